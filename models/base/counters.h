@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "models/base/bank_map.h"
+#include "models/base/function.h"
+#include "models/base/ids.h"
+
+namespace aiestall {
+
+/// Every cycle of a core is charged to exactly one of these.
+enum class CoreState : std::uint8_t { executing, wrapper, memory, stream, cascade, lock, done };
+inline constexpr std::array kCoreStates{CoreState::executing, CoreState::wrapper, CoreState::memory,
+                                        CoreState::stream,    CoreState::cascade, CoreState::lock,
+                                        CoreState::done};
+inline constexpr std::array kStallStates{CoreState::memory, CoreState::stream, CoreState::cascade,
+                                         CoreState::lock};
+
+[[nodiscard]] constexpr bool is_stall(CoreState state) {
+    return state >= CoreState::memory && state <= CoreState::lock;
+}
+
+/// A number for each core state.
+class ByState {
+public:
+    std::uint64_t& operator[](CoreState state) { return values_[static_cast<std::size_t>(state)]; }
+    std::uint64_t operator[](CoreState state) const {
+        return values_[static_cast<std::size_t>(state)];
+    }
+    ByState& operator+=(const ByState& other) {
+        for (const CoreState state : kCoreStates) (*this)[state] += other[state];
+        return *this;
+    }
+    bool operator==(const ByState&) const = default;
+
+private:
+    std::array<std::uint64_t, kCoreStates.size()> values_{};
+};
+
+struct KernelCounters {
+    ByState cycles;  ///< `done` stays 0: it belongs to the core.
+    ByState stalls;
+    std::uint64_t calls = 0;  ///< Completed ones.
+    Cycle call_cycles = 0;    ///< From first bundle to last, over the completed calls.
+    Cycle vector_cycles = 0;
+
+    bool operator==(const KernelCounters&) const = default;
+};
+
+struct Wait {
+    Resource resource;
+    Cycle cycles = 0;
+
+    bool operator==(const Wait&) const = default;
+};
+
+/// When an agent ended its iterations.
+struct IterationMarks {
+    std::uint64_t count = 0;
+    Cycle first = 0;
+    Cycle middle = 0;
+    Cycle latest = 0;
+
+    bool operator==(const IterationMarks&) const = default;
+};
+
+struct AgentCounters {
+    /// Bank conflicts are not among these: they are part of an agent's own work.
+    std::vector<Wait> waits;
+    Resource blocked_on;               ///< When the run ended.
+    std::optional<Cycle> finished_at;  ///< The first cycle with nothing left to do.
+    Words words = 0;                   ///< Moved by a DMA channel or a PLIO.
+    IterationMarks iterations;         ///< Cores and output PLIOs.
+
+    // DMA channels only.
+    std::uint64_t descriptors = 0;
+    std::uint64_t lock_stalls = 0;
+    Cycle lock_stall_cycles = 0;
+
+    // PLIOs only.
+    Words first_beat_words = 0;
+    std::uint64_t beats = 0;
+    Picoseconds first_beat_ps = 0;
+    Picoseconds last_beat_ps = 0;
+
+    bool operator==(const AgentCounters&) const = default;
+};
+
+/// The most parties that a conflict or a stall record names, as in Vitis.
+inline constexpr std::size_t kMaxParties = 3;
+
+/// One way in which an agent loses a bank.
+struct ConflictKey {
+    KernelId kernel;        ///< The loser; none for a DMA channel.
+    KernelId rival_kernel;  ///< The winner; `kernel` itself, another, or none for a DMA channel.
+    std::uint32_t instruction = 0;
+    std::uint32_t bank = 0;  ///< Logical.
+    /// Against itself, every access of the bundle to the bank. Else the loser, then the winner.
+    std::array<RegionId, kMaxParties> regions{};
+    std::array<PointerIndex, kMaxParties> pointers{};
+
+    auto operator<=>(const ConflictKey&) const = default;
+};
+
+struct ConflictCount {
+    ConflictKey key;
+    BankMask physical_banks = 0;
+    Cycle lost_cycles = 0;
+    Cycle stall_cycles = 0;  ///< Each memory stall cycle of a core is charged to one conflict.
+
+    bool operator==(const ConflictCount&) const = default;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "models/base/bank_map.h"
+#include "models/base/units.h"
+
+namespace aiestall {
+
+enum class Arbitration : std::uint8_t {
+    round_robin,
+    core_priority,  ///< A core beats a DMA until the DMA's staging FIFO is nearly dry or full.
+};
+
+enum class LockKind : std::uint8_t {
+    binary,    ///< A held flag and a one-bit value.
+    counting,  ///< A semaphore.
+};
+
+/// The fourth memory that a core reaches, after its own, the northern and the southern one.
+enum class SideNeighbour : std::uint8_t {
+    west,
+    checkerboard,  ///< West on even rows, east on odd ones.
+};
+
+/// What a kind of tile has beside its core.
+struct TileShape {
+    MemoryShape memory;
+    unsigned locks = 0;
+    unsigned dma_channels = 0;  ///< In each direction.
+    unsigned dma_descriptors = 0;
+};
+
+/// Every hardware number. The files in configs/devices say where each one comes from, and
+/// docs/devices.md what it means.
+struct Device {
+    std::string name;
+    std::string description;
+    Frequency clock;
+    unsigned columns = 0;
+    unsigned rows = 0;
+    unsigned memory_tile_rows = 0;
+
+    TileShape compute_tile;
+    SideNeighbour side_neighbour = SideNeighbour::west;
+    Arbitration arbitration = Arbitration::round_robin;
+    LockKind lock_kind = LockKind::counting;
+    unsigned lock_max_value = 0;
+
+    Bytes vector_bytes = 0;
+    Bytes vector_alignment = 0;
+    unsigned load_units = 0;
+    unsigned scalar_load_units = 0;
+    Bytes sync_bytes = 0;
+    unsigned call_cycles = 0;
+    unsigned lock_cycles = 0;
+
+    unsigned dma_read_fifo_words = 0;
+    unsigned dma_write_fifo_words = 0;
+    unsigned dma_urgent_words = 0;
+    unsigned dma_setup_cycles = 0;
+    unsigned dma_gap_cycles = 0;
+
+    unsigned stream_bits = 0;
+    unsigned switch_port_cycles = 0;
+    unsigned switch_port_words = 0;
+    unsigned switch_local_cycles = 0;
+    unsigned switch_local_words = 0;
+
+    unsigned plio_first_column = 0;
+    unsigned plio_columns = 0;
+    unsigned plio_inputs = 0;
+    unsigned plio_outputs = 0;
+    unsigned plio_fifo_beats = 0;
+    unsigned plio_crossing_cycles = 0;
+
+    [[nodiscard]] unsigned stream_words() const { return stream_bits / 32; }
+    [[nodiscard]] int shim_row() const { return -1 - static_cast<int>(memory_tile_rows); }
+    [[nodiscard]] const TileShape& shape_of(Tile /*tile*/) const { return compute_tile; }
+    [[nodiscard]] Bytes alignment_of(Bytes access) const {
+        return std::min(access, vector_alignment);
+    }
+    [[nodiscard]] bool has_core(Tile tile) const;
+    [[nodiscard]] bool has_plio(int column) const;
+    /// The memories that the core of `tile` addresses: its own, then north, south and the side.
+    [[nodiscard]] std::vector<Tile> reach_of(Tile tile) const;
+};
+
+}  // namespace aiestall

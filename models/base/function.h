@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/base/location.h"
+#include "models/base/units.h"
+
+namespace aiestall {
+
+/// The position of a port among a function's ports, which a call binds in the same order.
+using PortIndex = std::uint16_t;
+using PointerIndex = std::uint16_t;
+
+/// The most bundles by which an access may trail the bundle that issues it.
+inline constexpr unsigned kMaxDelay = 16;
+/// A core's ports on a memory: its load units from 0, and last the store unit.
+inline constexpr unsigned kCoreUnits = 4;
+inline constexpr std::uint8_t kStoreUnit = kCoreUnits - 1;
+
+struct Pointer {
+    std::string name;
+    PortIndex port = 0;
+    std::int64_t start = 0;  ///< Where it points when its port is bound.
+    bool circular = false;
+};
+
+/// An access through a pointer, or a change to one.
+struct PointerOp {
+    enum class Kind : std::uint8_t { load, store, gather, move_by, move_to };
+
+    Kind kind = Kind::load;
+    std::uint8_t unit = 0;
+    std::uint8_t delay = 0;  ///< Reaches the bank this many bundles later.
+    PointerIndex pointer = 0;
+    Bytes bytes = 0;
+    std::int32_t step = 0;  ///< Added to the pointer afterwards; the operand of a move.
+    std::int32_t at = 0;    ///< Added to the address for this access only.
+
+    [[nodiscard]] bool is_access() const { return kind < Kind::move_by; }
+};
+
+/// Where a bundle lies among a function's loops.
+enum class CallPhase : std::uint8_t { start, loop, after_loop };
+
+struct Instruction {
+    enum class Kind : std::uint8_t {
+        bundle,    ///< One cycle, unless it stalls.
+        idle,      ///< `count` bundles that touch nothing.
+        moves,     ///< Changes pointers in no time.
+        loop,      ///< Starts `count` passes, at least one.
+        end_loop,  ///< Returns to `jump` while passes remain.
+        every,     ///< Goes to `jump` unless the call's number, from 1, is a multiple of `count`.
+    };
+
+    Kind kind = Kind::bundle;
+    bool vector_work = false;
+    CallPhase phase = CallPhase::start;
+    std::optional<PortIndex> acquires;
+    std::optional<PortIndex> releases;
+    std::uint32_t jump = 0;
+    std::uint64_t count = 0;
+    std::uint64_t position = 0;          ///< The index of its first bundle in the program.
+    std::vector<PointerOp> pointer_ops;  ///< Applied in order.
+    Location where;
+};
+
+/// A kernel's body. It holds no address, so any number of kernels can share it.
+struct Function {
+    std::string name;
+    std::vector<Pointer> pointers;
+    std::vector<Instruction> code;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "models/base/table.h"
+
+namespace aiestall {
+
+using BufferId = Id<struct Buffer>;
+using BufferSetId = Id<struct BufferSet>;
+using ChannelId = Id<struct Channel>;
+using CoreId = Id<struct Core>;
+using FlowId = Id<struct Flow>;
+using FunctionId = Id<struct Function>;
+using HostId = Id<struct Host>;
+using KernelId = Id<struct Kernel>;
+using LabelId = Id<struct Label>;
+using LinkId = Id<struct Link>;
+using LockId = Id<struct Lock>;
+using PlioId = Id<struct Plio>;
+using RegionId = Id<struct Region>;
+using RingId = Id<struct Ring>;
+using StreamPortId = Id<struct StreamPort>;
+
+/// Something that acts by itself, and may have to wait.
+struct AgentId {
+    enum class Kind : std::uint8_t { none, core, channel, plio, host };
+
+    Kind kind = Kind::none;
+    std::uint32_t index = 0;
+
+    [[nodiscard]] static AgentId of(CoreId id) { return {Kind::core, id.index}; }
+    [[nodiscard]] static AgentId of(ChannelId id) { return {Kind::channel, id.index}; }
+    [[nodiscard]] static AgentId of(PlioId id) { return {Kind::plio, id.index}; }
+    [[nodiscard]] static AgentId of(HostId id) { return {Kind::host, id.index}; }
+
+    // Each of these is false if the agent is of another kind.
+    [[nodiscard]] CoreId core() const { return kind == Kind::core ? CoreId{index} : CoreId{}; }
+    [[nodiscard]] PlioId plio() const { return kind == Kind::plio ? PlioId{index} : PlioId{}; }
+    [[nodiscard]] HostId host() const { return kind == Kind::host ? HostId{index} : HostId{}; }
+    [[nodiscard]] ChannelId channel() const {
+        return kind == Kind::channel ? ChannelId{index} : ChannelId{};
+    }
+
+    explicit operator bool() const { return kind != Kind::none; }
+    auto operator<=>(const AgentId&) const = default;
+};
+
+/// Something that an agent waits for.
+struct Resource {
+    enum class Kind : std::uint8_t {
+        none,
+        lock,   ///< `index` is a lock.
+        words,  ///< `index` is a link that is empty.
+        room,   ///< `index` is a link that is full.
+        tasks,  ///< `index` is a DMA channel that is still at work.
+    };
+
+    Kind kind = Kind::none;
+    std::uint32_t index = 0;
+
+    [[nodiscard]] static Resource lock(LockId id) { return {Kind::lock, id.index}; }
+    [[nodiscard]] static Resource words_in(LinkId id) { return {Kind::words, id.index}; }
+    [[nodiscard]] static Resource room_in(LinkId id) { return {Kind::room, id.index}; }
+    [[nodiscard]] static Resource tasks_of(ChannelId id) { return {Kind::tasks, id.index}; }
+
+    /// False unless this is a wait on a link.
+    [[nodiscard]] LinkId link() const {
+        return kind == Kind::words || kind == Kind::room ? LinkId{index} : LinkId{};
+    }
+
+    explicit operator bool() const { return kind != Kind::none; }
+    auto operator<=>(const Resource&) const = default;
+};
+
+}  // namespace aiestall

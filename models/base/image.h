@@ -1,0 +1,77 @@
+#pragma once
+
+#include <string>
+
+#include "models/base/device.h"
+#include "models/base/function.h"
+#include "models/base/program.h"
+#include "models/base/storage.h"
+#include "models/base/streams.h"
+
+namespace aiestall {
+
+/// A name for reports, and where the user wrote the thing that it names.
+struct Label {
+    std::string name;
+    Location where;
+    /// For a port, the kernel and the port by themselves; `name` joins the two.
+    std::string owner;
+    std::string member;
+};
+
+struct Kernel {
+    LabelId label;
+    FunctionId function;
+    CoreId core;
+    unsigned turn = 0;  ///< Its position among the kernels of its core.
+};
+
+struct Core {
+    Tile tile;
+    std::vector<KernelId> kernels;  ///< At least one.
+    MainProgram program;
+    bool must_finish = true;
+};
+
+/// A thread of the host program.
+struct Host {
+    LabelId label;
+    MainProgram program;
+    bool must_finish = false;
+};
+
+/// What would be loaded into the chip. It knows nothing of graphs, so it can also be written by
+/// hand. A run ends when the cores, hosts and channels that must finish have, and every output
+/// PLIO has taken the words that are needed of it.
+struct Image {
+    Device device;
+    std::uint64_t iterations = 1;
+
+    Table<Label> labels;
+    Table<Function> functions;
+    Table<Kernel> kernels;
+    Table<BufferSet> sets;
+    Table<Buffer> buffers;
+    Table<Region> regions;
+    Table<Lock> locks;
+    Table<Flow> flows;
+    Table<Link> links;
+
+    Table<Core> cores;
+    Table<Channel> channels;
+    Table<Plio> plios;
+    Table<Host> hosts;
+
+    /// The period is measured from the end of this iteration to the end of the last.
+    [[nodiscard]] std::uint64_t middle_iteration() const { return iterations / 2; }
+
+    [[nodiscard]] const std::string& name(LabelId label) const { return labels[label].name; }
+    [[nodiscard]] const std::string& name(KernelId id) const { return name(kernels[id].label); }
+    [[nodiscard]] const std::string& name(BufferId id) const { return name(buffers[id].label); }
+    [[nodiscard]] const std::string& name(BufferSetId id) const {
+        return name(sets[id].names.front().label);
+    }
+    [[nodiscard]] Tile tile_of(KernelId id) const { return cores[kernels[id].core].tile; }
+};
+
+}  // namespace aiestall

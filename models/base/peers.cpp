@@ -1,0 +1,89 @@
+#include "models/base/peers.h"
+
+namespace aiestall {
+namespace {
+
+Peer channel_peer(const Image& image, ChannelId id) {
+    return {AgentId::of(id), {}, image.channels[id].port};
+}
+
+}  // namespace
+
+Peers::Peers(const Image& image)
+    : image_(image),
+      acquirers_(image.locks.size()),
+      releasers_(image.locks.size()),
+      writers_(image.links.size()),
+      readers_(image.links.size()) {
+    for (const CoreId id : image.cores.ids()) add_program(image.cores[id].program, AgentId::of(id));
+    for (const HostId id : image.hosts.ids()) add_program(image.hosts[id].program, AgentId::of(id));
+    for (const ChannelId id : image.channels.ids()) {
+        const Channel& channel = image.channels[id];
+        const Peer peer = channel_peer(image, id);
+        for (const Task& task : channel.tasks) add_task(task, peer);
+        const bool sends = channel.direction == Channel::Direction::mm2s;
+        (sends ? writers_ : readers_)[channel.link.index] = peer;
+    }
+    for (const PlioId id : image.plios.ids()) {
+        const Plio& plio = image.plios[id];
+        (plio.is_input ? writers_ : readers_)[plio.link.index] = {AgentId::of(id)};
+    }
+}
+
+void Peers::add_program(const MainProgram& program, AgentId agent) {
+    for (const Step& step : program.steps) {
+        const auto add = [&](std::vector<std::vector<Peer>>& users, const LockUse& use) {
+            const LabelId port = use.ring ? program.rings[use.ring].port : LabelId{};
+            for (const LockId lock : use.locks) {
+                users[lock.index].push_back({agent, step.kernel, port});
+            }
+        };
+        if (const auto* acquire = std::get_if<step::Acquire>(&step.action)) {
+            add(acquirers_, acquire->use);
+        } else if (const auto* release = std::get_if<step::Release>(&step.action)) {
+            add(releasers_, release->use);
+        } else if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) {
+            add_task(queue->task, channel_peer(image_, queue->channel));
+        } else if (const auto* call = std::get_if<step::Call>(&step.action)) {
+            for (const Binding& binding : call->ports) {
+                if (binding.acquire) add(acquirers_, *binding.acquire);
+                if (binding.release) add(releasers_, *binding.release);
+            }
+        }
+    }
+}
+
+void Peers::add_task(const Task& task, const Peer& channel) {
+    for (const Descriptor& descriptor : task.chain) {
+        if (descriptor.acquire) acquirers_[descriptor.acquire->lock.index].push_back(channel);
+        if (descriptor.release) releasers_[descriptor.release->lock.index].push_back(channel);
+    }
+}
+
+Peer Peers::of(Resource resource, AgentId waiter) const {
+    switch (resource.kind) {
+    case Resource::Kind::words: return writer(resource.link());
+    case Resource::Kind::room: return reader(resource.link());
+    case Resource::Kind::tasks: return channel_peer(image_, ChannelId{resource.index});
+    case Resource::Kind::lock: break;
+    default: return {};
+    }
+    const std::vector<Peer>& releasers = releasers_[resource.index];
+    const auto other =
+        std::ranges::find_if(releasers, [&](const Peer& peer) { return peer.agent != waiter; });
+    if (other != releasers.end()) return *other;
+    return releasers.empty() ? Peer{} : releasers.front();
+}
+
+Peer Peers::role(Resource resource, AgentId waiter) const {
+    if (resource.kind == Resource::Kind::words) return reader(resource.link());
+    if (resource.kind == Resource::Kind::room) return writer(resource.link());
+    if (resource.kind == Resource::Kind::lock) {
+        for (const Peer& peer : acquirers_[resource.index]) {
+            if (peer.agent == waiter) return peer;
+        }
+    }
+    return {waiter};
+}
+
+}  // namespace aiestall

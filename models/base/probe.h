@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+
+#include "models/base/counters.h"
+
+namespace aiestall {
+
+/// An access that took part in a conflict.
+struct Party {
+    RegionId region;
+    Bytes address = 0;
+
+    bool operator==(const Party&) const = default;
+};
+
+/// What a core or a DMA channel is stalled on.
+struct Stall {
+    AgentId agent;
+    CoreState kind = CoreState::memory;
+    bool in_wrapper = false;
+    std::uint8_t bank = 0;  ///< Logical; memory stalls only.
+    KernelId kernel;
+    Resource resource;
+    RingId ring;                 ///< A core's lock stalls only.
+    std::uint64_t position = 0;  ///< The bundle's index in its program.
+    /// The accesses that met in the bank, or the region whose lock is awaited.
+    std::array<Party, kMaxParties> parties{};
+
+    bool operator==(const Stall&) const = default;
+};
+
+/// Watches a run, and never alters its timing. Calls for one cycle come in no fixed order.
+class Probe {
+public:
+    virtual ~Probe() = default;
+
+    virtual void stall_began(Cycle now, const Stall& stall) = 0;
+    /// The stall goes on, but the bundle now waits for another resource of the same kind.
+    virtual void stall_moved(const Stall& stall) = 0;
+    /// `now` is the first cycle after the stall. One that never ends is ended with the run.
+    virtual void stall_ended(Cycle now, AgentId agent) = 0;
+    /// An output PLIO took a beat in array cycle `now`, at the PL clock edge `time`.
+    virtual void beat(Cycle now, PlioId port, Picoseconds time, bool last) = 0;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/base/ids.h"
+#include "models/base/program.h"
+#include "models/base/units.h"
+
+namespace aiestall {
+
+/// A stretch of a route with one writer and one reader.
+struct Link {
+    FlowId flow;
+    unsigned latency = 1;  ///< A word written in cycle t can be read in cycle t + latency.
+    unsigned depth = 2;    ///< In words, those in flight included.
+    unsigned words_per_cycle = 1;
+};
+
+/// One end of a flow.
+struct Endpoint {
+    AgentId agent;
+};
+
+/// A connection through the stream switches. The router turns it into links.
+struct Flow {
+    LabelId label;
+    Endpoint source;
+    std::vector<Endpoint> sinks;
+};
+
+/// A DMA channel.
+struct Channel {
+    enum class Direction : std::uint8_t { s2mm, mm2s };
+
+    LabelId label;  ///< The net that it serves.
+    LabelId port;   ///< The port whose buffers it fills or drains.
+    Tile tile;
+    Direction direction = Direction::s2mm;
+    unsigned number = 0;
+    LinkId link;
+    std::vector<Task> tasks;  ///< Queued before the first cycle.
+    /// The words that the run needs of it, where known. An input may run ahead of that.
+    std::optional<Words> needed_words;
+    bool must_finish = false;
+};
+
+/// Beats that follow one another at the full rate, after a pause.
+struct BeatRun {
+    std::uint64_t pause = 0;  ///< In PL cycles.
+    std::uint64_t beats = 0;
+    unsigned words = 0;  ///< In each beat.
+    bool last = false;   ///< Each beat carries TLAST.
+};
+
+/// A port between the array and programmable logic.
+struct Plio {
+    LabelId label;
+    bool is_input = false;
+    std::optional<int> column;  ///< Chosen by the router if open.
+    unsigned beat_words = 1;
+    Frequency clock;
+    LinkId link;
+    std::optional<std::vector<BeatRun>> supply;  ///< An input without one never runs dry.
+    /// The words that the run needs of it, where known. The run waits for an output to take them.
+    std::optional<Words> needed_words;
+    Words middle_words = 0;  ///< What an output has taken by the end of the middle iteration.
+};
+
+}  // namespace aiestall

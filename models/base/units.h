@@ -1,0 +1,70 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <limits>
+
+namespace aiestall {
+
+/// A count of array clock cycles, or the number of one (the first is 0).
+using Cycle = std::uint64_t;
+using Picoseconds = std::uint64_t;
+/// A size or an offset in a tile's memory.
+using Bytes = std::uint32_t;
+/// A count of 32-bit stream words.
+using Words = std::uint64_t;
+
+__extension__ using Wide = __int128;
+
+inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+/// A pass count that never runs out.
+inline constexpr std::uint64_t kEndless = std::numeric_limits<std::uint64_t>::max();
+inline constexpr Bytes kWordBytes = 4;
+
+template <class T>
+[[nodiscard]] constexpr T divide_up(T value, T divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+[[nodiscard]] constexpr T round_up(T value, T multiple) {
+    return divide_up(value, multiple) * multiple;
+}
+
+/// The remainder in [0, size), also for a negative value.
+template <class T>
+[[nodiscard]] constexpr T wrap(T value, T size) {
+    const T rest = value % size;
+    return rest < 0 ? rest + size : rest;
+}
+
+/// A place in the array, in Vitis numbering: row 0 is the lowest compute row. The rows of memory
+/// tiles, and below them the shim, are negative.
+struct Tile {
+    int column = 0;
+    int row = 0;
+
+    [[nodiscard]] bool is_compute() const { return row >= 0; }
+    auto operator<=>(const Tile&) const = default;
+};
+
+/// A clock. Times are worked out from whole cycle counts, so rounding never accumulates.
+struct Frequency {
+    static constexpr Wide kPicosecondsPerSecond = 1'000'000'000'000;
+
+    std::uint64_t hertz = 1'000'000'000;
+
+    [[nodiscard]] double megahertz() const { return static_cast<double>(hertz) / 1e6; }
+    [[nodiscard]] double period_ps() const { return 1e12 / static_cast<double>(hertz); }
+    /// When `cycle` starts, to the nearest picosecond.
+    [[nodiscard]] Picoseconds time_of(Cycle cycle) const {
+        return static_cast<Picoseconds>((cycle * kPicosecondsPerSecond + hertz / 2) / hertz);
+    }
+    /// The whole cycles that fit in `time`.
+    [[nodiscard]] Cycle cycles_in(Picoseconds time) const {
+        return static_cast<Cycle>(Wide{time} * hertz / kPicosecondsPerSecond);
+    }
+    auto operator<=>(const Frequency&) const = default;
+};
+
+}  // namespace aiestall

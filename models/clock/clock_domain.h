@@ -1,0 +1,43 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <systemc>
+
+#include "models/clock/scheduler.h"
+
+namespace aiestall {
+
+/// The array's clock. It wakes once for each cycle in which something can happen, so SystemC runs
+/// out of events when the run has finished, reached its limit, or cannot move.
+class ClockDomain final : public sc_core::sc_module {
+public:
+    /// Called now and then, between two cycles.
+    using Heartbeat = std::function<void(const Scheduler&)>;
+
+    /// Runs no cycle from `limit` on.
+    ClockDomain(const sc_core::sc_module_name& name, Frequency frequency, Cycle limit,
+                Heartbeat heartbeat);
+
+    [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+    /// Throws what a model threw. SystemC would have replaced it with a report of its own.
+    void rethrow_failure() const;
+
+private:
+    SC_HAS_PROCESS(ClockDomain);
+    static constexpr unsigned kStepsPerHeartbeat = 4096;
+
+    void start_of_simulation() override { schedule_edge(); }
+    void tick();
+    void schedule_edge();
+
+    Scheduler scheduler_;
+    Frequency frequency_;
+    Cycle limit_;
+    Heartbeat heartbeat_;
+    unsigned steps_ = 0;
+    sc_core::sc_event edge_;
+    std::exception_ptr failure_;
+};
+
+}  // namespace aiestall

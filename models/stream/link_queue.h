@@ -1,0 +1,79 @@
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include "models/base/streams.h"
+#include "models/clock/scheduler.h"
+
+namespace aiestall {
+
+/// What travels with a stream word. Data values are not modelled.
+struct Word {
+    bool last = false;
+    std::uint8_t packet = 0;
+};
+
+/// The words on a link. Its two ends look in the request phase, and push or pop when they commit.
+class LinkQueue {
+public:
+    LinkQueue(Scheduler& scheduler, const Link& link)
+        : scheduler_(scheduler),
+          slots_(std::bit_ceil(link.depth + link.words_per_cycle)),
+          mask_(static_cast<unsigned>(slots_.size()) - 1),
+          depth_(link.depth),
+          latency_(link.latency),
+          rate_(link.words_per_cycle) {}
+
+    [[nodiscard]] unsigned size() const { return tail_ - head_; }
+    [[nodiscard]] unsigned room() const { return depth_ - size(); }
+    /// How many words have reached the reader, counting no further than `most`.
+    [[nodiscard]] unsigned arrived(Cycle now, unsigned most) const {
+        unsigned count = 0;
+        while (count < most && count < size() && slot(head_ + count).arrival <= now) ++count;
+        return count;
+    }
+    [[nodiscard]] Word peek(unsigned position) const { return slot(head_ + position).word; }
+
+    /// The cycle in which `count` words will have arrived. If they are not all on their way, it is
+    /// `kNever`, and the next word's arrival wakes `reader`.
+    [[nodiscard]] Cycle await_words(Agent& reader, unsigned count) {
+        if (count <= size()) return slot(head_ + count - 1).arrival;
+        reader_ = &reader;
+        return kNever;
+    }
+    /// The next pop wakes `writer`.
+    void await_room(Agent& writer) { writer_ = &writer; }
+
+    void push(Word word, Cycle now) {
+        // However many words go in at once, they come out at the stream's width.
+        const Cycle arrival = std::max(now + latency_, slot(tail_ - rate_).arrival + 1);
+        slots_[tail_++ & mask_] = {arrival, word};
+        if (reader_ != nullptr) scheduler_.wake(*std::exchange(reader_, nullptr), arrival);
+    }
+    Word pop(Cycle now) {
+        if (writer_ != nullptr) scheduler_.wake(*std::exchange(writer_, nullptr), now + 1);
+        return slot(head_++).word;
+    }
+
+private:
+    struct Slot {
+        Cycle arrival = 0;
+        Word word;
+    };
+
+    [[nodiscard]] const Slot& slot(unsigned position) const { return slots_[position & mask_]; }
+
+    Scheduler& scheduler_;
+    std::vector<Slot> slots_;
+    unsigned mask_;
+    unsigned head_ = 0;
+    unsigned tail_ = 0;
+    unsigned depth_;
+    unsigned latency_;
+    unsigned rate_;
+    Agent* reader_ = nullptr;
+    Agent* writer_ = nullptr;
+};
+
+}  // namespace aiestall

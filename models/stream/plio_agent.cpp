@@ -1,0 +1,124 @@
+#include "models/stream/plio_agent.h"
+
+namespace aiestall {
+
+PlioAgent::PlioAgent(const Context& context, PlioId id, LinkQueue& link)
+    : Agent(AgentId::of(id)),
+      context_(context),
+      plio_(context.image.plios[id]),
+      link_(link),
+      ratio_(context.image.device.clock, plio_.clock) {
+    context.scheduler.add(*this);
+    if (plio_.is_input) {
+        run_ = {.beats = kEndless, .words = plio_.beat_words};
+        if (plio_.supply) open_run(0);
+    } else if (plio_.needed_words == Words{0}) {
+        tally().finished_at = 0;
+    } else if (plio_.needed_words) {
+        context.scheduler.expect_finish();
+    }
+}
+
+void PlioAgent::request(Cycle now) {
+    beat_words_ = 0;
+    retry_at_ = kNever;
+    if (counters().finished_at) return;
+    if (now > edge_cycle_) skip_edges(ratio_.first_edge_from(now) - edge_);
+    if (now < edge_cycle_) {
+        retry_at_ = edge_cycle_;
+    } else if (plio_.is_input) {
+        offer_beat();
+    } else {
+        expect_beat(now);
+    }
+    if (now == edge_cycle_ && beat_words_ == 0) {
+        wait_for(plio_.is_input ? Resource::room_in(plio_.link) : Resource::words_in(plio_.link),
+                 now);
+    }
+}
+
+void PlioAgent::offer_beat() {
+    if (link_.room() >= run_.words) {
+        beat_words_ = run_.words;
+    } else {
+        link_.await_room(*this);
+    }
+}
+
+void PlioAgent::expect_beat(Cycle now) {
+    const Words left = plio_.needed_words.value_or(kEndless) - counters().words;
+    auto wanted = static_cast<unsigned>(std::min<Words>(plio_.beat_words, left));
+    for (unsigned word = 0; word < std::min(wanted, link_.size()); ++word) {
+        if (link_.peek(word).last) wanted = word + 1;  // TLAST ends a beat early.
+    }
+    const Cycle complete = link_.await_words(*this, wanted);
+    if (complete <= now) {
+        beat_words_ = wanted;
+    } else {
+        retry_at_ = complete;
+    }
+}
+
+Cycle PlioAgent::commit(Cycle now) {
+    if (beat_words_ == 0) return retry_at_;
+    work(now);
+    count_beat();
+    skip_edges(1);
+    if (plio_.is_input) {
+        send_beat(now);
+    } else {
+        take_beat(now);
+    }
+    return counters().finished_at ? kNever : edge_cycle_;
+}
+
+void PlioAgent::count_beat() {
+    AgentCounters& counters = tally();
+    counters.words += beat_words_;
+    counters.last_beat_ps = plio_.clock.time_of(edge_);
+    if (counters.beats++ == 0) {
+        counters.first_beat_ps = counters.last_beat_ps;
+        counters.first_beat_words = beat_words_;
+    }
+}
+
+void PlioAgent::send_beat(Cycle now) {
+    for (unsigned word = 1; word <= beat_words_; ++word) {
+        link_.push({.last = run_.last && word == beat_words_}, now);
+    }
+    if (plio_.supply && --run_.beats == 0) open_run(now + 1);
+}
+
+void PlioAgent::take_beat(Cycle now) {
+    bool last = false;
+    for (unsigned word = 0; word < beat_words_; ++word) last = link_.pop(now).last;
+    AgentCounters& counters = tally();
+    if (context_.probe != nullptr) {
+        context_.probe->beat(now, id().plio(), counters.last_beat_ps, last);
+    }
+    if (counters.words - beat_words_ < plio_.middle_words) counters.iterations.middle = now + 1;
+    counters.iterations.latest = now + 1;
+    if (counters.words == plio_.needed_words) {
+        counters.finished_at = now + 1;
+        context_.scheduler.finish_one();
+    }
+}
+
+void PlioAgent::open_run(Cycle now) {
+    run_ = {};
+    while (run_.beats == 0) {
+        if (next_run_ == plio_.supply->size()) {
+            tally().finished_at = now;
+            return;
+        }
+        run_ = (*plio_.supply)[next_run_++];
+        skip_edges(run_.pause);
+    }
+}
+
+void PlioAgent::skip_edges(std::uint64_t edges) {
+    edge_ += edges;
+    edge_cycle_ = ratio_.cycle_of(edge_);
+}
+
+}  // namespace aiestall

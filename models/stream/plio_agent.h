@@ -1,0 +1,41 @@
+#pragma once
+
+#include "models/clock/clock_ratio.h"
+#include "models/clock/context.h"
+#include "models/stream/link_queue.h"
+
+namespace aiestall {
+
+/// The PL side of a PLIO: it moves at most a beat on each edge of its own clock. The clock
+/// crossing's FIFO is part of the link.
+class PlioAgent final : public Agent {
+public:
+    PlioAgent(const Context& context, PlioId id, LinkQueue& link);
+
+    void request(Cycle now) override;
+    Cycle commit(Cycle now) override;
+
+private:
+    void offer_beat();
+    void expect_beat(Cycle now);
+    void send_beat(Cycle now);
+    void take_beat(Cycle now);
+    void count_beat();
+    /// Moves on to the next run of the supply that has beats, and waits out the pauses before it.
+    void open_run(Cycle now);
+    void skip_edges(std::uint64_t edges);
+
+    Context context_;
+    const Plio& plio_;
+    LinkQueue& link_;
+    ClockRatio ratio_;
+
+    std::uint64_t edge_ = 0;  // The next edge at which a beat could move.
+    Cycle edge_cycle_ = 0;
+    unsigned beat_words_ = 0;  // What moves in this cycle.
+    Cycle retry_at_ = 0;
+    BeatRun run_;  // An input's current run, with the beats that are left of it.
+    std::size_t next_run_ = 0;
+};
+
+}  // namespace aiestall

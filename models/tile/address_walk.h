@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "models/base/program.h"
+
+namespace aiestall {
+
+/// The words of a descriptor in order, grouped into bank visits. A visit takes the contiguous
+/// words that share one bank word, so a strided transfer makes a visit for every word.
+class AddressWalk {
+public:
+    /// `base` is the address of the descriptor's region.
+    void begin(const Descriptor& descriptor, Bytes base, Bytes bank_width);
+
+    [[nodiscard]] bool done() const { return words_left_ == 0; }
+    [[nodiscard]] Bytes address() const { return word_ * kWordBytes; }
+    /// The words of the visit at `address`.
+    [[nodiscard]] unsigned visit_words() const {
+        return std::min(run_left_, bank_words_ - (word_ & (bank_words_ - 1)));
+    }
+    /// Passes `words` words, at most those of the visit.
+    void advance(unsigned words) {
+        word_ += words;
+        words_left_ -= words;
+        run_left_ -= words;
+        if (run_left_ == 0 && !done()) next_run();
+    }
+
+private:
+    struct Level {
+        Dimension dimension;
+        std::uint32_t index = 0;
+    };
+
+    void next_run();
+
+    std::uint32_t word_ = 0;
+    std::uint32_t run_left_ = 0;
+    std::uint32_t bank_words_ = 1;
+    Words words_left_ = 0;
+    std::uint32_t run_start_ = 0;
+    std::uint32_t run_words_ = 1;
+    std::vector<Level> levels_;  // Those outside the contiguous run, innermost first.
+};
+
+}  // namespace aiestall

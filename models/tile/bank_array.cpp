@@ -1,0 +1,41 @@
+#include "models/tile/bank_array.h"
+
+namespace aiestall {
+
+void BankArray::arbitrate(Cycle /*now*/) {
+    const BankMask contested = std::exchange(contested_, 0);
+    for (BankRequest* request = requests_; request != nullptr; request = request->next) {
+        request->waiting = static_cast<std::uint16_t>(request->asked & contested);
+        request->rival = nullptr;
+    }
+    for (BankMask banks = contested; banks != 0; banks &= banks - 1) {
+        decide(std::countr_zero(banks));
+    }
+}
+
+inline void BankArray::decide(unsigned bank) {
+    const auto bit = static_cast<std::uint16_t>(1U << bank);
+    const RoundRobin arbiter = arbiters_at_start_[bank];
+    BankRequest* winner = requests_;
+    unsigned best = ~0U;
+    for (BankRequest* request = requests_; request != nullptr; request = request->next) {
+        if ((request->waiting & bit) == 0) continue;
+        const unsigned place =
+            arbiter.place_of(request->port) + rank_weight_ * static_cast<unsigned>(request->rank);
+        if (place <= best) {
+            best = place;
+            winner = request;
+        }
+    }
+    arbiters_[bank].serve(winner->port);
+    winner->waiting ^= bit;
+
+    for (BankRequest* loser = requests_; loser != nullptr; loser = loser->next) {
+        if ((loser->waiting & bit) == 0) continue;
+        if (loser->rival != nullptr && loser->lost_to_another()) continue;
+        loser->lost_bank = static_cast<std::uint8_t>(bank);
+        loser->rival = winner;
+    }
+}
+
+}  // namespace aiestall

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+
+#include "models/base/device.h"
+#include "models/base/probe.h"
+#include "models/clock/scheduler.h"
+#include "models/tile/round_robin.h"
+
+namespace aiestall {
+
+class BankArray;
+
+/// What stays the same from one access through a pointer to the next.
+struct Claim {
+    BankArray* memory = nullptr;
+    RegionId region;
+    KernelId kernel;  ///< None for a DMA channel.
+};
+
+/// One access on its way through the arbiters. Its owner keeps it in place during a cycle.
+struct BankRequest {
+    /// Under `core_priority` the first rank present wins.
+    enum class Rank : std::uint8_t { urgent_dma, core, dma };
+
+    Claim claim;
+    BankRequest* next = nullptr;  ///< The memory's list of this cycle's requests.
+    /// After an arbitration that left `waiting` non-zero, who took `lost_bank`. Another agent is
+    /// named in preference to the requester itself. Good until the next request phase.
+    const BankRequest* rival = nullptr;
+    Bytes address = 0;
+    std::uint16_t banks = 0;    ///< One or two.
+    std::uint16_t asked = 0;    ///< In this cycle.
+    std::uint16_t waiting = 0;  ///< Not granted yet. What was granted stays granted.
+    PointerIndex pointer = 0;
+    ArbiterPort port{};
+    Rank rank = Rank::core;
+    std::uint8_t lost_bank = 0;
+
+    [[nodiscard]] Party party() const { return {claim.region, address}; }
+    [[nodiscard]] bool lost_to_another() const {
+        return waiting != 0 && rival->claim.kernel != claim.kernel;
+    }
+    [[gnu::always_inline]] inline void post(Cycle now);
+};
+
+/// The physical banks of one memory. Each serves one request a cycle, read or write
+/// (AM009, "AI Engine Memory Module").
+class alignas(64) BankArray final : public Arbiter {
+public:
+    BankArray(Scheduler& scheduler, const MemoryShape& shape, Arbitration policy)
+        : scheduler_(scheduler),
+          rank_weight_(policy == Arbitration::core_priority ? RoundRobin::kPorts : 0),
+          map_(shape) {}
+
+    /// Request phase. By the commit phase the granted banks are gone from `request.waiting`.
+    /// Most cycles have no conflict, so a request is granted at once; a second one for the same
+    /// bank has the cycle decided again, from the arbiters' state at its start.
+    [[gnu::always_inline]] void request(BankRequest& request, Cycle now) {
+        if (now != cycle_) {
+            cycle_ = now;
+            requests_ = nullptr;
+            wanted_ = 0;
+            arbiters_at_start_ = arbiters_;
+        }
+        const BankMask banks = request.asked = std::exchange(request.waiting, 0);
+        request.next = std::exchange(requests_, &request);
+        if ((wanted_ & banks) != 0) {
+            if (contested_ == 0) scheduler_.arbitrate_banks(*this);
+            contested_ |= wanted_ & banks;
+        }
+        wanted_ |= banks;
+        arbiters_[std::countr_zero(banks)].serve(request.port);
+        arbiters_[std::bit_width(banks) - 1].serve(request.port);
+    }
+
+    void arbitrate(Cycle now) override;
+
+    [[nodiscard]] const BankMap& map() const { return map_; }
+
+private:
+    using Arbiters = std::array<RoundRobin, kMaxBanks>;
+
+    void decide(unsigned bank);
+
+    Cycle cycle_ = kNever;
+    BankRequest* requests_ = nullptr;
+    BankMask wanted_ = 0;
+    BankMask contested_ = 0;
+    Arbiters arbiters_{};
+    Arbiters arbiters_at_start_{};
+    Scheduler& scheduler_;
+    unsigned rank_weight_;
+    BankMap map_;
+};
+
+inline void BankRequest::post(Cycle now) { claim.memory->request(*this, now); }
+
+}  // namespace aiestall

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+
+#include "models/tile/bank_array.h"
+#include "models/tile/conflict_table.h"
+
+namespace aiestall {
+
+/// Charges each memory stall cycle of a core to one conflict. A bundle first pays what it would
+/// cost by itself, n - 1 cycles for n accesses to a physical bank; any further cycle is the fault
+/// of the other agent that last beat it.
+class ConflictJudge {
+public:
+    using Requests = std::span<const BankRequest>;
+
+    /// Call in the first stalled cycle of a bundle, before `charge`.
+    void open(KernelId kernel, std::uint32_t instruction, Requests requests) {
+        if (!is_as_before(kernel, instruction, requests)) assess(kernel, instruction, requests);
+        own_cycles_left_ = own_cycles_;
+    }
+    /// Call in each stalled cycle.
+    void charge(Requests requests) {
+        for (const BankRequest& request : requests) {
+            if (request.lost_to_another()) count_loss(request);
+        }
+        if (own_cycles_left_ == 0) {
+            ++foreign_->stall_cycles;
+            return;
+        }
+        --own_cycles_left_;
+        ++own_->lost_cycles;
+        ++own_->stall_cycles;
+    }
+    /// Fills in the bank and the parties of the stall that was just opened.
+    void describe(Requests requests, Stall& stall) const;
+
+    [[nodiscard]] const ConflictTable& table() const { return table_; }
+
+private:
+    static std::uint64_t signature(const BankRequest& request) {
+        return std::uint64_t{request.claim.region.index} << 32U |
+               std::uint64_t{request.pointer} << 16U | request.banks;
+    }
+    // A loop stalls the same way many times in a row, and need not be assessed again.
+    [[nodiscard]] bool is_as_before(KernelId kernel, std::uint32_t instruction,
+                                    Requests requests) const {
+        return kernel == kernel_ && instruction == instruction_ && requests.size() == signed_ &&
+               std::equal(requests.begin(), requests.end(), signatures_.begin(),
+                          [](const BankRequest& request, std::uint64_t before) {
+                              return signature(request) == before;
+                          });
+    }
+    void assess(KernelId kernel, std::uint32_t instruction, Requests requests);
+    /// Finds the bank in which the bundle meets itself most, and returns its logical bank's share.
+    BankMask find_own_bank(Requests requests);
+    void count_loss(const BankRequest& request);
+
+    KernelId kernel_;
+    std::uint32_t instruction_ = 0;
+    unsigned own_cycles_ = 0;
+    unsigned own_cycles_left_ = 0;
+    ConflictCount* own_ = nullptr;
+    std::size_t signed_ = 0;
+    std::array<std::uint64_t, kCoreUnits> signatures_{};
+    ConflictCount* foreign_ = nullptr;
+    const BankArray* own_memory_ = nullptr;
+    unsigned own_bank_ = 0;
+    ConflictTable table_;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "models/base/counters.h"
+
+namespace aiestall {
+
+/// One agent's conflict counters. It allocates only the first time that it sees a conflict.
+class ConflictTable {
+public:
+    /// The reference stays valid as long as the table.
+    ConflictCount& operator[](const ConflictKey& key) {
+        if (recent_ == nullptr || recent_->key != key) {
+            recent_ = &counts_.try_emplace(key, ConflictCount{key}).first->second;
+        }
+        return *recent_;
+    }
+
+    void append_to(std::vector<ConflictCount>& all) const {
+        for (const auto& entry : counts_) all.push_back(entry.second);
+    }
+
+private:
+    ConflictCount* recent_ = nullptr;  // A loop loses the same way many times in a row.
+    std::map<ConflictKey, ConflictCount> counts_;
+};
+
+}  // namespace aiestall

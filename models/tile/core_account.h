@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "models/clock/context.h"
+
+namespace aiestall {
+
+/// Charges each cycle of a core to one state and one kernel, and tells the probe of stalls.
+class CoreAccount {
+public:
+    CoreAccount(const Context& context, CoreId core)
+        : image_(context.image),
+          probe_(context.probe),
+          agent_(AgentId::of(core)),
+          kernels_(context.image.cores[core].kernels.size()),
+          current_(kernels_.data()),
+          kernel_(context.image.cores[core].kernels.front()) {}
+
+    /// The cycles from `now` on are spent in `state`. Returns whether that is a change.
+    bool enter(CoreState state, Cycle now) {
+        if (state == state_) return false;
+        if (is_stall(state_) && probe_ != nullptr) probe_->stall_ended(now, agent_);
+        settle(now);
+        state_ = state;
+        if (is_stall(state)) ++current_->stalls[state];
+        return true;
+    }
+    /// The cycles from `now` on count for `kernel`.
+    void serve(KernelId kernel, Cycle now) {
+        if (!kernel || kernel == kernel_) return;
+        settle(now);
+        kernel_ = kernel;
+        current_ = &kernels_[image_.kernels[kernel].turn];
+    }
+
+    [[nodiscard]] KernelId kernel() const { return kernel_; }
+    [[nodiscard]] KernelCounters& current() { return *current_; }
+    /// In the order of the core's kernels. Complete once the core has entered `done`.
+    [[nodiscard]] const std::vector<KernelCounters>& kernels() const { return kernels_; }
+
+private:
+    [[gnu::always_inline]] void settle(Cycle now) {
+        current_->cycles[state_] += now - std::exchange(since_, now);
+    }
+
+    const Image& image_;
+    Probe* probe_;
+    AgentId agent_;
+    std::vector<KernelCounters> kernels_;
+    KernelCounters* current_;
+    KernelId kernel_;
+    CoreState state_ = CoreState::wrapper;
+    Cycle since_ = 0;
+};
+
+}  // namespace aiestall

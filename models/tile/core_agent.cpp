@@ -1,0 +1,234 @@
+#include "models/tile/core_agent.h"
+
+#include <stdexcept>
+
+namespace aiestall {
+
+CoreAgent::CoreAgent(const Context& context, CoreId id, Reach reach)
+    : Agent(AgentId::of(id)),
+      account_(context, id),
+      context_(context),
+      core_(context.image.cores[id]),
+      reach_(std::move(reach)),
+      sequencer_(core_.program) {
+    context.scheduler.add(*this);
+    if (core_.must_finish) context.scheduler.expect_finish();
+    continue_main(0);
+}
+
+void CoreAgent::request(Cycle now) {
+    if (stage_ == Stage::issue) {
+        runner_.issue(now);
+        stage_ = Stage::banks;
+    } else if (stage_ == Stage::banks) {
+        for (BankRequest& request : runner_.requests()) {
+            if (request.waiting != 0) request.post(now);
+        }
+    } else if (stage_ == Stage::lock) {
+        lock_.acquire();
+    }
+}
+
+void CoreAgent::lock_won(Cycle now) {
+    if (in_call_) {
+        take_next_half(*runner_.bundle().acquires);
+        stage_ = Stage::issue;
+        request(now);
+    } else {
+        work(now);
+        stay_busy(CoreState::wrapper, now, context_.image.device.lock_cycles);
+    }
+}
+
+Cycle CoreAgent::commit_other(Cycle now) {
+    switch (stage_) {
+    case Stage::lock:
+        stall_on(CoreState::lock, Resource::lock(lock_.id), now);
+        return lock_.retry_after(now);
+    case Stage::release:
+        lock_.release(now);
+        stay_busy(CoreState::wrapper, now, context_.image.device.lock_cycles);
+        [[fallthrough]];
+    case Stage::timer: return now < last_busy_cycle_ ? last_busy_cycle_ : after_timer(now + 1);
+    default: return kNever;
+    }
+}
+
+Cycle CoreAgent::commit(Cycle now) {
+    if (stage_ != Stage::banks) return commit_other(now);
+    work(now);
+    BankMask waiting = 0;
+    for (const BankRequest& request : runner_.requests()) waiting |= request.waiting;
+    if (waiting != 0) {
+        stall_on_banks(now);
+        return now + 1;
+    }
+    account_.enter(CoreState::executing, now);
+    const Instruction& bundle = runner_.bundle();
+    if (runner_.is_vector_work()) ++account_.current().vector_cycles;
+    if (bundle.releases) let_go(*bundle.releases, now);
+    return continue_call(now + 1);
+}
+
+Cycle CoreAgent::after_timer(Cycle start) {
+    if (call_ == nullptr) return continue_main(start);
+    if (!in_call_) {
+        begin_call(start);
+    } else if (runner_.is_vector_work()) {
+        account_.current().vector_cycles += runner_.idle_cycles();
+    }
+    return continue_call(start);
+}
+
+[[gnu::always_inline]] inline Cycle CoreAgent::continue_call(Cycle start) {
+    const CallRunner::Next next = runner_.fetch();
+    if (next != CallRunner::Next::bundle) return leave_bundles(next, start);
+    stage_ = Stage::issue;
+    if (runner_.bundle().acquires) acquire_port(*runner_.bundle().acquires);
+    return start;
+}
+
+void CoreAgent::acquire_port(PortIndex port) {
+    const Binding& binding = call_->ports[port];
+    if (binding.acquire) {
+        want_lock(*binding.acquire, sequencer_.held(binding.ring));
+    } else {
+        take_next_half(port);
+    }
+}
+
+Cycle CoreAgent::leave_bundles(CallRunner::Next next, Cycle start) {
+    if (next == CallRunner::Next::idle) {
+        return stay_busy(CoreState::executing, start, runner_.idle_cycles());
+    }
+    ++account_.current().calls;
+    account_.current().call_cycles += start - call_start_;
+    call_ = nullptr;
+    in_call_ = false;
+    return continue_main(start);
+}
+
+Cycle CoreAgent::continue_main(Cycle start) {
+    account_.enter(CoreState::wrapper, start);
+    while (const Step* step = sequencer_.next()) {
+        account_.serve(step->kernel, start);
+        if (const auto* acquire = std::get_if<step::Acquire>(&step->action)) {
+            want_lock(acquire->use, 0);
+            return start;
+        }
+        if (const auto* release = std::get_if<step::Release>(&step->action)) {
+            lock_ = reach_.lock(sequencer_.action(release->use, 0), *this);
+            stage_ = Stage::release;
+            return start;
+        }
+        if (const auto* delay = std::get_if<step::Delay>(&step->action)) {
+            return stay_busy(CoreState::wrapper, start, delay->cycles);
+        }
+        if (const auto* call = std::get_if<step::Call>(&step->action)) {
+            call_ = call;
+            return stay_busy(CoreState::wrapper, start, context_.image.device.call_cycles);
+        }
+        if (!std::holds_alternative<step::EndIteration>(step->action)) {
+            throw std::logic_error("the Image gives a core a step that only a host can take");
+        }
+        end_iteration(start);
+    }
+    stage_ = Stage::finished;
+    account_.enter(CoreState::done, start);
+    tally().finished_at = start;
+    if (core_.must_finish) context_.scheduler.finish_one();
+    return kNever;
+}
+
+Cycle CoreAgent::stay_busy(CoreState state, Cycle start, Cycle cycles) {
+    account_.enter(state, start);
+    stage_ = Stage::timer;
+    last_busy_cycle_ = start + cycles - 1;
+    return last_busy_cycle_;
+}
+
+void CoreAgent::begin_call(Cycle start) {
+    const Image& image = context_.image;
+    const KernelId kernel = account_.kernel();
+    in_call_ = true;
+    call_start_ = start;
+    runner_.begin(image.functions[image.kernels[kernel].function], kernel,
+                  account_.current().calls + 1);
+    for (std::size_t port = 0; port < call_->ports.size(); ++port) {
+        const Binding& binding = call_->ports[port];
+        if (!binding.ring) continue;
+        const std::uint32_t newest = std::max(sequencer_.held(binding.ring), 1U) - 1;
+        runner_.bind(static_cast<PortIndex>(port),
+                     reach_.window(sequencer_.region(binding.ring, binding.ahead + newest)));
+    }
+}
+
+void CoreAgent::want_lock(const LockUse& use, std::uint32_t ahead) {
+    lock_ = reach_.lock(sequencer_.action(use, ahead), *this);
+    lock_ring_ = use.ring;
+    lock_region_ = use.ring ? sequencer_.region(use.ring, ahead) : RegionId{};
+    stage_ = Stage::lock;
+}
+
+void CoreAgent::take_next_half(PortIndex port) {
+    const RingId ring = call_->ports[port].ring;
+    runner_.bind(port, reach_.window(sequencer_.region(ring, sequencer_.held(ring))));
+    sequencer_.hold_next(ring);
+}
+
+void CoreAgent::let_go(PortIndex port, Cycle now) {
+    const Binding& binding = call_->ports[port];
+    if (binding.release) reach_.lock(sequencer_.action(*binding.release, 0), *this).release(now);
+    sequencer_.let_go_oldest(binding.ring);
+}
+
+void CoreAgent::end_iteration(Cycle now) {
+    IterationMarks& marks = tally().iterations;
+    marks.latest = now;
+    if (++marks.count == 1) marks.first = now;
+    if (marks.count == context_.image.middle_iteration()) marks.middle = now;
+}
+
+void CoreAgent::stall_on_banks(Cycle now) {
+    const bool begins = account_.enter(CoreState::memory, now);
+    if (begins) judge_.open(account_.kernel(), runner_.instruction_index(), runner_.requests());
+    judge_.charge(runner_.requests());
+    if (begins && context_.probe != nullptr) {
+        Stall stall = describe(CoreState::memory, {});
+        judge_.describe(runner_.requests(), stall);
+        context_.probe->stall_began(now, stall);
+    }
+}
+
+void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
+    const bool begins = account_.enter(kind, now);
+    if (context_.probe != nullptr) {
+        if (begins) {
+            context_.probe->stall_began(now, describe(kind, resource));
+        } else if (resource != waiting_for()) {
+            context_.probe->stall_moved(describe(kind, resource));
+        }
+    }
+    wait_for(resource, now);
+}
+
+Stall CoreAgent::describe(CoreState kind, Resource resource) const {
+    Stall stall{.agent = id(),
+                .kind = kind,
+                .in_wrapper = !in_call_,
+                .kernel = account_.kernel(),
+                .resource = resource,
+                .position = in_call_ ? runner_.position() : 0};
+    if (kind == CoreState::lock) {
+        stall.ring = lock_ring_;
+        stall.parties[0].region = lock_region_;
+    }
+    return stall;
+}
+
+void CoreAgent::close(Cycle end) {
+    Agent::close(end);
+    account_.enter(CoreState::done, end);
+}
+
+}  // namespace aiestall

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/tile/call_runner.h"
+#include "models/tile/conflict_judge.h"
+#include "models/tile/core_account.h"
+#include "models/tile/sequencer.h"
+
+namespace aiestall {
+
+/// A VLIW core. It issues a bundle a cycle; a bundle first needs its lock, then its banks, and the
+/// whole core stalls until it has them (UG1076, "Memory Stall Analysis").
+class CoreAgent final : public Agent {
+public:
+    CoreAgent(const Context& context, CoreId id, Reach reach);
+
+    void request(Cycle now) override;
+    void lock_won(Cycle now) override;
+    Cycle commit(Cycle now) override;
+    void close(Cycle end) override;
+
+    [[nodiscard]] const std::vector<KernelCounters>& kernels() const { return account_.kernels(); }
+    [[nodiscard]] const ConflictTable& conflicts() const { return judge_.table(); }
+
+private:
+    enum class Stage : std::uint8_t {
+        issue,    // A bundle is about to take its addresses.
+        banks,    // It has asked for its banks.
+        lock,     // A bundle or the wrapper needs `lock_`.
+        release,  // The wrapper lets go of `lock_` in this cycle.
+        timer,    // Busy up to `last_busy_cycle_`, touching nothing.
+        finished,
+    };
+
+    // These set up what the core does from cycle `start`, and return when to step it next.
+    Cycle continue_call(Cycle start);
+    Cycle leave_bundles(CallRunner::Next next, Cycle start);
+    Cycle continue_main(Cycle start);
+    Cycle after_timer(Cycle start);
+    Cycle stay_busy(CoreState state, Cycle start, Cycle cycles);
+
+    void begin_call(Cycle start);
+    void want_lock(const LockUse& use, std::uint32_t ahead);
+    void acquire_port(PortIndex port);
+    void take_next_half(PortIndex port);
+    void let_go(PortIndex port, Cycle now);
+    void end_iteration(Cycle now);
+    [[gnu::noinline]] Cycle commit_other(Cycle now);
+    [[gnu::noinline]] void stall_on_banks(Cycle now);
+    void stall_on(CoreState kind, Resource resource, Cycle now);
+    [[nodiscard]] Stall describe(CoreState kind, Resource resource) const;
+
+    // What every cycle touches comes first.
+    Stage stage_ = Stage::timer;
+    bool in_call_ = false;
+    CoreAccount account_;
+    CallRunner runner_;
+    ConflictJudge judge_;
+
+    Context context_;
+    const Core& core_;
+    Reach reach_;
+    Sequencer sequencer_;
+    const step::Call* call_ = nullptr;  // From its overhead to its last bundle.
+    Cycle call_start_ = 0;
+    Cycle last_busy_cycle_ = 0;
+    LockHandle lock_;
+    RingId lock_ring_;
+    RegionId lock_region_;
+};
+
+}  // namespace aiestall

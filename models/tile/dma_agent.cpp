@@ -1,0 +1,205 @@
+#include "models/tile/dma_agent.h"
+
+namespace aiestall {
+
+DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link)
+    : Agent(AgentId::of(id)),
+      link_(link),
+      sends_(context.image.channels[id].direction == Channel::Direction::mm2s),
+      stream_words_(context.image.device.stream_words()),
+      capacity_(sends_ ? context.image.device.dma_read_fifo_words
+                       : context.image.device.dma_write_fifo_words),
+      context_(context),
+      channel_(context.image.channels[id]),
+      reach_(std::move(reach)) {
+    context.scheduler.add(*this);
+    if (channel_.must_finish) context.scheduler.expect_finish();
+    for (const Task& task : channel_.tasks) tasks_.push_back(&task);
+}
+
+void DmaAgent::queue(const Task& task, Cycle now) {
+    tasks_.push_back(&task);
+    context_.scheduler.wake(*this, now + 1);
+}
+
+bool DmaAgent::await_idle(Agent& waiter) {
+    if (tasks_.empty()) return true;
+    if (std::ranges::count(idle_waiters_, &waiter) == 0) idle_waiters_.push_back(&waiter);
+    return false;
+}
+
+void DmaAgent::request(Cycle now) {
+    beat_words_ = 0;
+    visit_words_ = 0;
+    link_blocks_ = false;
+    wake_at_ = kNever;
+    request_stream(now);
+    request_memory(now);
+}
+
+void DmaAgent::request_stream(Cycle now) {
+    const unsigned most = std::min(stream_words_, sends_ ? staged_ : capacity_ - staged_);
+    if (most == 0) return;
+    if (now < stream_resumes_) {
+        wake_at_ = stream_resumes_;
+    } else if (sends_) {
+        const auto to_descriptor_end = static_cast<unsigned>(std::countr_zero(staged_ends_)) + 1;
+        beat_words_ = std::min({most, link_.room(), to_descriptor_end});
+        link_blocks_ = beat_words_ == 0;
+        if (link_blocks_) link_.await_room(*this);
+    } else {
+        beat_words_ = link_.arrived(now, most);
+        link_blocks_ = beat_words_ == 0;
+        if (link_blocks_) wake_at_ = link_.await_words(*this, 1);
+    }
+}
+
+void DmaAgent::request_memory(Cycle now) {
+    if (stage_ == Stage::moving) return request_visit(now);
+    if (stage_ == Stage::idle) {
+        if (tasks_.empty()) return;
+        open_descriptor(now);
+    }
+    if (stage_ == Stage::setup) {
+        if (now < setup_ends_) {
+            wake_at_ = std::min(wake_at_, setup_ends_);
+            return;
+        }
+        if (!descriptor().acquire) return lock_won(now);
+        lock_ = reach_.lock(*descriptor().acquire, *this);
+        stage_ = Stage::lock;
+    }
+    lock_.acquire();
+}
+
+void DmaAgent::request_visit(Cycle now) {
+    const unsigned words = walk_.visit_words();
+    const unsigned space = capacity_ - staged_;
+    if ((sends_ ? space : staged_) < words) return;
+    const bool urgent = (sends_ ? staged_ : space) <= context_.image.device.dma_urgent_words;
+    visit_words_ = words;
+    visit_.rank = urgent ? BankRequest::Rank::urgent_dma : BankRequest::Rank::dma;
+    visit_.address = walk_.address();
+    visit_.waiting = static_cast<std::uint16_t>(visit_.claim.memory->map().bank_at(visit_.address));
+    visit_.post(now);
+}
+
+void DmaAgent::lock_won(Cycle now) {
+    end_lock_stall(now);
+    stage_ = Stage::moving;
+    wake_at_ = now + 1;
+}
+
+Cycle DmaAgent::commit(Cycle now) {
+    account(now);
+    if (beat_words_ > 0) commit_stream(now);
+    if (visit_words_ > 0) commit_visit(now);
+    if (stage_ == Stage::lock) {
+        begin_lock_stall(now);
+        wake_at_ = std::min(wake_at_, lock_.retry_after(now));
+    }
+    return beat_words_ + visit_words_ > 0 ? now + 1 : wake_at_;
+}
+
+// A channel waits when its stream side stands still for a reason outside the channel.
+void DmaAgent::account(Cycle now) {
+    const bool moves = beat_words_ + visit_words_ > 0;
+    if (!moves && sends_ && link_blocks_) {
+        wait_for(Resource::room_in(channel_.link), now);
+    } else if (!moves && stage_ == Stage::lock && !(sends_ && staged_ > 0)) {
+        wait_for(Resource::lock(lock_.id), now);
+    } else if (beat_words_ == 0 && link_blocks_) {
+        wait_for(sends_ ? Resource::room_in(channel_.link) : Resource::words_in(channel_.link),
+                 now);
+    } else {
+        work(now);
+    }
+}
+
+void DmaAgent::commit_stream(Cycle now) {
+    tally().words += beat_words_;
+    if (!sends_) {
+        for (unsigned word = 0; word < beat_words_; ++word) link_.pop(now);
+        staged_ += beat_words_;
+        return;
+    }
+    for (unsigned word = 0; word < beat_words_; ++word) {
+        const bool last = (staged_ends_ & 1U) != 0;
+        staged_ends_ >>= 1U;
+        link_.push({.last = last}, now);
+        if (last) stream_resumes_ = now + 1 + context_.image.device.dma_gap_cycles;
+    }
+    staged_ -= beat_words_;
+}
+
+void DmaAgent::commit_visit(Cycle now) {
+    if (visit_.waiting != 0) {
+        ConflictCount& conflict =
+            conflicts_[{.rival_kernel = visit_.rival->claim.kernel,
+                        .bank = visit_.claim.memory->map().logical_of_physical(visit_.lost_bank),
+                        .regions = {visit_.claim.region, visit_.rival->claim.region}}];
+        conflict.physical_banks |= visit_.waiting;
+        ++conflict.lost_cycles;
+        return;
+    }
+    staged_ = sends_ ? staged_ + visit_words_ : staged_ - visit_words_;
+    walk_.advance(visit_words_);
+    if (walk_.done()) end_descriptor(now);
+}
+
+void DmaAgent::open_descriptor(Cycle start) {
+    const Window window = reach_.window(descriptor().region);
+    walk_.begin(descriptor(), window.base, window.memory->map().width());
+    visit_.claim = {window.memory, window.region};
+    visit_.port = window.port;
+    stage_ = Stage::setup;
+    setup_ends_ = start + context_.image.device.dma_setup_cycles;
+}
+
+void DmaAgent::end_descriptor(Cycle now) {
+    if (sends_) {
+        staged_ends_ |= std::uint64_t{1} << (staged_ - 1);
+    } else {
+        stream_resumes_ = now + 1 + context_.image.device.dma_gap_cycles;
+    }
+    if (descriptor().release) reach_.lock(*descriptor().release, *this).release(now);
+    ++tally().descriptors;
+    stage_ = Stage::idle;
+
+    const Task& task = *tasks_.front();
+    if (++chained_ < task.chain.size()) return;
+    chained_ = 0;
+    if (++passes_done_ != task.passes) return;
+    passes_done_ = 0;
+    tasks_.pop_front();
+    if (!tasks_.empty()) return;
+    for (Agent* waiter : idle_waiters_) context_.scheduler.wake(*waiter, now + 1);
+    idle_waiters_.clear();
+    if (channel_.must_finish && !counters().finished_at) context_.scheduler.finish_one();
+    tally().finished_at = now + 1;
+}
+
+void DmaAgent::begin_lock_stall(Cycle now) {
+    if (lock_stall_start_ != kNever) return;
+    lock_stall_start_ = now;
+    ++tally().lock_stalls;
+    if (context_.probe == nullptr) return;
+    context_.probe->stall_began(now, {.agent = id(),
+                                      .kind = CoreState::lock,
+                                      .resource = Resource::lock(lock_.id),
+                                      .parties = {Party{descriptor().region}}});
+}
+
+void DmaAgent::end_lock_stall(Cycle now) {
+    if (lock_stall_start_ == kNever) return;
+    tally().lock_stall_cycles += now - std::exchange(lock_stall_start_, kNever);
+    if (context_.probe != nullptr) context_.probe->stall_ended(now, id());
+}
+
+void DmaAgent::close(Cycle end) {
+    Agent::close(end);
+    end_lock_stall(end);
+    if (!tasks_.empty()) tally().finished_at.reset();
+}
+
+}  // namespace aiestall

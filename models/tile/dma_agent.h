@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+
+#include "models/stream/link_queue.h"
+#include "models/tile/address_walk.h"
+#include "models/tile/conflict_table.h"
+#include "models/tile/reach.h"
+
+namespace aiestall {
+
+/// A DMA channel. Its memory side works through descriptors a bank visit at a time, its stream
+/// side moves a beat a cycle, and a staging FIFO between them hides lost arbitrations.
+class DmaAgent final : public Agent {
+public:
+    DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link);
+
+    void request(Cycle now) override;
+    void lock_won(Cycle now) override;
+    Cycle commit(Cycle now) override;
+    void close(Cycle end) override;
+
+    /// Commit phase: `task` can start in the next cycle, and must outlive the channel.
+    void queue(const Task& task, Cycle now);
+    /// Request phase. If a task is unfinished, the end of the last one wakes `waiter`.
+    [[nodiscard]] bool await_idle(Agent& waiter);
+
+    [[nodiscard]] const ConflictTable& conflicts() const { return conflicts_; }
+
+private:
+    enum class Stage : std::uint8_t { idle, setup, lock, moving };
+
+    void request_stream(Cycle now);
+    void request_memory(Cycle now);
+    void request_visit(Cycle now);
+    void commit_stream(Cycle now);
+    void commit_visit(Cycle now);
+    void open_descriptor(Cycle start);
+    void end_descriptor(Cycle now);
+    void begin_lock_stall(Cycle now);
+    void end_lock_stall(Cycle now);
+    void account(Cycle now);
+    [[nodiscard]] const Descriptor& descriptor() const { return tasks_.front()->chain[chained_]; }
+
+    LinkQueue& link_;
+    bool sends_;
+    Stage stage_ = Stage::idle;
+    unsigned stream_words_;
+    unsigned capacity_;
+    unsigned staged_ = 0;
+    std::uint64_t staged_ends_ = 0;  // Bit n: the n-th staged word is a descriptor's last.
+    Cycle stream_resumes_ = 0;
+    Cycle setup_ends_ = 0;
+
+    // What this cycle's request phase decided.
+    unsigned beat_words_ = 0;
+    unsigned visit_words_ = 0;
+    bool link_blocks_ = false;
+    Cycle wake_at_ = kNever;
+
+    AddressWalk walk_;
+    BankRequest visit_;
+    LockHandle lock_;
+    Cycle lock_stall_start_ = kNever;
+
+    Context context_;
+    const Channel& channel_;
+    Reach reach_;
+    std::deque<const Task*> tasks_;
+    std::size_t chained_ = 0;  // The current descriptor's position in its chain.
+    std::uint64_t passes_done_ = 0;
+    std::vector<Agent*> idle_waiters_;
+    ConflictTable conflicts_;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "models/tile/dma_agent.h"
+#include "models/tile/sequencer.h"
+
+namespace aiestall {
+
+/// A thread of the host program. Each step takes a cycle unless it waits; none asks for a bank.
+class HostAgent final : public Agent {
+public:
+    using Channels = std::map<ChannelId, DmaAgent*>;
+
+    HostAgent(const Context& context, HostId id, Reach reach, Channels channels);
+
+    void request(Cycle now) override;
+    void lock_won(Cycle now) override;
+    Cycle commit(Cycle now) override;
+
+private:
+    Cycle next_step(Cycle start);
+
+    Context context_;
+    const Host& host_;
+    Reach reach_;
+    Channels channels_;
+    Sequencer sequencer_;
+    const Step* step_ = nullptr;
+    Cycle step_ends_ = 0;  // The first cycle in which the step can complete.
+    Resource blocker_;
+    LockHandle lock_;
+};
+
+}  // namespace aiestall

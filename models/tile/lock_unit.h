@@ -1,0 +1,49 @@
+#pragma once
+
+#include "models/base/device.h"
+#include "models/clock/scheduler.h"
+#include "models/tile/round_robin.h"
+
+namespace aiestall {
+
+/// An agent's attempt on a lock. Its owner keeps it in place until it is won.
+struct LockRequest {
+    Agent* agent = nullptr;
+    ArbiterPort port{};
+    int value = 0;
+    bool parked = false;  ///< It cannot be won before a release, which will wake the agent.
+    LockRequest* next = nullptr;
+};
+
+/// One hardware lock, binary or counting. It grants one acquire a cycle, in turn.
+class LockUnit final : public Arbiter {
+public:
+    LockUnit(Scheduler& scheduler, const Device& device, int initial)
+        : scheduler_(scheduler),
+          kind_(device.lock_kind),
+          max_value_(static_cast<int>(device.lock_max_value)),
+          value_(initial) {}
+
+    /// Request phase. The winner's `lock_won` is called in the same cycle.
+    void acquire(LockRequest& request);
+    /// Commit phase. A waiter can win the lock in the next cycle.
+    void release(int value, Cycle now);
+
+    void arbitrate(Cycle now) override;
+
+    [[nodiscard]] int value() const { return value_; }
+
+private:
+    [[nodiscard]] bool can_grant(int value) const;
+
+    Scheduler& scheduler_;
+    LockKind kind_;
+    int max_value_;
+    int value_;
+    bool held_ = false;
+    RoundRobin arbiter_;
+    LockRequest* contenders_ = nullptr;
+    LockRequest* parked_ = nullptr;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,50 @@
+#include "models/tile/tile_modules.h"
+
+namespace aiestall {
+namespace {
+
+Reach resolve(const Image& image, AgentId agent, MultiPort<MemoryInterface>& port) {
+    std::vector<TileMemory*> memories;
+    memories.reserve(port.size());
+    for (int index = 0; index < port.size(); ++index) memories.push_back(&port[index]->contents());
+    return {image, agent, memories};
+}
+
+}  // namespace
+
+void CoreModule::end_of_elaboration() {
+    agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories));
+}
+
+DmaAgent& DmaModule::agent() {
+    if (!agent_) {
+        agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories),
+                       stream->queue());
+    }
+    return *agent_;
+}
+
+void HostModule::end_of_elaboration() {
+    HostAgent::Channels agents;
+    for (int index = 0; index < channels.size(); ++index) {
+        DmaAgent& channel = channels[index]->agent();
+        agents[channel.id().channel()] = &channel;
+    }
+    agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories),
+                   std::move(agents));
+}
+
+TileModule::TileModule(const sc_core::sc_module_name& name, const Context& context, Tile tile,
+                       const TileContents& contents)
+    : sc_module(name), memory("memory", context, tile, contents.locks) {
+    if (contents.core) core = std::make_unique<CoreModule>("core", context, contents.core);
+    for (const ChannelId id : contents.channels) {
+        const Channel& channel = context.image.channels[id];
+        const bool sends = channel.direction == Channel::Direction::mm2s;
+        const std::string label = (sends ? "mm2s_" : "s2mm_") + std::to_string(channel.number);
+        channels.push_back(std::make_unique<DmaModule>(label.c_str(), context, id));
+        channels.back()->memories(memory);
+    }
+}
+
+}  // namespace aiestall

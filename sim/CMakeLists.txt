@@ -1,0 +1,15 @@
+aiestall_layer(design PUBLIC aiestall_base fmt::fmt PRIVATE Boost::headers)
+aiestall_layer(mapping PUBLIC aiestall_design PRIVATE Boost::headers)
+aiestall_layer(formats PUBLIC aiestall_design PRIVATE Boost::headers yaml-cpp)
+aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile spdlog::spdlog)
+aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping)
+aiestall_layer(report PUBLIC aiestall_analysis)
+aiestall_layer(cli PUBLIC aiestall_report aiestall_formats PRIVATE spdlog::spdlog)
+
+target_include_directories(aiestall_formats SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_include_directories(aiestall_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_include_directories(aiestall_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_compile_definitions(aiestall_cli PRIVATE AIESTALL_VERSION="${PROJECT_VERSION}")
+
+add_executable(aiestall cli/main.cpp)
+target_link_libraries(aiestall PRIVATE aiestall_cli)

@@ -1,0 +1,126 @@
+#include "sim/engine/array_module.h"
+
+#include <random>
+#include <set>
+
+namespace aiestall {
+namespace {
+
+std::map<Tile, TileContents> tiles_in_use(const Image& image) {
+    std::map<Tile, TileContents> tiles;
+    for (const Buffer& buffer : image.buffers) tiles.try_emplace(buffer.tile);
+    for (const CoreId id : image.cores.ids()) tiles[image.cores[id].tile].core = id;
+    for (const LockId id : image.locks.ids()) tiles[image.locks[id].tile].locks.push_back(id);
+    for (const ChannelId id : image.channels.ids()) {
+        tiles[image.channels[id].tile].channels.push_back(id);
+    }
+    return tiles;
+}
+
+// Module names are made of numbers: SystemC rewrites a name with a dot or a space in it.
+std::string numbered(const char* stem, std::uint32_t number) {
+    return stem + std::to_string(number);
+}
+
+std::string tile_name(const Device& device, Tile tile) {
+    const int row = tile.is_compute() ? tile.row : tile.row - device.shim_row() - 1;
+    return numbered(tile.is_compute() ? "tile_" : "memory_tile_", tile.column) + numbered("_", row);
+}
+
+}  // namespace
+
+ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& context,
+                         unsigned build_seed)
+    : sc_module(name),
+      image_(context.image),
+      plios_(image_.plios.size()),
+      hosts_(image_.hosts.size()),
+      channels_(image_.channels.size()) {
+    for (const LinkId id : image_.links.ids()) {
+        links_.push_back(std::make_unique<LinkModule>(numbered("link_", id.index).c_str(),
+                                                      context.scheduler, image_.links[id]));
+    }
+
+    std::vector<std::function<void()>> builders;
+    const std::map<Tile, TileContents> tiles = tiles_in_use(image_);
+    builders.reserve(tiles.size());
+    for (const auto& entry : tiles) {
+        builders.emplace_back([&] {
+            tiles_[entry.first] = std::make_unique<TileModule>(
+                tile_name(image_.device, entry.first).c_str(), context, entry.first, entry.second);
+        });
+    }
+    for (const PlioId id : image_.plios.ids()) {
+        builders.emplace_back([&, id] {
+            plios_[id.index] =
+                std::make_unique<PlioModule>(numbered("plio_", id.index).c_str(), context, id);
+            plios_[id.index]->stream(link(image_.plios[id].link));
+        });
+    }
+    for (const HostId id : image_.hosts.ids()) {
+        builders.emplace_back([&, id] {
+            hosts_[id.index] =
+                std::make_unique<HostModule>(numbered("host_", id.index).c_str(), context, id);
+        });
+    }
+    if (build_seed != 0) std::shuffle(builders.begin(), builders.end(), std::mt19937(build_seed));
+    for (const auto& build : builders) build();
+
+    wire_tiles();
+    for (const HostId id : image_.hosts.ids()) {
+        wire_host(*hosts_[id.index], image_.hosts[id].program);
+    }
+}
+
+void ArrayModule::wire_tiles() {
+    for (const auto& [tile, module] : tiles_) {
+        for (const auto& channel : module->channels) {
+            channel->stream(link(image_.channels[channel->id()].link));
+            channels_[channel->id().index] = channel.get();
+        }
+        if (!module->core) continue;
+        for (const Tile memory : image_.device.reach_of(tile)) {
+            const auto neighbour = tiles_.find(memory);
+            if (neighbour != tiles_.end()) module->core->memories(neighbour->second->memory);
+        }
+    }
+}
+
+void ArrayModule::wire_host(HostModule& host, const MainProgram& program) {
+    std::set<Tile> tiles;
+    std::set<ChannelId> channels;
+    const auto add_tiles = [&](const LockUse& use) {
+        for (const LockId lock : use.locks) tiles.insert(image_.locks[lock].tile);
+    };
+    for (const Step& step : program.steps) {
+        if (const auto* acquire = std::get_if<step::Acquire>(&step.action)) {
+            add_tiles(acquire->use);
+        } else if (const auto* release = std::get_if<step::Release>(&step.action)) {
+            add_tiles(release->use);
+        } else if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) {
+            channels.insert(queue->channel);
+        } else if (const auto* await = std::get_if<step::AwaitTasks>(&step.action)) {
+            channels.insert(await->channel);
+        }
+    }
+    for (const Tile tile : tiles) host.memories(tiles_.at(tile)->memory);
+    for (const ChannelId id : channels) host.channels(*channels_[id.index]);
+}
+
+void ArrayModule::collect(Outcome& outcome) const {
+    outcome.kernels.resize(image_.kernels.size());
+    for (const auto& [tile, module] : tiles_) {
+        for (const auto& channel : module->channels) {
+            channel->agent().conflicts().append_to(outcome.conflicts);
+        }
+        if (!module->core) continue;
+        const CoreAgent& core = module->core->agent();
+        core.conflicts().append_to(outcome.conflicts);
+        for (const KernelId kernel : image_.cores[module->core->id()].kernels) {
+            outcome.kernels[kernel.index] = core.kernels()[image_.kernels[kernel].turn];
+        }
+    }
+    for (const auto& module : links_) outcome.link_words.push_back(module->queue().size());
+}
+
+}  // namespace aiestall

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "models/clock/clock_domain.h"
+#include "models/stream/plio_module.h"
+#include "models/tile/tile_modules.h"
+#include "sim/engine/outcome.h"
+
+namespace aiestall {
+
+/// The part of the chip that an Image uses, built and wired.
+class ArrayModule final : public sc_core::sc_module {
+public:
+    /// A `build_seed` other than 0 shuffles the order in which the parts are built.
+    ArrayModule(const sc_core::sc_module_name& name, const Context& context, unsigned build_seed);
+
+    /// Adds what the modules counted beside their agents' own counters, in a fixed order.
+    void collect(Outcome& outcome) const;
+
+private:
+    void wire_tiles();
+    void wire_host(HostModule& host, const MainProgram& program);
+    [[nodiscard]] LinkModule& link(LinkId id) const { return *links_.at(id.index); }
+
+    const Image& image_;
+    std::vector<std::unique_ptr<LinkModule>> links_;
+    std::map<Tile, std::unique_ptr<TileModule>> tiles_;
+    std::vector<std::unique_ptr<PlioModule>> plios_;
+    std::vector<std::unique_ptr<HostModule>> hosts_;
+    std::vector<DmaModule*> channels_;
+};
+
+}  // namespace aiestall

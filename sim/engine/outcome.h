@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "models/base/counters.h"
+
+namespace aiestall {
+
+enum class Status : std::uint8_t { finished, deadlock, cycle_limit };
+
+/// The counters at the end of a run, by the Image's ids.
+struct Outcome {
+    Status status = Status::finished;
+    Cycle cycles = 0;
+    std::vector<KernelCounters> kernels;
+    std::map<AgentId, AgentCounters> agents;
+    std::vector<ConflictCount> conflicts;
+    std::vector<unsigned> link_words;  ///< What each link still holds.
+
+    bool operator==(const Outcome&) const = default;
+};
+
+}  // namespace aiestall

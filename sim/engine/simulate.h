@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "models/base/image.h"
+#include "models/base/probe.h"
+#include "sim/engine/outcome.h"
+
+namespace aiestall {
+
+inline constexpr Cycle kDefaultMaxCycles = 10'000'000'000;
+
+struct Progress {
+    Cycle cycles = 0;
+    std::uint64_t iterations = 0;  ///< Those that every core has ended.
+};
+
+struct RunOptions {
+    Cycle max_cycles = kDefaultMaxCycles;
+    Probe* probe = nullptr;
+    std::function<void(const Progress&)> on_progress;
+    /// Other than 0, it shuffles the order in which modules are built. No result depends on that.
+    unsigned build_seed = 0;
+};
+
+/// Builds the modules of a routed and allocated Image, and runs them until the agents that must
+/// finish have, nothing can move, or the limit is reached. It can be called any number of times,
+/// but from one thread at a time: SystemC's kernel is global.
+[[nodiscard]] Outcome simulate(const Image& image, const RunOptions& options = {});
+
+}  // namespace aiestall

@@ -1,0 +1,38 @@
+#include "sim/engine/systemc_context.h"
+
+#include <spdlog/spdlog.h>
+
+#include <systemc>
+
+// The shared library has a `main` of its own that refers to this. Ours is the one that runs.
+int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
+
+namespace aiestall {
+namespace {
+
+// SystemC prints its reports on standard output, which is for results alone.
+void forward_report(const sc_core::sc_report& report, const sc_core::sc_actions& actions) {
+    if ((actions & sc_core::SC_DISPLAY) != 0) {
+        const bool is_info = report.get_severity() == sc_core::SC_INFO;
+        spdlog::log(is_info ? spdlog::level::debug : spdlog::level::warn, "SystemC: {}",
+                    report.what());
+    }
+    sc_core::sc_report_handler::default_handler(report,
+                                                actions & (sc_core::SC_THROW | sc_core::SC_ABORT));
+}
+
+}  // namespace
+
+SystemCContext::SystemCContext() : context_(std::make_unique<sc_core::sc_simcontext>()) {
+    sc_core::sc_curr_simcontext = context_.get();
+    sc_core::sc_default_global_context = context_.get();
+    sc_core::sc_report_handler::set_handler(forward_report);
+}
+
+SystemCContext::~SystemCContext() {
+    context_.reset();
+    sc_core::sc_curr_simcontext = nullptr;
+    sc_core::sc_default_global_context = nullptr;
+}
+
+}  // namespace aiestall
