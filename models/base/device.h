@@ -53,6 +53,7 @@ struct Device {
     Bytes vector_alignment = 0;
     unsigned load_units = 0;
     unsigned scalar_load_units = 0;
+    unsigned int8_macs = 0;
     Bytes sync_bytes = 0;
     unsigned call_cycles = 0;
     unsigned lock_cycles = 0;

@@ -35,8 +35,9 @@ struct PointerOp {
     std::uint8_t delay = 0;  ///< Reaches the bank this many bundles later.
     PointerIndex pointer = 0;
     Bytes bytes = 0;
-    std::int32_t step = 0;  ///< Added to the pointer afterwards; the operand of a move.
-    std::int32_t at = 0;    ///< Added to the address for this access only.
+    std::int32_t step = 0;   ///< Added to the pointer afterwards; the operand of a move.
+    std::int32_t at = 0;     ///< Added to the address for this access only.
+    std::uint32_t site = 0;  ///< Which of the function's `sites` it was written at.
 
     [[nodiscard]] bool is_access() const { return kind < Kind::move_by; }
 };
@@ -71,6 +72,7 @@ struct Function {
     std::string name;
     std::vector<Pointer> pointers;
     std::vector<Instruction> code;
+    std::vector<Location> sites;
 };
 
 }  // namespace aiestall

@@ -1,0 +1,57 @@
+# docs/devices.md explains each key, and the marks beside the figures.
+version: 1
+name: npu1
+description: Ryzen AI Phoenix and Hawk Point, AIE-ML
+
+# The array
+mhz: 1800                       # measured: ignite-xdna, on Phoenix; it varies with the power level
+columns: 4                      # documented: mlir-aie, target model
+rows: 4                         # documented: mlir-aie, target model
+memory_tile_rows: 1             # documented: mlir-aie, target model
+side_neighbour: west            # documented: AM020, tile architecture
+
+# Data memory
+memory_bytes: 65536             # documented: AM020, memory module
+banks: 8                        # documented: AM020, memory module
+bank_width_bytes: 16            # documented: AM020, memory module
+bank_interleave: 2              # documented: AM020, memory module
+arbitration: round_robin        # documented: AM020, memory module
+
+# Locks
+lock_kind: counting             # documented: AM020
+locks: 16                       # documented: AM020, memory module
+lock_max_value: 63              # documented: AM020
+
+# The core
+vector_bytes: 32                # documented: AM020, interfaces
+vector_alignment: 32            # documented: AM020, functional overview
+load_units: 2                   # documented: AM020, interfaces
+scalar_load_units: 1            # documented: AM020, functional overview
+int8_macs: 256                  # documented: AM020
+sync_bytes: 0                   # documented: mlir-aie starts with the stack
+call_cycles: 24                 # assumed: as fitted for vck190
+lock_cycles: 5                  # assumed: llvm-aie's 4, and the 1 measured on Phoenix
+
+# Tile DMA
+dma_channels: 2                 # documented: AM020; in each direction
+dma_descriptors: 16             # documented: aie-rt
+dma_read_fifo_words: 12         # measured: xdna-emu: a transfer of 256 words ends after 244 cycles
+dma_write_fifo_words: 16        # measured: xdna-emu: back-pressure rises after 15 cycles
+dma_urgent_words: 1             # fitted: to Phoenix; only core_priority uses it
+dma_setup_cycles: 4             # assumed: xdna-emu's model
+dma_gap_cycles: 1               # measured: xdna-emu
+
+# Stream switches
+stream_bits: 32                 # documented: AM020
+switch_port_cycles: 2           # documented: AM020, stream switch buffering and latency
+switch_port_words: 4            # documented: the same
+switch_local_cycles: 1          # documented: the same
+switch_local_words: 2           # documented: the same
+
+# PLIO
+plio_first_column: 0            # documented: there is no programmable logic
+plio_columns: 0                 # documented: there is no programmable logic
+plio_inputs: 0                  # documented: there is no programmable logic
+plio_outputs: 0                 # documented: there is no programmable logic
+plio_fifo_beats: 12             # assumed: unused
+plio_crossing_cycles: 4         # assumed: unused

@@ -1,0 +1,57 @@
+# docs/devices.md explains each key, and the marks beside the figures.
+version: 1
+name: npu2
+description: Ryzen AI Strix and Krackan, AIE2P
+
+# The array
+mhz: 1800                       # documented: the amdxdna driver's top power level
+columns: 8                      # documented: mlir-aie, target model
+rows: 4                         # documented: mlir-aie, target model
+memory_tile_rows: 1             # documented: mlir-aie, target model
+side_neighbour: west            # assumed: as on AIE-ML v2
+
+# Data memory
+memory_bytes: 65536             # documented: mlir-aie, target model
+banks: 8                        # assumed: as on AIE-ML v2
+bank_width_bytes: 32            # assumed: as on AIE-ML v2
+bank_interleave: 2              # assumed: as on AIE-ML v2
+arbitration: round_robin        # assumed: as on AIE-ML v2
+
+# Locks
+lock_kind: counting             # assumed: as on AIE-ML v2
+locks: 16                       # assumed: as on AIE-ML v2
+lock_max_value: 63              # assumed: as on AIE-ML v2
+
+# The core
+vector_bytes: 64                # assumed: as on AIE-ML v2
+vector_alignment: 64            # assumed: as on AIE-ML v2
+load_units: 2                   # assumed: as on AIE-ML v2
+scalar_load_units: 1            # assumed: as on AIE-ML v2
+int8_macs: 512                  # assumed: as on AIE-ML v2
+sync_bytes: 0                   # documented: mlir-aie starts with the stack
+call_cycles: 24                 # assumed: as on AIE-ML v2
+lock_cycles: 5                  # assumed: as on AIE-ML v2
+
+# Tile DMA
+dma_channels: 2                 # assumed: as on AIE-ML v2
+dma_descriptors: 16             # assumed: as on AIE-ML v2
+dma_read_fifo_words: 24         # assumed: as on AIE-ML v2
+dma_write_fifo_words: 32        # assumed: as on AIE-ML v2
+dma_urgent_words: 2             # assumed: as on AIE-ML v2
+dma_setup_cycles: 4             # assumed: as on AIE-ML v2
+dma_gap_cycles: 1               # assumed: as on AIE-ML v2
+
+# Stream switches
+stream_bits: 64                 # assumed: as on AIE-ML v2
+switch_port_cycles: 2           # assumed: as on AIE-ML v2
+switch_port_words: 8            # assumed: as on AIE-ML v2
+switch_local_cycles: 1          # assumed: as on AIE-ML v2
+switch_local_words: 4           # assumed: as on AIE-ML v2
+
+# PLIO
+plio_first_column: 0            # documented: there is no programmable logic
+plio_columns: 0                 # documented: there is no programmable logic
+plio_inputs: 0                  # documented: there is no programmable logic
+plio_outputs: 0                 # documented: there is no programmable logic
+plio_fifo_beats: 12             # assumed: unused
+plio_crossing_cycles: 4         # assumed: unused

@@ -1,0 +1,57 @@
+# docs/devices.md explains each key, and the marks beside the figures.
+version: 1
+name: vck190
+description: VC1902 (VCK190, VCK5000), first-generation AIE
+
+# The array
+mhz: 1250                       # documented: DS957, speed grade -2M
+columns: 50                     # documented: mlir-aie, target model
+rows: 8                         # documented: mlir-aie, target model
+memory_tile_rows: 0             # documented: mlir-aie, target model
+side_neighbour: checkerboard    # documented: AM009, interfaces
+
+# Data memory
+memory_bytes: 32768             # documented: AM009, memory module
+banks: 8                        # documented: AM009, memory module
+bank_width_bytes: 16            # documented: AM009, memory module
+bank_interleave: 2              # documented: AM009, memory module
+arbitration: round_robin        # documented: AM009, memory module
+
+# Locks
+lock_kind: binary               # documented: AM009
+locks: 16                       # documented: AM009, memory module
+lock_max_value: 1               # documented: AM009
+
+# The core
+vector_bytes: 32                # documented: AM009, interfaces
+vector_alignment: 16            # documented: UG1079, tile interface
+load_units: 2                   # documented: AM009, interfaces
+scalar_load_units: 2            # documented: llvm-aie
+int8_macs: 128                  # documented: UG1079, vector processing unit
+sync_bytes: 32                  # documented: UG1076, memory stall analysis
+call_cycles: 24                 # fitted: with four lock operations, to a wrapper of 52 cycles (Vitis-Tutorials)
+lock_cycles: 7                  # documented: XD100, interfaces; that it is each operation is assumed
+
+# Tile DMA
+dma_channels: 2                 # documented: AM009; in each direction
+dma_descriptors: 16             # documented: aie-rt
+dma_read_fifo_words: 12         # assumed: as measured on Phoenix
+dma_write_fifo_words: 16        # assumed: as measured on Phoenix
+dma_urgent_words: 1             # fitted: to Phoenix; only core_priority uses it
+dma_setup_cycles: 4             # assumed: xdna-emu's model
+dma_gap_cycles: 1               # assumed: as measured on Phoenix
+
+# Stream switches
+stream_bits: 32                 # documented: AM009
+switch_port_cycles: 2           # documented: AM009, stream switch buffering and latency
+switch_port_words: 4            # documented: the same
+switch_local_cycles: 2          # documented: the same
+switch_local_words: 4           # documented: the same
+
+# PLIO
+plio_first_column: 6            # documented: UG1079, shim constraint
+plio_columns: 39                # documented: AM009; that they are contiguous is assumed
+plio_inputs: 8                  # documented: AM009; 64-bit channels in a column
+plio_outputs: 6                 # documented: the same
+plio_fifo_beats: 12             # documented: AM009; that an entry is a beat is assumed
+plio_crossing_cycles: 4         # assumed

@@ -1,0 +1,57 @@
+# docs/devices.md explains each key, and the marks beside the figures.
+version: 1
+name: vek385
+description: 2VE3858 (VEK385), AIE-ML v2
+
+# The array
+mhz: 1250                       # assumed: AM027 gives only the floor of 1000
+columns: 36                     # documented: aiehlc
+rows: 4                         # documented: aiehlc
+memory_tile_rows: 2             # documented: aiehlc
+side_neighbour: west            # documented: AM027, tile architecture
+
+# Data memory
+memory_bytes: 65536             # documented: AM027, memory module
+banks: 8                        # documented: AM027, memory module
+bank_width_bytes: 32            # documented: AM027, memory module
+bank_interleave: 2              # documented: AM027, memory module
+arbitration: round_robin        # assumed: AM027 has a hierarchy, and gives no policy
+
+# Locks
+lock_kind: counting             # documented: AM027
+locks: 16                       # documented: AM027, memory module
+lock_max_value: 63              # documented: AM027
+
+# The core
+vector_bytes: 64                # documented: AM027, interfaces
+vector_alignment: 64            # documented: AM027, functional overview
+load_units: 2                   # documented: AM027, interfaces
+scalar_load_units: 1            # assumed: as on AIE-ML
+int8_macs: 512                  # documented: AM027
+sync_bytes: 32                  # documented: UG1076, memory stall analysis
+call_cycles: 24                 # assumed: as fitted for vck190
+lock_cycles: 5                  # assumed: llvm-aie's 4, and the 1 measured on Phoenix
+
+# Tile DMA
+dma_channels: 2                 # documented: AM027; in each direction
+dma_descriptors: 16             # documented: AM027
+dma_read_fifo_words: 24         # assumed: Phoenix's, at twice the width
+dma_write_fifo_words: 32        # assumed: the same
+dma_urgent_words: 2             # assumed: the same
+dma_setup_cycles: 4             # assumed: xdna-emu's model
+dma_gap_cycles: 1               # assumed: as measured on Phoenix
+
+# Stream switches
+stream_bits: 64                 # documented: AM027
+switch_port_cycles: 2           # documented: AM027, stream switch buffering and latency
+switch_port_words: 8            # documented: four entries of 64 bits
+switch_local_cycles: 1          # documented: AM027
+switch_local_words: 4           # documented: two entries of 64 bits
+
+# PLIO
+plio_first_column: 0            # assumed
+plio_columns: 36                # assumed: AM027 describes one kind of shim, so all
+plio_inputs: 8                  # documented: AM027; 64-bit channels in a column
+plio_outputs: 6                 # documented: the same
+plio_fifo_beats: 12             # documented: AM027; that an entry is a beat is assumed
+plio_crossing_cycles: 4         # assumed

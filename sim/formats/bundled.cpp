@@ -1,0 +1,44 @@
+#include "sim/formats/bundled.h"
+
+#include <algorithm>
+
+#include "sim/design/diagnostics.h"
+
+namespace aiestall {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(Shelf shelf) {
+    const char* part = shelf == Shelf::devices     ? "configs/devices"
+                       : shelf == Shelf::functions ? "kernels"
+                                                   : "configs/examples";
+    std::error_code error;
+    const fs::path program_folder = fs::read_symlink("/proc/self/exe", error).parent_path();
+    for (const fs::path& prefix : {program_folder, program_folder.parent_path()}) {
+        fs::path folder = fs::canonical(prefix / "share/aiestall" / part, error);
+        if (!error) return folder;
+    }
+    throw InputError({}, fmt::format("cannot find share/aiestall/{} near the program", part),
+                     "run it from its build folder, or install it with 'cmake --install build'");
+}
+
+}  // namespace
+
+std::vector<std::string> bundled_names(Shelf shelf) {
+    std::vector<std::string> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(shelf))) {
+        if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+std::optional<fs::path> find_bundled(Shelf shelf, const std::string& name) {
+    for (const std::string& known : bundled_names(shelf)) {
+        if (fold(known) == fold(name)) return folder_of(shelf) / (known + ".yaml");
+    }
+    return {};
+}
+
+}  // namespace aiestall

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace aiestall {
+
+/// The kinds of file that come with the program. They lie in share/aiestall, beside the program or
+/// beside its folder.
+enum class Shelf : std::uint8_t { devices, functions, examples };
+
+/// In alphabetical order.
+[[nodiscard]] std::vector<std::string> bundled_names(Shelf shelf);
+/// Letter case does not matter.
+[[nodiscard]] std::optional<std::filesystem::path> find_bundled(Shelf shelf,
+                                                                const std::string& name);
+
+}  // namespace aiestall

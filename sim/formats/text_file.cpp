@@ -1,0 +1,75 @@
+#include "sim/formats/text_file.h"
+
+#include <boost/locale/encoding_utf.hpp>
+#include <cstring>
+#include <fstream>
+
+#include "sim/design/diagnostics.h"
+
+namespace aiestall {
+namespace {
+
+constexpr std::size_t kLargestFile = std::size_t{256} << 20U;
+
+std::string decode(std::string bytes) {
+    if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+    const bool little_endian = bytes.starts_with("\xFF\xFE");
+    if (!little_endian && !bytes.starts_with("\xFE\xFF")) return bytes;
+    std::u16string units;
+    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+        const auto low = static_cast<unsigned char>(bytes[little_endian ? at : at + 1]);
+        const auto high = static_cast<unsigned char>(bytes[little_endian ? at + 1 : at]);
+        units.push_back(static_cast<char16_t>(high << 8U | low));
+    }
+    return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+void unify_line_ends(std::string& text) {
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\r' && at + 1 < text.size() && text[at + 1] == '\n') continue;
+        text[kept++] = text[at] == '\r' ? '\n' : text[at];
+    }
+    text.resize(kept);
+}
+
+}  // namespace
+
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at) {
+    const auto fail = [&](std::string_view reason, std::string hint) {
+        return InputError(named_at.file ? named_at : Location::of_file(path.string()),
+                          fmt::format("cannot read '{}': {}", path.string(), reason),
+                          std::move(hint));
+    };
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) throw fail("it is a folder", "name a file");
+    std::ifstream file(path, std::ios::binary);
+    if (!file) {
+        throw fail(std::strerror(errno),
+                   named_at.file ? "a path is relative to the file that it is written in"
+                                 : "check the path");
+    }
+    std::string bytes;
+    std::string block(std::size_t{1} << 16U, '\0');
+    while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
+        bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
+        if (bytes.size() > kLargestFile) throw fail("it is larger than 256 MB", "check the path");
+    }
+    if (file.bad()) throw fail(std::strerror(errno), "check the path");
+    std::string text = decode(std::move(bytes));
+    if (text.find('\0') != std::string::npos) throw fail("it is not text", "save it as UTF-8");
+    unify_line_ends(text);
+    return text;
+}
+
+bool is_utf8(std::string_view text) {
+    return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
+}
+
+std::filesystem::path beside(const Location& where, const std::string& path) {
+    std::error_code ignored;
+    if (!where.file || !std::filesystem::is_regular_file(*where.file, ignored)) return path;
+    return std::filesystem::path(*where.file).parent_path() / path;
+}
+
+}  // namespace aiestall

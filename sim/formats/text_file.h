@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "models/base/location.h"
+
+namespace aiestall {
+
+/// A file's text as UTF-8, with no byte-order mark and `\n` ending its lines. If it cannot be read,
+/// the error is at `named_at`, the place that names the file.
+[[nodiscard]] std::string read_text_file(const std::filesystem::path& path,
+                                         const Location& named_at = {});
+
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+/// A path that the user wrote at `where`: it is relative to the file that holds it.
+[[nodiscard]] std::filesystem::path beside(const Location& where, const std::string& path);
+
+}  // namespace aiestall

@@ -1,0 +1,181 @@
+#include "sim/formats/yaml/device_reader.h"
+
+#include <bit>
+
+#include "models/base/function.h"
+#include "sim/formats/bundled.h"
+#include "sim/formats/text_file.h"
+#include "sim/formats/yaml/fields.h"
+#include "sim/formats/yaml/overlay.h"
+
+namespace aiestall {
+namespace {
+
+struct Number {
+    const char* key;
+    unsigned& value;
+    Range range;
+    bool power_of_two = false;
+};
+
+std::vector<Number> numbers_of(Device& device) {
+    TileShape& tile = device.compute_tile;
+    return {
+        {"columns", device.columns, {1, 256}},
+        {"rows", device.rows, {1, 64}},
+        {"memory_tile_rows", device.memory_tile_rows, {0, 8}},
+        {"memory_bytes", tile.memory.bytes, {1024, 1 << 22}, true},
+        {"banks", tile.memory.banks, {1, kMaxBanks}, true},
+        {"bank_width_bytes", tile.memory.bank_width, {4, 64}, true},
+        {"bank_interleave", tile.memory.interleave, {1, kMaxBanks}, true},
+        {"locks", tile.locks, {0, 1024}},
+        {"lock_max_value", device.lock_max_value, {1, 1 << 20}},
+        {"vector_bytes", device.vector_bytes, {4, 128}, true},
+        {"vector_alignment", device.vector_alignment, {4, 128}, true},
+        {"load_units", device.load_units, {1, kStoreUnit}},
+        {"scalar_load_units", device.scalar_load_units, {1, kStoreUnit}},
+        {"int8_macs", device.int8_macs, {1, 1 << 20}},
+        {"sync_bytes", device.sync_bytes, {0, 1024}},
+        {"call_cycles", device.call_cycles, {1, 1 << 20}},
+        {"lock_cycles", device.lock_cycles, {1, 1 << 20}},
+        {"dma_channels", tile.dma_channels, {0, 16}},
+        {"dma_descriptors", tile.dma_descriptors, {0, 1024}},
+        {"dma_read_fifo_words", device.dma_read_fifo_words, {1, 64}},
+        {"dma_write_fifo_words", device.dma_write_fifo_words, {1, 64}},
+        {"dma_urgent_words", device.dma_urgent_words, {0, 64}},
+        {"dma_setup_cycles", device.dma_setup_cycles, {0, 1 << 20}},
+        {"dma_gap_cycles", device.dma_gap_cycles, {0, 1 << 20}},
+        {"stream_bits", device.stream_bits, {32, 128}, true},
+        {"switch_port_cycles", device.switch_port_cycles, {1, 64}},
+        {"switch_port_words", device.switch_port_words, {2, 256}},
+        {"switch_local_cycles", device.switch_local_cycles, {1, 64}},
+        {"switch_local_words", device.switch_local_words, {2, 256}},
+        {"plio_first_column", device.plio_first_column, {0, 255}},
+        {"plio_columns", device.plio_columns, {0, 256}},
+        {"plio_inputs", device.plio_inputs, {0, 64}},
+        {"plio_outputs", device.plio_outputs, {0, 64}},
+        {"plio_fifo_beats", device.plio_fifo_beats, {1, 256}},
+        {"plio_crossing_cycles", device.plio_crossing_cycles, {0, 256}},
+    };
+}
+
+std::filesystem::path locate(const std::string& name, const Location& where) {
+    if (const auto bundled = find_bundled(Shelf::devices, name)) return *bundled;
+    std::filesystem::path path = beside(where, name);
+    std::error_code ignored;
+    if (path.has_extension() || name.find('/') != std::string::npos || exists(path, ignored)) {
+        return path;
+    }
+    if (fold(name) == "de5net") {
+        throw InputError(where, "'de5net' is not supported yet", "it needs the DDR model");
+    }
+    throw InputError(where, fmt::format("unknown device '{}'", name),
+                     suggest(name, bundled_names(Shelf::devices), "bundled devices"));
+}
+
+// Figures that are each in range can still describe a tile that cannot work.
+void check_consistency(const Device& device, const Fields& fields, Diagnostics& diagnostics) {
+    const auto need = [&](bool holds, std::vector<std::string> keys, std::string_view rule) {
+        if (holds) return;
+        // An override is the likelier culprit, and lies in another file than `version`.
+        const Node* culprit = fields.find(keys.front());
+        for (const std::string& key : keys) {
+            if (fields.find(key)->where.file != fields.find("mhz")->key_where.file)
+                culprit = fields.find(key);
+        }
+        diagnostics.error(culprit->where, join(keys) + " do not fit together", std::string(rule));
+    };
+    const MemoryShape& memory = device.compute_tile.memory;
+    need(memory.interleave <= memory.banks, {"bank_interleave", "banks"},
+         "a logical bank has at most all the physical ones");
+    need(device.vector_bytes <= memory.bank_width * std::min(memory.interleave, 2U),
+         {"vector_bytes", "bank_width_bytes", "bank_interleave"},
+         "a vector takes one word from each of at most two interleaved banks");
+    need(device.vector_alignment >= std::min(device.vector_bytes, memory.bank_width) &&
+             device.vector_alignment <= device.vector_bytes,
+         {"vector_alignment", "vector_bytes", "bank_width_bytes"},
+         "a vector is aligned to at least a bank's width, and at most its own");
+    need(device.sync_bytes % std::min(device.vector_alignment, 32U) == 0,
+         {"sync_bytes", "vector_alignment"}, "the stack follows those bytes, and must be aligned");
+    need(std::min(device.dma_read_fifo_words, device.dma_write_fifo_words) * kWordBytes >=
+             memory.bank_width,
+         {"dma_read_fifo_words", "dma_write_fifo_words", "bank_width_bytes"},
+         "a staging FIFO holds at least one bank word");
+    need(device.plio_first_column + device.plio_columns <= device.columns ||
+             device.plio_columns == 0,
+         {"plio_columns", "plio_first_column", "columns"}, "the PL columns must lie in the array");
+}
+
+}  // namespace
+
+void check_version(const Node& root, const Scope& scope) {
+    const Node* version = root.find("version");
+    if (version == nullptr || read_integer(*version, scope, {INT64_MIN, INT64_MAX}) == 1) return;
+    throw InputError(version->where,
+                     fmt::format("this program cannot read version {}", version->text),
+                     "it reads version 1; a later one needs a later aiestall");
+}
+
+std::vector<std::string> device_keys() {
+    std::vector<std::string> keys{"version",     "name",           "description", "mhz",
+                                  "arbitration", "side_neighbour", "lock_kind"};
+    Device device;
+    for (const Number& number : numbers_of(device)) keys.emplace_back(number.key);
+    return keys;
+}
+
+Device read_device(const Node& name, const Node* overrides, const Scope& scope, Scope& constants,
+                   Diagnostics& diagnostics) {
+    const std::filesystem::path path = locate(read_text(name, scope), name.where);
+    Node tree = load_tree(path, name.where, diagnostics);
+    if (tree.is_map() && !members_of(overrides).empty()) {
+        Node given = *overrides;
+        std::erase_if(given.children, [](const Node& member) { return member.is_absent(); });
+        merge_entry(tree, given);
+    }
+    Fields fields(tree, "a device", device_keys(), scope, diagnostics);
+    check_version(tree, scope);
+
+    Device device;
+    device.name = fields.read("name", read_text).value_or(path.stem().string());
+    device.description = fields.read("description", read_text).value_or("");
+    for (const char* key : {"mhz", "side_neighbour", "lock_kind"}) {
+        fields.require(key, "(see configs/devices)");
+    }
+    device.clock = fields.read("mhz", read_megahertz).value_or(Frequency{});
+    device.arbitration = fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority"})
+                             .value_or(Arbitration::round_robin);
+    device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
+                                .value_or(SideNeighbour::west);
+    device.lock_kind =
+        fields.choice<LockKind>("lock_kind", {"binary", "counting"}).value_or(LockKind::binary);
+    for (const Number& number : numbers_of(device)) {
+        const Node* node = fields.require(number.key, "(see configs/devices)");
+        const std::optional<unsigned> value = fields.integer(number.key, number.range);
+        if (!value) continue;
+        if (number.power_of_two && !std::has_single_bit(*value)) {
+            diagnostics.error(node->where, fmt::format("'{}' must be a power of two", number.key),
+                              fmt::format("such as {}", std::bit_floor(*value)));
+        }
+        number.value = *value;
+        constants.define(std::string("device.") + number.key, *value);
+    }
+    fields.abandon_if_faulty();
+    check_consistency(device, fields, diagnostics);
+    fields.abandon_if_faulty();
+    return device;
+}
+
+Device load_device(const std::string& name) {
+    Diagnostics diagnostics;
+    Scope constants;
+    Device device;
+    diagnostics.attempt([&] {
+        device =
+            read_device({Node::Kind::scalar, {}, name}, nullptr, constants, constants, diagnostics);
+    });
+    diagnostics.throw_if_errors();
+    return device;
+}
+
+}  // namespace aiestall

@@ -1,0 +1,233 @@
+#include "sim/formats/yaml/function_reader.h"
+
+#include "sim/design/expression.h"
+#include "sim/design/operation.h"
+#include "sim/formats/bundled.h"
+#include "sim/formats/yaml/fields.h"
+#include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/program_reader.h"
+
+namespace aiestall {
+namespace {
+
+constexpr Range kSizes{1, kMaxPointerStep};
+constexpr std::size_t kMostPointers = 1024;
+
+void check_pointer_name(const std::string& name, const Location& where,
+                        const KernelFunction& function) {
+    if (name == "stack" || name == "system") {
+        throw InputError(where, fmt::format("the name '{}' is taken by system memory", name),
+                         "choose another");
+    }
+    if (function.find_port(name) ||
+        std::ranges::count(function.body.pointers, name, &Pointer::name) > 0) {
+        throw InputError(where, fmt::format("the name '{}' is repeated", name),
+                         "each port has a pointer of its own name; choose another");
+    }
+    if (function.body.pointers.size() >= kMostPointers) {
+        throw InputError(where, fmt::format("a function has at most {} pointers", kMostPointers),
+                         "reach nearby places with at=");
+    }
+}
+
+Port read_port(const Node& node, const Scope& scope, Diagnostics& diagnostics) {
+    const std::string& kind =
+        keywords::kPortKinds[read_kind(node, "a port", keywords::kPortKinds, scope)];
+    Port port{.name = read_identifier_key(node, scope), .where = node.key_where};
+    port.is_output = kind.starts_with("output");
+    port.kind = kind.ends_with("buffer") ? Port::Kind::buffer
+                : kind.ends_with("rtp")  ? Port::Kind::rtp
+                : kind == "table"        ? Port::Kind::table
+                                         : Port::Kind::variable;
+    const keywords::List& keys = port.kind == Port::Kind::buffer ? keywords::kBufferPort
+                                 : port.kind == Port::Kind::rtp  ? keywords::kRtpPort
+                                                                 : keywords::kTablePort;
+    Fields fields(node, "a port of kind " + kind, keys, scope, diagnostics);
+    fields.require("bytes", "1024");
+    port.bytes = fields.integer("bytes", kSizes).value_or(0);
+    port.circular = fields.flag("circular");
+    port.sync = fields.flag("sync");
+    port.async = fields.flag("async");
+    port.margin = fields.integer("margin", {0, kSizes.most}).value_or(0);
+    port.depth = fields.integer("depth", {1, 32});
+    if (port.kind == Port::Kind::buffer && port.bytes % kWordBytes != 0) {
+        diagnostics.error(node.find("bytes")->where,
+                          fmt::format("a buffer of {} bytes is not whole words", port.bytes),
+                          "streams move 32-bit words; make it a multiple of 4");
+    }
+    if (port.margin % kWordBytes != 0 || (port.margin > 0 && port.is_output)) {
+        diagnostics.error(
+            node.find("margin")->where,
+            port.is_output ? "an output has no margin" : "the margin is not whole words",
+            "a margin keeps the end of the previous input, in multiples of 4 bytes");
+    }
+    fields.abandon_if_faulty();
+    return port;
+}
+
+Pointer read_pointer(const Node& node, const Scope& scope, const KernelFunction& function,
+                     Diagnostics& diagnostics) {
+    Fields fields(node, "a pointer", keywords::kPointer, scope, diagnostics);
+    const Node* into = fields.require("into", "a");
+    const auto start = fields.integer<std::int64_t>("at", {-kMaxPointerStep, kMaxPointerStep});
+    fields.abandon_if_faulty();
+    const std::string target = read_text(*into, scope);
+    const auto own = std::ranges::find(function.body.pointers, target, &Pointer::name);
+    if (own == function.body.pointers.end()) {
+        throw InputError(into->where, fmt::format("unknown port '{}'", target),
+                         suggest(target, names_of(function.body.pointers), "ports with memory"));
+    }
+    return {read_identifier_key(node, scope), own->port, own->start + start.value_or(0),
+            own->circular};
+}
+
+void read_signature(const Fields& fields, Scope& scope, KernelFunction& function,
+                    Diagnostics& diagnostics) {
+    std::vector<Pointer>& pointers = function.body.pointers;
+    bool good = true;
+    for (const Node& node : members_of(fields.find("ports"))) {
+        good &= diagnostics.attempt([&] {
+            if (node.kind == Node::Kind::removal || !is_kept(node, scope)) return;
+            Port port = read_port(node, scope, diagnostics);
+            check_pointer_name(port.name, port.where, function);
+            pointers.push_back({port.name, function.stack_port(), 0, port.circular});
+            scope.define(port.name + ".bytes", port.bytes);
+            function.ports.push_back(std::move(port));
+        });
+    }
+    pointers.push_back({"stack", function.stack_port(), 0, true});
+    if (!good) throw InputError();
+    for (const Node& node : members_of(fields.find("pointers"))) {
+        good &= diagnostics.attempt([&] {
+            if (node.kind == Node::Kind::removal || !is_kept(node, scope)) return;
+            Pointer pointer = read_pointer(node, scope, function, diagnostics);
+            check_pointer_name(pointer.name, node.key_where, function);
+            pointers.push_back(std::move(pointer));
+        });
+    }
+    if (!good) throw InputError();
+}
+
+}  // namespace
+
+void define_parameters(const Node* params, Scope& scope, Diagnostics& diagnostics) {
+    for (const Node& node : members_of(params)) {
+        if (node.kind == Node::Kind::removal) continue;
+        diagnostics.attempt([&] {
+            scope.define_lazily(read_identifier_key(node, scope),
+                                [&node, &scope] { return read_parameter(node, scope); });
+        });
+    }
+}
+
+void check_parameters(const Node* params, const Scope& scope, Diagnostics& diagnostics) {
+    for (const Node& node : members_of(params)) {
+        if (node.kind == Node::Kind::removal || !is_identifier(node.key)) continue;
+        diagnostics.attempt([&] { static_cast<void>(scope.value(node.key, node.where)); });
+    }
+}
+
+FunctionReader::FunctionReader(const Node* functions, const Scope& scope, const Device& device,
+                               Diagnostics& diagnostics)
+    : scope_(scope), device_(device), diagnostics_(diagnostics) {
+    diagnostics.attempt([&] {
+        for (const Node& node : members_of(functions)) {
+            if (node.kind == Node::Kind::removal) continue;
+            const std::string name = substitute(node.key, scope, node.key_where);
+            definitions_[name] = node;
+            unused_.insert(name);
+        }
+    });
+}
+
+const Node& FunctionReader::definition(const std::string& name, const Location& where) {
+    unused_.erase(name);
+    if (const auto known = definitions_.find(name); known != definitions_.end())
+        return known->second;
+    if (const auto path = find_bundled(Shelf::functions, name)) {
+        return definitions_[name] = load_tree(*path, where, diagnostics_);
+    }
+    std::vector<std::string> names;
+    for (const auto& entry : definitions_) names.push_back(entry.first);
+    for (const std::string& bundled : bundled_names(Shelf::functions)) {
+        if (!definitions_.contains(bundled)) names.push_back(bundled);
+    }
+    throw InputError(where, fmt::format("unknown function '{}'", name),
+                     suggest(name, names, "functions"));
+}
+
+FunctionReader::Arguments FunctionReader::read_arguments(const Node& function, const Node* args,
+                                                         const Scope& caller) {
+    std::vector<std::string> parameters;
+    for (const Node& node : members_of(function.find("params"))) parameters.push_back(node.key);
+    Arguments arguments;
+    bool good = true;
+    for (const Node& node : members_of(args)) {
+        if (node.kind == Node::Kind::removal) continue;
+        good &= diagnostics_.attempt([&] {
+            if (std::ranges::count(parameters, node.key) == 0) {
+                throw InputError(node.key_where,
+                                 fmt::format("the function has no parameter '{}'", node.key),
+                                 suggest(node.key, parameters, "parameters"));
+            }
+            arguments[node.key] = read_parameter(node, caller);
+        });
+    }
+    if (!good) throw InputError();
+    return arguments;
+}
+
+std::shared_ptr<const KernelFunction> FunctionReader::instantiate(const Node& name,
+                                                                  const Node* args,
+                                                                  const Scope& caller) {
+    const std::string called = read_text(name, caller);
+    const Node& node = definition(called, name.where);
+    const Arguments arguments = read_arguments(node, args, caller);
+    const auto [instance, is_new] = instances_.try_emplace({called, arguments});
+    if (is_new) {
+        auto function = std::make_shared<KernelFunction>();
+        function->body.name = called;
+        const Location& called_at = args != nullptr ? args->where : name.where;
+        const bool far_away = args != nullptr || node.where.file != name.where.file;
+        const std::string outer_note = diagnostics_.set_note(
+            far_away ? fmt::format("in '{}', as called at {}", called, called_at.text()) : "");
+        const bool good =
+            diagnostics_.attempt([&] { build(node, arguments, called_at, *function); });
+        diagnostics_.set_note(outer_note);
+        if (good) instance->second = std::move(function);
+    }
+    if (!instance->second) throw InputError();
+    return instance->second;
+}
+
+void FunctionReader::build(const Node& definition, const Arguments& arguments,
+                           const Location& called_at, KernelFunction& function) {
+    Scope scope(&scope_);
+    Fields fields(definition, "a function", keywords::kFunction, scope, diagnostics_);
+    const std::size_t before = diagnostics_.error_count();
+    define_parameters(fields.find("params"), scope, diagnostics_);
+    for (const auto& [name, value] : arguments) scope.define(name, value);
+    for (const Node& rule : members_of(fields.find("require"))) {
+        if (read_flag(rule, scope)) continue;
+        diagnostics_.set_note("");
+        throw InputError(called_at,
+                         fmt::format("'{}' requires that {}", function.body.name,
+                                     substitute(rule.key, scope, rule.key_where)),
+                         "change the kernel's 'args'");
+    }
+    check_parameters(fields.find("params"), scope, diagnostics_);
+    if (diagnostics_.error_count() != before) return;
+    read_signature(fields, scope, function, diagnostics_);
+    read_program(fields.require("program", "[nop 100]"), scope, device_, function, diagnostics_);
+}
+
+void FunctionReader::check_unused() {
+    for (const std::string& name : unused_) {
+        diagnostics_.attempt([&] {
+            const Fields keys(definitions_.at(name), "a function", keywords::kFunction, scope_,
+                              diagnostics_);
+        });
+    }
+}
+
+}  // namespace aiestall

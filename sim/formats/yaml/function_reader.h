@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+
+#include "sim/design/kernel_function.h"
+#include "sim/formats/yaml/values.h"
+
+namespace aiestall {
+
+/// The functions that a design can call: its own, then the library's.
+class FunctionReader {
+public:
+    /// `functions` is the design's section, if it has one. All arguments must outlive the reader.
+    FunctionReader(const Node* functions, const Scope& scope, const Device& device,
+                   Diagnostics& diagnostics);
+
+    /// The function that `name` gives, with `args` evaluated in `caller`. Calls with equal
+    /// arguments share one result. Throws if it is faulty.
+    [[nodiscard]] std::shared_ptr<const KernelFunction> instantiate(const Node& name,
+                                                                    const Node* args,
+                                                                    const Scope& caller);
+
+    /// Reports unknown keys in the design's functions that no kernel calls.
+    void check_unused();
+
+private:
+    using Arguments = std::map<std::string, std::int64_t>;
+
+    [[nodiscard]] const Node& definition(const std::string& name, const Location& where);
+    [[nodiscard]] Arguments read_arguments(const Node& function, const Node* args,
+                                           const Scope& caller);
+    void build(const Node& definition, const Arguments& arguments, const Location& called_at,
+               KernelFunction& function);
+
+    std::map<std::string, Node> definitions_;
+    std::set<std::string> unused_;
+    std::map<std::pair<std::string, Arguments>, std::shared_ptr<const KernelFunction>> instances_;
+    const Scope& scope_;
+    const Device& device_;
+    Diagnostics& diagnostics_;
+};
+
+/// Defines each member of `params` in `scope`, to be evaluated at its first use.
+void define_parameters(const Node* params, Scope& scope, Diagnostics& diagnostics);
+/// Evaluates them all, so that the faults of unused ones show too.
+void check_parameters(const Node* params, const Scope& scope, Diagnostics& diagnostics);
+
+}  // namespace aiestall

@@ -1,0 +1,89 @@
+#include <bit>
+
+#include "sim/formats/text_file.h"
+#include "sim/formats/vitis/plio_file.h"
+#include "sim/formats/yaml/entries.h"
+#include "sim/formats/yaml/fields.h"
+#include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/sections.h"
+
+namespace aiestall {
+namespace {
+
+unsigned read_bits(const Node& node, const Scope& scope) {
+    const auto bits = static_cast<unsigned>(read_integer(node, scope, {32, 128}));
+    if (std::has_single_bit(bits)) return bits;
+    throw InputError(node.where, fmt::format("no PLIO is {} bits wide", bits), "use 32, 64 or 128");
+}
+
+int read_column(const Node& node, const Scope& scope, const Device& device) {
+    const auto column = static_cast<int>(read_integer(node, scope, {INT32_MIN, INT32_MAX}));
+    if (device.has_plio(column)) return column;
+    throw InputError(
+        node.where, fmt::format("column {} has no PL interface", column),
+        fmt::format("on {} use columns {} to {}, or leave 'column' out", device.name,
+                    device.plio_first_column, device.plio_first_column + device.plio_columns - 1));
+}
+
+Frequency read_clock(const Node& node, const Scope& scope, const Device& device,
+                     Diagnostics& diagnostics) {
+    const Frequency clock = read_megahertz(node, scope);
+    const std::string hint =
+        fmt::format("a PL interface runs at up to half the array's clock, {} MHz",
+                    device.clock.megahertz() / 2);
+    if (clock > device.clock) {
+        throw InputError(node.where, "'mhz' is out of range: it is above the array's clock", hint);
+    }
+    if (2 * clock.hertz > device.clock.hertz) {
+        diagnostics.warn(node.where, "plio_clock", "no real PLIO is as fast as this", hint);
+    }
+    return clock;
+}
+
+void read_plio(const Entry& entry, Design& design, Diagnostics& diagnostics) {
+    const Device& device = design.device;
+    const std::string& kind =
+        keywords::kIoKinds[read_kind(entry.node, "an io", keywords::kIoKinds, entry.scope)];
+    IoNode io{entry.name, entry.node.key_where, kind == "input_plio"};
+    if (device.plio_columns == 0) {
+        throw InputError(io.where,
+                         fmt::format("{} has no programmable logic, so no PLIO", device.name),
+                         "keep the data in 'table' ports, or use a device with PL, such as vek280");
+    }
+    if (std::ranges::count(design.kernels, io.name, &KernelNode::name) > 0) {
+        throw InputError(io.where,
+                         fmt::format("the name '{}' is repeated: a kernel has it", io.name),
+                         "results name kernels and io alike, so choose another");
+    }
+    Fields fields(entry.node, "an " + kind,
+                  io.is_input ? keywords::kInputPlio : keywords::kOutputPlio, entry.scope,
+                  diagnostics);
+    io.bits = fields.read("bits", read_bits).value_or(32);
+    io.column = fields.read("column", [&](const Node& node, const Scope& scope) {
+        return read_column(node, scope, device);
+    });
+    io.clock = fields
+                   .read("mhz",
+                         [&](const Node& node, const Scope& scope) {
+                             return read_clock(node, scope, device, diagnostics);
+                         })
+                   .value_or(Frequency{device.clock.hertz / 4});
+    if (io.is_input) {
+        io.supply = fields.read("file", [&](const Node& node, const Scope& scope) {
+            const std::filesystem::path path = beside(node.where, read_text(node, scope));
+            return parse_plio_file(read_text_file(path, node.where), path.string(),
+                                   {io.bits / 32, io.clock}, diagnostics);
+        });
+    }
+    design.ios.push_back(std::move(io));
+}
+
+}  // namespace
+
+std::vector<std::string> read_io(const Reading& reading) {
+    return read_entries(
+        reading.root.find("io"), false, reading.scope, reading.diagnostics,
+        [&](const Entry& entry) { read_plio(entry, reading.design, reading.diagnostics); });
+}
+
+}  // namespace aiestall

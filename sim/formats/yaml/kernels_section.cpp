@@ -1,0 +1,52 @@
+#include "sim/design/access_check.h"
+#include "sim/formats/yaml/entries.h"
+#include "sim/formats/yaml/fields.h"
+#include "sim/formats/yaml/function_reader.h"
+#include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/sections.h"
+
+namespace aiestall {
+
+std::vector<std::string> read_kernels(const Reading& reading) {
+    constexpr Bytes kDefaultSize = 1024;
+    constexpr Range kSizes{0, 1 << 24};
+    Design& design = reading.design;
+    Diagnostics& diagnostics = reading.diagnostics;
+    FunctionReader functions(reading.root.find("functions"), reading.scope, design.device,
+                             diagnostics);
+    std::set<std::tuple<const KernelFunction*, Bytes, std::uint64_t>> checked;
+
+    const auto read_kernel = [&](const Entry& entry) {
+        Fields fields(entry.node, "a kernel", keywords::kKernel, entry.scope, diagnostics);
+        fields.require("function", "vector_add");
+        fields.require("tile", "[0, 0]");
+        KernelNode kernel{entry.name, entry.node.key_where};
+        kernel.tile = fields.tile("tile", design.device).value_or(Tile{});
+        kernel.repeat = fields.integer("repeat", {1, 1'000'000}).value_or(1);
+        kernel.stack = fields.integer("stack", kSizes).value_or(kDefaultSize);
+        kernel.heap = fields.integer("heap", kSizes).value_or(kDefaultSize);
+        kernel.function =
+            fields
+                .read("function",
+                      [&](const Node& name, const Scope& scope) {
+                          return functions.instantiate(name, fields.find("args"), scope);
+                      })
+                .value_or(nullptr);
+        // Its ports are known, so the nets can be checked even if something else is wrong.
+        if (!kernel.function) throw InputError();
+        design.kernels.push_back(kernel);
+
+        const std::uint64_t calls = design.calls(design.kernels.size() - 1);
+        if (!checked.emplace(kernel.function.get(), kernel.stack, calls).second) return;
+        const std::string outer_note = diagnostics.set_note(
+            fmt::format("in kernel '{}', at {}", kernel.name, kernel.where.text()));
+        check_accesses(*kernel.function, design.device, kernel.stack, calls, diagnostics);
+        diagnostics.set_note(outer_note);
+    };
+    std::vector<std::string> faulty =
+        read_entries(reading.root.find("kernels"), false, reading.scope, diagnostics, read_kernel);
+    functions.check_unused();
+    return faulty;
+}
+
+}  // namespace aiestall

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "sim/design/design.h"
+#include "sim/formats/yaml/terminals.h"
+#include "sim/formats/yaml/values.h"
+
+// A reader for each section of a design file. Each adds the good entries to the design and reports
+// the others; those that read nodes return the names of the bad ones.
+namespace aiestall {
+
+struct Reading {
+    const Node& root;
+    const Scope& scope;
+    Design& design;
+    Diagnostics& diagnostics;
+};
+
+std::vector<std::string> read_kernels(const Reading& reading);
+std::vector<std::string> read_io(const Reading& reading);
+void read_nets(const Reading& reading, const Terminals& terminals);
+void read_placements(const Reading& reading, const Terminals& terminals);
+
+}  // namespace aiestall
