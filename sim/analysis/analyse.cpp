@@ -1,0 +1,137 @@
+#include "sim/analysis/analyse.h"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/analysis/bank_advice.h"
+#include "sim/analysis/bottleneck.h"
+#include "sim/analysis/conflicts.h"
+#include "sim/analysis/deadlock.h"
+#include "sim/analysis/names.h"
+#include "sim/mapping/floorplan.h"
+
+namespace aiestall {
+namespace {
+
+// An iteration ends when the last core, and the last output, is through with it.
+double period_of(const Image& image, const Outcome& outcome) {
+    const auto cycles = static_cast<double>(outcome.cycles);
+    if (image.iterations == 1 || image.cores.empty()) return cycles;
+    Cycle middle = 0;
+    Cycle last = 0;
+    const IterationMarks* slowest = nullptr;
+    for (const auto& [agent, counters] : outcome.agents) {
+        const IterationMarks& marks = counters.iterations;
+        middle = std::max(middle, marks.middle);
+        last = std::max(last, marks.latest);
+        if (agent.core() && (slowest == nullptr || marks.count < slowest->count)) slowest = &marks;
+    }
+    if (outcome.status == Status::finished) {
+        return static_cast<double>(last - middle) /
+               static_cast<double>(image.iterations - image.middle_iteration());
+    }
+    // A run that was cut short has only the iterations that it got through.
+    if (slowest == nullptr || slowest->count < 2) return cycles;
+    return static_cast<double>(slowest->latest - slowest->first) /
+           static_cast<double>(slowest->count - 1);
+}
+
+void add_kernels_and_tiles(const Image& image, const Outcome& outcome, Result& result) {
+    for (const KernelId id : image.kernels.ids()) {
+        result.kernels.push_back({image.name(id), image.functions[image.kernels[id].function].name,
+                                  image.tile_of(id), outcome.kernels[id.index]});
+    }
+    std::map<Tile, TileResult> tiles;
+    for (const Core& core : image.cores) {
+        TileResult& tile = tiles[core.tile];
+        for (const KernelId id : core.kernels) {
+            tile.kernels.push_back(image.name(id));
+            tile.cycles += outcome.kernels[id.index].cycles;
+            tile.stalls += outcome.kernels[id.index].stalls;
+        }
+        Cycle done = outcome.cycles;
+        for (const CoreState state : kCoreStates) done -= tile.cycles[state];
+        tile.cycles[CoreState::done] = done;
+        result.kernels[core.kernels.back().index].counters.cycles[CoreState::done] = done;
+    }
+    for (const Buffer& buffer : image.buffers) {
+        if (const auto tile = tiles.find(buffer.tile); tile != tiles.end())
+            tile->second.buffers.push_back(image.name(buffer.label));
+    }
+    for (auto& [place, tile] : tiles) {
+        tile.tile = place;
+        result.tiles.push_back(std::move(tile));
+    }
+}
+
+BufferResult describe_buffer(const Image& image, BufferId id, Bytes offset, Bytes bytes) {
+    const Buffer& buffer = image.buffers[id];
+    const BankSpan span =
+        BankSpan::of(image.device.shape_of(buffer.tile).memory, buffer.address + offset, bytes);
+    return {image.name(id), buffer.tile, buffer.address + offset, bytes, span.first, span.last};
+}
+
+void add_buffers(const Image& image, Result& result) {
+    for (const BufferSet& set : image.sets) {
+        std::vector<BufferResult> buffers;
+        buffers.reserve(set.buffers.size());
+        for (const BufferId id : set.buffers)
+            buffers.push_back(describe_buffer(image, id, 0, image.buffers[id].bytes));
+        for (const SetName& name : set.names)
+            result.buffers.push_back(
+                {image.name(name.label), buffers, &name != &set.names.front()});
+    }
+    for (const Region& region : image.regions) {
+        if (region.kind != Region::Kind::variable) continue;
+        BufferResult part = describe_buffer(image, region.buffer, region.offset, region.bytes);
+        part.name = image.name(region.label);
+        result.statics.push_back(std::move(part));
+    }
+}
+
+void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
+    for (const PlioId id : image.plios.ids()) {
+        const Plio& plio = image.plios[id];
+        const AgentCounters& moved = outcome.agents.at(AgentId::of(id));
+        // The time from the first beat to the last carries every beat but one.
+        const auto timed_bytes =
+            static_cast<double>((moved.words - moved.first_beat_words) * kWordBytes);
+        const auto span = static_cast<double>(moved.last_beat_ps - moved.first_beat_ps);
+        result.io.push_back({image.name(plio.label), plio.is_input, plio.column.value_or(0),
+                             moved.words * kWordBytes, moved.first_beat_ps, moved.last_beat_ps,
+                             span > 0 ? timed_bytes / span * 1e6 : 0});
+    }
+    for (const ChannelId id : image.channels.ids()) {
+        const Channel& channel = image.channels[id];
+        const AgentCounters& moved = outcome.agents.at(AgentId::of(id));
+        result.channels.push_back({image.name(channel.label), image.name(channel.port),
+                                   channel_name(channel), channel.tile, moved.words * kWordBytes,
+                                   moved.lock_stalls, moved.lock_stall_cycles});
+    }
+}
+
+}  // namespace
+
+Result analyse(const Image& image, const Outcome& outcome) {
+    Result result{.status = outcome.status,
+                  .device = image.device.name,
+                  .clock = image.device.clock,
+                  .logical_banks = image.device.compute_tile.memory.logical_banks(),
+                  .iterations = image.iterations,
+                  .cycles = outcome.cycles,
+                  .iteration_cycles = period_of(image, outcome)};
+    add_kernels_and_tiles(image, outcome, result);
+    add_buffers(image, result);
+    add_transfers(image, outcome, result);
+    for (Conflict& conflict : rank_conflicts(image, outcome)) {
+        (conflict.kernel_id ? result.conflicts : result.dma_conflicts)
+            .push_back(std::move(conflict));
+    }
+    const Peers peers(image);
+    explain_bottleneck(image, outcome, peers, result);
+    if (outcome.status == Status::deadlock) explain_deadlock(image, outcome, peers, result);
+    advise_on_banks(image, result);
+    return result;
+}
+
+}  // namespace aiestall

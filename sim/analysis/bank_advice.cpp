@@ -1,0 +1,146 @@
+#include "sim/analysis/bank_advice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/analysis/parting.h"
+#include "sim/design/wording.h"
+
+namespace aiestall {
+namespace {
+
+constexpr std::size_t kMostAdvice = 8;
+
+/// The conflicts between the halves of the same ports, which one move ends together.
+struct Quarrel {
+    const Conflict* worst = nullptr;
+    std::vector<BufferSetId> sets;
+    Cycle stall_cycles = 0;
+};
+
+std::vector<Quarrel> quarrels_in(const Image& image, const std::vector<Conflict>& conflicts) {
+    std::vector<Quarrel> quarrels;
+    std::map<std::pair<std::set<BufferSetId>, bool>, std::size_t> known;
+    for (const Conflict& conflict : conflicts) {
+        if (conflict.stall_cycles == 0) continue;
+        std::set<BufferSetId> sets;
+        for (const BufferId buffer : conflict.buffer_ids) sets.insert(image.buffers[buffer].set);
+        const auto [entry, is_new] = known.try_emplace({sets, conflict.curable}, quarrels.size());
+        if (is_new) quarrels.push_back({&conflict, {sets.begin(), sets.end()}});
+        Quarrel& quarrel = quarrels[entry->second];
+        if (quarrel.worst->kernel_id == conflict.kernel_id)
+            quarrel.stall_cycles += conflict.stall_cycles;
+    }
+    std::ranges::stable_sort(quarrels, std::greater{}, &Quarrel::stall_cycles);
+    return quarrels;
+}
+
+std::string cost_of(const Quarrel& quarrel, const Result& result) {
+    const std::uint64_t calls =
+        std::max<std::uint64_t>(result.kernels[quarrel.worst->kernel_id.index].counters.calls, 1);
+    const std::string cost =
+        quarrel.stall_cycles < calls
+            ? counted(quarrel.stall_cycles, "cycle") + " in all"
+            : counted((quarrel.stall_cycles + calls / 2) / calls, "cycle") + " a call";
+    return fmt::format("{} loses {}{}", quarrel.worst->kernel, cost,
+                       quarrel.worst->phase == CallPhase::loop ? "" : ", outside its loops,");
+}
+
+std::string adf_location(const Image& image, BufferSetId id) {
+    const BufferSet& set = image.sets[id];
+    const char* kind = set.kind == BufferSet::Kind::system  ? "stack"
+                       : set.kind == BufferSet::Kind::table ? "parameter"
+                                                            : "buffer";
+    return fmt::format("location<{}>({})", kind, set.names.front().adf);
+}
+
+void advise_on_one_buffer(const Image& image, const Quarrel& quarrel, Advice& advice) {
+    const Conflict& conflict = *quarrel.worst;
+    const std::string& name = image.name(quarrel.sets.front());
+    if (conflict.against != Conflict::Rival::self) {
+        advice.problem += fmt::format(" to another user of {}.", name);
+        advice.cure = "No placement can part the users of one buffer.";
+        return;
+    }
+    const bool in_system = image.sets[quarrel.sets.front()].kind == BufferSet::Kind::system;
+    advice.problem += fmt::format(
+        " because {} {} {} twice in one bundle.",
+        conflict.pointers.size() > 1 ? "pointers" : "pointer",
+        join(conflict.pointers) + (conflict.pointers.size() > 1 ? " reach" : " reaches"),
+        in_system ? fmt::format("{} ({})", name, join(conflict.parties)) : name);
+    advice.cure = fmt::format(
+        "No placement helps. In a schedule, give both accesses resource=a; otherwise split the "
+        "bundle{}.",
+        in_system ? ", or make a static a 'table'" : "");
+    advice.in_vitis = "annotate both pointers with __aie_dm_resource_a";
+}
+
+void advise_on_placement(const Image& image, const Quarrel& quarrel, Parting& parting,
+                         Advice& advice) {
+    const Conflict& conflict = *quarrel.worst;
+    std::vector<std::string> names;
+    for (const BufferSetId set : quarrel.sets) {
+        const bool is_system = image.sets[set].kind == BufferSet::Kind::system;
+        std::vector<std::string> parts;
+        for (const std::string& party : conflict.parties) {
+            if (is_system && std::ranges::count(conflict.buffers, party) == 0)
+                parts.push_back(party);
+        }
+        names.push_back(parts.empty() ? image.name(set)
+                                      : fmt::format("{} ({})", image.name(set), join(parts)));
+    }
+    const std::string rival = conflict.against == Conflict::Rival::self ? ""
+                              : conflict.against == Conflict::Rival::dma
+                                  ? " to a DMA"
+                                  : " to " + conflict.rival_kernel;
+    advice.problem += fmt::format("{} because {}{} share a bank.", rival,
+                                  names.size() == 1 ? "the halves of " : "", join(names));
+    const std::optional<std::vector<std::string>> settings = parting.part(quarrel.sets);
+    if (!settings) {
+        advice.cure =
+            "No bank in reach has room to part them: shrink a buffer, or give the kernel idle "
+            "neighbours.";
+        advice.in_vitis = "--Xmapper=BufferOptLevel9 spreads the design to keep buffers apart";
+        return;
+    }
+    advice.settings = *settings;
+    if (settings->empty()) advice.cure = "The settings above part them too.";
+    const std::string constraint =
+        quarrel.sets.size() == 1
+            ? adf_location(image, quarrel.sets.front()) + " = {bank(...), bank(...)}"
+            : fmt::format("not_equal({}, {})", adf_location(image, quarrel.sets.front()),
+                          adf_location(image, quarrel.sets.back()));
+    advice.in_vitis =
+        constraint +
+        (conflict.against == Conflict::Rival::self ? "" : ", or --Xmapper=BufferOptLevel9");
+}
+
+}  // namespace
+
+void advise_on_banks(const Image& image, Result& result) {
+    std::vector<Quarrel> quarrels = quarrels_in(image, result.conflicts);
+    if (quarrels.empty()) return;
+    quarrels.resize(std::min(quarrels.size(), kMostAdvice));
+    Parting parting(image, result.conflicts);
+    std::vector<Advice> pieces;
+    for (const Quarrel& quarrel : quarrels) {
+        Advice advice{.problem = cost_of(quarrel, result),
+                      .kernel = quarrel.worst->kernel,
+                      .buffers = quarrel.worst->buffers};
+        if (quarrel.worst->curable) {
+            advise_on_placement(image, quarrel, parting, advice);
+        } else {
+            advise_on_one_buffer(image, quarrel, advice);
+        }
+
+        pieces.push_back(std::move(advice));
+    }
+    // A deadlock's cure comes before everything; a word on the bottleneck can wait.
+    result.advice.insert(
+        result.status == Status::deadlock ? result.advice.end() : result.advice.begin(),
+        pieces.begin(), pieces.end());
+}
+
+}  // namespace aiestall

@@ -1,0 +1,155 @@
+#include "sim/analysis/parting.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/design/wording.h"
+
+namespace aiestall {
+namespace {
+
+constexpr std::uint64_t kForbidden = 1'000'000'000;
+constexpr std::uint64_t kKnownRival = 100'000;
+
+}  // namespace
+
+Parting::Parting(const Image& image, const std::vector<Conflict>& conflicts)
+    : image_(image), plan_(Floorplan::as_placed(image)) {
+    for (const Conflict& conflict : conflicts) {
+        for (const BufferId one : conflict.buffer_ids) {
+            for (const BufferId other : conflict.buffer_ids) met_.emplace(one, other);
+        }
+    }
+}
+
+// Two sets of equal depth advance in step, so halves that met tell which others would.
+bool Parting::must_part(BufferId buffer, BufferId other) const {
+    const std::vector<BufferId>& mine = image_.sets[image_.buffers[buffer].set].buffers;
+    const std::vector<BufferId>& theirs = image_.sets[image_.buffers[other].set].buffers;
+    if (buffer == other) return false;
+    if (&mine == &theirs || mine.size() != theirs.size()) return true;
+    const std::size_t half = std::ranges::find(mine, buffer) - mine.begin();
+    const std::size_t their_half = std::ranges::find(theirs, other) - theirs.begin();
+    for (std::size_t turn = 0; turn < mine.size(); ++turn) {
+        if (met_.contains(
+                {mine[(half + turn) % mine.size()], theirs[(their_half + turn) % mine.size()]}))
+            return true;
+    }
+    return false;
+}
+
+bool Parting::meets_any(BufferSetId set, const std::vector<BufferSetId>& others) const {
+    const auto span = [&](BufferId id) {
+        const Spot spot = *plan_.spot_of(id);
+        return BankSpan::of(image_.device.shape_of(spot.tile).memory, spot.address,
+                            image_.buffers[id].bytes);
+    };
+    for (const BufferId buffer : image_.sets[set].buffers) {
+        for (const BufferId other : plan_.residents(plan_.spot_of(buffer)->tile)) {
+            if (std::ranges::count(others, image_.buffers[other].set) > 0 &&
+                must_part(buffer, other) && span(buffer).meets(span(other)))
+                return true;
+        }
+    }
+    return false;
+}
+
+void Parting::put(BufferSetId set, const std::vector<Spot>& spots) {
+    const std::vector<BufferId>& buffers = image_.sets[set].buffers;
+    for (const BufferId buffer : buffers) plan_.vacate(buffer);
+    for (std::size_t half = 0; half < spots.size(); ++half)
+        plan_.occupy(buffers[half], spots[half]);
+}
+
+std::optional<Parting::Move> Parting::best_move(BufferSetId id,
+                                                const std::vector<BufferSetId>& from) {
+    const BufferSet& set = image_.sets[id];
+    const auto penalty = [&](BufferId buffer, BufferId other) {
+        const std::uint64_t plain = sharing_penalty(image_, buffer, other);
+        if (std::ranges::count(from, image_.buffers[other].set) > 0 && must_part(buffer, other))
+            return kForbidden;
+        return met_.contains({buffer, other}) ? kKnownRival + plain : plain;
+    };
+    std::vector<Spot> before;
+    before.reserve(set.buffers.size());
+    for (const BufferId buffer : set.buffers) before.push_back(*plan_.spot_of(buffer));
+    std::optional<Move> best;
+    for (const Tile tile : set.homes) {
+        put(id, {});
+        if (!plan_.can_serve(id, tile)) continue;
+        // Among equals, system memory stays: a buffer is easier to constrain.
+        Move move{id, {}, set.kind == BufferSet::Kind::system ? 1U : 0U};
+        for (const BufferId buffer : set.buffers) {
+            const std::optional<Floorplan::Offer> offer = plan_.best_offer(buffer, tile, penalty);
+            if (!offer || offer->cost >= kForbidden) break;
+            plan_.occupy(buffer, offer->spot);
+            move.spots.push_back(offer->spot);
+            move.cost += offer->cost;
+        }
+        if (move.spots.size() == set.buffers.size() && (!best || move.cost < best->cost))
+            best = move;
+    }
+    put(id, before);
+    return best;
+}
+
+void Parting::write(BufferSetId id, std::vector<std::string>& settings) const {
+    const BufferSet& set = image_.sets[id];
+    std::vector<std::string> locations;
+    for (const BufferId buffer : set.buffers) {
+        const Spot spot = *plan_.spot_of(buffer);
+        const BankSpan span = BankSpan::of(image_.device.shape_of(spot.tile).memory, spot.address,
+                                           image_.buffers[buffer].bytes);
+        locations.push_back(fmt::format("{{tile: {}, {}}}", tile_text(spot.tile),
+                                        span.first == span.last
+                                            ? fmt::format("bank: {}", span.first)
+                                            : fmt::format("address: {:#x}", spot.address)));
+    }
+    const std::string value = fmt::format(fmt::runtime(locations.size() == 1 ? "{}" : "[{}]"),
+                                          fmt::join(locations, ", "));
+    const bool is_placed = std::ranges::any_of(set.names, &SetName::placed);
+    for (const SetName& name : set.names) {
+        if (is_placed ? name.placed : &name == &set.names.front()) {
+            settings.push_back(fmt::format("place.{}={}", image_.name(name.label), value));
+        }
+    }
+}
+
+std::optional<std::vector<std::string>> Parting::part(const std::vector<BufferSetId>& sets) {
+    const auto rivals_of = [&](BufferSetId set) {
+        std::vector<BufferSetId> rivals = sets;
+        if (sets.size() > 1) std::erase(rivals, set);
+        return rivals;
+    };
+    std::set<BufferSetId> moved;
+    for (;;) {
+        std::optional<Move> best;
+        bool any_meet = false;
+        for (const BufferSetId set : sets) {
+            if (!meets_any(set, rivals_of(set))) continue;
+            any_meet = true;
+            if (moved.contains(set)) continue;
+            std::optional<Move> move = best_move(set, rivals_of(set));
+            if (move && settled_.contains(set)) move->cost += kKnownRival;
+            if (move && (!best || move->cost <= best->cost)) best = move;
+        }
+        if (!any_meet) break;
+        if (!best && moved.empty()) return {};
+        if (!best) break;
+        put(best->set, best->spots);
+        moved.insert(best->set);
+    }
+    std::vector<std::string> settings;
+    for (const BufferSetId set : sets) {
+        // The allocator would be free to move an open rival right after the one that left it.
+        const bool is_open = std::ranges::any_of(image_.sets[set].buffers, [&](BufferId buffer) {
+            return !image_.buffers[buffer].wish.address && !image_.buffers[buffer].wish.bank;
+        });
+        if (moved.contains(set) || (is_open && !settled_.contains(set))) write(set, settings);
+        settled_.insert(set);
+    }
+    return settings;
+}
+
+}  // namespace aiestall

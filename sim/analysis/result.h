@@ -1,0 +1,143 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/base/counters.h"
+#include "models/base/function.h"
+#include "sim/design/diagnostics.h"
+#include "sim/engine/outcome.h"
+
+// What a run found, as plain data. docs/results.md says what each figure means.
+namespace aiestall {
+
+struct KernelResult {
+    std::string name;
+    std::string function;
+    Tile tile;
+    KernelCounters counters;  ///< With its core's `done` cycles, if it is the core's last kernel.
+
+    [[nodiscard]] double cycles_per_call() const {
+        return counters.calls == 0 ? 0
+                                   : static_cast<double>(counters.call_cycles) /
+                                         static_cast<double>(counters.calls);
+    }
+};
+
+struct TileResult {
+    Tile tile;
+    std::vector<std::string> kernels;
+    std::vector<std::string> buffers;
+    ByState cycles;
+    ByState stalls;
+};
+
+struct BufferResult {
+    std::string name;
+    Tile tile;
+    Bytes address = 0;
+    Bytes bytes = 0;
+    unsigned first_bank = 0;
+    unsigned last_bank = 0;
+};
+
+/// The buffers behind a name that `place` takes.
+struct PortBuffers {
+    std::string name;
+    std::vector<BufferResult> buffers;
+    bool is_alias = false;  ///< They are also listed under an earlier name.
+};
+
+struct Conflict {
+    enum class Rival : std::uint8_t { self, core, dma };
+
+    std::string kernel;  ///< Empty where one DMA channel meets another.
+    Rival against = Rival::self;
+    std::string rival_kernel;
+    Tile tile;  ///< Of the memory.
+    unsigned bank = 0;
+    std::vector<unsigned> physical_banks;
+    std::vector<std::string> buffers;
+    std::vector<std::string> parties;   ///< The buffers, with the stack and statics spelt out.
+    std::vector<std::string> pointers;  ///< Of the kernel's own accesses.
+    Cycle conflict_cycles = 0;
+    Cycle stall_cycles = 0;
+    bool curable = true;
+    /// The bundle that loses the most, and where it lies in the call.
+    Location where;
+    CallPhase phase = CallPhase::loop;
+    KernelId kernel_id;
+    std::vector<BufferId> buffer_ids;
+};
+
+struct IoResult {
+    std::string name;
+    bool is_input = false;
+    int column = 0;
+    std::uint64_t bytes = 0;
+    Picoseconds first_ps = 0;
+    Picoseconds last_ps = 0;
+    double mb_per_s = 0;
+};
+
+struct ChannelResult {
+    std::string net;
+    std::string port;
+    std::string channel;  ///< Such as `S2MM0`.
+    Tile tile;
+    std::uint64_t bytes = 0;
+    std::uint64_t lock_stalls = 0;
+    Cycle lock_stall_cycles = 0;
+};
+
+struct Advice {
+    std::string problem;
+    std::string cure;                   ///< In words; empty where the settings say it all.
+    std::vector<std::string> settings;  ///< Each is an argument for `--set`.
+    std::string in_vitis;
+    // The conflict that it ends, if it is about one.
+    std::string kernel;
+    std::vector<std::string> buffers;
+
+    /// The settings as a shell takes them.
+    [[nodiscard]] std::string command_line() const;
+    [[nodiscard]] std::string text() const;
+};
+
+/// An agent that cannot move.
+struct Blockage {
+    std::string waiter;
+    std::string on;
+    std::string waits_for;  ///< Empty if nothing could ever end the wait.
+    std::string reason;     ///< The same in words.
+};
+
+struct Bottleneck {
+    std::string name;
+    std::string reason;
+};
+
+struct Result {
+    Status status = Status::finished;
+    std::string device;
+    Frequency clock;
+    unsigned logical_banks = 0;
+    std::uint64_t iterations = 0;
+    Cycle cycles = 0;
+    double iteration_cycles = 0;
+    std::vector<KernelResult> kernels;
+    std::vector<TileResult> tiles;
+    std::vector<PortBuffers> buffers;
+    std::vector<BufferResult> statics;
+    std::vector<Conflict> conflicts;  ///< The costliest first.
+    std::vector<Conflict> dma_conflicts;
+    std::vector<IoResult> io;
+    std::vector<ChannelResult> channels;
+    Bottleneck bottleneck;
+    std::vector<Advice> advice;
+    std::vector<Diagnostic> findings;
+    std::vector<Blockage> deadlock;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "models/base/image.h"
+#include "models/base/probe.h"
+
+namespace aiestall {
+
+inline constexpr std::uint64_t kDefaultMaxRecords = 1'000'000;
+
+struct StallRecord {
+    Stall stall;
+    Cycle start = 0;
+    Cycle end = 0;
+    std::uint64_t number = 0;  ///< From 1. DMA channels have a counter of their own.
+};
+
+struct BeatRecord {
+    Cycle cycle = 0;
+    Picoseconds time = 0;
+    PlioId port;
+    bool last = false;
+};
+
+/// Keeps the first stalls of a run, and its first beats, up to a limit on each.
+class StallLog final : public Probe {
+public:
+    StallLog(const Image& image, std::uint64_t limit) : image_(image), limit_(limit) {}
+
+    void stall_began(Cycle now, const Stall& stall) override;
+    void stall_moved(const Stall& stall) override;
+    void stall_ended(Cycle now, AgentId agent) override;
+    void beat(Cycle now, PlioId port, Picoseconds time, bool last) override;
+
+    /// Call once, after the run. Numbers the stalls by start, then by column and row.
+    void close();
+
+    [[nodiscard]] const std::deque<StallRecord>& stalls() const { return stalls_; }
+    [[nodiscard]] const std::deque<BeatRecord>& beats() const { return beats_; }
+    [[nodiscard]] std::uint64_t stalls_left_out() const { return stalls_seen_ - stalls_.size(); }
+    [[nodiscard]] std::uint64_t beats_left_out() const { return beats_seen_ - beats_.size(); }
+
+private:
+    const Image& image_;
+    std::uint64_t limit_;
+    std::deque<StallRecord> stalls_;
+    std::deque<BeatRecord> beats_;
+    std::map<AgentId, StallRecord*> open_;
+    std::size_t open_count_ = 0;
+    std::uint64_t stalls_seen_ = 0;
+    std::uint64_t beats_seen_ = 0;
+};
+
+/// Of a core or a DMA channel.
+[[nodiscard]] Tile tile_of(const Image& image, AgentId agent);
+
+}  // namespace aiestall

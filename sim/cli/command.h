@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+
+#include "sim/analysis/stall_log.h"
+#include "sim/engine/simulate.h"
+#include "sim/formats/yaml/design_reader.h"
+
+namespace aiestall {
+
+enum class ExitStatus : std::uint8_t {
+    fine,
+    check_failed,
+    bad_input,
+    deadlock,
+    cycle_limit,
+    internal_error = 70
+};
+
+/// The command line, parsed.
+struct Request {
+    DesignSource source;
+    std::string out;
+    std::string shelf;
+    bool json = false;
+    bool verbose = false;
+    bool quiet = false;
+    Cycle max_cycles = kDefaultMaxCycles;
+    std::uint64_t max_records = kDefaultMaxRecords;
+};
+
+struct Console {
+    std::ostream& out;  ///< The result alone.
+    std::ostream& err;
+    bool shows_progress = false;
+};
+
+// The commands. Each throws an InputError for bad input.
+[[nodiscard]] ExitStatus run_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus list_command(const Request& request, const Console& console);
+
+}  // namespace aiestall

@@ -1,0 +1,195 @@
+#include "sim/cli/command_line.h"
+
+#include <spdlog/sinks/ostream_sink.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "sim/cli/command.h"
+#include "sim/design/expression.h"
+#include "sim/design/wording.h"
+
+namespace aiestall {
+namespace {
+
+constexpr const char* kExamples = R"(
+Examples:
+  aiestall list                                   the devices, functions and examples
+  aiestall run vector_add                         a bundled example
+  aiestall run fir.yaml --out results             also write the stall tables
+  aiestall run fir.yaml --with apart.yaml --set iterations=100
+  aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
+
+Exit status: 0 fine, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
+
+const std::vector<std::string> kLaterCommands{"check", "compare", "place", "sweep",
+                                              "fifos", "import",  "ddr",   "learn"};
+const std::vector<std::string> kLaterOptions{"--constraints",   "--trace", "--window",
+                                             "--ddr-window-ns", "--jobs",  "--case"};
+
+/// Sends the log to a stream for as long as it lives.
+class LogRedirect {
+public:
+    LogRedirect(std::ostream& err, bool verbose) : before_(spdlog::default_logger()) {
+        auto logger = std::make_shared<spdlog::logger>(
+            "aiestall", std::make_shared<spdlog::sinks::ostream_sink_st>(err));
+        logger->set_pattern("aiestall: %v");
+        logger->set_level(verbose ? spdlog::level::debug : spdlog::level::warn);
+        spdlog::set_default_logger(std::move(logger));
+    }
+    LogRedirect(const LogRedirect&) = delete;
+    LogRedirect& operator=(const LogRedirect&) = delete;
+    ~LogRedirect() { spdlog::set_default_logger(before_); }
+
+private:
+    std::shared_ptr<spdlog::logger> before_;
+};
+
+void add_count(CLI::App& command, const std::string& name, std::uint64_t& count, std::int64_t least,
+               const std::string& help) {
+    const auto read = [&count, name, least](const std::string& text) {
+        const std::optional<std::int64_t> value = parse_integer(text);
+        if (!value || *value < least) {
+            throw InputError(
+                {}, fmt::format("{} cannot be '{}'", name, text),
+                fmt::format("give a whole number from {}, such as 100000 or 1e9", least));
+        }
+        count = *value;
+    };
+    command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+void add_output_options(CLI::App& command, Request& request) {
+    const auto read_format = [&request](const std::string& text) {
+        request.json = fold(text) == "json";
+        if (!request.json && fold(text) != "text")
+            throw InputError({}, fmt::format("unknown format '{}'", text), "use text or json");
+    };
+    command.add_option_function<std::string>("--format", read_format, "How to print the result")
+        ->type_name("text|json");
+    command.add_flag("-v,--verbose", request.verbose, "Show everything, and log each step");
+    command.add_flag("-q,--quiet", request.quiet, "No progress and no warnings");
+}
+
+void add_design_options(CLI::App& command, Request& request) {
+    DesignSource& source = request.source;
+    command.add_option("DESIGN", source.design, "A YAML file, or the name of a bundled example")
+        ->required()
+        ->type_name("");
+    const auto add_repeatable = [&](const char* name, std::vector<std::string>& values,
+                                    const char* type, const char* help) {
+        command
+            .add_option_function<std::string>(
+                name, [&values](const std::string& value) { values.push_back(value); }, help)
+            ->trigger_on_parse()
+            ->type_name(type);
+    };
+    add_repeatable("--with", source.overlays, "FILE", "An overlay; repeatable, applied in order");
+    add_repeatable("--set", source.settings, "PATH=VALUE",
+                   "One YAML value; repeatable, applied last");
+    add_count(command, "--max-cycles", request.max_cycles, 1, "Stop the run (default 1e10)");
+    command.add_flag("--no-skip")->description("Simulate every cycle; the results are the same");
+    add_output_options(command, request);
+}
+
+void describe_commands(CLI::App& app, Request& request) {
+    app.option_defaults()->take_last();
+    app.set_version_flag("--version", "aiestall " AIESTALL_VERSION);
+    app.footer(kExamples);
+    app.allow_extras();
+    app.require_subcommand(0, 1);
+    app.add_flag("-v,--verbose", request.verbose)->group("");
+    app.add_flag("-q,--quiet", request.quiet)->group("");
+
+    CLI::App& run =
+        *app.add_subcommand("run", "Simulate a design, and say where it stalls and why");
+    add_design_options(run, request);
+    run.add_option("--out", request.out, "Also write summary.json and the stall tables there")
+        ->type_name("DIR");
+    add_count(run, "--max-records", request.max_records, 0,
+              "Stop writing stall rows and beats (default 1e6)");
+
+    CLI::App& list =
+        *app.add_subcommand("list", "List the bundled devices, functions and examples");
+    list.add_option("KIND", request.shelf, "Only the devices, the functions or the examples")
+        ->type_name("");
+    add_output_options(list, request);
+}
+
+void refuse_later_options(const std::vector<std::string>& arguments) {
+    for (const std::string& argument : arguments) {
+        const std::string name = argument.substr(0, argument.find('='));
+        if (std::ranges::count(kLaterOptions, name) > 0)
+            throw InputError({}, fmt::format("{} is not supported yet", name), "leave it out");
+    }
+}
+
+void refuse_extras(CLI::App& app) {
+    const std::vector<std::string> extras = app.remaining(true);
+    if (extras.empty()) return;
+    const std::string word = extras.front().substr(0, extras.front().find('='));
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    std::vector<std::string> known;
+    if (word.starts_with('-')) {
+        for (const CLI::Option* option : (chosen.empty() ? &app : chosen.front())->get_options()) {
+            if (!option->get_lnames().empty()) known.push_back("--" + option->get_lnames().front());
+        }
+        throw InputError({}, fmt::format("unknown option '{}'", word),
+                         suggest(word, known, "options"));
+    }
+    if (!chosen.empty()) {
+        throw InputError({}, fmt::format("'{}' is one argument too many", extras.front()),
+                         "an overlay goes after --with, and a value with spaces in quotes");
+    }
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+    if (std::ranges::count(kLaterCommands, word) > 0) {
+        throw InputError({}, fmt::format("'{}' is not supported yet", word),
+                         "the commands are " + join(known));
+    }
+    throw InputError({}, fmt::format("unknown command '{}'", word),
+                     suggest(word, known, "commands"));
+}
+
+ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) {
+    CLI::App app("aiestall simulates AMD AI Engine designs, and shows where they stall and why.",
+                 "aiestall");
+    Request request;
+    describe_commands(app, request);
+    refuse_later_options(arguments);
+    std::ranges::reverse(arguments);
+    try {
+        app.parse(arguments);
+    } catch (const CLI::Success& request_for_help) {
+        app.exit(request_for_help, console.out, console.err);
+        return ExitStatus::fine;
+    } catch (const CLI::ParseError& fault) {
+        throw InputError({}, fault.what(), "see aiestall --help");
+    }
+    refuse_extras(app);
+    const LogRedirect log(console.err, request.verbose);
+    if (app.got_subcommand("run")) return run_command(request, console);
+    if (app.got_subcommand("list")) return list_command(request, console);
+    console.err << app.help();
+    return ExitStatus::bad_input;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments, std::ostream& out, std::ostream& err,
+                     bool err_is_terminal) {
+    try {
+        const ExitStatus status = dispatch(std::move(arguments), {out, err, err_is_terminal});
+        if (!out.flush())
+            throw InputError({}, "cannot write to standard output", "is the disk full?");
+        return static_cast<int>(status);
+    } catch (const InputError& fault) {
+        err << fault.what();
+        return static_cast<int>(ExitStatus::bad_input);
+    } catch (const std::exception& fault) {
+        err << "aiestall: internal error: " << fault.what()
+            << "\n  hint: please report it, with the design\n";
+        return static_cast<int>(ExitStatus::internal_error);
+    }
+}
+
+}  // namespace aiestall

@@ -1,0 +1,264 @@
+#include "sim/mapping/allocator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/design/wording.h"
+#include "sim/mapping/floorplan.h"
+
+namespace aiestall {
+namespace {
+
+enum class Order : std::uint8_t { declared, largest_first, fewest_homes_first };
+
+struct Strategy {
+    bool by_bank = false;
+    Order order = Order::declared;
+    /// A set may leave its own tile for a quieter bank, in a tile where no kernel runs.
+    bool roams = false;
+};
+
+bool is_pinned(const Buffer& buffer) { return buffer.wish.address || buffer.wish.bank; }
+
+/// One try at placing every buffer.
+class Attempt {
+public:
+    Attempt(const Image& image, Floorplan pinned, Strategy strategy)
+        : plan(std::move(pinned)), image_(image), strategy_(strategy) {
+        for (const Core& core : image.cores) busy_tiles_.insert(core.tile);
+        std::vector<BufferSetId> sets = ordered_sets();
+        std::erase_if(sets, [&](BufferSetId id) { return place_in_wished_tiles(id); });
+        // Nobody gets a neighbour's memory before the neighbour has had its pick.
+        std::erase_if(sets, [&](BufferSetId id) { return place_whole(id, true); });
+        for (const BufferSetId id : sets) {
+            if (!place_whole(id, false) && !place_halves(id))
+                left_over.push_back(image.sets[id].buffers.front());
+        }
+    }
+
+    /// Moves buffers into better banks, within each tile whose buffers then still fit.
+    void spread_within_tiles() {
+        std::map<Tile, std::vector<std::pair<BufferId, Spot>>> movable;
+        for (const BufferId id : image_.buffers.ids()) {
+            const Spot spot = *plan.spot_of(id);
+            if (!is_pinned(image_.buffers[id])) movable[spot.tile].emplace_back(id, spot);
+        }
+        strategy_.by_bank = true;
+        for (auto& [tile, buffers] : movable) {
+            std::ranges::stable_sort(buffers, std::greater{}, [&](const auto& entry) {
+                return image_.buffers[entry.first].bytes;
+            });
+            for (const auto& entry : buffers) plan.vacate(entry.first);
+            if (std::ranges::all_of(buffers, [&](const auto& entry) {
+                    return put(entry.first, entry.second.tile).has_value();
+                }))
+                continue;
+            for (const auto& entry : buffers) plan.vacate(entry.first);
+            for (const auto& entry : buffers) plan.occupy(entry.first, entry.second);
+        }
+    }
+
+    Floorplan plan;
+    std::vector<BufferId> left_over;
+
+private:
+    [[nodiscard]] std::vector<BufferSetId> ordered_sets() const {
+        std::vector<BufferSetId> sets;
+        for (const BufferSetId id : image_.sets.ids()) sets.push_back(id);
+        if (strategy_.order == Order::declared) return sets;
+        std::ranges::stable_sort(sets, {}, [&](BufferSetId id) {
+            const BufferSet& set = image_.sets[id];
+            const bool by_homes = strategy_.order == Order::fewest_homes_first;
+            return std::tuple(by_homes ? set.homes.size() : 0, by_homes && !set.has_dma(),
+                              -std::int64_t{image_.buffers[set.buffers.front()].bytes});
+        });
+        return sets;
+    }
+
+    /// Returns the cost.
+    std::optional<std::uint64_t> put(BufferId buffer, Tile tile) {
+        std::optional<Floorplan::Offer> offer;
+        if (strategy_.by_bank) {
+            offer = plan.best_offer(buffer, tile, [&](BufferId one, BufferId other) {
+                return sharing_penalty(image_, one, other);
+            });
+        } else if (const std::optional<Bytes> address = plan.lowest_fit(buffer, tile)) {
+            offer = {{tile, *address}};
+        }
+        if (!offer) return {};
+        plan.occupy(buffer, offer->spot);
+        return offer->cost;
+    }
+
+    bool place_in_wished_tiles(BufferSetId id) {
+        const std::vector<BufferId>& buffers = image_.sets[id].buffers;
+        if (!image_.buffers[buffers.front()].wish.tile) return false;
+        for (const BufferId buffer : buffers) {
+            const Buffer& wanted = image_.buffers[buffer];
+            if (!is_pinned(wanted) && !put(buffer, *wanted.wish.tile)) left_over.push_back(buffer);
+        }
+        return true;
+    }
+
+    void vacate(BufferSetId id) {
+        for (const BufferId buffer : image_.sets[id].buffers) plan.vacate(buffer);
+    }
+
+    std::optional<std::uint64_t> put_all(BufferSetId id, Tile tile) {
+        if (!plan.can_serve(id, tile)) return {};
+        std::uint64_t total = 0;
+        for (const BufferId buffer : image_.sets[id].buffers) {
+            const std::optional<std::uint64_t> cost = put(buffer, tile);
+            if (!cost) {
+                vacate(id);
+                return {};
+            }
+            total += *cost;
+        }
+        return total;
+    }
+
+    bool place_whole(BufferSetId id, bool first_round) {
+        const std::vector<Tile>& homes = image_.sets[id].homes;
+        std::optional<std::pair<std::uint64_t, Tile>> best;
+        for (const Tile tile : homes) {
+            const bool open =
+                tile == homes.front() || (strategy_.roams && !busy_tiles_.contains(tile));
+            if (first_round && !open) continue;
+            const std::optional<std::uint64_t> cost = put_all(id, tile);
+            if (!cost) continue;
+            if (*cost == 0) return true;
+            vacate(id);
+            if (!best || *cost < best->first) best = {*cost, tile};
+        }
+        return best && put_all(id, best->second);
+    }
+
+    bool place_halves(BufferSetId id) {
+        const BufferSet& set = image_.sets[id];
+        if (set.has_dma() || set.buffers.size() == 1) return false;
+        for (const BufferId buffer : set.buffers) {
+            if (std::ranges::none_of(set.homes, [&](Tile tile) {
+                    return plan.can_lock_half(id, tile) && put(buffer, tile);
+                })) {
+                vacate(id);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    const Image& image_;
+    Strategy strategy_;
+    std::set<Tile> busy_tiles_;
+};
+
+void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
+                    Diagnostics& diagnostics) {
+    const Buffer& buffer = image.buffers[id];
+    const BufferSet& set = image.sets[buffer.set];
+    const Wish& wish = buffer.wish;
+    const std::vector<Tile> tiles = wish.tile ? std::vector{*wish.tile} : set.homes;
+    const std::string& name = wish.tile ? image.name(id) : image.name(buffer.set);
+    Diagnostic fault{.where = wish.tile ? wish.where : image.labels[buffer.label].where,
+                     .rule = "no_room",
+                     .buffers = {name}};
+    const bool is_served =
+        std::ranges::any_of(tiles, [&](Tile tile) { return plan.can_serve(buffer.set, tile); });
+    if (!wish.tile && !is_served) {
+        const TileShape& shape = image.device.shape_of(tiles.front());
+        fault.rule = set.has_dma() ? "channels" : "locks";
+        fault.problem =
+            fmt::format("too many {} are in use: no memory in reach ({}) can serve '{}'",
+                        set.has_dma() ? "DMA channels, descriptors or locks" : "locks",
+                        either_tile(tiles), name);
+        fault.hint = fmt::format(
+            "a tile has {}, {} each way and {}; use fewer ports or a smaller depth, or move the "
+            "kernel",
+            counted(shape.locks, "lock"), counted(shape.dma_channels, "DMA channel"),
+            counted(shape.dma_descriptors, "descriptor"));
+        return diagnostics.add(std::move(fault));
+    }
+    const std::size_t copies =
+        wish.tile || set.kind != BufferSet::Kind::buffer ? 1 : set.buffers.size();
+    fault.problem =
+        fmt::format("'{}' ({}{} bytes) does not fit {}tile {}", name,
+                    copies > 1 ? fmt::format("{} x ", copies) : "", buffer.bytes,
+                    wish.bank ? fmt::format("bank {} of ", *wish.bank) : "", either_tile(tiles));
+    const MemoryShape& memory = image.device.shape_of(tiles.front()).memory;
+    Bytes most_free = 0;
+    for (const Tile tile : tiles) most_free = std::max(most_free, plan.free_bytes(tile));
+    fault.hint =
+        wish.bank
+            ? fmt::format("a bank has {} bytes; choose another, or give an address to straddle two",
+                          memory.logical_bank_bytes())
+            : fmt::format(
+                  "at most {} of a tile's {} bytes are free; shrink a buffer, use depth: 1, or "
+                  "move a kernel",
+                  most_free, memory.bytes);
+    diagnostics.add(std::move(fault));
+}
+
+Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
+    Floorplan plan(image);
+    std::vector<BufferId> in_banks;
+    for (const BufferId id : image.buffers.ids()) {
+        const Wish& wish = image.buffers[id].wish;
+        if (wish.address) {
+            plan.occupy(id, {*wish.tile, *wish.address});
+        } else if (wish.bank) {
+            in_banks.push_back(id);
+        }
+    }
+    // One that runs on into the next bank goes last in its own, and before those of the next.
+    std::ranges::stable_sort(in_banks, {}, [&](BufferId id) {
+        const Buffer& buffer = image.buffers[id];
+        return std::pair(
+            *buffer.wish.bank,
+            buffer.bytes > image.device.shape_of(*buffer.wish.tile).memory.logical_bank_bytes());
+    });
+    for (const BufferId id : in_banks) {
+        const Wish& wish = image.buffers[id].wish;
+        if (const std::optional<Bytes> address = plan.fit_in_bank(id, *wish.tile, *wish.bank)) {
+            plan.occupy(id, {*wish.tile, *address});
+        } else {
+            report_no_room(image, plan, id, diagnostics);
+        }
+    }
+    return plan;
+}
+
+}  // namespace
+
+void allocate(Image& image, Allocator allocator, Diagnostics& diagnostics) {
+    const std::size_t errors = diagnostics.error_count();
+    const Floorplan pinned = place_pinned(image, diagnostics);
+    if (diagnostics.error_count() != errors) return;
+
+    std::vector<Strategy> strategies{{false, Order::declared},
+                                     {false, Order::largest_first},
+                                     {false, Order::fewest_homes_first}};
+    if (allocator == Allocator::spread) {
+        strategies.insert(strategies.begin(),
+                          {{true, Order::largest_first, true}, {true, Order::largest_first}});
+    }
+    for (const Strategy& strategy : strategies) {
+        Attempt attempt(image, pinned, strategy);
+        if (!attempt.left_over.empty()) {
+            if (&strategy != &strategies.back()) continue;
+            for (const BufferId id : attempt.left_over)
+                report_no_room(image, attempt.plan, id, diagnostics);
+            return;
+        }
+        if (allocator == Allocator::spread && !strategy.by_bank) attempt.spread_within_tiles();
+        for (const BufferId id : image.buffers.ids()) {
+            image.buffers[id].tile = attempt.plan.spot_of(id)->tile;
+            image.buffers[id].address = attempt.plan.spot_of(id)->address;
+        }
+        return;
+    }
+}
+
+}  // namespace aiestall

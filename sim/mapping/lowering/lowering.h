@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+
+#include "models/base/image.h"
+#include "sim/design/design.h"
+#include "sim/design/diagnostics.h"
+
+// The steps that turn a Design into an Image, in the order in which they run.
+namespace aiestall {
+
+/// The memory behind one port of a kernel.
+struct PortMemory {
+    BufferSetId set;
+    std::vector<RegionId> regions;  ///< What its pointers move in, a half at a time.
+    bool has_dma = false;
+};
+
+/// How one side takes its turn with a half. Each list has one lock, or one for each half.
+struct Handshake {
+    LockUse acquire;
+    LockUse release;
+};
+
+struct SetLocks {
+    Handshake writer;
+    Handshake reader;
+    LockId written;  ///< An RTP's third lock, which says that it has a value.
+};
+
+/// What the steps share. A kernel's id in the Image is its index in the Design.
+struct Lowering {
+    const Design& design;
+    Diagnostics& diagnostics;
+    Image image;
+    std::map<Terminal, LabelId> labels;
+    std::map<Terminal, PortMemory> memories;
+    std::map<BufferSetId, SetLocks> locks;
+
+    LabelId add_label(std::string name, const Location& where) {
+        return image.labels.add({std::move(name), where});
+    }
+
+    [[nodiscard]] static KernelId kernel_of(Terminal terminal) {
+        return {static_cast<std::uint32_t>(terminal.node)};
+    }
+    [[nodiscard]] static Terminal port_of(KernelId kernel, std::size_t port) {
+        return {Terminal::Kind::kernel, kernel.index, static_cast<PortIndex>(port)};
+    }
+};
+
+/// Functions, kernels and their ports' labels, and a core for each tile in use.
+void lower_kernels(Lowering& lowering);
+/// Buffers and regions, with the user's wishes. It decides between sharing and DMA.
+void lower_memory(Lowering& lowering);
+/// Part of `lower_memory`: each core's system memory, with its stacks and statics.
+void lower_system_memory(Lowering& lowering, CoreId core, BufferSetId set);
+// These need every buffer's tile.
+void lower_locks(Lowering& lowering);
+/// DMA channels, PLIOs, and the flows between them.
+void lower_flows(Lowering& lowering);
+/// The main programs of the cores, and of the host.
+void lower_programs(Lowering& lowering);
+
+/// The synchronisation words, the largest stack and all the heaps of a core's kernels.
+[[nodiscard]] Bytes system_bytes(const Lowering& lowering, CoreId core);
+
+}  // namespace aiestall

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/base/image.h"
+#include "sim/design/design.h"
+#include "sim/design/diagnostics.h"
+
+namespace aiestall {
+
+/// Turns a design into what would be loaded into the chip. Throws with all of `diagnostics` if it
+/// has no legal placement; warnings stay there.
+[[nodiscard]] Image map_design(const Design& design, Diagnostics& diagnostics);
+
+}  // namespace aiestall

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/base/image.h"
+#include "sim/design/diagnostics.h"
+
+namespace aiestall {
+
+/// Gives each open PLIO a column, and each flow its links.
+void route(Image& image, Diagnostics& diagnostics);
+
+}  // namespace aiestall

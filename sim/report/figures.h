@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "sim/analysis/result.h"
+
+// Numbers and words that every report spells alike.
+namespace aiestall {
+
+[[nodiscard]] inline double percent(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// To three decimals.
+[[nodiscard]] inline double rounded(double value) { return std::round(value * 1000) / 1000; }
+
+[[nodiscard]] inline const char* state_name(CoreState state) {
+    return std::array{"executing", "wrapper", "memory", "stream", "cascade", "lock", "done"}
+        [static_cast<std::size_t>(state)];
+}
+
+[[nodiscard]] inline const char* status_name(Status status) {
+    return std::array{"finished", "deadlock", "cycle_limit"}[static_cast<std::size_t>(status)];
+}
+
+}  // namespace aiestall

@@ -1,0 +1,49 @@
+#include "sim/report/json.h"
+
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
+
+namespace aiestall {
+
+struct JsonWriter::State {
+    explicit State(std::ostream& stream) : out(stream), writer(text) { writer.SetIndent(' ', 2); }
+
+    std::ostream& out;
+    rapidjson::StringBuffer text;
+    rapidjson::PrettyWriter<rapidjson::StringBuffer> writer;
+};
+
+JsonWriter::JsonWriter(std::ostream& out) : state_(std::make_unique<State>(out)) {}
+
+JsonWriter::~JsonWriter() { state_->out << state_->text.GetString() << '\n'; }
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+    value(name);
+    return *this;
+}
+
+void JsonWriter::value(std::string_view text) {
+    state_->writer.String(text.empty() ? "" : text.data(),
+                          static_cast<rapidjson::SizeType>(text.size()));
+}
+
+void JsonWriter::value(bool flag) { state_->writer.Bool(flag); }
+
+void JsonWriter::value(double number) { state_->writer.Double(number); }
+
+void JsonWriter::integer(std::int64_t number) { state_->writer.Int64(number); }
+
+void JsonWriter::open(char bracket) {
+    bracket == '{' ? state_->writer.StartObject() : state_->writer.StartArray();
+}
+
+void JsonWriter::close(char bracket) {
+    bracket == '}' ? state_->writer.EndObject() : state_->writer.EndArray();
+}
+
+void JsonWriter::set_single_line(bool single) {
+    state_->writer.SetFormatOptions(single ? rapidjson::kFormatSingleLineArray
+                                           : rapidjson::kFormatDefault);
+}
+
+}  // namespace aiestall

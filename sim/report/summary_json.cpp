@@ -1,0 +1,133 @@
+#include "sim/report/summary_json.h"
+
+#include "sim/report/figures.h"
+
+namespace aiestall {
+namespace {
+
+template <class States>
+void write_states(JsonWriter& json, const ByState& numbers, const States& states) {
+    json.object([&] {
+        for (const CoreState state : states) json.member(state_name(state), numbers[state]);
+    });
+}
+
+void write_kernel(JsonWriter& json, const KernelResult& kernel) {
+    const KernelCounters& counters = kernel.counters;
+    json.member("function", kernel.function)
+        .member("tile", kernel.tile)
+        .member("calls", counters.calls);
+    json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", false);
+    write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
+    write_states(json.key("stall_count"), counters.stalls, kStallStates);
+    write_states(json.key("cycles"), counters.cycles, kCoreStates);
+    json.member("vector_cycles", counters.vector_cycles);
+}
+
+void write_buffers(JsonWriter& json, const Result& result) {
+    const auto write_buffer = [&](const BufferResult& buffer) {
+        json.member("name", buffer.name)
+            .member("tile", buffer.tile)
+            .member("address", buffer.address)
+            .member("bytes", buffer.bytes);
+        std::vector<unsigned> banks;
+        for (unsigned bank = buffer.first_bank; bank <= buffer.last_bank; ++bank)
+            banks.push_back(bank);
+        json.key("banks").values(banks);
+    };
+    json.key("buffers").object([&] {
+        for (const PortBuffers& port : result.buffers)
+            json.key(port.name).objects(port.buffers, write_buffer);
+        for (const BufferResult& part : result.statics)
+            json.key(part.name).objects(std::array{part}, write_buffer);
+    });
+}
+
+void write_conflict(JsonWriter& json, const Conflict& conflict) {
+    if (conflict.kernel_id) json.member("kernel", conflict.kernel);
+    json.member("tile", conflict.tile).member("bank", conflict.bank);
+    json.key("buffers").values(conflict.buffers);
+    json.key("physical_banks").values(conflict.physical_banks);
+    json.member("against",
+                std::array{"self", "core", "dma"}[static_cast<std::size_t>(conflict.against)]);
+    if (!conflict.rival_kernel.empty()) json.member("rival", conflict.rival_kernel);
+    json.member("conflict_cycles", conflict.conflict_cycles)
+        .member("stall_cycles", conflict.stall_cycles)
+        .member("curable", conflict.curable);
+    json.key("parties").values(conflict.parties);
+    if (conflict.stall_cycles == 0) return;
+    json.key("pointers").values(conflict.pointers);
+    json.member("phase", std::array{"call_start", "loop",
+                                    "after_loop"}[static_cast<std::size_t>(conflict.phase)]);
+    json.member("where", conflict.where.text());
+}
+
+void write_transfers(JsonWriter& json, const Result& result) {
+    json.key("io").by_name(result.io, [&](const IoResult& io) {
+        json.member("column", io.column).member("bytes", io.bytes).member("first_ps", io.first_ps);
+        json.member("last_ps", io.last_ps).member("mb_per_s", rounded(io.mb_per_s));
+    });
+    json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
+        json.member("net", channel.net)
+            .member("port", channel.port)
+            .member("tile", channel.tile)
+            .member("channel", channel.channel);
+        json.member("bytes", channel.bytes)
+            .member("lock_stall_count", channel.lock_stalls)
+            .member("lock_stall_cycles", channel.lock_stall_cycles);
+    });
+    json.key("ddr").object([] {});
+}
+
+void write_verdicts(JsonWriter& json, const Result& result) {
+    json.member("bottleneck", result.bottleneck.name);
+    json.key("advice").list(result.advice,
+                            [&](const Advice& advice) { json.value(advice.text()); });
+    json.key("remedies").objects(result.advice, [&](const Advice& advice) {
+        json.key("set").values(advice.settings);
+        json.member("vitis", advice.in_vitis).member("kernel", advice.kernel);
+        json.key("buffers").values(advice.buffers);
+    });
+    json.key("findings").objects(result.findings, [&](const Diagnostic& finding) {
+        json.member("rule", finding.rule)
+            .member("severity", finding.severity == Severity::error ? "error" : "warning");
+        json.member("message", finding.problem)
+            .member("hint", finding.hint)
+            .member("where", finding.where.text());
+        json.key("buffers").values(finding.buffers);
+    });
+    json.key("deadlock").objects(result.deadlock, [&](const Blockage& blockage) {
+        json.member("waiter", blockage.waiter)
+            .member("on", blockage.on)
+            .member("waits_for", blockage.waits_for)
+            .member("reason", blockage.reason);
+    });
+}
+
+}  // namespace
+
+void write_summary(JsonWriter& json, const Result& result) {
+    json.object([&] {
+        json.member("version", 1)
+            .member("status", status_name(result.status))
+            .member("device", result.device);
+        json.member("iterations", result.iterations).member("cycles", result.cycles);
+        const double period = result.clock.period_ps();
+        if (period == std::floor(period)) {
+            json.member("cycle_ps", static_cast<std::int64_t>(period));
+        } else {
+            json.member("cycle_ps", period);
+        }
+        json.member("iteration_cycles", result.iteration_cycles);
+        json.key("kernels").by_name(
+            result.kernels, [&](const KernelResult& kernel) { write_kernel(json, kernel); });
+        write_buffers(json, result);
+        const auto write = [&](const Conflict& conflict) { write_conflict(json, conflict); };
+        json.key("conflicts").objects(result.conflicts, write);
+        json.key("dma_conflicts").objects(result.dma_conflicts, write);
+        write_transfers(json, result);
+        write_verdicts(json, result);
+    });
+}
+
+}  // namespace aiestall

@@ -1,0 +1,240 @@
+#include "sim/report/summary_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "sim/design/wording.h"
+#include "sim/report/figures.h"
+#include "sim/report/text_table.h"
+
+namespace aiestall {
+namespace {
+
+/// "1,024", or "137.5".
+std::string decimal(double value) {
+    const auto tenths = static_cast<std::uint64_t>(std::llround(value * 10));
+    return grouped(tenths / 10) + (tenths % 10 == 0 ? "" : fmt::format(".{}", tenths % 10));
+}
+
+std::string duration(double picoseconds) {
+    if (picoseconds < 1e6) return fmt::format("{:.4g} ns", picoseconds / 1e3);
+    if (picoseconds < 1e9) return fmt::format("{:.4g} us", picoseconds / 1e6);
+    return picoseconds < 1e12 ? fmt::format("{:.4g} ms", picoseconds / 1e9)
+                              : fmt::format("{:.4g} s", picoseconds / 1e12);
+}
+
+class SummaryText {
+public:
+    SummaryText(std::ostream& out, const Result& result, bool in_full)
+        : out_(out), result_(result), in_full_(in_full) {}
+
+    void write() {
+        write_headline();
+        write_deadlock();
+        write_kernels();
+        write_conflicts();
+        write_advice();
+    }
+
+private:
+    [[nodiscard]] std::size_t shown(std::size_t count, std::size_t most) const {
+        return in_full_ ? count : std::min(count, most);
+    }
+
+    static std::string share(std::size_t shown, std::size_t count) {
+        return shown == count ? "" : fmt::format(" ({} of {}; -v shows all)", shown, count);
+    }
+
+    void write_headline() {
+        const double period = result_.clock.period_ps();
+        const char* ending =
+            std::array{"Finished in", "DEADLOCK after",
+                       "Stopped at the limit, after"}[static_cast<std::size_t>(result_.status)];
+        out_ << fmt::format(
+            "{} {} ({}): {} on {} at {} MHz\n", ending, counted(result_.cycles, "cycle"),
+            duration(static_cast<double>(result_.cycles) * period),
+            counted(result_.iterations, "iteration"), result_.device, result_.clock.megahertz());
+        if (result_.status == Status::deadlock) return;
+        std::vector<std::string> outputs;
+        double total = 0;
+        for (const IoResult& io : result_.io) {
+            if (io.is_input) continue;
+            outputs.push_back(io.name);
+            total += io.mb_per_s;
+        }
+        const std::string rate =
+            outputs.empty()
+                ? ""
+                : fmt::format("; {} MB/s from {}", decimal(total),
+                              outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
+        write_wrapped(
+            out_, "Throughput  ",
+            fmt::format("{} cycles an iteration ({}){}", decimal(result_.iteration_cycles),
+                        duration(result_.iteration_cycles * period), rate));
+        write_wrapped(out_, "Bottleneck  ",
+                      result_.bottleneck.name + ": " + result_.bottleneck.reason);
+    }
+
+    void write_deadlock() {
+        if (result_.deadlock.empty()) return;
+        const std::size_t count = shown(result_.deadlock.size(), 10);
+        out_ << "\nWho waits for whom" << share(count, result_.deadlock.size()) << '\n';
+        for (std::size_t index = 0; index < count; ++index)
+            write_wrapped(out_, "  ", result_.deadlock[index].reason);
+    }
+
+    /// All of them if they fit; otherwise the bottleneck, and those that lose most in the banks.
+    [[nodiscard]] std::vector<const KernelResult*> chosen_kernels() const {
+        std::vector<const KernelResult*> kernels;
+        kernels.reserve(result_.kernels.size());
+        for (const KernelResult& kernel : result_.kernels) kernels.push_back(&kernel);
+        const std::size_t count = shown(kernels.size(), 6);
+        if (count == kernels.size()) return kernels;
+        std::ranges::stable_sort(kernels, std::greater{}, [&](const KernelResult* kernel) {
+            const ByState& cycles = kernel->counters.cycles;
+            return std::tuple(kernel->name == result_.bottleneck.name, cycles[CoreState::memory],
+                              cycles[CoreState::executing]);
+        });
+        kernels.resize(count);
+        return kernels;
+    }
+
+    void write_kernels() {
+        if (result_.kernels.empty()) return;
+        const std::vector<const KernelResult*> kernels = chosen_kernels();
+        std::vector<std::string> header{"kernel", "tile", "calls", "cycles/call"};
+        std::vector<CoreState> states;
+        for (const CoreState state : kCoreStates) {
+            const bool is_rare = state == CoreState::stream || state == CoreState::cascade;
+            if (is_rare && std::ranges::all_of(kernels, [&](const KernelResult* kernel) {
+                    return kernel->counters.cycles[state] == 0;
+                }))
+                continue;
+            states.push_back(state);
+            header.emplace_back(state_name(state));
+        }
+        TextTable table("<<>>" + std::string(states.size(), '>'));
+        table.add(header);
+        for (const KernelResult* kernel : kernels) {
+            std::vector<std::string> row{kernel->name, tile_text(kernel->tile),
+                                         grouped(kernel->counters.calls),
+                                         decimal(kernel->cycles_per_call())};
+            for (const CoreState state : states)
+                row.push_back(grouped(kernel->counters.cycles[state]));
+            table.add(row);
+        }
+        out_ << "\nCycles by state" << share(kernels.size(), result_.kernels.size()) << '\n';
+        table.write(out_);
+    }
+
+    void write_conflicts() {
+        const std::vector<Conflict>& conflicts = result_.conflicts;
+        const std::size_t costly = std::ranges::count_if(
+            conflicts, [](const Conflict& conflict) { return conflict.stall_cycles > 0; });
+        if (costly == 0) {
+            if (!result_.kernels.empty()) out_ << "\nNo bank conflict stalls a core.\n";
+            if (!in_full_ || conflicts.empty()) return;
+        }
+        write_bank_map();
+        const std::size_t listed = in_full_ ? conflicts.size() : costly;
+        const std::size_t count = shown(listed, 4);
+        out_ << "\nConflicts, by cycles stalled" << share(count, listed) << '\n';
+        TextTable table("><<<<<<");
+        for (std::size_t index = 0; index < count; ++index) {
+            const Conflict& conflict = conflicts[index];
+            const std::string rival = conflict.against == Conflict::Rival::self ? "itself"
+                                      : conflict.against == Conflict::Rival::dma
+                                          ? "a DMA"
+                                          : conflict.rival_kernel;
+            const char* phase =
+                std::array{"at call start", "in a loop",
+                           "after a loop"}[static_cast<std::size_t>(conflict.phase)];
+            table.add({grouped(conflict.stall_cycles), conflict.kernel + " against " + rival,
+                       fmt::format("{} bank {}", tile_text(conflict.tile), conflict.bank),
+                       join(conflict.parties, ", "), conflict.stall_cycles > 0 ? phase : "",
+                       conflict.curable ? "curable" : "not curable"});
+        }
+        table.write(out_);
+    }
+
+    /// The tiles whose banks cost the most, each with its buffers and stall cycles by bank.
+    void write_bank_map() {
+        std::map<Tile, std::vector<Cycle>> stalls;
+        std::vector<Tile> tiles;
+        for (const Conflict& conflict : result_.conflicts) {
+            if (conflict.stall_cycles == 0) continue;
+            const auto [entry, is_new] =
+                stalls.try_emplace(conflict.tile, result_.logical_banks, 0);
+            if (is_new) tiles.push_back(conflict.tile);
+            entry->second[conflict.bank] += conflict.stall_cycles;
+        }
+        if (tiles.empty()) return;
+        const std::size_t count = shown(tiles.size(), 2);
+        out_ << "\nBanks in conflict"
+             << (count == tiles.size()
+                     ? ""
+                     : fmt::format(" ({} of {} tiles; -v shows all)", count, tiles.size()))
+             << '\n';
+        TextTable table("<<><");
+        for (std::size_t index = 0; index < count; ++index) {
+            for (unsigned bank = 0; bank < result_.logical_banks; ++bank) {
+                const Cycle lost = stalls[tiles[index]][bank];
+                table.add({bank == 0 ? tile_text(tiles[index]) : "", fmt::format("bank {}", bank),
+                           lost == 0 ? "-" : grouped(lost) + " stalled",
+                           as_many_as_fit(residents(tiles[index], bank))});
+            }
+        }
+        table.write(out_);
+    }
+
+    [[nodiscard]] std::string as_many_as_fit(const std::vector<std::string>& names) const {
+        constexpr std::size_t kRoom = 66;
+        std::size_t count = names.size();
+        while (!in_full_ && count > 1 && join(names, ", ", count).size() > kRoom) --count;
+        return join(names, ", ", count);
+    }
+
+    [[nodiscard]] std::vector<std::string> residents(Tile tile, unsigned bank) const {
+        std::multimap<Bytes, std::string> by_address;
+        for (const PortBuffers& port : result_.buffers) {
+            for (const BufferResult& buffer : port.buffers) {
+                const bool is_here =
+                    buffer.tile == tile && buffer.first_bank <= bank && bank <= buffer.last_bank;
+                if (is_here && !port.is_alias) by_address.emplace(buffer.address, buffer.name);
+            }
+        }
+        std::vector<std::string> names;
+        names.reserve(by_address.size());
+        for (const auto& entry : by_address) names.push_back(entry.second);
+        return names;
+    }
+
+    void write_advice() {
+        if (result_.advice.empty()) return;
+        const std::size_t count = shown(result_.advice.size(), 2);
+        out_ << "\nAdvice" << share(count, result_.advice.size()) << '\n';
+        for (std::size_t index = 0; index < count; ++index) {
+            const Advice& advice = result_.advice[index];
+            write_wrapped(out_, fmt::format("  {}. ", index + 1),
+                          advice.problem + ' ' + advice.cure);
+            // One line however long, so that it can be pasted.
+            if (!advice.settings.empty()) out_ << "     " << advice.command_line() << '\n';
+            if (!advice.in_vitis.empty()) write_wrapped(out_, "     In Vitis: ", advice.in_vitis);
+        }
+    }
+
+    std::ostream& out_;
+    const Result& result_;
+    bool in_full_;
+};
+
+}  // namespace
+
+void write_summary_text(std::ostream& out, const Result& result, bool in_full) {
+    SummaryText(out, result, in_full).write();
+}
+
+}  // namespace aiestall
