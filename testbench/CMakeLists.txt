@@ -1,14 +1,22 @@
 find_package(GTest REQUIRED)
-find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
+
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp system/*.cpp validation/*.cpp)
 add_executable(aiestall_tests ${sources})
 add_dependencies(aiestall_tests aiestall)
-target_link_libraries(aiestall_tests PRIVATE aiestall_cli aiestall_tile yaml-cpp GTest::gmock
-                      GTest::gtest)
-target_include_directories(aiestall_tests SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
+target_link_libraries(aiestall_tests PRIVATE aiestall_cli aiestall_tile GTest::gmock GTest::gtest)
 target_compile_definitions(aiestall_tests PRIVATE AIESTALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the time to build them.
 target_compile_options(aiestall_tests PRIVATE -O0)
 gtest_discover_tests(aiestall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+# Debian's Python packages belong to the system's interpreter.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME Schema.AcceptsEveryBundledDesignAndRefusesSlips
+         COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/system/schema_test.py)
+
+# The baseline of scripts/bench, built as its own first lines say.
+add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)
+set_target_properties(textbook PROPERTIES CXX_STANDARD 17)
+target_link_libraries(textbook PRIVATE PkgConfig::SYSTEMC)

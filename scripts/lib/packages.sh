@@ -4,9 +4,9 @@
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libsystemc-dev libboost1.81-dev libspdlog-dev
     libfmt-dev libyaml-cpp-dev libcli11-dev rapidjson-dev)
-TEST_PACKAGES=(libgtest-dev libgmock-dev libvalijson-dev)
+TEST_PACKAGES=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck python3 python3-flake8 mypy)
-BENCH_PACKAGES=(python3)
+BENCH_PACKAGES=(python3 time)
 
 is_installed() {
     dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed

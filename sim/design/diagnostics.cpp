@@ -4,13 +4,28 @@
 
 namespace aiestall {
 
+namespace {
+
+/// The user's text is quoted in messages, and must not steer the terminal.
+std::string visible(const std::string& text) {
+    std::string shown;
+    for (const char letter : text) {
+        const auto code = static_cast<unsigned char>(letter);
+        shown +=
+            code < ' ' || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+    }
+    return shown;
+}
+
+}  // namespace
+
 std::string render(const Diagnostic& diagnostic) {
     const std::string place = diagnostic.where.text();
-    std::string text = fmt::format("{}: {}: {}\n", place.empty() ? "aiestall" : place,
+    std::string text = fmt::format("{}: {}: {}\n", place.empty() ? "aiestall" : visible(place),
                                    diagnostic.severity == Severity::error ? "error" : "warning",
-                                   diagnostic.problem);
-    if (!diagnostic.note.empty()) text += fmt::format("  note: {}\n", diagnostic.note);
-    if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", diagnostic.hint);
+                                   visible(diagnostic.problem));
+    if (!diagnostic.note.empty()) text += fmt::format("  note: {}\n", visible(diagnostic.note));
+    if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", visible(diagnostic.hint));
     return text;
 }
 

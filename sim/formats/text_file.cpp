@@ -1,5 +1,6 @@
 #include "sim/formats/text_file.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 #include <fstream>
@@ -59,6 +60,7 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
     std::string text = decode(std::move(bytes));
     if (text.find('\0') != std::string::npos) throw fail("it is not text", "save it as UTF-8");
     unify_line_ends(text);
+    boost::replace_all(text, "\xC2\xA0", " ");  // Text pasted from a web page has no-break spaces.
     return text;
 }
 

@@ -18,6 +18,8 @@ struct Strategy {
     Order order = Order::declared;
     /// A set may leave its own tile for a quieter bank, in a tile where no kernel runs.
     bool roams = false;
+    /// Nobody gets a neighbour's memory before the neighbour has had its pick.
+    bool owners_first = true;
 };
 
 bool is_pinned(const Buffer& buffer) { return buffer.wish.address || buffer.wish.bank; }
@@ -30,8 +32,8 @@ public:
         for (const Core& core : image.cores) busy_tiles_.insert(core.tile);
         std::vector<BufferSetId> sets = ordered_sets();
         std::erase_if(sets, [&](BufferSetId id) { return place_in_wished_tiles(id); });
-        // Nobody gets a neighbour's memory before the neighbour has had its pick.
-        std::erase_if(sets, [&](BufferSetId id) { return place_whole(id, true); });
+        if (strategy.owners_first)
+            std::erase_if(sets, [&](BufferSetId id) { return place_whole(id, true); });
         for (const BufferSetId id : sets) {
             if (!place_whole(id, false) && !place_halves(id))
                 left_over.push_back(image.sets[id].buffers.front());
@@ -124,8 +126,10 @@ private:
         const std::vector<Tile>& homes = image_.sets[id].homes;
         std::optional<std::pair<std::uint64_t, Tile>> best;
         for (const Tile tile : homes) {
-            const bool open =
-                tile == homes.front() || (strategy_.roams && !busy_tiles_.contains(tile));
+            const bool is_own = std::ranges::any_of(
+                image_.sets[id].users, [&](KernelId user) { return image_.tile_of(user) == tile; });
+            const bool open = tile == homes.front() ||
+                              (strategy_.roams && (is_own || !busy_tiles_.contains(tile)));
             if (first_round && !open) continue;
             const std::optional<std::uint64_t> cost = put_all(id, tile);
             if (!cost) continue;
@@ -239,7 +243,8 @@ void allocate(Image& image, Allocator allocator, Diagnostics& diagnostics) {
 
     std::vector<Strategy> strategies{{false, Order::declared},
                                      {false, Order::largest_first},
-                                     {false, Order::fewest_homes_first}};
+                                     {false, Order::fewest_homes_first},
+                                     {false, Order::fewest_homes_first, false, false}};
     if (allocator == Allocator::spread) {
         strategies.insert(strategies.begin(),
                           {{true, Order::largest_first, true}, {true, Order::largest_first}});

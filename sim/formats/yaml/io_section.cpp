@@ -75,6 +75,8 @@ void read_plio(const Entry& entry, Design& design, Diagnostics& diagnostics) {
                                    {io.bits / 32, io.clock}, diagnostics);
         });
     }
+    // A file that could not be read is not an endless supply.
+    if (!io.supply && fields.find("file") != nullptr) io.supply.emplace();
     design.ios.push_back(std::move(io));
 }
 

@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Times whole processes: aiestall with every cycle simulated, and the textbook model."""
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+TEXTBOOK_TILES = 400
+TEXTBOOK_CYCLES = 20000
+LEAST_RATIO = 7
+MOST_MEGABYTES = 200
+MOST_MILLISECONDS = 50
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+    def tile_cycles_per_second(self) -> float:
+        summary = json.loads(self.output)
+        cores = {tuple(kernel["tile"]) for kernel in summary["kernels"].values()}
+        return len(cores) * int(summary["cycles"]) / self.seconds
+
+
+def timed(*command: object) -> Run:
+    # A child of Python would inherit Python's own peak memory, so GNU time reports it.
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "--format=%M", *map(str, command)],
+                          check=True, capture_output=True, text=True)
+    return Run(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024, done.stdout)
+
+
+def report(what: str, figure: str, target: str = "", holds: bool = True) -> bool:
+    verdict = f"{target}: {'met' if holds else 'MISSED'}" if target else ""
+    print(f"{what:<36}{figure:>24}   {verdict}".rstrip(), flush=True)
+    return holds
+
+
+def write_design(name: str, folder: str) -> Path:
+    path = Path(folder) / f"{name}.json"
+    generator = Path(__file__).with_name("busy_array.py")
+    path.write_bytes(subprocess.check_output([sys.executable, generator, name]))
+    return path
+
+
+def measure(build: Path, rounds: int, folder: str) -> bool:
+    def simulate(design: object, *options: str) -> Run:
+        return timed(build / "aiestall", "run", design, "--no-skip", "--format", "json", *options)
+
+    def speed(rates: list[float]) -> str:
+        return f"{statistics.median(rates) / 1e6:.1f} M tile-cycles/s"
+
+    cores = write_design("cores", folder)
+    fed = write_design("fed", folder)
+    baseline, runs, fed_runs = [], [], []
+    for _ in range(rounds):  # In turn, so that a change in the machine's load hits all alike.
+        seconds = timed(build / "textbook", TEXTBOOK_TILES, TEXTBOOK_CYCLES).seconds
+        baseline.append(TEXTBOOK_TILES * TEXTBOOK_CYCLES / seconds)
+        runs.append(simulate(cores))
+        fed_runs.append(simulate(fed))
+    rates = [run.tile_cycles_per_second() for run in runs]
+    ratio = statistics.median(ours / theirs for ours, theirs in zip(rates, baseline))
+    memory = max(run.megabytes for run in runs)
+    long_memory = simulate(cores, "--set", "iterations=100").megabytes
+    answer = 1000 * statistics.median(simulate("vector_add").seconds for _ in range(20))
+    return all([
+        report("textbook, 400 tiles", speed(baseline)),
+        report("cores", speed(rates)),
+        report("fed", speed([run.tile_cycles_per_second() for run in fed_runs])),
+        report("cores against textbook", f"{ratio:.1f} times", f"{LEAST_RATIO} or more",
+               ratio >= LEAST_RATIO),
+        report("cores, peak memory", f"{memory:.1f} MB", f"under {MOST_MEGABYTES}",
+               memory < MOST_MEGABYTES),
+        report("the same, ten times the iterations", f"{long_memory:.1f} MB", "no more",
+               long_memory <= 1.05 * memory),
+        report("vector_add, start to exit", f"{answer:.1f} ms", f"under {MOST_MILLISECONDS}",
+               answer < MOST_MILLISECONDS),
+    ])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if measure(arguments.build.resolve(), arguments.rounds, scratch) else 1)
