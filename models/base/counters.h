@@ -46,6 +46,11 @@ struct KernelCounters {
     Cycle call_cycles = 0;    ///< From first bundle to last, over the completed calls.
     Cycle vector_cycles = 0;
 
+    /// Those in which it waited for nobody but the banks.
+    [[nodiscard]] Cycle own_cycles() const {
+        return cycles[CoreState::executing] + cycles[CoreState::wrapper] +
+               cycles[CoreState::memory];
+    }
     bool operator==(const KernelCounters&) const = default;
 };
 

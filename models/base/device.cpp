@@ -3,8 +3,8 @@
 namespace aiestall {
 
 bool Device::has_core(Tile tile) const {
-    return tile.column >= 0 && tile.column < static_cast<int>(columns) && tile.row >= 0 &&
-           tile.row < static_cast<int>(rows);
+    return tile.is_compute() && tile.column >= 0 && tile.column < static_cast<int>(columns) &&
+           tile.row >= 0 && tile.row < static_cast<int>(rows);
 }
 
 bool Device::has_plio(int column) const {
@@ -20,6 +20,16 @@ std::vector<Tile> Device::reach_of(Tile tile) const {
                                {tile.column + (east ? 1 : -1), tile.row}};
     std::erase_if(memories, [this](Tile memory) { return !has_core(memory); });
     return memories;
+}
+
+std::vector<Tile> Device::cascade_targets(Tile tile) const {
+    std::vector<Tile> targets{{tile.column + 1, tile.row}, {tile.column, tile.row - 1}};
+    if (cascade_path == CascadePath::snake) {
+        const Tile along{tile.column + (tile.row % 2 == 0 ? 1 : -1), tile.row};
+        targets = {has_core(along) ? along : Tile{tile.column, tile.row + 1}};
+    }
+    std::erase_if(targets, [this](Tile target) { return !has_core(target); });
+    return targets;
 }
 
 }  // namespace aiestall

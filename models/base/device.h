@@ -25,6 +25,18 @@ enum class SideNeighbour : std::uint8_t {
     checkerboard,  ///< West on even rows, east on odd ones.
 };
 
+/// Where a core's cascade output can lead.
+enum class CascadePath : std::uint8_t {
+    snake,  ///< East on even rows, west on odd ones, and north at a row's end.
+    east_or_south,
+};
+
+/// Which of a tile's own outputs its switch can lead straight back into the tile.
+enum class Loopback : std::uint8_t {
+    any,
+    same_port,  ///< Not a core's, and a DMA's only into the channel of the same number.
+};
+
 /// What a kind of tile has beside its core.
 struct TileShape {
     MemoryShape memory;
@@ -44,6 +56,8 @@ struct Device {
     unsigned memory_tile_rows = 0;
 
     TileShape compute_tile;
+    TileShape memory_tile;
+    unsigned memory_tile_dimensions = 0;
     SideNeighbour side_neighbour = SideNeighbour::west;
     Arbitration arbitration = Arbitration::round_robin;
     LockKind lock_kind = LockKind::counting;
@@ -57,18 +71,32 @@ struct Device {
     Bytes sync_bytes = 0;
     unsigned call_cycles = 0;
     unsigned lock_cycles = 0;
+    unsigned core_stream_ports = 0;
+    unsigned core_stream_fifo_words = 0;
+    unsigned core_stream_burst_words = 0;
+    CascadePath cascade_path = CascadePath::east_or_south;
+    unsigned cascade_depth = 0;
+    unsigned cascade_cycles = 0;
 
     unsigned dma_read_fifo_words = 0;
     unsigned dma_write_fifo_words = 0;
     unsigned dma_urgent_words = 0;
     unsigned dma_setup_cycles = 0;
     unsigned dma_gap_cycles = 0;
+    unsigned dma_fifo_threshold_words = 0;
+    unsigned dma_fifo_flush_cycles = 0;
 
     unsigned stream_bits = 0;
     unsigned switch_port_cycles = 0;
     unsigned switch_port_words = 0;
     unsigned switch_local_cycles = 0;
     unsigned switch_local_words = 0;
+    unsigned switch_north_links = 0;
+    unsigned switch_south_links = 0;
+    unsigned switch_side_links = 0;
+    unsigned switch_fifos = 0;
+    unsigned switch_fifo_words = 0;
+    Loopback switch_loopback = Loopback::any;
 
     unsigned plio_first_column = 0;
     unsigned plio_columns = 0;
@@ -78,8 +106,9 @@ struct Device {
     unsigned plio_crossing_cycles = 0;
 
     [[nodiscard]] unsigned stream_words() const { return stream_bits / 32; }
-    [[nodiscard]] int shim_row() const { return -1 - static_cast<int>(memory_tile_rows); }
-    [[nodiscard]] const TileShape& shape_of(Tile /*tile*/) const { return compute_tile; }
+    [[nodiscard]] const TileShape& shape_of(Tile tile) const {
+        return tile.is_compute() ? compute_tile : memory_tile;
+    }
     [[nodiscard]] Bytes alignment_of(Bytes access) const {
         return std::min(access, vector_alignment);
     }
@@ -87,6 +116,8 @@ struct Device {
     [[nodiscard]] bool has_plio(int column) const;
     /// The memories that the core of `tile` addresses: its own, then north, south and the side.
     [[nodiscard]] std::vector<Tile> reach_of(Tile tile) const;
+    /// The cores that the cascade output of `tile` can feed.
+    [[nodiscard]] std::vector<Tile> cascade_targets(Tile tile) const;
 };
 
 }  // namespace aiestall

@@ -42,6 +42,12 @@ struct PointerOp {
     [[nodiscard]] bool is_access() const { return kind < Kind::move_by; }
 };
 
+/// A `get` or a `put`; the port says which.
+struct StreamOp {
+    PortIndex port = 0;
+    std::uint8_t words = 1;
+};
+
 /// Where a bundle lies among a function's loops.
 enum class CallPhase : std::uint8_t { start, loop, after_loop };
 
@@ -58,12 +64,15 @@ struct Instruction {
     Kind kind = Kind::bundle;
     bool vector_work = false;
     CallPhase phase = CallPhase::start;
+    bool has_streams = false;  ///< Spares the hot path a look at `stream_ops`.
     std::optional<PortIndex> acquires;
     std::optional<PortIndex> releases;
     std::uint32_t jump = 0;
     std::uint64_t count = 0;
     std::uint64_t position = 0;          ///< The index of its first bundle in the program.
     std::vector<PointerOp> pointer_ops;  ///< Applied in order.
+    std::vector<StreamOp>
+        stream_ops;  ///< Cascades first: a stall is charged to the first that waits.
     Location where;
 };
 

@@ -9,6 +9,7 @@ using BufferSetId = Id<struct BufferSet>;
 using ChannelId = Id<struct Channel>;
 using CoreId = Id<struct Core>;
 using FlowId = Id<struct Flow>;
+using ForkId = Id<struct Fork>;
 using FunctionId = Id<struct Function>;
 using HostId = Id<struct Host>;
 using KernelId = Id<struct Kernel>;
@@ -22,7 +23,7 @@ using StreamPortId = Id<struct StreamPort>;
 
 /// Something that acts by itself, and may have to wait.
 struct AgentId {
-    enum class Kind : std::uint8_t { none, core, channel, plio, host };
+    enum class Kind : std::uint8_t { none, core, channel, plio, host, fork };
 
     Kind kind = Kind::none;
     std::uint32_t index = 0;
@@ -32,10 +33,13 @@ struct AgentId {
     [[nodiscard]] static AgentId of(PlioId id) { return {Kind::plio, id.index}; }
     [[nodiscard]] static AgentId of(HostId id) { return {Kind::host, id.index}; }
 
+    [[nodiscard]] static AgentId of(ForkId id) { return {Kind::fork, id.index}; }
+
     // Each of these is false if the agent is of another kind.
     [[nodiscard]] CoreId core() const { return kind == Kind::core ? CoreId{index} : CoreId{}; }
     [[nodiscard]] PlioId plio() const { return kind == Kind::plio ? PlioId{index} : PlioId{}; }
     [[nodiscard]] HostId host() const { return kind == Kind::host ? HostId{index} : HostId{}; }
+    [[nodiscard]] ForkId fork() const { return kind == Kind::fork ? ForkId{index} : ForkId{}; }
     [[nodiscard]] ChannelId channel() const {
         return kind == Kind::channel ? ChannelId{index} : ChannelId{};
     }

@@ -46,6 +46,7 @@ struct Host {
 struct Image {
     Device device;
     std::uint64_t iterations = 1;
+    Allocator allocator = Allocator::spread;  ///< What places the buffers whose wishes are open.
 
     Table<Label> labels;
     Table<Function> functions;
@@ -56,6 +57,8 @@ struct Image {
     Table<Lock> locks;
     Table<Flow> flows;
     Table<Link> links;
+    Table<Fork> forks;
+    Table<StreamPort> stream_ports;
 
     Table<Core> cores;
     Table<Channel> channels;
@@ -72,6 +75,10 @@ struct Image {
         return name(sets[id].names.front().label);
     }
     [[nodiscard]] Tile tile_of(KernelId id) const { return cores[kernels[id].core].tile; }
+    [[nodiscard]] bool is_cascade(FlowId id) const {
+        const StreamPortId port = flows[id].source.port;
+        return port && stream_ports[port].is_cascade;
+    }
 };
 
 }  // namespace aiestall

@@ -23,6 +23,16 @@ Peers::Peers(const Image& image)
         for (const Task& task : channel.tasks) add_task(task, peer);
         const bool sends = channel.direction == Channel::Direction::mm2s;
         (sends ? writers_ : readers_)[channel.link.index] = peer;
+        if (channel.fifo) (sends ? readers_ : writers_)[channel.fifo.index] = peer;
+    }
+    for (const StreamPort& port : image.stream_ports) {
+        (port.is_output ? writers_ : readers_)[port.link.index] = {
+            AgentId::of(image.kernels[port.kernel].core), port.kernel, port.label};
+    }
+    for (const ForkId id : image.forks.ids()) {
+        readers_[image.forks[id].input.index] = {AgentId::of(id)};
+        for (const LinkId branch : image.forks[id].outputs)
+            writers_[branch.index] = {AgentId::of(id)};
     }
     for (const PlioId id : image.plios.ids()) {
         const Plio& plio = image.plios[id];
@@ -56,8 +66,29 @@ void Peers::add_program(const MainProgram& program, AgentId agent) {
 void Peers::add_task(const Task& task, const Peer& channel) {
     for (const Descriptor& descriptor : task.chain) {
         if (descriptor.acquire) acquirers_[descriptor.acquire->lock.index].push_back(channel);
-        if (descriptor.release) releasers_[descriptor.release->lock.index].push_back(channel);
+        for (const LockAction& release : descriptor.releases)
+            releasers_[release.lock.index].push_back(channel);
     }
+}
+
+bool Peers::is_relay(AgentId agent) const {
+    return agent.fork() || (agent.channel() && image_.channels[agent.channel()].fifo);
+}
+
+const Peer& Peers::source(LinkId link) const {
+    const AgentId agent = writer(link).agent;
+    if (!is_relay(agent)) return writer(link);
+    if (agent.fork()) return source(image_.forks[agent.fork()].input);
+    const Channel& channel = image_.channels[agent.channel()];
+    return source(link == channel.link ? channel.fifo : channel.link);
+}
+
+const Peer& Peers::destination(LinkId link, const std::function<LinkId(ForkId)>& branch_of) const {
+    const AgentId agent = reader(link).agent;
+    if (!is_relay(agent)) return reader(link);
+    if (agent.fork()) return destination(branch_of(agent.fork()), branch_of);
+    const Channel& channel = image_.channels[agent.channel()];
+    return destination(link == channel.link ? channel.fifo : channel.link, branch_of);
 }
 
 Peer Peers::of(Resource resource, AgentId waiter) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "models/base/image.h"
@@ -23,6 +24,16 @@ public:
     /// `waiter` itself, in the role in which it waits for `resource`.
     [[nodiscard]] Peer role(Resource resource, AgentId waiter) const;
 
+    [[nodiscard]] const std::vector<Peer>& releasers(LockId lock) const {
+        return releasers_[lock.index];
+    }
+    /// Whether `agent` only passes words on: a fork, or a channel of a DMA FIFO.
+    [[nodiscard]] bool is_relay(AgentId agent) const;
+    /// The end of the net where the words in `link` come from.
+    [[nodiscard]] const Peer& source(LinkId link) const;
+    /// The end where they go. At each fork `branch_of` says which way to take.
+    [[nodiscard]] const Peer& destination(LinkId link,
+                                          const std::function<LinkId(ForkId)>& branch_of) const;
     [[nodiscard]] const Peer& writer(LinkId link) const { return writers_[link.index]; }
     [[nodiscard]] const Peer& reader(LinkId link) const { return readers_[link.index]; }
 

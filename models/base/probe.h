@@ -40,6 +40,8 @@ public:
     virtual void stall_moved(const Stall& stall) = 0;
     /// `now` is the first cycle after the stall. One that never ends is ended with the run.
     virtual void stall_ended(Cycle now, AgentId agent) = 0;
+    /// From `now` on `branch` is full, and holds its fork up.
+    virtual void fork_blocked(Cycle /*now*/, ForkId /*fork*/, LinkId /*branch*/) {}
     /// An output PLIO took a beat in array cycle `now`, at the PL clock edge `time`.
     virtual void beat(Cycle now, PlioId port, Picoseconds time, bool last) = 0;
 };

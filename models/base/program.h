@@ -28,7 +28,7 @@ struct Descriptor {
     std::uint32_t offset = 0;           ///< In words, from the region's start.
     std::vector<Dimension> dimensions;  ///< Outermost first; at least one.
     std::optional<LockAction> acquire;
-    std::optional<LockAction> release;
+    std::vector<LockAction> releases;
 };
 
 struct Task {
@@ -57,6 +57,7 @@ struct Binding {
     /// For a function that acquires and releases the port itself.
     std::optional<LockUse> acquire;
     std::optional<LockUse> release;
+    StreamPortId stream;  ///< In place of a ring.
 };
 
 namespace step {

@@ -10,6 +10,11 @@
 
 namespace aiestall {
 
+enum class Allocator : std::uint8_t {
+    spread,  ///< The largest first, each in the bank that it shares least.
+    packed,  ///< From the bottom of memory, heedless of banks.
+};
+
 /// What the user asked of a buffer's place. The allocator decides the rest.
 struct Wish {
     std::optional<Tile> tile;
@@ -37,7 +42,7 @@ struct SetName {
 
 /// Buffers that are placed under one name: a port's halves, a table, or system memory.
 struct BufferSet {
-    enum class Kind : std::uint8_t { buffer, rtp, table, system };
+    enum class Kind : std::uint8_t { buffer, rtp, table, system, fifo, shared };
 
     Kind kind = Kind::buffer;
     std::vector<SetName> names;

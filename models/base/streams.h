@@ -17,12 +17,32 @@ struct Link {
     unsigned words_per_cycle = 1;
 };
 
+/// Where a multicast parts, inside a switch. A word goes on when every branch has room for it.
+struct Fork {
+    FlowId flow;
+    LinkId input;
+    std::vector<LinkId> outputs;
+};
+
+/// A stream or cascade port of a core, as one kernel uses it.
+struct StreamPort {
+    LabelId label;
+    KernelId kernel;
+    bool is_output = false;
+    bool is_cascade = false;
+    LinkId link;
+};
+
 /// One end of a flow.
 struct Endpoint {
     AgentId agent;
+    StreamPortId port;  ///< If the agent is a core.
+    LabelId net;        ///< A multicast may have been written as several nets.
+    /// A sink's: the switch FIFOs that its own branch must pass through.
+    unsigned switch_fifos = 0;
 };
 
-/// A connection through the stream switches. The router turns it into links.
+/// A connection through the stream switches, or a cascade. The router turns it into links.
 struct Flow {
     LabelId label;
     Endpoint source;
@@ -39,6 +59,9 @@ struct Channel {
     Direction direction = Direction::s2mm;
     unsigned number = 0;
     LinkId link;
+    /// For the two channels of a DMA FIFO, the link that counts the words between them. Their one
+    /// descriptor then takes no lock, and wraps with no pause.
+    LinkId fifo;
     std::vector<Task> tasks;  ///< Queued before the first cycle.
     /// The words that the run needs of it, where known. An input may run ahead of that.
     std::optional<Words> needed_words;

@@ -38,13 +38,16 @@ template <class T>
     return rest < 0 ? rest + size : rest;
 }
 
-/// A place in the array, in Vitis numbering: row 0 is the lowest compute row. The rows of memory
-/// tiles, and below them the shim, are negative.
+/// A place in the array, in Vitis numbering: compute tiles and memory tiles each count their rows
+/// from 0, upwards.
 struct Tile {
+    enum class Kind : std::uint8_t { compute, memory };
+
     int column = 0;
     int row = 0;
+    Kind kind = Kind::compute;
 
-    [[nodiscard]] bool is_compute() const { return row >= 0; }
+    [[nodiscard]] bool is_compute() const { return kind == Kind::compute; }
     auto operator<=>(const Tile&) const = default;
 };
 

@@ -25,7 +25,9 @@ public:
           latency_(link.latency),
           rate_(link.words_per_cycle) {}
 
-    [[nodiscard]] unsigned size() const { return tail_ - head_; }
+    [[nodiscard]] unsigned size() const { return static_cast<unsigned>(tail_ - head_); }
+    /// The words that the reader has taken so far.
+    [[nodiscard]] Words delivered() const { return head_; }
     [[nodiscard]] unsigned room() const { return depth_ - size(); }
     /// How many words have reached the reader, counting no further than `most`.
     [[nodiscard]] unsigned arrived(Cycle now, unsigned most) const {
@@ -62,13 +64,13 @@ private:
         Word word;
     };
 
-    [[nodiscard]] const Slot& slot(unsigned position) const { return slots_[position & mask_]; }
+    [[nodiscard]] const Slot& slot(Words position) const { return slots_[position & mask_]; }
 
     Scheduler& scheduler_;
     std::vector<Slot> slots_;
     unsigned mask_;
-    unsigned head_ = 0;
-    unsigned tail_ = 0;
+    Words head_ = 0;
+    Words tail_ = 0;
     unsigned depth_;
     unsigned latency_;
     unsigned rate_;

@@ -4,13 +4,15 @@
 
 namespace aiestall {
 
-CoreAgent::CoreAgent(const Context& context, CoreId id, Reach reach)
+CoreAgent::CoreAgent(const Context& context, CoreId id, Reach reach,
+                     const std::vector<LinkQueue*>& links)
     : Agent(AgentId::of(id)),
       account_(context, id),
       context_(context),
       core_(context.image.cores[id]),
       reach_(std::move(reach)),
-      sequencer_(core_.program) {
+      sequencer_(core_.program),
+      streams_(context.image, id, links) {
     context.scheduler.add(*this);
     if (core_.must_finish) context.scheduler.expect_finish();
     continue_main(0);
@@ -24,15 +26,24 @@ void CoreAgent::request(Cycle now) {
         for (BankRequest& request : runner_.requests()) {
             if (request.waiting != 0) request.post(now);
         }
-    } else if (stage_ == Stage::lock) {
-        lock_.acquire();
+    } else {
+        request_other(now);
     }
+}
+
+void CoreAgent::request_other(Cycle now) {
+    if (stage_ == Stage::lock) lock_.acquire();
+    if (stage_ != Stage::streams) return;
+    blocker_ = streams_.look(runner_.bundle(), *call_, *this, now);
+    if (blocker_.resource) return;
+    stage_ = Stage::issue;
+    request(now);
 }
 
 void CoreAgent::lock_won(Cycle now) {
     if (in_call_) {
         take_next_half(*runner_.bundle().acquires);
-        stage_ = Stage::issue;
+        stage_ = runner_.bundle().has_streams ? Stage::streams : Stage::issue;
         request(now);
     } else {
         work(now);
@@ -45,6 +56,11 @@ Cycle CoreAgent::commit_other(Cycle now) {
     case Stage::lock:
         stall_on(CoreState::lock, Resource::lock(lock_.id), now);
         return lock_.retry_after(now);
+    case Stage::streams:
+        stall_on(blocker_.kind, blocker_.resource, now);
+        // A port that only keeps its own pace is at work: nobody else holds it up.
+        if (blocker_.is_pacing) work(now);
+        return blocker_.retry_at;
     case Stage::release:
         lock_.release(now);
         stay_busy(CoreState::wrapper, now, context_.image.device.lock_cycles);
@@ -66,6 +82,7 @@ Cycle CoreAgent::commit(Cycle now) {
     account_.enter(CoreState::executing, now);
     const Instruction& bundle = runner_.bundle();
     if (runner_.is_vector_work()) ++account_.current().vector_cycles;
+    if (bundle.has_streams) streams_.move(bundle, *call_, now);
     if (bundle.releases) let_go(*bundle.releases, now);
     return continue_call(now + 1);
 }
@@ -83,7 +100,7 @@ Cycle CoreAgent::after_timer(Cycle start) {
 [[gnu::always_inline]] inline Cycle CoreAgent::continue_call(Cycle start) {
     const CallRunner::Next next = runner_.fetch();
     if (next != CallRunner::Next::bundle) return leave_bundles(next, start);
-    stage_ = Stage::issue;
+    stage_ = runner_.bundle().has_streams ? Stage::streams : Stage::issue;
     if (runner_.bundle().acquires) acquire_port(*runner_.bundle().acquires);
     return start;
 }

@@ -3,15 +3,16 @@
 #include "models/tile/call_runner.h"
 #include "models/tile/conflict_judge.h"
 #include "models/tile/core_account.h"
+#include "models/tile/core_streams.h"
 #include "models/tile/sequencer.h"
 
 namespace aiestall {
 
-/// A VLIW core. It issues a bundle a cycle; a bundle first needs its lock, then its banks, and the
-/// whole core stalls until it has them (UG1076, "Memory Stall Analysis").
+/// A VLIW core. It issues a bundle a cycle; a bundle needs its lock, its cascades, its streams and
+/// then its banks, and the whole core stalls until it has them (UG1076, "Memory Stall Analysis").
 class CoreAgent final : public Agent {
 public:
-    CoreAgent(const Context& context, CoreId id, Reach reach);
+    CoreAgent(const Context& context, CoreId id, Reach reach, const std::vector<LinkQueue*>& links);
 
     void request(Cycle now) override;
     void lock_won(Cycle now) override;
@@ -24,6 +25,7 @@ public:
 private:
     enum class Stage : std::uint8_t {
         issue,    // A bundle is about to take its addresses.
+        streams,  // It needs words, or room, on its stream and cascade ports.
         banks,    // It has asked for its banks.
         lock,     // A bundle or the wrapper needs `lock_`.
         release,  // The wrapper lets go of `lock_` in this cycle.
@@ -41,6 +43,7 @@ private:
     void begin_call(Cycle start);
     void want_lock(const LockUse& use, std::uint32_t ahead);
     void acquire_port(PortIndex port);
+    [[gnu::noinline]] void request_other(Cycle now);
     void take_next_half(PortIndex port);
     void let_go(PortIndex port, Cycle now);
     void end_iteration(Cycle now);
@@ -66,6 +69,8 @@ private:
     LockHandle lock_;
     RingId lock_ring_;
     RegionId lock_region_;
+    CoreStreams streams_;
+    CoreStreams::Blocker blocker_;
 };
 
 }  // namespace aiestall

@@ -2,9 +2,11 @@
 
 namespace aiestall {
 
-DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link)
+DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link,
+                   LinkQueue* fifo)
     : Agent(AgentId::of(id)),
       link_(link),
+      fifo_(fifo),
       sends_(context.image.channels[id].direction == Channel::Direction::mm2s),
       stream_words_(context.image.device.stream_words()),
       capacity_(sends_ ? context.image.device.dma_read_fifo_words
@@ -32,6 +34,7 @@ void DmaAgent::request(Cycle now) {
     beat_words_ = 0;
     visit_words_ = 0;
     link_blocks_ = false;
+    fifo_blocks_ = false;
     wake_at_ = kNever;
     request_stream(now);
     request_memory(now);
@@ -73,15 +76,34 @@ void DmaAgent::request_memory(Cycle now) {
 }
 
 void DmaAgent::request_visit(Cycle now) {
-    const unsigned words = walk_.visit_words();
+    const unsigned words =
+        fifo_ == nullptr ? walk_.visit_words() : fifo_share(walk_.visit_words(), now);
     const unsigned space = capacity_ - staged_;
-    if ((sends_ ? space : staged_) < words) return;
+    if (words == 0 || (sends_ ? space : staged_) < words) return;
     const bool urgent = (sends_ ? staged_ : space) <= context_.image.device.dma_urgent_words;
     visit_words_ = words;
     visit_.rank = urgent ? BankRequest::Rank::urgent_dma : BankRequest::Rank::dma;
     visit_.address = walk_.address();
     visit_.waiting = static_cast<std::uint16_t>(visit_.claim.memory->map().bank_at(visit_.address));
     visit_.post(now);
+}
+
+unsigned DmaAgent::fifo_share(unsigned words, Cycle now) {
+    if (sends_) {
+        words = std::min(words, fifo_->size());
+        fifo_blocks_ = words == 0;
+        if (fifo_blocks_) wake_at_ = std::min(wake_at_, fifo_->await_words(*this, 1));
+        return words;
+    }
+    if (staged_ == 0) return 0;
+    if (staged_ < words && now < flush_at_) {
+        wake_at_ = std::min(wake_at_, flush_at_);
+        return 0;
+    }
+    words = std::min({words, staged_, fifo_->room()});
+    fifo_blocks_ = words == 0;
+    if (fifo_blocks_) fifo_->await_room(*this);
+    return words;
 }
 
 void DmaAgent::lock_won(Cycle now) {
@@ -108,6 +130,9 @@ void DmaAgent::account(Cycle now) {
         wait_for(Resource::room_in(channel_.link), now);
     } else if (!moves && stage_ == Stage::lock && !(sends_ && staged_ > 0)) {
         wait_for(Resource::lock(lock_.id), now);
+    } else if (!moves && fifo_blocks_ && !(sends_ && staged_ > 0)) {
+        wait_for(sends_ ? Resource::words_in(channel_.fifo) : Resource::room_in(channel_.fifo),
+                 now);
     } else if (beat_words_ == 0 && link_blocks_) {
         wait_for(sends_ ? Resource::room_in(channel_.link) : Resource::words_in(channel_.link),
                  now);
@@ -121,6 +146,7 @@ void DmaAgent::commit_stream(Cycle now) {
     if (!sends_) {
         for (unsigned word = 0; word < beat_words_; ++word) link_.pop(now);
         staged_ += beat_words_;
+        flush_at_ = now + 1 + context_.image.device.dma_fifo_flush_cycles;
         return;
     }
     for (unsigned word = 0; word < beat_words_; ++word) {
@@ -144,7 +170,14 @@ void DmaAgent::commit_visit(Cycle now) {
     }
     staged_ = sends_ ? staged_ + visit_words_ : staged_ - visit_words_;
     walk_.advance(visit_words_);
-    if (walk_.done()) end_descriptor(now);
+    if (fifo_ != nullptr) {
+        for (unsigned word = 0; word < visit_words_; ++word)
+            sends_ ? static_cast<void>(fifo_->pop(now)) : fifo_->push({}, now);
+    }
+    if (!walk_.done()) return;
+    if (fifo_ == nullptr) return end_descriptor(now);
+    open_descriptor(now);
+    stage_ = Stage::moving;
 }
 
 void DmaAgent::open_descriptor(Cycle start) {
@@ -162,7 +195,8 @@ void DmaAgent::end_descriptor(Cycle now) {
     } else {
         stream_resumes_ = now + 1 + context_.image.device.dma_gap_cycles;
     }
-    if (descriptor().release) reach_.lock(*descriptor().release, *this).release(now);
+    for (const LockAction& release : descriptor().releases)
+        reach_.lock(release, *this).release(now);
     ++tally().descriptors;
     stage_ = Stage::idle;
 

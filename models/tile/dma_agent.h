@@ -13,7 +13,7 @@ namespace aiestall {
 /// side moves a beat a cycle, and a staging FIFO between them hides lost arbitrations.
 class DmaAgent final : public Agent {
 public:
-    DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link);
+    DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link, LinkQueue* fifo);
 
     void request(Cycle now) override;
     void lock_won(Cycle now) override;
@@ -33,6 +33,8 @@ private:
     void request_stream(Cycle now);
     void request_memory(Cycle now);
     void request_visit(Cycle now);
+    /// How many of a visit's `words` a DMA FIFO lets go now.
+    [[nodiscard]] unsigned fifo_share(unsigned words, Cycle now);
     void commit_stream(Cycle now);
     void commit_visit(Cycle now);
     void open_descriptor(Cycle start);
@@ -43,6 +45,7 @@ private:
     [[nodiscard]] const Descriptor& descriptor() const { return tasks_.front()->chain[chained_]; }
 
     LinkQueue& link_;
+    LinkQueue* fifo_;  // None unless it is one side of a DMA FIFO.
     bool sends_;
     Stage stage_ = Stage::idle;
     unsigned stream_words_;
@@ -51,11 +54,13 @@ private:
     std::uint64_t staged_ends_ = 0;  // Bit n: the n-th staged word is a descriptor's last.
     Cycle stream_resumes_ = 0;
     Cycle setup_ends_ = 0;
+    Cycle flush_at_ = 0;  // When a DMA FIFO stops waiting for the rest of a bank word.
 
     // What this cycle's request phase decided.
     unsigned beat_words_ = 0;
     unsigned visit_words_ = 0;
     bool link_blocks_ = false;
+    bool fifo_blocks_ = false;
     Cycle wake_at_ = kNever;
 
     AddressWalk walk_;

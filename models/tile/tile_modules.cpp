@@ -13,13 +13,19 @@ Reach resolve(const Image& image, AgentId agent, MultiPort<MemoryInterface>& por
 }  // namespace
 
 void CoreModule::end_of_elaboration() {
-    agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories));
+    std::vector<LinkQueue*> links;
+    std::array<int, 2> taken{};
+    for (const StreamPortId port : stream_ports_of(context_.image, id_)) {
+        const bool is_output = context_.image.stream_ports[port].is_output;
+        links.push_back(&(is_output ? outputs : inputs)[taken[is_output ? 1 : 0]++]->queue());
+    }
+    agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories), links);
 }
 
 DmaAgent& DmaModule::agent() {
     if (!agent_) {
         agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories),
-                       stream->queue());
+                       stream->queue(), fifo.size() > 0 ? &fifo->queue() : nullptr);
     }
     return *agent_;
 }

@@ -21,9 +21,6 @@ public:
     [[nodiscard]] virtual DmaAgent& agent() = 0;
 };
 
-template <class Interface>
-using MultiPort = sc_core::sc_port<Interface, 0, sc_core::SC_ZERO_OR_MORE_BOUND>;
-
 /// A tile's banks and locks.
 class DataMemory final : public sc_core::sc_module, public MemoryInterface {
 public:
@@ -40,6 +37,10 @@ private:
 class CoreModule final : public sc_core::sc_module {
 public:
     MultiPort<MemoryInterface> memories{"memories"};
+
+    // Its streams and cascades, bound in the order of `stream_ports_of`.
+    MultiPort<LinkInterface> inputs{"inputs"};
+    MultiPort<LinkInterface> outputs{"outputs"};
 
     CoreModule(const sc_core::sc_module_name& name, const Context& context, CoreId id)
         : sc_module(name), context_(context), id_(id) {}
@@ -60,6 +61,7 @@ class DmaModule final : public sc_core::sc_module, public ChannelInterface {
 public:
     MultiPort<MemoryInterface> memories{"memories"};
     LinkPort stream{"stream"};
+    MultiPort<LinkInterface> fifo{"fifo"};
 
     DmaModule(const sc_core::sc_module_name& name, const Context& context, ChannelId id)
         : sc_module(name), context_(context), id_(id) {}
@@ -100,7 +102,7 @@ struct TileContents {
     std::vector<ChannelId> channels;
 };
 
-/// A tile with data memory. Its core and DMA channels are built only if they are used.
+/// A compute tile or a memory tile. Its core and DMA channels are built only if they are used.
 class TileModule final : public sc_core::sc_module {
 public:
     TileModule(const sc_core::sc_module_name& name, const Context& context, Tile tile,
