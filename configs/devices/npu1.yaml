@@ -31,6 +31,12 @@ int8_macs: 256                  # documented: AM020
 sync_bytes: 0                   # documented: mlir-aie starts with the stack
 call_cycles: 24                 # assumed: as fitted for vck190
 lock_cycles: 5                  # assumed: llvm-aie's 4, and the 1 measured on Phoenix
+core_stream_ports: 1            # documented: AM020, interfaces; in each direction
+core_stream_fifo_words: 0       # documented: AM020, interfaces
+core_stream_burst_words: 1      # documented: AM020, interfaces
+cascade_path: east_or_south     # documented: AM020, tile architecture
+cascade_depth: 4                # documented: AM020, interfaces
+cascade_cycles: 2               # assumed
 
 # Tile DMA
 dma_channels: 2                 # documented: AM020; in each direction
@@ -40,6 +46,8 @@ dma_write_fifo_words: 16        # measured: xdna-emu: back-pressure rises after 
 dma_urgent_words: 1             # fitted: to Phoenix; only core_priority uses it
 dma_setup_cycles: 4             # assumed: xdna-emu's model
 dma_gap_cycles: 1               # measured: xdna-emu
+dma_fifo_threshold_words: 40    # documented: UG1079 and UG1603, DMA FIFO
+dma_fifo_flush_cycles: 8        # assumed
 
 # Stream switches
 stream_bits: 32                 # documented: AM020
@@ -47,6 +55,12 @@ switch_port_cycles: 2           # documented: AM020, stream switch buffering and
 switch_port_words: 4            # documented: the same
 switch_local_cycles: 1          # documented: the same
 switch_local_words: 2           # documented: the same
+switch_north_links: 6           # documented: aie-rt
+switch_south_links: 4           # documented: aie-rt
+switch_side_links: 4            # documented: aie-rt
+switch_fifos: 1                 # documented: AM020, stream switch
+switch_fifo_words: 16           # documented: the same
+switch_loopback: same_port      # documented: aie-rt
 
 # PLIO
 plio_first_column: 0            # documented: there is no programmable logic
@@ -55,3 +69,11 @@ plio_inputs: 0                  # documented: there is no programmable logic
 plio_outputs: 0                 # documented: there is no programmable logic
 plio_fifo_beats: 12             # assumed: unused
 plio_crossing_cycles: 4         # assumed: unused
+
+# Memory tiles
+memory_tile_bytes: 524288       # documented: AM020, memory tile
+memory_tile_banks: 16           # documented: the same
+memory_tile_locks: 64           # documented: the same
+memory_tile_dma_channels: 6     # documented: the same; in each direction
+memory_tile_dma_descriptors: 48 # documented: the same
+memory_tile_dimensions: 4       # documented: the same

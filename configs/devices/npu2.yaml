@@ -31,6 +31,12 @@ int8_macs: 512                  # assumed: as on AIE-ML v2
 sync_bytes: 0                   # documented: mlir-aie starts with the stack
 call_cycles: 24                 # assumed: as on AIE-ML v2
 lock_cycles: 5                  # assumed: as on AIE-ML v2
+core_stream_ports: 1            # assumed: as on AIE-ML v2
+core_stream_fifo_words: 0       # assumed: as on AIE-ML v2
+core_stream_burst_words: 1      # assumed: as on AIE-ML v2
+cascade_path: east_or_south     # assumed: as on AIE-ML v2
+cascade_depth: 4                # assumed: as on AIE-ML v2
+cascade_cycles: 2               # assumed: as on AIE-ML v2
 
 # Tile DMA
 dma_channels: 2                 # assumed: as on AIE-ML v2
@@ -40,6 +46,8 @@ dma_write_fifo_words: 32        # assumed: as on AIE-ML v2
 dma_urgent_words: 2             # assumed: as on AIE-ML v2
 dma_setup_cycles: 4             # assumed: as on AIE-ML v2
 dma_gap_cycles: 1               # assumed: as on AIE-ML v2
+dma_fifo_threshold_words: 40    # assumed: as on AIE-ML v2
+dma_fifo_flush_cycles: 8        # assumed: as on AIE-ML v2
 
 # Stream switches
 stream_bits: 64                 # assumed: as on AIE-ML v2
@@ -47,6 +55,12 @@ switch_port_cycles: 2           # assumed: as on AIE-ML v2
 switch_port_words: 8            # assumed: as on AIE-ML v2
 switch_local_cycles: 1          # assumed: as on AIE-ML v2
 switch_local_words: 4           # assumed: as on AIE-ML v2
+switch_north_links: 6           # assumed: as on AIE-ML v2
+switch_south_links: 4           # assumed: as on AIE-ML v2
+switch_side_links: 4            # assumed: as on AIE-ML v2
+switch_fifos: 1                 # assumed: as on AIE-ML v2
+switch_fifo_words: 16           # assumed: as on AIE-ML v2
+switch_loopback: same_port      # assumed: as on AIE-ML v2
 
 # PLIO
 plio_first_column: 0            # documented: there is no programmable logic
@@ -55,3 +69,11 @@ plio_inputs: 0                  # documented: there is no programmable logic
 plio_outputs: 0                 # documented: there is no programmable logic
 plio_fifo_beats: 12             # assumed: unused
 plio_crossing_cycles: 4         # assumed: unused
+
+# Memory tiles
+memory_tile_bytes: 524288       # assumed: as on AIE-ML v2
+memory_tile_banks: 8            # assumed: as on AIE-ML v2
+memory_tile_locks: 64           # assumed: as on AIE-ML v2
+memory_tile_dma_channels: 6     # assumed: as on AIE-ML v2
+memory_tile_dma_descriptors: 48 # assumed: as on AIE-ML v2
+memory_tile_dimensions: 4       # assumed: as on AIE-ML v2

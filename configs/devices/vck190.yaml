@@ -31,6 +31,12 @@ int8_macs: 128                  # documented: UG1079, vector processing unit
 sync_bytes: 32                  # documented: UG1076, memory stall analysis
 call_cycles: 24                 # fitted: with four lock operations, to a wrapper of 52 cycles (Vitis-Tutorials)
 lock_cycles: 7                  # documented: XD100, interfaces; that it is each operation is assumed
+core_stream_ports: 2            # documented: AM009, interfaces; in each direction
+core_stream_fifo_words: 4       # assumed: AM009 has the FIFO, but not its depth
+core_stream_burst_words: 4      # documented: AM009, interfaces
+cascade_path: snake             # documented: UG1079; that row 0 runs east is assumed
+cascade_depth: 4                # documented: AM009, interfaces
+cascade_cycles: 2               # assumed
 
 # Tile DMA
 dma_channels: 2                 # documented: AM009; in each direction
@@ -40,6 +46,8 @@ dma_write_fifo_words: 16        # assumed: as measured on Phoenix
 dma_urgent_words: 1             # fitted: to Phoenix; only core_priority uses it
 dma_setup_cycles: 4             # assumed: xdna-emu's model
 dma_gap_cycles: 1               # assumed: as measured on Phoenix
+dma_fifo_threshold_words: 40    # documented: UG1079 and UG1603, DMA FIFO
+dma_fifo_flush_cycles: 8        # assumed
 
 # Stream switches
 stream_bits: 32                 # documented: AM009
@@ -47,6 +55,12 @@ switch_port_cycles: 2           # documented: AM009, stream switch buffering and
 switch_port_words: 4            # documented: the same
 switch_local_cycles: 2          # documented: the same
 switch_local_words: 4           # documented: the same
+switch_north_links: 6           # documented: aie-rt
+switch_south_links: 4           # documented: aie-rt
+switch_side_links: 4            # documented: aie-rt
+switch_fifos: 2                 # documented: AM009, stream switch
+switch_fifo_words: 16           # documented: the same
+switch_loopback: any            # documented: AM009: a full crossbar
 
 # PLIO
 plio_first_column: 6            # documented: UG1079, shim constraint

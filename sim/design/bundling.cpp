@@ -39,6 +39,9 @@ std::optional<Objection> objection(const Bundle& bundle, const Operation& op,
         if (op.kind == Operation::Kind::mac && other.kind == op.kind) {
             return {{"a core issues at most 1 vector operation in a bundle"}};
         }
+        if (op.is_stream() && other.is_stream() && other.port == op.port) {
+            return {{"a core uses a stream or cascade port at most once in a bundle"}};
+        }
         if (!op.resource.empty() && other.resource == op.resource) {
             return {{fmt::format("resource={} is used twice in one bundle", op.resource),
                      "accesses with one resource never share a cycle: split the bundle, or let "
@@ -74,7 +77,7 @@ public:
 private:
     std::size_t earliest(const Operation& op) {
         if (op.kind == Operation::Kind::mac) return next_mac_;
-        if (op.is_lock()) return after_port_[op.port];
+        if (op.is_lock() || op.is_stream()) return after_port_[op.port];
         const std::size_t after =
             std::max(after_pointer_[op.pointer_op.pointer], after_lock_[op.port]);
         // A move takes no slot: it joins the op that it follows.

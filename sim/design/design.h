@@ -5,7 +5,7 @@
 #include "models/base/device.h"
 #include "models/base/storage.h"
 #include "models/base/streams.h"
-#include "sim/design/allocator_kind.h"
+
 #include "sim/design/kernel_function.h"
 
 namespace aiestall {
@@ -30,9 +30,35 @@ struct IoNode {
     std::optional<std::vector<BeatRun>> supply;
 };
 
-/// A port of a kernel, or an io.
+/// One DMA channel of a shared buffer, and the words of a half that it moves.
+struct SharedPort {
+    std::string name;
+    Location where;
+    bool reads = false;
+    std::uint32_t offset = 0;
+    std::vector<Dimension> dimensions;
+
+    [[nodiscard]] Words words() const {
+        Words product = 1;
+        for (const Dimension& dimension : dimensions) product *= dimension.count;
+        return product;
+    }
+};
+
+/// A buffer in a memory tile.
+struct SharedNode {
+    std::string name;
+    Location where;
+    Tile tile;
+    Bytes bytes = 0;
+    unsigned depth = 1;
+    std::vector<SharedPort> ports;
+};
+
+/// A port of a kernel or of a shared buffer, or an io. The port after a kernel's last is its system
+/// memory, and the one after a shared buffer's last is the buffer itself.
 struct Terminal {
-    enum class Kind : std::uint8_t { kernel, io };
+    enum class Kind : std::uint8_t { kernel, io, shared };
 
     Kind kind = Kind::kernel;
     std::size_t node = 0;
@@ -41,15 +67,19 @@ struct Terminal {
     auto operator<=>(const Terminal&) const = default;
 };
 
+/// A source and one receiver. Nets with the same source are the branches of a multicast, and those
+/// that were written as one have the same name.
 struct Net {
     std::string name;
     Location where;
     Terminal from;
     Terminal to;
     bool dma = false;
+    Words fifo_depth = 0;
+    std::optional<Wish> fifo_wish;  ///< Where its DMA FIFO goes; the tile may be open.
 };
 
-/// Where the user wants a port's memory. A kernel's system memory is its function's stack port.
+/// Where the user wants a terminal's memory.
 struct Placement {
     Terminal of;
     Location where;
@@ -63,6 +93,7 @@ struct Design {
     Allocator allocator = Allocator::spread;
     std::vector<KernelNode> kernels;
     std::vector<IoNode> ios;
+    std::vector<SharedNode> shared_buffers;
     std::vector<Net> nets;
     std::vector<Placement> placements;
 
@@ -74,9 +105,18 @@ struct Design {
     }
     [[nodiscard]] std::string name(Terminal terminal) const {
         if (terminal.kind == Terminal::Kind::io) return ios[terminal.node].name;
+        if (terminal.kind == Terminal::Kind::shared) {
+            const SharedNode& shared = shared_buffers[terminal.node];
+            return terminal.port < shared.ports.size()
+                       ? shared.name + '.' + shared.ports[terminal.port].name
+                       : shared.name;
+        }
         const Port* declared = port(terminal);
         return kernels[terminal.node].name + '.' +
                (declared != nullptr ? declared->name : "system");
+    }
+    [[nodiscard]] bool has_dma_fifo(const Net& net) const {
+        return net.fifo_depth >= device.dma_fifo_threshold_words;
     }
     [[nodiscard]] std::uint64_t calls(std::size_t kernel) const {
         return iterations * kernels[kernel].repeat;

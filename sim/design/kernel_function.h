@@ -9,7 +9,7 @@
 namespace aiestall {
 
 struct Port {
-    enum class Kind : std::uint8_t { buffer, rtp, table, variable };
+    enum class Kind : std::uint8_t { buffer, rtp, table, variable, stream, cascade };
 
     std::string name;
     Location where;
@@ -26,6 +26,7 @@ struct Port {
     [[nodiscard]] bool is_connectable() const {
         return kind != Kind::table && kind != Kind::variable;
     }
+    [[nodiscard]] bool has_memory() const { return kind != Kind::stream && kind != Kind::cascade; }
     [[nodiscard]] Bytes half_bytes() const { return margin + bytes; }
 };
 

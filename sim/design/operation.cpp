@@ -27,9 +27,8 @@ public:
         if (verb_ == "release") return lock(Operation::Kind::release);
         if (verb_ == "mac") return idle(Operation::Kind::mac);
         if (verb_ == "nop") return idle(Operation::Kind::nop);
-        if (verb_ == "get" || verb_ == "put") {
-            fail("core streams and cascades are not supported yet", "use a buffer port");
-        }
+        if (verb_ == "get") return stream(Operation::Kind::get);
+        if (verb_ == "put") return stream(Operation::Kind::put);
         fail(fmt::format("unknown op '{}'", verb_),
              suggest(verb_,
                      {"load", "store", "gather", "move", "get", "put", "acquire", "release", "mac",
@@ -108,6 +107,10 @@ private:
     void resolve_pointer() {
         const std::vector<Pointer>& pointers = function_.body.pointers;
         const auto found = std::ranges::find(pointers, operands_[0], &Pointer::name);
+        if (found == pointers.end() && function_.find_port(operands_[0])) {
+            fail(fmt::format("'{}' has no memory, so '{}' cannot use it", operands_[0], verb_),
+                 "a stream or a cascade takes 'get' or 'put'");
+        }
         if (found == pointers.end()) {
             fail(fmt::format("unknown pointer '{}'", operands_[0]),
                  suggest(operands_[0], names_of(pointers), "pointers"));
@@ -172,6 +175,33 @@ private:
                  "give the buffer port async: true, or leave its lock to the wrapper");
         }
         op_.kind = kind;
+        return op_;
+    }
+
+    Operation stream(Operation::Kind kind) {
+        expect(1, {"words"}, verb_ + " s");
+        const Port& port = resolve_port();
+        if (port.has_memory()) {
+            fail(fmt::format("'{}' is neither a stream nor a cascade", port.name),
+                 "memory takes 'load' or 'store'");
+        }
+        if (port.is_output != (kind == Operation::Kind::put)) {
+            fail(fmt::format("'{}' is an {}, so the program cannot {} it", port.name,
+                             port.is_output ? "output" : "input", verb_),
+                 "an input takes 'get', and an output 'put'");
+        }
+        op_.kind = kind;
+        op_.on_cascade = port.kind == Port::Kind::cascade;
+        const unsigned burst = op_.on_cascade ? 1 : device_.core_stream_burst_words;
+        const auto words = static_cast<unsigned>(option("words", 1));
+        if (words != 1 && words != burst) {
+            fail(fmt::format("{} cannot move {} words in one bundle",
+                             op_.on_cascade ? "a cascade" : "a core of " + device_.name,
+                             option("words", 1)),
+                 burst == 1 ? "leave words= out, and repeat the op"
+                            : fmt::format("use words=1 or words={}", burst));
+        }
+        op_.words = static_cast<std::uint8_t>(words);
         return op_;
     }
 

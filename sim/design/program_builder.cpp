@@ -56,6 +56,11 @@ void ProgramBuilder::add_packed(const Bundle& bundle, const Location& where) {
         if (op.kind == Operation::Kind::mac) instruction.vector_work = true;
         if (op.kind == Operation::Kind::acquire) instruction.acquires = op.port;
         if (op.kind == Operation::Kind::release) instruction.releases = op.port;
+        if (op.is_stream()) {
+            std::vector<StreamOp>& ops = instruction.stream_ops;
+            ops.insert(op.on_cascade ? ops.begin() : ops.end(), {op.port, op.words});
+            instruction.has_streams = true;
+        }
         if (op.kind != Operation::Kind::pointer) continue;
         PointerOp& added = instruction.pointer_ops.emplace_back(op.pointer_op);
         added.unit = op.is_load() ? loads++ : kStoreUnit;

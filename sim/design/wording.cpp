@@ -93,6 +93,10 @@ std::string counted(std::uint64_t number, std::string_view noun) {
 
 std::string tile_text(Tile tile) { return fmt::format("[{}, {}]", tile.column, tile.row); }
 
+std::string tile_phrase(Tile tile) {
+    return (tile.is_compute() ? "tile " : "memory tile ") + tile_text(tile);
+}
+
 std::string either_tile(const std::vector<Tile>& tiles) {
     std::vector<std::string> names;
     names.reserve(tiles.size());

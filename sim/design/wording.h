@@ -31,6 +31,8 @@ namespace aiestall {
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 /// "[24, 0]", as a design file has it.
 [[nodiscard]] std::string tile_text(Tile tile);
+/// "tile [24, 0]", or "memory tile [3, 0]".
+[[nodiscard]] std::string tile_phrase(Tile tile);
 /// "[24, 0] or [24, 1]".
 [[nodiscard]] std::string either_tile(const std::vector<Tile>& tiles);
 

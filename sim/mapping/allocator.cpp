@@ -20,6 +20,7 @@ struct Strategy {
     bool roams = false;
     /// Nobody gets a neighbour's memory before the neighbour has had its pick.
     bool owners_first = true;
+    bool joins_gaps = false;
 };
 
 bool is_pinned(const Buffer& buffer) { return buffer.wish.address || buffer.wish.bank; }
@@ -83,9 +84,10 @@ private:
     std::optional<std::uint64_t> put(BufferId buffer, Tile tile) {
         std::optional<Floorplan::Offer> offer;
         if (strategy_.by_bank) {
-            offer = plan.best_offer(buffer, tile, [&](BufferId one, BufferId other) {
-                return sharing_penalty(image_, one, other);
-            });
+            offer = plan.best_offer(
+                buffer, tile,
+                [&](BufferId one, BufferId other) { return sharing_penalty(image_, one, other); },
+                strategy_.joins_gaps);
         } else if (const std::optional<Bytes> address = plan.lowest_fit(buffer, tile)) {
             offer = {{tile, *address}};
         }
@@ -159,6 +161,26 @@ private:
     std::set<Tile> busy_tiles_;
 };
 
+std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Buffer& buffer) {
+    const MemoryShape& memory = image.device.shape_of(*buffer.wish.tile).memory;
+    const unsigned bank = *buffer.wish.bank;
+    if (buffer.bytes > memory.bytes - bank * memory.logical_bank_bytes()) {
+        return fmt::format(
+            "from there it would run off the end of the tile's {} bytes; start it in a lower bank",
+            memory.bytes);
+    }
+    const BankSpan wanted = BankSpan::of(memory, bank * memory.logical_bank_bytes(), buffer.bytes);
+    std::vector<std::string> others;
+    for (const BufferId other : plan.residents(*buffer.wish.tile)) {
+        const Bytes bytes = image.buffers[other].bytes;
+        if (wanted.meets(BankSpan::of(memory, plan.spot_of(other)->address, bytes)))
+            others.push_back(fmt::format("{} ({} bytes)", image.name(other), bytes));
+    }
+    return fmt::format(
+        "a bank has {} bytes, and in the way: {}; choose another, or give an address",
+        memory.logical_bank_bytes(), join(others, " and ", 6));
+}
+
 void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
                     Diagnostics& diagnostics) {
     const Buffer& buffer = image.buffers[id];
@@ -187,17 +209,18 @@ void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
     }
     const std::size_t copies =
         wish.tile || set.kind != BufferSet::Kind::buffer ? 1 : set.buffers.size();
-    fault.problem =
-        fmt::format("'{}' ({}{} bytes) does not fit {}tile {}", name,
-                    copies > 1 ? fmt::format("{} x ", copies) : "", buffer.bytes,
-                    wish.bank ? fmt::format("bank {} of ", *wish.bank) : "", either_tile(tiles));
+    fault.problem = fmt::format("'{}' ({}{} bytes) does not fit {}{}", name,
+                                copies > 1 ? fmt::format("{} x ", copies) : "", buffer.bytes,
+                                wish.bank ? fmt::format("bank {} of ", *wish.bank) : "",
+                                tiles.size() == 1                   ? tile_phrase(tiles.front())
+                                : set.kind == BufferSet::Kind::fifo ? "any tile near its receiver"
+                                                                    : "tile " + either_tile(tiles));
     const MemoryShape& memory = image.device.shape_of(tiles.front()).memory;
     Bytes most_free = 0;
     for (const Tile tile : tiles) most_free = std::max(most_free, plan.free_bytes(tile));
     fault.hint =
         wish.bank
-            ? fmt::format("a bank has {} bytes; choose another, or give an address to straddle two",
-                          memory.logical_bank_bytes())
+            ? why_bank_is_full(image, plan, buffer)
             : fmt::format(
                   "at most {} of a tile's {} bytes are free; shrink a buffer, use depth: 1, or "
                   "move a kernel",
@@ -236,7 +259,8 @@ Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
 
 }  // namespace
 
-void allocate(Image& image, Allocator allocator, Diagnostics& diagnostics) {
+void allocate(Image& image, Diagnostics& diagnostics) {
+    const Allocator allocator = image.allocator;
     const std::size_t errors = diagnostics.error_count();
     const Floorplan pinned = place_pinned(image, diagnostics);
     if (diagnostics.error_count() != errors) return;
@@ -247,7 +271,9 @@ void allocate(Image& image, Allocator allocator, Diagnostics& diagnostics) {
                                      {false, Order::fewest_homes_first, false, false}};
     if (allocator == Allocator::spread) {
         strategies.insert(strategies.begin(),
-                          {{true, Order::largest_first, true}, {true, Order::largest_first}});
+                          {{true, Order::largest_first, true},
+                           {true, Order::largest_first},
+                           {.by_bank = true, .order = Order::largest_first, .joins_gaps = true}});
     }
     for (const Strategy& strategy : strategies) {
         Attempt attempt(image, pinned, strategy);

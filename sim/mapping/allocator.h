@@ -1,13 +1,13 @@
 #pragma once
 
 #include "models/base/image.h"
-#include "sim/design/allocator_kind.h"
+
 #include "sim/design/diagnostics.h"
 
 namespace aiestall {
 
 /// Gives every buffer a tile and an address, within its wish. It picks only tiles with locks and
 /// DMA channels to spare, and reports each buffer for which it finds none.
-void allocate(Image& image, Allocator allocator, Diagnostics& diagnostics);
+void allocate(Image& image, Diagnostics& diagnostics);
 
 }  // namespace aiestall

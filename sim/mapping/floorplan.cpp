@@ -62,14 +62,19 @@ std::optional<Bytes> Floorplan::fit_in_bank(BufferId buffer, Tile tile, unsigned
 }
 
 std::optional<Floorplan::Offer> Floorplan::best_offer(BufferId buffer, Tile tile,
-                                                      const Penalty& penalty) const {
+                                                      const Penalty& penalty,
+                                                      bool join_gaps) const {
     const MemoryShape& memory = image_->device.shape_of(tile).memory;
     std::optional<Offer> best;
     unsigned best_extra_banks = 0;
     for (unsigned bank = 0; bank < memory.logical_banks(); ++bank) {
-        const std::optional<Bytes> address =
-            lowest_fit(buffer, tile, bank * memory.logical_bank_bytes());
+        std::optional<Bytes> address = lowest_fit(buffer, tile, bank * memory.logical_bank_bytes());
         if (!address) break;
+        const Bytes padded = round_up(image_->buffers[buffer].bytes, image_->device.vector_bytes);
+        if (join_gaps && bank % 2 == 1 && padded <= memory.logical_bank_bytes()) {
+            const Bytes top = (bank + 1) * memory.logical_bank_bytes() - padded;
+            if (lowest_fit(buffer, tile, top) == top) address = top;
+        }
         const BankSpan span = BankSpan::of(memory, *address, image_->buffers[buffer].bytes);
         std::uint64_t cost = 0;
         for (const BufferId other : residents(tile)) {

@@ -56,9 +56,11 @@ public:
     [[nodiscard]] std::optional<Bytes> lowest_fit(BufferId buffer, Tile tile, Bytes from = 0) const;
     /// The lowest in `bank`. Only a buffer that is larger than a bank may run on into the next.
     [[nodiscard]] std::optional<Bytes> fit_in_bank(BufferId buffer, Tile tile, unsigned bank) const;
-    /// The cheapest free place; among equals the one in the fewest banks, then the lowest.
+    /// The cheapest free place; among equals the one in the fewest banks, then the lowest. With
+    /// `join_gaps` odd banks fill from the top, so what is left of two banks stays in one piece.
     [[nodiscard]] std::optional<Offer> best_offer(BufferId buffer, Tile tile,
-                                                  const Penalty& penalty) const;
+                                                  const Penalty& penalty,
+                                                  bool join_gaps = false) const;
 
     /// Whether `tile` has the locks, DMA channels and descriptors to take in all of `set`.
     [[nodiscard]] bool can_serve(BufferSetId set, Tile tile) const;

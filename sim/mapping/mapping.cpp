@@ -3,7 +3,7 @@
 #include "sim/mapping/allocator.h"
 #include "sim/mapping/lowering/lowering.h"
 #include "sim/mapping/placement_check.h"
-#include "sim/mapping/router.h"
+#include "sim/mapping/routing/router.h"
 
 namespace aiestall {
 
@@ -12,15 +12,18 @@ Image map_design(const Design& design, Diagnostics& diagnostics) {
     Image& image = lowering.image;
     image.device = design.device;
     image.iterations = design.iterations;
+    image.allocator = design.allocator;
 
     lower_kernels(lowering);
+    lower_stream_ports(lowering);
     lower_memory(lowering);
+    lower_dma_fifos(lowering);
     check_wishes(image, diagnostics);
     diagnostics.throw_if_errors();
 
     // A buffer's tile decides whose locks and DMA serve it, and only allocation can tell whether
     // it fits there. So allocation comes before the rest of the lowering.
-    allocate(image, design.allocator, diagnostics);
+    allocate(image, diagnostics);
     diagnostics.throw_if_errors();
     lower_locks(lowering);
     lower_flows(lowering);

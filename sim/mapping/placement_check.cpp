@@ -21,6 +21,10 @@ void report(const Image& image, BufferId id, std::string rule, std::string probl
     diagnostics.add(std::move(fault));
 }
 
+const std::string& placed_name(const Image& image, const BufferSet& set) {
+    return image.name(std::ranges::max_element(set.names, {}, &SetName::placed)->label);
+}
+
 void check_reach(const Image& image, const BufferSet& set, Diagnostics& diagnostics) {
     const BufferId first = set.buffers.front();
     std::optional<Tile> previous;
@@ -34,7 +38,7 @@ void check_reach(const Image& image, const BufferSet& set, Diagnostics& diagnost
             const bool between_cores = set.kind == BufferSet::Kind::buffer && set.users.size() > 1;
             report(image, id, "unreachable",
                    fmt::format("'{}' in tile {} is out of reach of kernel '{}', in {}",
-                               image.name(id), tile_text(*tile), image.name(*stranger),
+                               placed_name(image, set), tile_text(*tile), image.name(*stranger),
                                tile_text(image.tile_of(*stranger))),
                    fmt::format(
                        "use tile {}{}", either_tile(set.homes),
@@ -93,8 +97,8 @@ void check_overlaps(const Image& image, std::vector<BufferId> fixed, Diagnostics
     for (const BufferId id : fixed) {
         if (furthest && start(id) < end(furthest)) {
             report(image, id, "overlap",
-                   fmt::format("{} overlaps {} in tile {}", extent(id), extent(furthest),
-                               tile_text(start(id).first)),
+                   fmt::format("{} overlaps {} in {}", extent(id), extent(furthest),
+                               tile_phrase(start(id).first)),
                    fmt::format(
                        "move it to {:#x} or beyond, or give a 'bank' and leave the address open",
                        round_up(end(furthest).second, image.device.vector_alignment)),
@@ -126,8 +130,8 @@ public:
             diagnostics.add(
                 {first_too_many.wish.tile ? first_too_many.wish.where
                                           : image_.labels[first_too_many.label].where,
-                 fmt::format("too many {} in tile {}: it has {}, and {} are needed", noun_,
-                             tile_text(tile), capacity, users.size()),
+                 fmt::format("too many {} in {}: it has {}, and {} are needed", noun_,
+                             tile_phrase(tile), capacity, users.size()),
                  fmt::format("move one of {} to a neighbouring tile", join(names, " or ")),
                  Severity::error, rule_, names});
         }

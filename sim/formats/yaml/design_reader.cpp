@@ -83,6 +83,7 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
     const Reading reading{root, scope, design, diagnostics};
     std::vector<std::string> faulty = read_kernels(reading);
     for (std::string& name : read_io(reading)) faulty.push_back(std::move(name));
+    for (std::string& name : read_shared_buffers(reading)) faulty.push_back(std::move(name));
     if (design.kernels.empty() && design.ios.empty()) {
         if (diagnostics.error_count() > 0) return;
         throw InputError(root.where, "the design has no kernels",

@@ -16,6 +16,11 @@ struct Number {
     unsigned& value;
     Range range;
     bool power_of_two = false;
+
+    [[nodiscard]] bool is_of_memory_tiles() const {
+        const std::string_view name = key;
+        return name.starts_with("memory_tile_") && name != "memory_tile_rows";
+    }
 };
 
 std::vector<Number> numbers_of(Device& device) {
@@ -24,6 +29,12 @@ std::vector<Number> numbers_of(Device& device) {
         {"columns", device.columns, {1, 256}},
         {"rows", device.rows, {1, 64}},
         {"memory_tile_rows", device.memory_tile_rows, {0, 8}},
+        {"memory_tile_bytes", device.memory_tile.memory.bytes, {1024, 1 << 22}, true},
+        {"memory_tile_banks", device.memory_tile.memory.banks, {1, kMaxBanks}, true},
+        {"memory_tile_locks", device.memory_tile.locks, {0, 1024}},
+        {"memory_tile_dma_channels", device.memory_tile.dma_channels, {0, 16}},
+        {"memory_tile_dma_descriptors", device.memory_tile.dma_descriptors, {0, 1024}},
+        {"memory_tile_dimensions", device.memory_tile_dimensions, {1, 8}},
         {"memory_bytes", tile.memory.bytes, {1024, 1 << 22}, true},
         {"banks", tile.memory.banks, {1, kMaxBanks}, true},
         {"bank_width_bytes", tile.memory.bank_width, {4, 64}, true},
@@ -38,6 +49,18 @@ std::vector<Number> numbers_of(Device& device) {
         {"sync_bytes", device.sync_bytes, {0, 1024}},
         {"call_cycles", device.call_cycles, {1, 1 << 20}},
         {"lock_cycles", device.lock_cycles, {1, 1 << 20}},
+        {"core_stream_ports", device.core_stream_ports, {0, 16}},
+        {"core_stream_fifo_words", device.core_stream_fifo_words, {0, 64}},
+        {"core_stream_burst_words", device.core_stream_burst_words, {1, 4}, true},
+        {"cascade_depth", device.cascade_depth, {1, 256}},
+        {"cascade_cycles", device.cascade_cycles, {1, 64}},
+        {"dma_fifo_threshold_words", device.dma_fifo_threshold_words, {1, 1 << 20}},
+        {"dma_fifo_flush_cycles", device.dma_fifo_flush_cycles, {0, 1 << 20}},
+        {"switch_north_links", device.switch_north_links, {0, 64}},
+        {"switch_south_links", device.switch_south_links, {0, 64}},
+        {"switch_side_links", device.switch_side_links, {0, 64}},
+        {"switch_fifos", device.switch_fifos, {0, 16}},
+        {"switch_fifo_words", device.switch_fifo_words, {4, 256}, true},
         {"dma_channels", tile.dma_channels, {0, 16}},
         {"dma_descriptors", tile.dma_descriptors, {0, 1024}},
         {"dma_read_fifo_words", device.dma_read_fifo_words, {1, 64}},
@@ -101,6 +124,8 @@ void check_consistency(const Device& device, const Fields& fields, Diagnostics& 
              memory.bank_width,
          {"dma_read_fifo_words", "dma_write_fifo_words", "bank_width_bytes"},
          "a staging FIFO holds at least one bank word");
+    need(device.memory_tile_rows == 0 || device.lock_kind == LockKind::counting,
+         {"lock_kind", "memory_tile_rows"}, "memory tiles need counting locks");
     need(device.plio_first_column + device.plio_columns <= device.columns ||
              device.plio_columns == 0,
          {"plio_columns", "plio_first_column", "columns"}, "the PL columns must lie in the array");
@@ -117,8 +142,9 @@ void check_version(const Node& root, const Scope& scope) {
 }
 
 std::vector<std::string> device_keys() {
-    std::vector<std::string> keys{"version",     "name",           "description", "mhz",
-                                  "arbitration", "side_neighbour", "lock_kind"};
+    std::vector<std::string> keys{"version",   "name",         "description",
+                                  "mhz",       "arbitration",  "side_neighbour",
+                                  "lock_kind", "cascade_path", "switch_loopback"};
     Device device;
     for (const Number& number : numbers_of(device)) keys.emplace_back(number.key);
     return keys;
@@ -139,7 +165,8 @@ Device read_device(const Node& name, const Node* overrides, const Scope& scope, 
     Device device;
     device.name = fields.read("name", read_text).value_or(path.stem().string());
     device.description = fields.read("description", read_text).value_or("");
-    for (const char* key : {"mhz", "side_neighbour", "lock_kind"}) {
+    for (const char* key :
+         {"mhz", "side_neighbour", "lock_kind", "cascade_path", "switch_loopback"}) {
         fields.require(key, "(see configs/devices)");
     }
     device.clock = fields.read("mhz", read_megahertz).value_or(Frequency{});
@@ -149,7 +176,14 @@ Device read_device(const Node& name, const Node* overrides, const Scope& scope, 
                                 .value_or(SideNeighbour::west);
     device.lock_kind =
         fields.choice<LockKind>("lock_kind", {"binary", "counting"}).value_or(LockKind::binary);
+    device.cascade_path = fields.choice<CascadePath>("cascade_path", {"snake", "east_or_south"})
+                              .value_or(CascadePath::snake);
+    device.switch_loopback =
+        fields.choice<Loopback>("switch_loopback", {"any", "same_port"}).value_or(Loopback::any);
     for (const Number& number : numbers_of(device)) {
+        if (number.is_of_memory_tiles() && device.memory_tile_rows == 0 &&
+            fields.find(number.key) == nullptr)
+            continue;
         const Node* node = fields.require(number.key, "(see configs/devices)");
         const std::optional<unsigned> value = fields.integer(number.key, number.range);
         if (!value) continue;
@@ -161,6 +195,9 @@ Device read_device(const Node& name, const Node* overrides, const Scope& scope, 
         constants.define(std::string("device.") + number.key, *value);
     }
     fields.abandon_if_faulty();
+    // A memory tile's banks are as wide as a compute tile's, and all take turns.
+    device.memory_tile.memory.bank_width = device.compute_tile.memory.bank_width;
+    device.memory_tile.memory.interleave = device.memory_tile.memory.banks;
     check_consistency(device, fields, diagnostics);
     fields.abandon_if_faulty();
     return device;

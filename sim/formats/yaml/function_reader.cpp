@@ -35,6 +35,12 @@ Port read_port(const Node& node, const Scope& scope, Diagnostics& diagnostics) {
         keywords::kPortKinds[read_kind(node, "a port", keywords::kPortKinds, scope)];
     Port port{.name = read_identifier_key(node, scope), .where = node.key_where};
     port.is_output = kind.starts_with("output");
+    if (kind.ends_with("stream") || kind.ends_with("cascade")) {
+        port.kind = kind.ends_with("stream") ? Port::Kind::stream : Port::Kind::cascade;
+        Fields(node, "a port of kind " + kind, keywords::kStreamPort, scope, diagnostics)
+            .abandon_if_faulty();
+        return port;
+    }
     port.kind = kind.ends_with("buffer") ? Port::Kind::buffer
                 : kind.ends_with("rtp")  ? Port::Kind::rtp
                 : kind == "table"        ? Port::Kind::table
@@ -90,8 +96,10 @@ void read_signature(const Fields& fields, Scope& scope, KernelFunction& function
             if (node.kind == Node::Kind::removal || !is_kept(node, scope)) return;
             Port port = read_port(node, scope, diagnostics);
             check_pointer_name(port.name, port.where, function);
-            pointers.push_back({port.name, function.stack_port(), 0, port.circular});
-            scope.define(port.name + ".bytes", port.bytes);
+            if (port.has_memory()) {
+                pointers.push_back({port.name, function.stack_port(), 0, port.circular});
+                scope.define(port.name + ".bytes", port.bytes);
+            }
             function.ports.push_back(std::move(port));
         });
     }

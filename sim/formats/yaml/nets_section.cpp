@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "sim/design/expression.h"
 #include "sim/formats/yaml/entries.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
@@ -5,6 +8,10 @@
 
 namespace aiestall {
 namespace {
+
+constexpr Range kDepths{0, 1 << 22};
+
+bool is(const Port* port, Port::Kind kind) { return port != nullptr && port->kind == kind; }
 
 class NetReader {
 public:
@@ -18,30 +25,39 @@ public:
         const auto from = fields.read("from", [&](const Node& node, const Scope& scope) {
             return read_end(node, scope, true, entry.name);
         });
-        const auto to = fields.read("to", [&](const Node& node, const Scope& scope) {
-            if (node.children.size() > 1) {
-                throw InputError(node.where, "multicast is not supported yet", "give one receiver");
-            }
-            return read_end(node.children.empty() ? node : node.children[0], scope, false,
-                            entry.name);
-        });
         const bool dma = fields.flag("dma");
+        std::vector<Net> branches;
+        if (const Node* to = fields.find("to")) {
+            if (to->is_list() && to->children.empty())
+                diagnostics_.error(to->where, "the net has no receiver",
+                                   "name one, or a list of them");
+            for (const Node& node : to->is_list() ? items_of(to) : std::span(to, 1)) {
+                diagnostics_.attempt([&] {
+                    branches.push_back({entry.name, entry.node.key_where, from.value_or(Terminal{}),
+                                        read_end(node, entry.scope, false, entry.name), dma});
+                });
+            }
+        }
         fields.abandon_if_faulty();
-        const Net net{entry.name, entry.node.key_where, *from, *to, dma};
-        check_kinds(net);
-        design_.nets.push_back(net);
+        if (const Node* depth = fields.find("fifo_depth"))
+            read_depths(*depth, entry.scope, branches);
+        for (const Net& net : branches) {
+            check_kinds(net);
+            ++branches_from_[net.from];
+            design_.nets.push_back(net);
+        }
     }
 
     void report_loose_ends() const {
-        const auto report = [&](Terminal terminal, const Location& where, bool is_source) {
+        const auto report = [&](Terminal terminal, const Location& where) {
             if (net_of_.contains(terminal)) return;
             const std::string name = design_.name(terminal);
             diagnostics_.error(
                 where, fmt::format("'{}' is not connected", name),
-                fmt::format("add a net with {}: {}{}", is_source ? "from" : "to", name,
-                            terminal.kind == Terminal::Kind::io
-                                ? ", or remove it"
-                                : "; memory that needs no net is a 'table'"));
+                fmt::format("add a net with {}: {}{}", gives_data(terminal) ? "from" : "to", name,
+                            is(design_.port(terminal), Port::Kind::buffer)
+                                ? "; memory that needs no net is a 'table'"
+                                : ", or remove it"));
         };
         for (std::size_t node = 0; node < design_.kernels.size(); ++node) {
             const std::vector<Port>& ports = design_.kernels[node].function->ports;
@@ -49,69 +65,126 @@ public:
                 if (!ports[index].is_connectable() || ports[index].kind == Port::Kind::rtp)
                     continue;
                 report({Terminal::Kind::kernel, node, static_cast<PortIndex>(index)},
-                       design_.kernels[node].where, ports[index].is_output);
+                       design_.kernels[node].where);
             }
         }
-        for (std::size_t node = 0; node < design_.ios.size(); ++node) {
-            report({Terminal::Kind::io, node}, design_.ios[node].where, design_.ios[node].is_input);
+        for (std::size_t node = 0; node < design_.ios.size(); ++node)
+            report({Terminal::Kind::io, node}, design_.ios[node].where);
+        for (std::size_t node = 0; node < design_.shared_buffers.size(); ++node) {
+            const std::vector<SharedPort>& ports = design_.shared_buffers[node].ports;
+            for (std::size_t index = 0; index < ports.size(); ++index)
+                report({Terminal::Kind::shared, node, static_cast<PortIndex>(index)},
+                       ports[index].where);
+        }
+    }
+
+    void report_endless_nets() const {
+        for (const Net& net : design_.nets) {
+            if (net.from.kind != Terminal::Kind::io || net.to.kind != Terminal::Kind::io ||
+                design_.ios[net.from.node].supply)
+                continue;
+            if (std::ranges::any_of(design_.nets, [&](const Net& other) {
+                    return other.from == net.from && other.to.kind != Terminal::Kind::io;
+                }))
+                continue;
+            diagnostics_.error(
+                net.where,
+                fmt::format(
+                    "net '{}' passes an endless input straight to an output, so it never ends",
+                    net.name),
+                "give the input a 'file', or put a kernel between them");
         }
     }
 
 private:
+    [[nodiscard]] bool gives_data(Terminal terminal) const {
+        if (terminal.kind == Terminal::Kind::io) return design_.ios[terminal.node].is_input;
+        if (terminal.kind == Terminal::Kind::shared)
+            return design_.shared_buffers[terminal.node].ports[terminal.port].reads;
+        return design_.port(terminal)->is_output;
+    }
+
     Terminal read_end(const Node& node, const Scope& scope, bool is_source,
                       const std::string& net) {
         const std::string name = read_text(node, scope);
         const Terminal terminal = terminals_.find(name, node.where);
         const Port* port = design_.port(terminal);
-        const bool is_io = terminal.kind == Terminal::Kind::io;
-        if (!is_io && (port == nullptr || !port->is_connectable())) {
+        if (terminal.kind == Terminal::Kind::kernel &&
+            (port == nullptr || !port->is_connectable())) {
             throw InputError(node.where, fmt::format("'{}' is private to its kernel", name),
                              "a net joins buffers, streams, cascades, RTPs and io");
         }
-        if ((is_io ? design_.ios[terminal.node].is_input : port->is_output) != is_source) {
+        if (terminal.kind == Terminal::Kind::shared &&
+            terminal.port == design_.shared_buffers[terminal.node].ports.size()) {
             throw InputError(
-                node.where,
-                fmt::format("'{}' {} data, so it cannot follow '{}'", name,
-                            is_source ? "takes" : "gives", is_source ? "from" : "to"),
-                "a net runs from an output port or an input io, to an input port or an "
-                "output io");
+                node.where, fmt::format("'{}' is a shared buffer, not one of its ports", name),
+                fmt::format("write it as in {}", design_.name({terminal.kind, terminal.node, 0})));
+        }
+        if (gives_data(terminal) != is_source) {
+            throw InputError(node.where,
+                             fmt::format("'{}' {} data, so it cannot follow '{}'", name,
+                                         is_source ? "takes" : "gives", is_source ? "from" : "to"),
+                             "a net runs from an output port, a read port or an input io, to an "
+                             "input port, a write port or an output io");
         }
         const auto [first, is_new] = net_of_.try_emplace(terminal, net);
-        if (!is_new) {
-            throw InputError(
-                node.where, fmt::format("'{}' is already on net '{}'", name, first->second),
-                is_source ? "multicast is not supported yet" : "an input has one source");
-        }
+        if (!is_new && !is_source)
+            throw InputError(node.where,
+                             fmt::format("'{}' is already on net '{}'", name, first->second),
+                             "an input has one source");
         return terminal;
+    }
+
+    void read_depths(const Node& node, const Scope& scope, std::vector<Net>& branches) const {
+        if (!node.is_map()) {
+            for (Net& net : branches) net.fifo_depth = read_integer(node, scope, kDepths);
+            return;
+        }
+        std::vector<std::string> receivers;
+        receivers.reserve(branches.size());
+        for (const Net& net : branches) receivers.push_back(design_.name(net.to));
+        for (const Node& member : node.children) {
+            if (member.is_absent()) continue;
+            const std::string name = substitute(member.key, scope, member.key_where);
+            const auto found = std::ranges::find(receivers, name);
+            if (found == receivers.end())
+                throw InputError(member.key_where,
+                                 fmt::format("the net has no receiver '{}'", name),
+                                 suggest(name, receivers, "receivers"));
+            branches[found - receivers.begin()].fifo_depth = read_integer(member, scope, kDepths);
+        }
     }
 
     void check_kinds(const Net& net) const {
         const Port* from = design_.port(net.from);
         const Port* to = design_.port(net.to);
-        const auto is_rtp = [](const Port* port) {
-            return port != nullptr && port->kind == Port::Kind::rtp;
-        };
         const auto fail = [&](std::string_view problem, std::string hint) {
             throw InputError(net.where, fmt::format("net '{}' {}", net.name, problem),
                              std::move(hint));
         };
-        if (is_rtp(from) != is_rtp(to)) {
+        const bool is_rtp = is(from, Port::Kind::rtp);
+        const bool is_cascade = is(from, Port::Kind::cascade);
+        if (is_rtp != is(to, Port::Kind::rtp))
             fail("joins an RTP to something else", "an RTP on no net is set by the host");
-        }
-        if (is_rtp(from) && (from->sync != to->sync || from->bytes != to->bytes || net.dma)) {
-            fail("joins RTPs that do not match",
-                 "both need the same 'bytes' and 'sync', and no DMA");
-        }
-        if (from == nullptr && to == nullptr && !design_.ios[net.from.node].supply) {
-            fail("passes an endless input straight to an output, so it never ends",
-                 "give the input a 'file', or put a kernel between them");
-        }
+        if (is_cascade != is(to, Port::Kind::cascade))
+            fail("joins a cascade to something else", "a cascade leads only to a cascade");
+        if (is_rtp && (from->sync != to->sync || from->bytes != to->bytes))
+            fail("joins RTPs that do not match", "both need the same 'bytes' and 'sync'");
+        if (!is_rtp && !is_cascade) return;
+        const char* what = is_rtp ? "an RTP" : "a cascade";
+        if (branches_from_.contains(net.from))
+            fail(fmt::format("is a multicast of {}", what),
+                 "it has one receiver; only streams and buffers can have more");
+        if (net.dma || net.fifo_depth > 0)
+            fail(fmt::format("is {}, which has neither a DMA nor a FIFO", what),
+                 "remove 'dma' and 'fifo_depth', or use a stream");
     }
 
     Design& design_;
     Diagnostics& diagnostics_;
     const Terminals& terminals_;
     std::map<Terminal, std::string> net_of_;
+    std::map<Terminal, unsigned> branches_from_;
 };
 
 }  // namespace
@@ -123,7 +196,9 @@ void read_nets(const Reading& reading, const Terminals& terminals) {
                  [&](const Entry& entry) { reader.read(entry); });
     // A faulty net, or a misspelt 'nets', leaves loose ends that are no fault of their own.
     const bool nets_are_known = reading.root.find("nets") != nullptr || before == 0;
-    if (nets_are_known && reading.diagnostics.error_count() == before) reader.report_loose_ends();
+    if (!nets_are_known || reading.diagnostics.error_count() != before) return;
+    reader.report_loose_ends();
+    reader.report_endless_nets();
 }
 
 }  // namespace aiestall

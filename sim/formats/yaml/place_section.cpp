@@ -6,9 +6,15 @@
 namespace aiestall {
 namespace {
 
-Wish read_wish(Fields& fields, const Location& where, const Device& device, Tile own_tile) {
+Wish read_wish(Fields& fields, const Location& where, const Device& device,
+               std::optional<Tile> own_tile) {
     const MemoryShape& memory = device.compute_tile.memory;
     Wish wish{.where = where};
+    const bool is_shared = own_tile && !own_tile->is_compute();
+    if (is_shared && (fields.find("tile") != nullptr || fields.find("bank") != nullptr)) {
+        throw InputError(where, "a shared buffer is placed by 'address' alone",
+                         "its 'memory_tile' says where it is, and the banks there are interleaved");
+    }
     wish.tile = fields.tile("tile", device);
     wish.bank = fields.integer("bank", {0, memory.logical_banks() - 1});
     wish.address = fields.integer("address", {0, INT32_MAX});
@@ -33,6 +39,13 @@ void check_placeable(const Design& design, Terminal terminal, const Entry& entry
                          "set its 'column', or place the kernel's port");
     }
     const Port* port = design.port(terminal);
+    const bool is_channel = terminal.kind == Terminal::Kind::shared &&
+                            terminal.port < design.shared_buffers[terminal.node].ports.size();
+    if (is_channel || (port != nullptr && !port->has_memory())) {
+        throw InputError(where, fmt::format("'{}' has no memory of its own to place", entry.name),
+                         is_channel ? "place " + design.shared_buffers[terminal.node].name
+                                    : "a net's DMA FIFO is placed as NET.fifo");
+    }
     if (port != nullptr && port->kind == Port::Kind::variable) {
         throw InputError(where,
                          fmt::format("'{}' is a static, and lies in system memory", entry.name),
@@ -41,11 +54,10 @@ void check_placeable(const Design& design, Terminal terminal, const Entry& entry
     }
 }
 
-void read_placement(const Entry& entry, const Reading& reading, const Terminals& terminals) {
-    Design& design = reading.design;
-    Placement placement{terminals.find(entry.name, entry.node.key_where), entry.node.key_where};
-    check_placeable(design, placement.of, entry);
-    const Tile own_tile = design.kernels[placement.of.node].tile;
+std::vector<Wish> read_wishes(const Entry& entry, const Reading& reading,
+                              std::optional<Tile> own_tile) {
+    const Design& design = reading.design;
+    std::vector<Wish> wishes;
 
     const Node* listed = &entry.node;
     if (!entry.node.is_list()) {
@@ -53,8 +65,7 @@ void read_placement(const Entry& entry, const Reading& reading, const Terminals&
                       reading.diagnostics);
         listed = fields.find("at");
         if (listed == nullptr) {
-            placement.wishes.push_back(
-                read_wish(fields, entry.node.where, design.device, own_tile));
+            wishes.push_back(read_wish(fields, entry.node.where, design.device, own_tile));
         } else if (std::ranges::any_of(keywords::kLocation,
                                        [&](const std::string& key) { return fields.find(key); })) {
             throw InputError(entry.node.where, "'at' stands beside another location",
@@ -66,15 +77,55 @@ void read_placement(const Entry& entry, const Reading& reading, const Terminals&
         good &= reading.diagnostics.attempt([&] {
             Fields fields(item, "a location", keywords::kLocation, entry.scope,
                           reading.diagnostics);
-            placement.wishes.push_back(read_wish(fields, item.where, design.device, own_tile));
+            wishes.push_back(read_wish(fields, item.where, design.device, own_tile));
         });
     }
-    if (!good) return;
-    if (placement.wishes.empty()) {
+    if (!good) throw InputError();
+    if (wishes.empty()) {
         throw InputError(entry.node.where, "this list of locations is empty",
                          "give one location, or one for each half; null removes a placement");
     }
-    design.placements.push_back(std::move(placement));
+    return wishes;
+}
+
+/// `NET.fifo` places the DMA FIFO of every branch of a net, and `NET.fifo.RECEIVER` that of one.
+bool read_fifo_placement(const Entry& entry, const Reading& reading) {
+    if (entry.name.find(".fifo") == std::string::npos) return false;
+    Design& design = reading.design;
+    bool is_known = false;
+    bool is_used = false;
+    for (Net& net : design.nets) {
+        const bool names_all = entry.name == net.name + ".fifo";
+        if (!names_all && entry.name != net.name + ".fifo." + design.name(net.to)) continue;
+        const Port* port = design.port(net.to);
+        if (names_all && port != nullptr && design.name(net.to) == entry.name && port->has_memory())
+            return false;
+        is_known = true;
+        is_used = is_used || design.has_dma_fifo(net);
+        const std::vector<Wish> wishes = read_wishes(entry, reading, {});
+        if (wishes.size() > 1)
+            throw InputError(entry.node.where, "a DMA FIFO is one buffer", "give one location");
+        if (!names_all || !net.fifo_wish) net.fifo_wish = wishes.front();
+    }
+    if (is_known && !is_used) {
+        reading.diagnostics.warn(entry.node.key_where, "unused_placement",
+                                 fmt::format("there is no DMA FIFO '{}' to place", entry.name),
+                                 fmt::format("a 'fifo_depth' under {} uses the switches' FIFOs",
+                                             design.device.dma_fifo_threshold_words));
+    }
+    return is_known;
+}
+
+void read_placement(const Entry& entry, const Reading& reading, const Terminals& terminals) {
+    if (read_fifo_placement(entry, reading)) return;
+    Design& design = reading.design;
+    const Terminal terminal = terminals.find(entry.name, entry.node.key_where);
+    check_placeable(design, terminal, entry);
+    const Tile own_tile = terminal.kind == Terminal::Kind::shared
+                              ? design.shared_buffers[terminal.node].tile
+                              : design.kernels[terminal.node].tile;
+    design.placements.push_back(
+        {terminal, entry.node.key_where, read_wishes(entry, reading, own_tile)});
 }
 
 }  // namespace

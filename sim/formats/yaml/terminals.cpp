@@ -5,7 +5,12 @@ namespace aiestall {
 Terminals::Terminals(const Design& design, std::vector<std::string> faulty)
     : design_(design), faulty_(std::move(faulty)) {
     for (const KernelNode& kernel : design.kernels) kernels_.emplace(kernel.name, kernels_.size());
-    for (const IoNode& io : design.ios) ios_.emplace(io.name, ios_.size());
+    const auto add = [&](Terminal terminal) { others_.emplace(design.name(terminal), terminal); };
+    for (std::size_t node = 0; node < design.ios.size(); ++node) add({Terminal::Kind::io, node});
+    for (std::size_t node = 0; node < design.shared_buffers.size(); ++node) {
+        for (std::size_t port = 0; port <= design.shared_buffers[node].ports.size(); ++port)
+            add({Terminal::Kind::shared, node, static_cast<PortIndex>(port)});
+    }
 }
 
 bool Terminals::is_faulty(const std::string& name) const {
@@ -18,7 +23,7 @@ bool Terminals::is_faulty(const std::string& name) const {
 }
 
 Terminal Terminals::find(const std::string& name, const Location& where) const {
-    if (const auto io = ios_.find(name); io != ios_.end()) return {Terminal::Kind::io, io->second};
+    if (const auto other = others_.find(name); other != others_.end()) return other->second;
     const std::size_t dot = name.rfind('.');
     const std::string owner = name.substr(0, dot);
     const std::string member = dot == std::string::npos ? "" : name.substr(dot + 1);
@@ -40,7 +45,9 @@ Terminal Terminals::find(const std::string& name, const Location& where) const {
     }
     if (is_faulty(name) || is_faulty(owner)) throw InputError();
 
-    std::vector<std::string> known = names_of(design_.ios);
+    std::vector<std::string> known;
+    known.reserve(others_.size());
+    for (const auto& other : others_) known.push_back(other.first);
     for (const KernelNode& kernel : design_.kernels) {
         for (const Port& port : kernel.function->ports)
             known.push_back(kernel.name + '.' + port.name);

@@ -5,7 +5,8 @@
 
 namespace aiestall {
 
-/// Resolves the names that nets and placements use: `KERNEL.PORT`, `KERNEL.system`, or an io.
+/// Resolves the names that nets and placements use: `KERNEL.PORT`, `KERNEL.system`, an io, a shared
+/// buffer, or `BUFFER.PORT`.
 class Terminals {
 public:
     /// `faulty` are the nodes that could not be read. A use of one fails with no further message.
@@ -19,7 +20,7 @@ private:
     const Design& design_;
     std::vector<std::string> faulty_;
     std::map<std::string, std::size_t> kernels_;
-    std::map<std::string, std::size_t> ios_;
+    std::map<std::string, Terminal> others_;
 };
 
 }  // namespace aiestall

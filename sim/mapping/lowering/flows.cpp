@@ -1,113 +1,155 @@
 #include <fmt/format.h>
 
-#include "sim/design/operation_count.h"
+#include "sim/design/volumes.h"
 #include "sim/design/wording.h"
 #include "sim/mapping/lowering/lowering.h"
 
 namespace aiestall {
 namespace {
 
-/// What `terminal` gives or takes in the first `iterations`; nothing if it has no limit of its own.
-std::optional<Words> words_of(const Design& design, Terminal terminal, std::uint64_t iterations) {
-    if (terminal.kind == Terminal::Kind::io) {
-        const auto& supply = design.ios[terminal.node].supply;
-        if (!supply) return {};
-        Wide words = 0;
-        for (const BeatRun& run : *supply) words += Wide{run.beats} * run.words;
-        return static_cast<Words>(words * iterations / design.iterations);
-    }
-    const KernelNode& kernel = design.kernels[terminal.node];
-    const Port& port = *design.port(terminal);
-    const std::uint64_t calls = iterations * kernel.repeat;
-    const Words half = port.bytes / kWordBytes;
-    if (!port.async) return static_cast<Words>(std::min(Wide{calls} * half, Wide{INT64_MAX}));
-    return sum_over_calls(kernel.function->body, calls, [&](const Instruction& instruction) {
-        return (port.is_output ? instruction.releases : instruction.acquires) == terminal.port
-                   ? half
-                   : 0;
-    });
-}
-
-void warn_of_unequal_rates(const Design& design, const Net& net, Diagnostics& diagnostics) {
-    const Port* from = design.port(net.from);
-    const Port* to = design.port(net.to);
-    if (from == nullptr || to == nullptr || from->kind == Port::Kind::rtp) return;
-    const Words given = *words_of(design, net.from, design.iterations);
-    const Words taken = *words_of(design, net.to, design.iterations);
-    if (given == taken) return;
-    diagnostics.warn(net.where, "rate_mismatch",
-                     fmt::format("over the run '{}' gives {} to net '{}', but '{}' takes {}",
-                                 design.name(net.from), counted(given, "word"), net.name,
-                                 design.name(net.to), grouped(taken)),
-                     "check the sizes, and each kernel's 'repeat'");
-}
+using Direction = Channel::Direction;
 
 LockAction lock_of_half(const LockUse& use, std::size_t half) {
     return {use.locks[half % use.locks.size()], use.value};
 }
 
-AgentId add_channel(Lowering& lowering, LabelId net, Terminal terminal) {
-    Image& image = lowering.image;
-    const Port& port = *lowering.design.port(terminal);
-    const PortMemory& memory = lowering.memories.at(terminal);
-    const SetLocks& locks = lowering.locks.at(memory.set);
-    const Handshake& handshake = port.is_output ? locks.reader : locks.writer;
-    Task task;
-    for (std::size_t half = 0; half < memory.regions.size(); ++half) {
-        task.chain.push_back({memory.regions[half],
-                              port.margin / kWordBytes,
-                              {{port.bytes / kWordBytes, 1}},
-                              lock_of_half(handshake.acquire, half),
-                              lock_of_half(handshake.release, half)});
+class FlowLowering {
+public:
+    explicit FlowLowering(Lowering& lowering)
+        : lowering_(lowering),
+          design_(lowering.design),
+          image_(lowering.image),
+          whole_run_(design_, image_.iterations),
+          first_half_(design_, image_.middle_iteration()) {}
+
+    void lower() {
+        for (const IoNode& io : design_.ios) {
+            image_.plios.add({.label = lowering_.add_label(io.name, io.where),
+                              .is_input = io.is_input,
+                              .column = io.column,
+                              .beat_words = io.bits / 32,
+                              .clock = io.clock,
+                              .supply = io.supply});
+        }
+        std::map<Terminal, FlowId> flows;
+        for (const Net& net : design_.nets) {
+            warn_of_unequal_rates(net);
+            const auto memory = lowering_.memories.find(net.from);
+            if (memory != lowering_.memories.end() && !memory->second.has_dma) continue;
+            const LabelId label = lowering_.add_label(net.name, net.where);
+            FlowId& flow = flows[net.from];
+            if (!flow)
+                flow = image_.flows.add(
+                    {label, add_endpoint(label, net.from, whole_run_.given_by(net.from))});
+            const Endpoint sink = add_branch(net, label);
+            image_.flows[flow].sinks.push_back(sink);
+        }
+        std::map<std::pair<Tile, Direction>, unsigned> taken;
+        for (Channel& channel : image_.channels)
+            channel.number = taken[{channel.tile, channel.direction}]++;
     }
-    return AgentId::of(image.channels.add(
-        {.label = net,
-         .port = lowering.labels.at(terminal),
-         .tile = image.buffers[image.sets[memory.set].buffers.front()].tile,
-         .direction = port.is_output ? Channel::Direction::mm2s : Channel::Direction::s2mm,
-         .tasks = {task},
-         .needed_words = words_of(lowering.design, terminal, image.iterations)}));
-}
 
-Endpoint add_endpoint(Lowering& lowering, LabelId net, Terminal terminal, Terminal other_end) {
-    if (terminal.kind == Terminal::Kind::kernel) return {add_channel(lowering, net, terminal)};
-    Image& image = lowering.image;
-    const PlioId id{static_cast<std::uint32_t>(terminal.node)};
-    image.plios[id].needed_words = words_of(lowering.design, other_end, image.iterations);
-    image.plios[id].middle_words =
-        words_of(lowering.design, other_end, image.middle_iteration()).value_or(0);
-    return {AgentId::of(id)};
-}
+private:
+    void warn_of_unequal_rates(const Net& net) {
+        const Port* from = design_.port(net.from);
+        if (from == nullptr || from->kind == Port::Kind::rtp) return;
+        const Words given = whole_run_.of_kernel_port(net.from);
+        if (given == 0) {
+            return lowering_.diagnostics.warn(
+                net.where, "rate_mismatch",
+                fmt::format("'{}' never gives anything to net '{}'", design_.name(net.from),
+                            net.name),
+                from->has_memory() ? "an async buffer goes out when the program releases it"
+                                   : "its program has no 'put' for it");
+        }
+        if (design_.port(net.to) == nullptr) return;
+        const Words taken = whole_run_.of_kernel_port(net.to);
+        if (given == taken) return;
+        lowering_.diagnostics.warn(
+            net.where, "rate_mismatch",
+            fmt::format("over the run '{}' gives {} to net '{}', but '{}' takes {}",
+                        design_.name(net.from),
+                        counted(given, from->kind == Port::Kind::cascade ? "transfer" : "word"),
+                        net.name, design_.name(net.to), grouped(taken)),
+            "check the sizes, the loop counts and each kernel's 'repeat'");
+    }
 
-void number_channels(Image& image) {
-    std::map<std::pair<Tile, Channel::Direction>, unsigned> taken;
-    for (Channel& channel : image.channels)
-        channel.number = taken[{channel.tile, channel.direction}]++;
-}
+    /// Returns where the flow from the net's source ends: at the receiver, or at its DMA FIFO.
+    Endpoint add_branch(const Net& net, LabelId label) {
+        const Words words = whole_run_.given_by(net.from);
+        Endpoint sink = add_endpoint(label, net.to, words);
+        if (sink.agent.plio())
+            image_.plios[sink.agent.plio()].middle_words = first_half_.given_by(net.from);
+        const auto fifo = lowering_.fifos.find(net.to);
+        if (fifo == lowering_.fifos.end()) {
+            sink.switch_fifos = static_cast<unsigned>(
+                divide_up<Words>(net.fifo_depth, image_.device.switch_fifo_words));
+            return sink;
+        }
+        const Region& region = image_.regions[fifo->second];
+        const unsigned depth = region.bytes / kWordBytes;
+        Channel channel{.label = label,
+                        .port = region.label,
+                        .tile = image_.buffers[region.buffer].tile,
+                        .direction = Direction::mm2s,
+                        .fifo = {image_.links.size()},
+                        .tasks = {{{{fifo->second, 0, {{depth, 1}}}}}},
+                        .needed_words = words};
+        const FlowId onward = image_.flows.add(
+            {label, {AgentId::of(image_.channels.add(channel)), {}, label}, {sink}});
+        image_.links.add(
+            {onward, 1, depth, image_.device.compute_tile.memory.bank_width / kWordBytes});
+        channel.direction = Direction::s2mm;
+        return {AgentId::of(image_.channels.add(channel)), {}, label};
+    }
+
+    Endpoint add_endpoint(LabelId net, Terminal terminal, Words words) {
+        if (terminal.kind == Terminal::Kind::io) {
+            const PlioId id{static_cast<std::uint32_t>(terminal.node)};
+            image_.plios[id].needed_words = words;
+            return {AgentId::of(id), {}, net};
+        }
+        if (const auto stream = lowering_.streams.find(terminal);
+            stream != lowering_.streams.end()) {
+            return {AgentId::of(image_.kernels[Lowering::kernel_of(terminal)].core), stream->second,
+                    net};
+        }
+        Channel channel = terminal.kind == Terminal::Kind::shared
+                              ? shared_buffer_channel(lowering_, terminal)
+                              : port_channel(terminal);
+        channel.label = net;
+        channel.needed_words = words;
+        return {AgentId::of(image_.channels.add(std::move(channel))), {}, net};
+    }
+
+    [[nodiscard]] Channel port_channel(Terminal terminal) const {
+        const Port& port = *design_.port(terminal);
+        const PortMemory& memory = lowering_.memories.at(terminal);
+        const SetLocks& locks = lowering_.locks.at(memory.set);
+        const Handshake& handshake = port.is_output ? locks.reader : locks.writer;
+        Task task;
+        for (std::size_t half = 0; half < memory.regions.size(); ++half) {
+            task.chain.push_back({memory.regions[half],
+                                  port.margin / kWordBytes,
+                                  {{port.bytes / kWordBytes, 1}},
+                                  lock_of_half(handshake.acquire, half),
+                                  {lock_of_half(handshake.release, half)}});
+        }
+        return {.port = lowering_.labels.at(terminal),
+                .tile = image_.buffers[image_.sets[memory.set].buffers.front()].tile,
+                .direction = port.is_output ? Direction::mm2s : Direction::s2mm,
+                .tasks = {task}};
+    }
+
+    Lowering& lowering_;
+    const Design& design_;
+    Image& image_;
+    Volumes whole_run_;
+    Volumes first_half_;
+};
 
 }  // namespace
 
-void lower_flows(Lowering& lowering) {
-    const Design& design = lowering.design;
-    Image& image = lowering.image;
-    for (const IoNode& io : design.ios) {
-        image.plios.add({.label = lowering.add_label(io.name, io.where),
-                         .is_input = io.is_input,
-                         .column = io.column,
-                         .beat_words = io.bits / 32,
-                         .clock = io.clock,
-                         .supply = io.supply});
-    }
-    for (const Net& net : design.nets) {
-        warn_of_unequal_rates(design, net, lowering.diagnostics);
-        const auto memory = lowering.memories.find(net.from);
-        if (memory != lowering.memories.end() && !memory->second.has_dma) continue;
-        const LabelId label = lowering.add_label(net.name, net.where);
-        image.flows.add({label,
-                         add_endpoint(lowering, label, net.from, net.to),
-                         {add_endpoint(lowering, label, net.to, net.from)}});
-    }
-    number_channels(image);
-}
+void lower_flows(Lowering& lowering) { FlowLowering(lowering).lower(); }
 
 }  // namespace aiestall

@@ -49,6 +49,8 @@ void lower_locks(Lowering& lowering) {
                                                            : counting_locks(image, id, halves);
         locks.written = written;
     }
+    for (std::size_t node = 0; node < lowering.design.shared_buffers.size(); ++node)
+        lower_shared_locks(lowering, node);
 }
 
 }  // namespace aiestall

@@ -35,7 +35,11 @@ struct Lowering {
     Image image;
     std::map<Terminal, LabelId> labels;
     std::map<Terminal, PortMemory> memories;
+    std::map<Terminal, StreamPortId> streams;
+    std::map<Terminal, RegionId> fifos;  ///< By the receiver that each serves.
     std::map<BufferSetId, SetLocks> locks;
+    std::map<Terminal, std::vector<LockId>>
+        turns;  ///< A shared buffer's port has one for each half.
 
     LabelId add_label(std::string name, const Location& where) {
         return image.labels.add({std::move(name), where});
@@ -51,17 +55,25 @@ struct Lowering {
 
 /// Functions, kernels and their ports' labels, and a core for each tile in use.
 void lower_kernels(Lowering& lowering);
+/// Reports those that a core lacks, and each cascade between tiles that none joins.
+void lower_stream_ports(Lowering& lowering);
 /// Buffers and regions, with the user's wishes. It decides between sharing and DMA.
 void lower_memory(Lowering& lowering);
 /// Part of `lower_memory`: each core's system memory, with its stacks and statics.
 void lower_system_memory(Lowering& lowering, CoreId core, BufferSetId set);
+/// A buffer for each net whose `fifo_depth` is too much for the switches.
+void lower_dma_fifos(Lowering& lowering);
 // These need every buffer's tile.
 void lower_locks(Lowering& lowering);
+/// Part of `lower_locks`.
+void lower_shared_locks(Lowering& lowering, std::size_t node);
 /// DMA channels, PLIOs, and the flows between them.
 void lower_flows(Lowering& lowering);
 /// The main programs of the cores, and of the host.
 void lower_programs(Lowering& lowering);
 
+/// The DMA channel behind a port of a shared buffer.
+[[nodiscard]] Channel shared_buffer_channel(const Lowering& lowering, Terminal terminal);
 /// The synchronisation words, the largest stack and all the heaps of a core's kernels.
 [[nodiscard]] Bytes system_bytes(const Lowering& lowering, CoreId core);
 

@@ -31,7 +31,10 @@ public:
         : lowering_(lowering), design_(lowering.design), image_(lowering.image) {
         for (const Placement& placement : design_.placements)
             placements_[placement.of] = &placement;
-        for (const Net& net : design_.nets) nets_[net.from] = nets_[net.to] = &net;
+        for (const Net& net : design_.nets) {
+            nets_[net.from] = nets_[net.to] = &net;
+            ++receivers_[net.from];
+        }
     }
 
     void lower() {
@@ -42,6 +45,8 @@ public:
             const Kernel& kernel = image_.kernels[id];
             if (image_.cores[kernel.core].kernels.front() == id) lower_system(kernel.core);
         }
+        for (std::size_t node = 0; node < design_.shared_buffers.size(); ++node)
+            lower_memory_tile_buffer(node);
     }
 
 private:
@@ -61,7 +66,7 @@ private:
             const std::vector<Tile> reach = design_.device.reach_of(tile_of(end));
             std::erase_if(common, [&](Tile tile) { return std::ranges::count(reach, tile) == 0; });
         }
-        std::ranges::stable_partition(common, [&](Tile tile) {
+        std::stable_partition(common.begin(), common.end(), [&](Tile tile) {
             return std::ranges::any_of(ends, [&](Terminal end) { return tile_of(end) == tile; });
         });
         return common;
@@ -90,6 +95,7 @@ private:
         const Port* to = design_.port(net.to);
         if (from == nullptr || to == nullptr) return false;
         if (from->kind == Port::Kind::rtp) return true;
+        if (!from->has_memory() || !to->has_memory() || receivers_.at(net.from) > 1) return false;
         return !net.dma && from->bytes == to->bytes &&
                !common_memories({net.from, net.to}).empty() &&
                !are_apart(placement_of(net.from), placement_of(net.to));
@@ -97,7 +103,9 @@ private:
 
     void lower_port(Terminal terminal) {
         const Port& port = *design_.port(terminal);
-        if (port.kind == Port::Kind::variable || lowering_.memories.contains(terminal)) return;
+        if (port.kind == Port::Kind::variable || !port.has_memory() ||
+            lowering_.memories.contains(terminal))
+            return;
         const auto found = nets_.find(terminal);
         const Net* net = found == nets_.end() ? nullptr : found->second;
         if (net != nullptr && is_shared(*net)) return lower_shared(*net);
@@ -156,6 +164,28 @@ private:
                      net.name, tile_text(tile_of(net.from)), tile_text(tile_of(net.to))),
                  .hint = "put the two kernels side by side",
                  .rule = "unreachable"});
+        }
+    }
+
+    void lower_memory_tile_buffer(std::size_t node) {
+        const SharedNode& shared = design_.shared_buffers[node];
+        const Terminal whole{Terminal::Kind::shared, node,
+                             static_cast<PortIndex>(shared.ports.size())};
+        const LabelId label = lowering_.add_label(shared.name, shared.where);
+        const BufferSetId id =
+            image_.sets.add({.kind = BufferSet::Kind::shared,
+                             .names = {{label, shared.name, placement_of(whole) != nullptr}},
+                             .homes = {shared.tile}});
+        for (unsigned half = 0; half < shared.depth; ++half)
+            add_buffer(id, half_suffix(half, shared.depth), shared.bytes);
+        for (const BufferId buffer : image_.sets[id].buffers)
+            image_.buffers[buffer].wish = {.tile = shared.tile, .where = shared.where};
+        grant_wishes(id, {whole});
+        for (Terminal port = {whole.kind, node}; port != whole; ++port.port) {
+            const SharedPort& declared = shared.ports[port.port];
+            lowering_.labels[port] =
+                image_.labels.add({design_.name(port), declared.where, shared.name, declared.name});
+            lowering_.memories[port] = {id, add_regions(id, port, shared.depth, 0), true};
         }
     }
 
@@ -291,6 +321,7 @@ private:
     Image& image_;
     std::map<Terminal, const Placement*> placements_;
     std::map<Terminal, const Net*> nets_;
+    std::map<Terminal, unsigned> receivers_;
 };
 
 }  // namespace

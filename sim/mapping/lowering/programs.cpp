@@ -33,6 +33,8 @@ public:
 private:
     void bind(Terminal terminal) {
         const Port* port = lowering_.design.port(terminal);
+        if (port != nullptr && !port->has_memory())
+            return call_.ports.push_back({.stream = lowering_.streams.at(terminal)});
         const PortMemory& memory = lowering_.memories.at(terminal);
         const bool writes = port != nullptr && port->is_output;
         const RingId ring =

@@ -1,0 +1,143 @@
+#include "sim/mapping/routing/router.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/design/wording.h"
+#include "sim/mapping/routing/link_builder.h"
+#include "sim/mapping/routing/switch_fifos.h"
+
+namespace aiestall {
+namespace {
+
+class Router {
+public:
+    Router(Image& image, Diagnostics& diagnostics)
+        : image_(image), diagnostics_(diagnostics), grid_(image.device) {}
+
+    void run() {
+        std::vector<RouteRequest> requests;
+        for (const FlowId id : image_.flows.ids()) {
+            if (image_.is_cascade(id)) {
+                build_cascade_link(image_, id);
+            } else {
+                flows_.push_back(id);
+                requests.push_back(request_for(image_.flows[id]));
+            }
+        }
+        if (flows_.empty()) return;
+        const PathFinder finder(grid_, requests);
+        if (!is_complete(finder)) return;
+        SwitchFifos fifos(grid_, finder);
+        for (std::size_t index = 0; index < flows_.size(); ++index) {
+            const Route& route = finder.routes()[index];
+            build_links(image_, flows_[index], route,
+                        take_fifos(image_.flows[flows_[index]], route, fifos));
+        }
+    }
+
+private:
+    [[nodiscard]] Pin pin_of(const Endpoint& end) const {
+        if (end.agent.core()) return {grid_.of(image_.cores[end.agent.core()].tile)};
+        if (end.agent.channel()) return {grid_.of(image_.channels[end.agent.channel()].tile)};
+        const Plio& plio = image_.plios[end.agent.plio()];
+        Pin pin{.pl_channels = divide_up(plio.beat_words, 2U)};  // Each is 64 bits wide.
+        if (plio.column) pin.at = SwitchGrid::of_shim(*plio.column);
+        return pin;
+    }
+
+    [[nodiscard]] bool can_loop_back(AgentId from, AgentId to) const {
+        if (image_.device.switch_loopback == Loopback::any || from.kind != to.kind || from.plio())
+            return true;
+        return from.channel() &&
+               image_.channels[from.channel()].number == image_.channels[to.channel()].number;
+    }
+
+    [[nodiscard]] RouteRequest request_for(const Flow& flow) const {
+        RouteRequest request{pin_of(flow.source)};
+        for (const Endpoint& sink : flow.sinks) {
+            request.sinks.push_back(pin_of(sink));
+            request.sinks.back().needs_detour = !can_loop_back(flow.source.agent, sink.agent);
+        }
+        return request;
+    }
+
+    bool is_complete(const PathFinder& finder) {
+        const std::optional<SwitchGrid::Wire> jam = finder.congestion();
+        std::vector<std::string> rivals;
+        Location last_rival;
+        bool complete = !jam;
+        for (std::size_t index = 0; index < flows_.size(); ++index) {
+            const Route& route = finder.routes()[index];
+            const Label& net = image_.labels[image_.flows[flows_[index]].label];
+            if (route.crossings.empty()) {
+                diagnostics_.add(
+                    {net.where, fmt::format("no route at all joins the ends of net '{}'", net.name),
+                     "check the device's counts of links and of PLIO channels", Severity::error,
+                     "route"});
+                complete = false;
+            }
+            if (!jam || std::ranges::count(route.uses, *jam, &Route::Use::wire) == 0) continue;
+            rivals.push_back(net.name);
+            last_rival = net.where;
+        }
+        if (jam) report_jam(*jam, finder.load(*jam), rivals, last_rival);
+        return complete;
+    }
+
+    void report_jam(SwitchGrid::Wire wire, unsigned load, const std::vector<std::string>& nets,
+                    const Location& where) {
+        const SwitchGrid::Switch at = wire / SwitchGrid::kWays;
+        const unsigned way = wire % SwitchGrid::kWays;
+        const std::string demand =
+            fmt::format("it has {}, and nets {} need {}", grid_.capacity(wire), join(nets), load);
+        if (way >= SwitchGrid::from_pl) {
+            return diagnostics_.add(
+                {where,
+                 fmt::format("too many PLIO channels in column {}, {} the array: {}", at,
+                             way == SwitchGrid::to_pl ? "out of" : "into", demand),
+                 "a 128-bit port takes two; narrow a port, leave its 'column' open, or use fewer",
+                 Severity::error, "channels"});
+        }
+        diagnostics_.add(
+            {where,
+             fmt::format("cannot route: the switch of {} is congested in its links to the {}: {}",
+                         grid_.describe(at), std::array{"north", "south", "east", "west"}[way],
+                         demand),
+             "no way round was found; spread the kernels over more columns, or leave PLIO columns "
+             "open",
+             Severity::error, "route"});
+    }
+
+    std::vector<unsigned> take_fifos(const Flow& flow, const Route& route, SwitchFifos& fifos) {
+        std::vector<unsigned> detours(flow.sinks.size());
+        for (std::size_t sink = 0; sink < flow.sinks.size(); ++sink) {
+            for (unsigned count = 0; count < flow.sinks[sink].switch_fifos; ++count) {
+                if (const std::optional<unsigned> distance = fifos.take(route, sink)) {
+                    detours[sink] += 2 * *distance;
+                    continue;
+                }
+                const Label& net = image_.labels[flow.sinks[sink].net];
+                diagnostics_.add(
+                    {net.where, fmt::format("no switch FIFO is left for net '{}'", net.name),
+                     fmt::format("a 'fifo_depth' of {} or more takes a DMA FIFO instead",
+                                 image_.device.dma_fifo_threshold_words),
+                     Severity::error, "route"});
+                break;
+            }
+        }
+        return detours;
+    }
+
+    Image& image_;
+    Diagnostics& diagnostics_;
+    SwitchGrid grid_;
+    std::vector<FlowId> flows_;  // Those that go through switches.
+};
+
+}  // namespace
+
+void route(Image& image, Diagnostics& diagnostics) { Router(image, diagnostics).run(); }
+
+}  // namespace aiestall
