@@ -7,34 +7,12 @@
 #include "sim/analysis/bottleneck.h"
 #include "sim/analysis/conflicts.h"
 #include "sim/analysis/deadlock.h"
+#include "sim/analysis/flow_advice.h"
 #include "sim/analysis/names.h"
 #include "sim/mapping/floorplan.h"
 
 namespace aiestall {
 namespace {
-
-// An iteration ends when the last core, and the last output, is through with it.
-double period_of(const Image& image, const Outcome& outcome) {
-    const auto cycles = static_cast<double>(outcome.cycles);
-    if (image.iterations == 1 || image.cores.empty()) return cycles;
-    Cycle middle = 0;
-    Cycle last = 0;
-    const IterationMarks* slowest = nullptr;
-    for (const auto& [agent, counters] : outcome.agents) {
-        const IterationMarks& marks = counters.iterations;
-        middle = std::max(middle, marks.middle);
-        last = std::max(last, marks.latest);
-        if (agent.core() && (slowest == nullptr || marks.count < slowest->count)) slowest = &marks;
-    }
-    if (outcome.status == Status::finished) {
-        return static_cast<double>(last - middle) /
-               static_cast<double>(image.iterations - image.middle_iteration());
-    }
-    // A run that was cut short has only the iterations that it got through.
-    if (slowest == nullptr || slowest->count < 2) return cycles;
-    return static_cast<double>(slowest->latest - slowest->first) /
-           static_cast<double>(slowest->count - 1);
-}
 
 void add_kernels_and_tiles(const Image& image, const Outcome& outcome, Result& result) {
     for (const KernelId id : image.kernels.ids()) {
@@ -113,13 +91,15 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
 }  // namespace
 
 Result analyse(const Image& image, const Outcome& outcome) {
+    const std::optional<double> period = period_of(image, outcome);
     Result result{.status = outcome.status,
                   .device = image.device.name,
                   .clock = image.device.clock,
                   .logical_banks = image.device.compute_tile.memory.logical_banks(),
                   .iterations = image.iterations,
                   .cycles = outcome.cycles,
-                  .iteration_cycles = period_of(image, outcome)};
+                  .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
+                  .has_period = period.has_value()};
     add_kernels_and_tiles(image, outcome, result);
     add_buffers(image, result);
     add_transfers(image, outcome, result);
@@ -127,9 +107,16 @@ Result analyse(const Image& image, const Outcome& outcome) {
         (conflict.kernel_id ? result.conflicts : result.dma_conflicts)
             .push_back(std::move(conflict));
     }
-    const Peers peers(image);
-    explain_bottleneck(image, outcome, peers, result);
-    if (outcome.status == Status::deadlock) explain_deadlock(image, outcome, peers, result);
+    const Waits waits(image, outcome);
+    const RootCause cause = find_root_cause(waits);
+    result.bottleneck = describe(cause, waits);
+    if (outcome.status == Status::deadlock) {
+        result.bottleneck.cause.clear();
+        result.deadlock = explain_deadlock(waits);
+        result.advice.push_back(advise_on(result.deadlock));
+    } else if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result)) {
+        result.advice.push_back(*advice);
+    }
     advise_on_banks(image, result);
     return result;
 }

@@ -38,10 +38,9 @@ std::vector<Quarrel> quarrels_in(const Image& image, const std::vector<Conflict>
 }
 
 std::string cost_of(const Quarrel& quarrel, const Result& result) {
-    const std::uint64_t calls =
-        std::max<std::uint64_t>(result.kernels[quarrel.worst->kernel_id.index].counters.calls, 1);
+    const std::uint64_t calls = result.kernels[quarrel.worst->kernel_id.index].counters.calls;
     const std::string cost =
-        quarrel.stall_cycles < calls
+        result.status != Status::finished || quarrel.stall_cycles < calls
             ? counted(quarrel.stall_cycles, "cycle") + " in all"
             : counted((quarrel.stall_cycles + calls / 2) / calls, "cycle") + " a call";
     return fmt::format("{} loses {}{}", quarrel.worst->kernel, cost,
@@ -52,6 +51,7 @@ std::string adf_location(const Image& image, BufferSetId id) {
     const BufferSet& set = image.sets[id];
     const char* kind = set.kind == BufferSet::Kind::system  ? "stack"
                        : set.kind == BufferSet::Kind::table ? "parameter"
+                       : set.kind == BufferSet::Kind::fifo  ? "fifo"
                                                             : "buffer";
     return fmt::format("location<{}>({})", kind, set.names.front().adf);
 }
@@ -61,7 +61,16 @@ void advise_on_one_buffer(const Image& image, const Quarrel& quarrel, Advice& ad
     const std::string& name = image.name(quarrel.sets.front());
     if (conflict.against != Conflict::Rival::self) {
         advice.problem += fmt::format(" to another user of {}.", name);
-        advice.cure = "No placement can part the users of one buffer.";
+        advice.cure = "Moving the buffer does not part them.";
+        return;
+    }
+    if (conflict.is_delayed) {
+        advice.problem += fmt::format(
+            " because an access with delay= reaches {} together with that of a later bundle.",
+            name);
+        advice.cure =
+            "Moving the buffer does not help. Reorder the ops, or pad the pass, so that the two "
+            "fall in different cycles.";
         return;
     }
     const bool in_system = image.sets[quarrel.sets.front()].kind == BufferSet::Kind::system;
@@ -71,7 +80,8 @@ void advise_on_one_buffer(const Image& image, const Quarrel& quarrel, Advice& ad
         join(conflict.pointers) + (conflict.pointers.size() > 1 ? " reach" : " reaches"),
         in_system ? fmt::format("{} ({})", name, join(conflict.parties)) : name);
     advice.cure = fmt::format(
-        "No placement helps. In a schedule, give both accesses resource=a; otherwise split the "
+        "Moving the buffer does not help. In a schedule, give both accesses resource=a; otherwise "
+        "split the "
         "bundle{}.",
         in_system ? ", or make a static a 'table'" : "");
     advice.in_vitis = "annotate both pointers with __aie_dm_resource_a";
@@ -107,11 +117,17 @@ void advise_on_placement(const Image& image, const Quarrel& quarrel, Parting& pa
     }
     advice.settings = *settings;
     if (settings->empty()) advice.cure = "The settings above part them too.";
-    const std::string constraint =
-        quarrel.sets.size() == 1
-            ? adf_location(image, quarrel.sets.front()) + " = {bank(...), bank(...)}"
-            : fmt::format("not_equal({}, {})", adf_location(image, quarrel.sets.front()),
-                          adf_location(image, quarrel.sets.back()));
+    std::vector<std::string> constraints;
+    for (std::size_t one = 0; one < quarrel.sets.size(); ++one) {
+        for (std::size_t other = one + 1; other < quarrel.sets.size(); ++other) {
+            constraints.push_back(fmt::format("not_equal({}, {})",
+                                              adf_location(image, quarrel.sets[one]),
+                                              adf_location(image, quarrel.sets[other])));
+        }
+    }
+    const std::string constraint = constraints.empty() ? adf_location(image, quarrel.sets.front()) +
+                                                             " = {bank(...), bank(...)}"
+                                                       : join(constraints);
     advice.in_vitis =
         constraint +
         (conflict.against == Conflict::Rival::self ? "" : ", or --Xmapper=BufferOptLevel9");
@@ -122,7 +138,8 @@ void advise_on_placement(const Image& image, const Quarrel& quarrel, Parting& pa
 void advise_on_banks(const Image& image, Result& result) {
     std::vector<Quarrel> quarrels = quarrels_in(image, result.conflicts);
     if (quarrels.empty()) return;
-    quarrels.resize(std::min(quarrels.size(), kMostAdvice));
+    result.conflicts_without_advice = quarrels.size() - std::min(quarrels.size(), kMostAdvice);
+    quarrels.resize(quarrels.size() - result.conflicts_without_advice);
     Parting parting(image, result.conflicts);
     std::vector<Advice> pieces;
     for (const Quarrel& quarrel : quarrels) {
@@ -137,10 +154,11 @@ void advise_on_banks(const Image& image, Result& result) {
 
         pieces.push_back(std::move(advice));
     }
-    // A deadlock's cure comes before everything; a word on the bottleneck can wait.
-    result.advice.insert(
-        result.status == Status::deadlock ? result.advice.end() : result.advice.begin(),
-        pieces.begin(), pieces.end());
+    // Conflicts come first, unless the bottleneck lies elsewhere and has a cure ready.
+    const bool has_other_cure = !result.advice.empty() && !result.advice.front().settings.empty();
+    const bool matter_most = result.status != Status::deadlock && !has_other_cure;
+    result.advice.insert(matter_most ? result.advice.begin() : result.advice.end(), pieces.begin(),
+                         pieces.end());
 }
 
 }  // namespace aiestall

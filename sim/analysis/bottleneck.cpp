@@ -3,124 +3,178 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/analysis/names.h"
+#include "sim/design/wording.h"
 
 namespace aiestall {
 namespace {
 
-class BottleneckSearch {
+// The gaps between descriptors make a net a little busier than a port of the same rate.
+constexpr double kNetAllowance = 0.95;
+// Among equals the cause is the one furthest along the waits.
+constexpr double kTie = 0.995;
+
+AgentId last_to_finish(const Waits& waits) {
+    AgentId last;
+    std::pair<Cycle, double> latest;
+    for (const auto& [agent, counters] : waits.outcome.agents) {
+        const bool is_output = agent.plio() && !waits.image.plios[agent.plio()].is_input;
+        if (!agent.core() && !is_output) continue;
+        const std::pair end(counters.finished_at.value_or(kNever), waits.busy_cycles(agent));
+        if (last && end <= latest) continue;
+        last = agent;
+        latest = end;
+    }
+    return last;
+}
+
+KernelId heaviest_kernel(const Waits& waits, CoreId core) {
+    return std::ranges::max(waits.image.cores[core].kernels, {}, [&](KernelId kernel) {
+        return waits.outcome.kernels[kernel.index].own_cycles();
+    });
+}
+
+class CulpritSearch {
 public:
-    BottleneckSearch(const Image& image, const Outcome& outcome, const Peers& peers)
-        : image_(image), outcome_(outcome), peers_(peers) {}
+    explicit CulpritSearch(const Waits& waits) : waits_(waits), image_(waits.image) {}
 
-    [[nodiscard]] AgentId find() const {
-        // A DMA's gaps between descriptors make it a little busier than a port of the same rate.
-        constexpr double kDmaAllowance = 0.95;
-        // Among equals the cause is the one furthest along the waits.
-        constexpr double kTie = 0.995;
-        std::vector<AgentId> path;
-        AgentId best;
-        double most = 0;
-        for (AgentId agent = last_to_finish(); agent && std::ranges::count(path, agent) == 0;
-             agent = most_awaited_by(agent)) {
-            path.push_back(agent);
-            const double load = busy_cycles(agent) * (agent.channel() ? kDmaAllowance : 1);
-            if (load >= most * kTie && !agent.host()) best = agent;
-            most = std::max(most, load);
+    RootCause run() {
+        std::set<AgentId> seen;
+        for (AgentId agent = last_to_finish(waits_); agent && seen.insert(agent).second;
+             agent = waits_.largest_debt(agent).peer.agent) {
+            if (agent.core()) consider_streams(agent);
+            if (agent.channel()) {
+                consider({{agent},
+                          image_.links[image_.channels[agent.channel()].link].flow,
+                          waits_.busy_cycles(agent)});
+            } else if (agent.core() || agent.plio()) {
+                consider(
+                    {{agent, agent.core() ? heaviest_kernel(waits_, agent.core()) : KernelId{}},
+                     {},
+                     waits_.busy_cycles(agent)});
+            }
         }
-        return best;
-    }
-
-    /// The cycles in which it worked on what the run needed.
-    [[nodiscard]] double busy_cycles(AgentId agent) const {
-        const AgentCounters& counters = outcome_.agents.at(agent);
-        Cycle cycles = std::min(counters.finished_at.value_or(outcome_.cycles), outcome_.cycles);
-        for (const Wait& wait : counters.waits) cycles -= std::min(cycles, wait.cycles);
-        std::optional<Words> needed;
-        if (agent.channel()) needed = image_.channels[agent.channel()].needed_words;
-        if (agent.plio()) needed = image_.plios[agent.plio()].needed_words;
-        if (!needed || *needed >= counters.words) return static_cast<double>(cycles);
-        return static_cast<double>(cycles) * static_cast<double>(*needed) /
-               static_cast<double>(counters.words);
-    }
-
-    [[nodiscard]] KernelId heaviest_kernel(CoreId core) const {
-        return std::ranges::max(image_.cores[core].kernels, {}, [&](KernelId kernel) {
-            const ByState& cycles = outcome_.kernels[kernel.index].cycles;
-            return cycles[CoreState::executing] + cycles[CoreState::wrapper] +
-                   cycles[CoreState::memory];
-        });
+        return best_;
     }
 
 private:
-    [[nodiscard]] AgentId last_to_finish() const {
-        AgentId last;
-        std::pair<Cycle, double> latest;
-        for (const auto& [agent, counters] : outcome_.agents) {
-            const bool is_output = agent.plio() && !image_.plios[agent.plio()].is_input;
-            if (!agent.core() && !is_output) continue;
-            const std::pair end(counters.finished_at.value_or(kNever), busy_cycles(agent));
-            if (last && end <= latest) continue;
-            last = agent;
-            latest = end;
+    // A core's port moves a word a cycle.
+    void consider_streams(AgentId core) {
+        for (const StreamPort& port : image_.stream_ports) {
+            if (port.is_cascade || image_.kernels[port.kernel].core != core.core()) continue;
+            consider({{core, port.kernel, port.label},
+                      image_.links[port.link].flow,
+                      static_cast<double>(waits_.outcome.link_delivered[port.link.index])});
         }
-        return last;
     }
 
-    [[nodiscard]] AgentId most_awaited_by(AgentId agent) const {
-        std::map<AgentId, Cycle> by_peer;
-        for (const Wait& wait : outcome_.agents.at(agent).waits)
-            by_peer[peers_.of(wait.resource, agent).agent] += wait.cycles;
-        if (by_peer.empty()) return {};
-        return std::ranges::max_element(by_peer, {}, &std::pair<const AgentId, Cycle>::second)
-            ->first;
+    void consider(const RootCause& candidate) {
+        const double load = candidate.busy_cycles * (candidate.stream ? kNetAllowance : 1);
+        if (load >= most_ * kTie) best_ = candidate;
+        most_ = std::max(most_, load);
     }
 
+    const Waits& waits_;
     const Image& image_;
-    const Outcome& outcome_;
-    const Peers& peers_;
+    RootCause best_;
+    double most_ = 0;
 };
 
-std::optional<Advice> advice_for(const Image& image, const Plio& plio) {
-    const std::string& name = image.name(plio.label);
-    const double words_a_cycle =
-        plio.beat_words * plio.clock.megahertz() / image.device.clock.megahertz();
-    const bool pauses = plio.supply && std::ranges::any_of(*plio.supply, [](const BeatRun& run) {
-                            return run.pause > 0;
-                        });
-    if (pauses || words_a_cycle >= image.device.stream_words()) return {};
-    Advice advice{
-        .problem = fmt::format("{} moves a word every {:.3g} cycles, and the array waits for it.",
-                               name, 1 / words_a_cycle),
-        .in_vitis = "a wider port, as in plio_128_bits, or a PL clock of up to half the array's"};
-    // A file's lines hold as many words as the port is wide.
-    if (plio.beat_words < 4 && !plio.supply) {
-        advice.settings = {fmt::format("io.{}.bits=128", name)};
-    } else if (2 * plio.clock.hertz < image.device.clock.hertz) {
-        advice.settings = {fmt::format("io.{}.mhz={}", name, image.device.clock.megahertz() / 2)};
-    } else {
-        advice.cure = "Widen the port, and its file with it.";
+std::string pace_of(const RootCause& cause, const Waits& waits) {
+    const AgentId agent = cause.culprit.agent;
+    if (agent.core() && !cause.stream) {
+        const std::uint64_t iterations =
+            std::max<std::uint64_t>(waits.of(agent).iterations.count, 1);
+        return fmt::format(
+            "works for {} an iteration",
+            counted(std::llround(cause.busy_cycles / static_cast<double>(iterations)), "cycle"));
     }
-    return advice;
+    if (cause.stream) return "carries all that a stream can";
+    const Plio& plio = waits.image.plios[agent.plio()];
+    const Words words =
+        std::max<Words>(std::min(waits.of(agent).words, plio.needed_words.value_or(kEndless)), 1);
+    return (plio.is_input ? "brings " : "takes ") +
+           word_rate(cause.busy_cycles / static_cast<double>(words));
+}
+
+std::string story_of(const RootCause& cause, const Waits& waits, const std::string& culprit) {
+    constexpr std::size_t kMostSteps = 3;
+    const auto& [victim, debt] = cause.chain.front();
+    const CoreState state = waits.state_of(debt.resource);
+    Cycle lost = 0;
+    for (const KernelId kernel : waits.image.cores[victim.core()].kernels)
+        lost += waits.outcome.kernels[kernel.index].cycles[state];
+    const auto percent =
+        100 * static_cast<double>(lost) /
+        static_cast<double>(waits.of(victim).finished_at.value_or(waits.outcome.cycles));
+    std::string story =
+        fmt::format("{} loses {:.0f} % of its time on {}",
+                    name_of(waits.image, waits.peers.role(debt.resource, victim)), percent,
+                    state == CoreState::cascade  ? "the cascade"
+                    : state == CoreState::stream ? "a stream"
+                                                 : "locks");
+    std::vector<std::string> between;
+    for (const auto& [agent, wait] : cause.chain) {
+        if (agent == victim) continue;
+        if (waits.is_principal(agent))
+            between.push_back(name_of(waits.image, waits.peers.role(wait.resource, agent)));
+        if (agent.fork() && wait.resource.kind == Resource::Kind::room)
+            between.push_back("multicast " + name_of(waits.image, {agent}));
+    }
+    between.erase(std::unique(between.begin(), between.end()), between.end());
+    if (between.empty())
+        return fmt::format("{}, waiting for {}, which {}.", story, culprit, pace_of(cause, waits));
+    if (between.size() > kMostSteps)
+        between = {fmt::format("{}, by way of {} more,", between.front(), between.size() - 1)};
+    story += fmt::format(" because {} waits for ", between.front());
+    for (std::size_t step = 1; step < between.size(); ++step)
+        story += between[step] + ", which waits for ";
+    return fmt::format("{}{}, which {}.", story, culprit, pace_of(cause, waits));
 }
 
 }  // namespace
 
-void explain_bottleneck(const Image& image, const Outcome& outcome, const Peers& peers,
-                        Result& result) {
-    const BottleneckSearch search(image, outcome, peers);
-    const AgentId agent = search.find();
-    if (!agent) return;
-    const double percent =
-        100 * search.busy_cycles(agent) / static_cast<double>(std::max<Cycle>(outcome.cycles, 1));
-    const Peer peer{agent, agent.core() ? search.heaviest_kernel(agent.core()) : KernelId{}};
-    const char* what = agent.core() ? "its core" : agent.plio() ? "the port" : "its stream";
-    result.bottleneck = {name_of(image, peer),
-                         fmt::format("{} is busy for {:.0f} % of the run", what, percent)};
-    if (!agent.plio() || outcome.status == Status::deadlock) return;
-    if (std::optional<Advice> advice = advice_for(image, image.plios[agent.plio()]))
-        result.advice.push_back(*advice);
+RootCause find_root_cause(const Waits& waits) {
+    RootCause cause = CulpritSearch(waits).run();
+    std::map<AgentId, Waits::Debt> debts;
+    for (const auto& entry : waits.outcome.agents)
+        debts[entry.first] = waits.largest_debt(entry.first);
+    for (const auto& [core, debt] : debts) {
+        if (!core.core() ||
+            (!cause.chain.empty() && debt.cycles <= cause.chain.front().second.cycles))
+            continue;
+        std::vector<std::pair<AgentId, Waits::Debt>> chain;
+        std::set<AgentId> seen;
+        AgentId agent = core;
+        for (; agent && agent != cause.culprit.agent && seen.insert(agent).second;
+             agent = debts.at(agent).peer.agent)
+            chain.emplace_back(agent, debts.at(agent));
+        if (agent == cause.culprit.agent && !chain.empty()) cause.chain = std::move(chain);
+    }
+    return cause;
+}
+
+Bottleneck describe(const RootCause& cause, const Waits& waits) {
+    // AMD's guidance rules report a kind of stall from this share on (UG1315).
+    constexpr double kNoticeableShare = 0.2;
+    const AgentId agent = cause.culprit.agent;
+    if (!agent) return {};
+    const Image& image = waits.image;
+    const auto cycles = static_cast<double>(std::max<Cycle>(waits.outcome.cycles, 1));
+    Bottleneck bottleneck{
+        cause.stream ? image.name(image.flows[cause.stream].label) : name_of(image, cause.culprit),
+        fmt::format("{} is busy for {:.0f} % of the run",
+                    cause.stream   ? "the net"
+                    : agent.core() ? "its core"
+                                   : "the port",
+                    100 * cause.busy_cycles / cycles)};
+    if (!cause.chain.empty() &&
+        static_cast<double>(cause.chain.front().second.cycles) >= kNoticeableShare * cycles) {
+        bottleneck.cause = story_of(cause, waits, (cause.stream ? "net " : "") + bottleneck.name);
+    }
+    return bottleneck;
 }
 
 }  // namespace aiestall

@@ -1,13 +1,24 @@
 #pragma once
 
-#include "models/base/peers.h"
 #include "sim/analysis/result.h"
+#include "sim/analysis/waits.h"
 
 namespace aiestall {
 
-/// Names the bottleneck, and adds advice if it is not a kernel. From the last agent to finish it
-/// follows each agent's largest wait to the peer; the bottleneck is the one there that waits least.
-void explain_bottleneck(const Image& image, const Outcome& outcome, const Peers& peers,
-                        Result& result);
+/// What sets the pace of a run, and who suffers most from it.
+struct RootCause {
+    Peer culprit;   ///< For a stream at its limit, the agent that was found waiting on it.
+    FlowId stream;  ///< Set if it is a net that carries all that it can.
+    double busy_cycles = 0;
+    /// The core that waits longest on the culprit's account, then each agent that it waits
+    /// through, with its largest wait. Empty if no core does.
+    std::vector<std::pair<AgentId, Waits::Debt>> chain;
+};
+
+/// From the last agent to finish it follows each one's largest wait to the peer; the culprit is the
+/// one on that path that waits least.
+[[nodiscard]] RootCause find_root_cause(const Waits& waits);
+
+[[nodiscard]] Bottleneck describe(const RootCause& cause, const Waits& waits);
 
 }  // namespace aiestall

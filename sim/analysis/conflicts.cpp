@@ -42,6 +42,13 @@ public:
             const Instruction& bundle = function_of(conflict.kernel_id).code[worst];
             conflict.where = bundle.where;
             conflict.phase = bundle.phase;
+            const std::vector<Pointer>& pointers = function_of(conflict.kernel_id).pointers;
+            const auto on_time =
+                std::ranges::count_if(bundle.pointer_ops, [&](const PointerOp& op) {
+                    return op.is_access() && op.delay == 0 &&
+                           std::ranges::count(conflict.pointers, pointers[op.pointer].name) > 0;
+                });
+            conflict.is_delayed = conflict.against == Conflict::Rival::self && on_time < 2;
         }
         std::ranges::stable_sort(conflicts, std::greater{}, [](const Conflict& conflict) {
             return std::pair(conflict.stall_cycles, conflict.conflict_cycles);

@@ -1,12 +1,15 @@
 #pragma once
 
-#include "models/base/peers.h"
 #include "sim/analysis/result.h"
+#include "sim/analysis/waits.h"
 
 namespace aiestall {
 
-/// Says who waits for whom, from the waits at the run's end.
-void explain_deadlock(const Image& image, const Outcome& outcome, const Peers& peers,
-                      Result& result);
+/// Follows the waits at the run's end to where they close in a ring, or end at something that has
+/// finished. Forks and the DMA of compute tiles are passed through.
+[[nodiscard]] Deadlock explain_deadlock(const Waits& waits);
+
+/// The cure as far as the waits alone tell it.
+[[nodiscard]] Advice advise_on(const Deadlock& deadlock);
 
 }  // namespace aiestall

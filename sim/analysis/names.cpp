@@ -2,13 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace aiestall {
 
 std::string name_of(const Image& image, const Peer& peer) {
     if (const CoreId core = peer.agent.core())
         return image.name(peer.kernel ? peer.kernel : image.cores[core].kernels.front());
-    if (const ChannelId channel = peer.agent.channel())
-        return image.name(image.channels[channel].label);
+    if (const ChannelId id = peer.agent.channel()) {
+        const Channel& channel = image.channels[id];
+        return channel.tile.is_compute() ? image.name(channel.label)
+                                         : image.labels[channel.port].owner;
+    }
+    if (const ForkId fork = peer.agent.fork())
+        return image.name(image.flows[image.forks[fork].flow].label);
     if (const PlioId plio = peer.agent.plio()) return image.name(image.plios[plio].label);
     if (const HostId host = peer.agent.host()) return image.name(image.hosts[host].label);
     return {};
@@ -18,7 +25,21 @@ std::string phrase_for(const Image& image, const Peer& peer) {
     if (const ChannelId channel = peer.agent.channel())
         return "the DMA of " + image.name(image.channels[channel].port);
     if (peer.agent.host()) return "the host";
+    if (peer.agent.fork()) return "multicast " + name_of(image, peer);
     return peer.agent ? name_of(image, peer) : "nobody";
+}
+
+std::string port_name(const Image& image, const Peer& peer) {
+    return peer.port ? image.name(peer.port) : name_of(image, peer);
+}
+
+std::string word_rate(double cycles_a_word) {
+    if (cycles_a_word < 0.75)
+        return fmt::format("{:.2g} words a cycle", 1 / std::max(cycles_a_word, 0.25));
+    if (cycles_a_word < 1.05) return "a word a cycle";
+    return fmt::format(
+        "a word every {:g} cycles",
+        std::round(cycles_a_word * (cycles_a_word < 10 ? 10 : 1)) / (cycles_a_word < 10 ? 10 : 1));
 }
 
 std::string channel_name(const Channel& channel) {

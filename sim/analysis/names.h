@@ -8,10 +8,15 @@
 // How results name the things of an Image.
 namespace aiestall {
 
-/// A kernel, the net of a DMA channel, an io or the host; empty for nobody.
+/// A kernel, an io, a shared buffer, the host, or the net that a DMA or a fork serves; empty for
+/// nobody.
 [[nodiscard]] std::string name_of(const Image& image, const Peer& peer);
 /// The same, in a form that can stand in a sentence.
 [[nodiscard]] std::string phrase_for(const Image& image, const Peer& peer);
+/// `KERNEL.PORT` or `BUFFER.PORT`; for a peer with no port, its own name.
+[[nodiscard]] std::string port_name(const Image& image, const Peer& peer);
+/// "a word every 20 cycles", or "a word a cycle".
+[[nodiscard]] std::string word_rate(double cycles_a_word);
 /// `S2MM0`.
 [[nodiscard]] std::string channel_name(const Channel& channel);
 /// A buffer's name; in system memory, the static's or "stack".

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/design/wording.h"
+#include "sim/mapping/allocator.h"
 
 namespace aiestall {
 namespace {
@@ -15,10 +16,32 @@ constexpr std::uint64_t kKnownRival = 100'000;
 }  // namespace
 
 Parting::Parting(const Image& image, const std::vector<Conflict>& conflicts)
-    : image_(image), plan_(Floorplan::as_placed(image)) {
+    : image_(image), plan_(Floorplan::as_placed(image_)) {
+    for (const Core& core : image.cores) note_shared_bundles(core);
     for (const Conflict& conflict : conflicts) {
         for (const BufferId one : conflict.buffer_ids) {
             for (const BufferId other : conflict.buffer_ids) met_.emplace(one, other);
+        }
+    }
+}
+
+void Parting::note_shared_bundles(const Core& core) {
+    for (const Step& step : core.program.steps) {
+        const auto* call = std::get_if<step::Call>(&step.action);
+        if (call == nullptr) continue;
+        const Function& function = image_.functions[image_.kernels[step.kernel].function];
+        const auto set_of = [&](const PointerOp& op) {
+            const Ring& ring =
+                core.program.rings[call->ports[function.pointers[op.pointer].port].ring];
+            return image_.buffers[image_.regions[ring.regions.front()].buffer].set;
+        };
+        for (const Instruction& bundle : function.code) {
+            for (const PointerOp& one : bundle.pointer_ops) {
+                for (const PointerOp& other : bundle.pointer_ops) {
+                    if (one.is_access() && other.is_access())
+                        share_a_bundle_.emplace(set_of(one), set_of(other));
+                }
+            }
         }
     }
 }
@@ -69,7 +92,9 @@ std::optional<Parting::Move> Parting::best_move(BufferSetId id,
         const std::uint64_t plain = sharing_penalty(image_, buffer, other);
         if (std::ranges::count(from, image_.buffers[other].set) > 0 && must_part(buffer, other))
             return kForbidden;
-        return met_.contains({buffer, other}) ? kKnownRival + plain : plain;
+        const bool will_meet = met_.contains({buffer, other}) ||
+                               share_a_bundle_.contains({id, image_.buffers[other].set});
+        return will_meet ? kKnownRival + plain : plain;
     };
     std::vector<Spot> before;
     before.reserve(set.buffers.size());
@@ -94,17 +119,23 @@ std::optional<Parting::Move> Parting::best_move(BufferSetId id,
     return best;
 }
 
-void Parting::write(BufferSetId id, std::vector<std::string>& settings) const {
+void Parting::write(BufferSetId id, std::vector<std::string>& settings) {
+    settled_.insert(id);
     const BufferSet& set = image_.sets[id];
     std::vector<std::string> locations;
     for (const BufferId buffer : set.buffers) {
         const Spot spot = *plan_.spot_of(buffer);
         const BankSpan span = BankSpan::of(image_.device.shape_of(spot.tile).memory, spot.address,
                                            image_.buffers[buffer].bytes);
+        Wish& wish = image_.buffers[buffer].wish = {spot.tile};
+        if (span.first == span.last) {
+            wish.bank = span.first;
+        } else {
+            wish.address = spot.address;
+        }
         locations.push_back(fmt::format("{{tile: {}, {}}}", tile_text(spot.tile),
-                                        span.first == span.last
-                                            ? fmt::format("bank: {}", span.first)
-                                            : fmt::format("address: {:#x}", spot.address)));
+                                        wish.bank ? fmt::format("bank: {}", span.first)
+                                                  : fmt::format("address: {:#x}", spot.address)));
     }
     const std::string value = fmt::format(fmt::runtime(locations.size() == 1 ? "{}" : "[{}]"),
                                           fmt::join(locations, ", "));
@@ -113,6 +144,44 @@ void Parting::write(BufferSetId id, std::vector<std::string>& settings) const {
         if (is_placed ? name.placed : &name == &set.names.front()) {
             settings.push_back(fmt::format("place.{}={}", image_.name(name.label), value));
         }
+    }
+}
+
+void Parting::pin_drifters(std::vector<std::string>& settings) {
+    constexpr int kMostRounds = 4;
+    const auto shares = [&](const Floorplan& plan, BufferId one, BufferId other) {
+        const Spot mine = *plan.spot_of(one);
+        const Spot theirs = *plan.spot_of(other);
+        const MemoryShape& memory = image_.device.shape_of(mine.tile).memory;
+        return mine.tile == theirs.tile &&
+               BankSpan::of(memory, mine.address, image_.buffers[one].bytes)
+                   .meets(BankSpan::of(memory, theirs.address, image_.buffers[other].bytes));
+    };
+    for (int round = 0; round < kMostRounds; ++round) {
+        Diagnostics diagnostics;
+        allocate(image_, diagnostics);
+        if (diagnostics.error_count() > 0) return;
+        const Floorplan next = Floorplan::as_placed(image_);
+        std::set<BufferSetId> drifters;
+        for (const BufferId id : image_.buffers.ids()) {
+            const Buffer& buffer = image_.buffers[id];
+            const Spot planned = *plan_.spot_of(id);
+            if (buffer.wish.bank || buffer.wish.address ||
+                (buffer.tile == planned.tile && buffer.address == planned.address))
+                continue;
+            for (const BufferId other : next.residents(buffer.tile)) {
+                const bool would_meet =
+                    buffer.set == image_.buffers[other].set ||
+                    share_a_bundle_.contains({buffer.set, image_.buffers[other].set});
+                if (would_meet && shares(next, id, other) && !shares(plan_, id, other))
+                    drifters.insert(buffer.set);
+            }
+        }
+        if (drifters.empty()) {
+            plan_ = next;
+            return;
+        }
+        for (const BufferSetId set : drifters) write(set, settings);
     }
 }
 
@@ -146,9 +215,13 @@ std::optional<std::vector<std::string>> Parting::part(const std::vector<BufferSe
         const bool is_open = std::ranges::any_of(image_.sets[set].buffers, [&](BufferId buffer) {
             return !image_.buffers[buffer].wish.address && !image_.buffers[buffer].wish.bank;
         });
-        if (moved.contains(set) || (is_open && !settled_.contains(set))) write(set, settings);
+        if (is_open && !moved.contains(set) && meets_any(set, {set})) {
+            if (const std::optional<Move> move = best_move(set, sets)) put(set, move->spots);
+        }
+        if (moved.contains(set) || is_open) write(set, settings);
         settled_.insert(set);
     }
+    if (!settings.empty()) pin_drifters(settings);
     return settings;
 }
 

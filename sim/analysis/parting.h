@@ -29,11 +29,16 @@ private:
     [[nodiscard]] std::optional<Move> best_move(BufferSetId set,
                                                 const std::vector<BufferSetId>& from);
     void put(BufferSetId set, const std::vector<Spot>& spots);
-    void write(BufferSetId set, std::vector<std::string>& settings) const;
+    /// Adds the setting that holds `set` where the plan has it, and makes that its wish.
+    void write(BufferSetId set, std::vector<std::string>& settings);
+    /// Pins each open set that the allocator would now shift into a bank with new company.
+    void pin_drifters(std::vector<std::string>& settings);
+    void note_shared_bundles(const Core& core);
 
-    const Image& image_;
+    Image image_;  ///< With the wishes that the settings so far express.
     Floorplan plan_;
     std::set<std::pair<BufferId, BufferId>> met_;
+    std::set<std::pair<BufferSetId, BufferSetId>> share_a_bundle_;
     std::set<BufferSetId> settled_;  ///< Named by earlier settings, so they stay where they are.
 };
 

@@ -1,6 +1,15 @@
 #include "sim/analysis/result.h"
 
+#include <algorithm>
+
 namespace aiestall {
+
+bool Deadlock::may_yield_to_fifos() const {
+    return std::ranges::all_of(
+               waits, [](const Blockage& wait) { return wait.kind == Blockage::Kind::ring; }) &&
+           std::ranges::any_of(waits,
+                               [](const Blockage& wait) { return !wait.full_branch.empty(); });
+}
 
 std::string Advice::command_line() const {
     std::string line;

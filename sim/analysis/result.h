@@ -64,6 +64,7 @@ struct Conflict {
     Cycle conflict_cycles = 0;
     Cycle stall_cycles = 0;
     bool curable = true;
+    bool is_delayed = false;  ///< One of the accesses was issued by an earlier bundle.
     /// The bundle that loses the most, and where it lies in the call.
     Location where;
     CallPhase phase = CallPhase::loop;
@@ -105,17 +106,34 @@ struct Advice {
     [[nodiscard]] std::string text() const;
 };
 
-/// An agent that cannot move.
+/// One wait that is part of a deadlock's cause.
 struct Blockage {
+    enum class Kind : std::uint8_t { ring, input_dry, ended };
+
+    Kind kind = Kind::ring;
     std::string waiter;
     std::string on;
     std::string waits_for;  ///< Empty if nothing could ever end the wait.
-    std::string reason;     ///< The same in words.
+    std::string reason;     ///< All of it in words.
+    // The net between the two, if there is one, and how full it is.
+    std::string net;
+    Words words = 0;
+    Words depth = 0;
+    std::string full_branch;  ///< Its receiver, if it is full and could be deeper.
+    bool is_multicast = false;
+};
+
+struct Deadlock {
+    std::vector<Blockage> waits;
+    std::vector<std::string> bystanders;  ///< Kernels and outputs that only wait for those.
+
+    [[nodiscard]] bool may_yield_to_fifos() const;
 };
 
 struct Bottleneck {
     std::string name;
     std::string reason;
+    std::string cause;  ///< How it holds up the kernel that waits most, if any waits much.
 };
 
 struct Result {
@@ -126,6 +144,7 @@ struct Result {
     std::uint64_t iterations = 0;
     Cycle cycles = 0;
     double iteration_cycles = 0;
+    bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
     std::vector<KernelResult> kernels;
     std::vector<TileResult> tiles;
     std::vector<PortBuffers> buffers;
@@ -136,8 +155,9 @@ struct Result {
     std::vector<ChannelResult> channels;
     Bottleneck bottleneck;
     std::vector<Advice> advice;
+    std::size_t conflicts_without_advice = 0;
     std::vector<Diagnostic> findings;
-    std::vector<Blockage> deadlock;
+    Deadlock deadlock;
 };
 
 }  // namespace aiestall

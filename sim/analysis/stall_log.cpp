@@ -26,6 +26,38 @@ void StallLog::stall_ended(Cycle now, AgentId agent) {
     if (record == nullptr) return;
     record->end = now;
     --open_count_;
+    if (record->stall.resource) find_far_end(*record);
+}
+
+void StallLog::fork_blocked(Cycle now, ForkId fork, LinkId branch) {
+    BlockedFork& blocked = blocked_forks_[fork.index];
+    blocked = {branch, now, blocked.latest};
+}
+
+void StallLog::find_far_end(StallRecord& record) const {
+    const auto full_branch = [&](ForkId fork) {
+        const BlockedFork& blocked = blocked_forks_[fork.index];
+        const LinkId branch = blocked.since < record.end ? blocked.latest : blocked.before;
+        return branch ? branch : image_.forks[fork].outputs.front();
+    };
+    const auto across = [&](LinkId link, bool downstream) {
+        return downstream ? peers_.destination(link, full_branch) : peers_.source(link);
+    };
+    const Resource resource = record.stall.resource;
+    Peer far = resource.link() ? across(resource.link(), resource.kind == Resource::Kind::room)
+                               : peers_.of(resource, record.stall.agent);
+    if (!resource.link() && far.agent.channel()) {
+        const Channel& channel = image_.channels[far.agent.channel()];
+        far = across(channel.link, channel.direction == Channel::Direction::mm2s);
+    }
+    record.far_end = far;
+    record.far_core = far.agent.core();
+    if (!far.agent.channel()) return;
+    const std::vector<Task>& tasks = image_.channels[far.agent.channel()].tasks;
+    if (tasks.empty() || !tasks.front().chain.front().acquire) return;
+    record.far_core =
+        peers_.of(Resource::lock(tasks.front().chain.front().acquire->lock), far.agent)
+            .agent.core();
 }
 
 void StallLog::beat(Cycle now, PlioId port, Picoseconds time, bool last) {

@@ -36,8 +36,27 @@ struct Console {
     bool shows_progress = false;
 };
 
+/// The design that a command names, read and mapped, with its warnings shown.
+class LoadedDesign {
+public:
+    LoadedDesign(const Request& request, const Console& console);
+
+    void show_new_warnings();
+
+    Diagnostics diagnostics;
+    const Design design;
+    const Image image;
+
+private:
+    std::ostream* err_;
+    std::size_t shown_ = 0;
+};
+
+[[nodiscard]] ExitStatus exit_status_for(Status status);
+
 // The commands. Each throws an InputError for bad input.
 [[nodiscard]] ExitStatus run_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus fifos_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus list_command(const Request& request, const Console& console);
 
 }  // namespace aiestall

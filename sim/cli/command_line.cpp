@@ -19,11 +19,12 @@ Examples:
   aiestall run fir.yaml --out results             also write the stall tables
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
+  aiestall fifos hang_crossed_streams             the depths that end a hang
 
 Exit status: 0 fine, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
 
-const std::vector<std::string> kLaterCommands{"check", "compare", "place", "sweep",
-                                              "fifos", "import",  "ddr",   "learn"};
+const std::vector<std::string> kLaterCommands{"check",  "compare", "place", "sweep",
+                                              "import", "ddr",     "learn"};
 const std::vector<std::string> kLaterOptions{"--constraints",   "--trace", "--window",
                                              "--ddr-window-ns", "--jobs",  "--case"};
 
@@ -109,6 +110,11 @@ void describe_commands(CLI::App& app, Request& request) {
     add_count(run, "--max-records", request.max_records, 0,
               "Stop writing stall rows and beats (default 1e6)");
 
+    add_design_options(
+        *app.add_subcommand(
+            "fifos", "Find the FIFO depths that end a deadlock, and those for full throughput"),
+        request);
+
     CLI::App& list =
         *app.add_subcommand("list", "List the bundled devices, functions and examples");
     list.add_option("KIND", request.shelf, "Only the devices, the functions or the examples")
@@ -168,6 +174,7 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
     refuse_extras(app);
     const LogRedirect log(console.err, request.verbose);
     if (app.got_subcommand("run")) return run_command(request, console);
+    if (app.got_subcommand("fifos")) return fifos_command(request, console);
     if (app.got_subcommand("list")) return list_command(request, console);
     console.err << app.help();
     return ExitStatus::bad_input;

@@ -3,7 +3,7 @@
 #include "sim/analysis/analyse.h"
 #include "sim/cli/command.h"
 #include "sim/cli/progress_line.h"
-#include "sim/mapping/mapping.h"
+#include "sim/explore/fifo_sizing.h"
 #include "sim/report/output_folder.h"
 #include "sim/report/summary_json.h"
 #include "sim/report/summary_text.h"
@@ -32,27 +32,19 @@ void report_cut(const StallLog& log, std::uint64_t limit, Diagnostics& diagnosti
 }  // namespace
 
 ExitStatus run_command(const Request& request, const Console& console) {
-    Diagnostics diagnostics;
-    const Image image = map_design(
-        read_design(load_design_tree(request.source, diagnostics), diagnostics), diagnostics);
-    spdlog::debug("mapped {}, {} and {}", counted(image.cores.size(), "core"),
-                  counted(image.buffers.size(), "buffer"), counted(image.flows.size(), "route"));
-    std::size_t warnings_shown = 0;
-    const auto show_warnings = [&] {
-        while (!request.quiet && warnings_shown < diagnostics.all().size())
-            console.err << render(diagnostics.all()[warnings_shown++]);
-    };
-    show_warnings();
-
+    LoadedDesign loaded(request, console);
+    const Image& image = loaded.image;
     std::optional<OutputFolder> folder;
     if (!request.out.empty()) folder.emplace(request.out);
     StallLog log(image, request.max_records);
     Result result =
         analyse(image, simulate_with_progress(image, folder ? &log : nullptr, request, console));
     log.close();
-    report_cut(log, request.max_records, diagnostics);
-    show_warnings();
-    result.findings = diagnostics.all();
+    report_cut(log, request.max_records, loaded.diagnostics);
+    loaded.show_new_warnings();
+    result.findings = loaded.diagnostics.all();
+    if (result.deadlock.may_yield_to_fifos())
+        confirm_fifo_cure(loaded.design, request.max_cycles, result.advice.front());
 
     if (request.json) {
         JsonWriter json(console.out);
@@ -64,8 +56,7 @@ ExitStatus run_command(const Request& request, const Console& console) {
         write_run_files(*folder, image, result, log);
         spdlog::debug("wrote {} to {}", counted(log.stalls().size(), "stall"), request.out);
     }
-    if (result.status == Status::finished) return ExitStatus::fine;
-    return result.status == Status::deadlock ? ExitStatus::deadlock : ExitStatus::cycle_limit;
+    return exit_status_for(result.status);
 }
 
 }  // namespace aiestall

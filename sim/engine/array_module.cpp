@@ -22,9 +22,9 @@ std::string numbered(const char* stem, std::uint32_t number) {
     return stem + std::to_string(number);
 }
 
-std::string tile_name(const Device& device, Tile tile) {
-    const int row = tile.is_compute() ? tile.row : tile.row - device.shim_row() - 1;
-    return numbered(tile.is_compute() ? "tile_" : "memory_tile_", tile.column) + numbered("_", row);
+std::string tile_name(Tile tile) {
+    return numbered(tile.is_compute() ? "tile_" : "memory_tile_", tile.column) +
+           numbered("_", tile.row);
 }
 
 }  // namespace
@@ -34,6 +34,7 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
     : sc_module(name),
       image_(context.image),
       plios_(image_.plios.size()),
+      forks_(image_.forks.size()),
       hosts_(image_.hosts.size()),
       channels_(image_.channels.size()) {
     for (const LinkId id : image_.links.ids()) {
@@ -46,8 +47,8 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
     builders.reserve(tiles.size());
     for (const auto& entry : tiles) {
         builders.emplace_back([&] {
-            tiles_[entry.first] = std::make_unique<TileModule>(
-                tile_name(image_.device, entry.first).c_str(), context, entry.first, entry.second);
+            tiles_[entry.first] = std::make_unique<TileModule>(tile_name(entry.first).c_str(),
+                                                               context, entry.first, entry.second);
         });
     }
     for (const PlioId id : image_.plios.ids()) {
@@ -55,6 +56,15 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
             plios_[id.index] =
                 std::make_unique<PlioModule>(numbered("plio_", id.index).c_str(), context, id);
             plios_[id.index]->stream(link(image_.plios[id].link));
+        });
+    }
+    for (const ForkId id : image_.forks.ids()) {
+        builders.emplace_back([&, id] {
+            forks_[id.index] =
+                std::make_unique<ForkModule>(numbered("fork_", id.index).c_str(), context, id);
+            forks_[id.index]->input(link(image_.forks[id].input));
+            for (const LinkId branch : image_.forks[id].outputs)
+                forks_[id.index]->outputs(link(branch));
         });
     }
     for (const HostId id : image_.hosts.ids()) {
@@ -76,9 +86,14 @@ void ArrayModule::wire_tiles() {
     for (const auto& [tile, module] : tiles_) {
         for (const auto& channel : module->channels) {
             channel->stream(link(image_.channels[channel->id()].link));
+            if (const LinkId fifo = image_.channels[channel->id()].fifo) channel->fifo(link(fifo));
             channels_[channel->id().index] = channel.get();
         }
         if (!module->core) continue;
+        for (const StreamPortId id : stream_ports_of(image_, module->core->id())) {
+            const StreamPort& port = image_.stream_ports[id];
+            (port.is_output ? module->core->outputs : module->core->inputs)(link(port.link));
+        }
         for (const Tile memory : image_.device.reach_of(tile)) {
             const auto neighbour = tiles_.find(memory);
             if (neighbour != tiles_.end()) module->core->memories(neighbour->second->memory);
@@ -120,7 +135,10 @@ void ArrayModule::collect(Outcome& outcome) const {
             outcome.kernels[kernel.index] = core.kernels()[image_.kernels[kernel].turn];
         }
     }
-    for (const auto& module : links_) outcome.link_words.push_back(module->queue().size());
+    for (const auto& module : links_) {
+        outcome.link_words.push_back(module->queue().size());
+        outcome.link_delivered.push_back(module->queue().delivered());
+    }
 }
 
 }  // namespace aiestall

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "models/clock/clock_domain.h"
+#include "models/stream/fork_module.h"
 #include "models/stream/plio_module.h"
 #include "models/tile/tile_modules.h"
 #include "sim/engine/outcome.h"
@@ -28,6 +29,7 @@ private:
     std::vector<std::unique_ptr<LinkModule>> links_;
     std::map<Tile, std::unique_ptr<TileModule>> tiles_;
     std::vector<std::unique_ptr<PlioModule>> plios_;
+    std::vector<std::unique_ptr<ForkModule>> forks_;
     std::vector<std::unique_ptr<HostModule>> hosts_;
     std::vector<DmaModule*> channels_;
 };

@@ -17,6 +17,7 @@ struct Outcome {
     std::map<AgentId, AgentCounters> agents;
     std::vector<ConflictCount> conflicts;
     std::vector<unsigned> link_words;  ///< What each link still holds.
+    std::vector<Words> link_delivered;
 
     bool operator==(const Outcome&) const = default;
 };

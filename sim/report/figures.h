@@ -4,12 +4,19 @@
 #include <cmath>
 
 #include "sim/analysis/result.h"
+#include "sim/design/wording.h"
 
 // Numbers and words that every report spells alike.
 namespace aiestall {
 
 [[nodiscard]] inline double percent(std::uint64_t part, std::uint64_t whole) {
     return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// "1,024", or "137.5".
+[[nodiscard]] inline std::string decimal(double value) {
+    const auto tenths = static_cast<std::uint64_t>(std::llround(value * 10));
+    return grouped(tenths / 10) + (tenths % 10 == 0 ? "" : '.' + std::to_string(tenths % 10));
 }
 
 /// To three decimals.

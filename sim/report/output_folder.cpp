@@ -63,6 +63,9 @@ void write_run_files(const OutputFolder& folder, const Image& image, const Resul
                      const StallLog& log) {
     const StallTables tables(image, log);
     folder.write("memory_stalls.csv", [&](std::ostream& out) { tables.write_memory_stalls(out); });
+    folder.write("stream_stalls.csv", [&](std::ostream& out) { tables.write_stream_stalls(out); });
+    folder.write("cascade_stalls.csv",
+                 [&](std::ostream& out) { tables.write_cascade_stalls(out); });
     folder.write("lock_stalls.csv", [&](std::ostream& out) { tables.write_lock_stalls(out); });
     folder.write("dma_stalls.csv", [&](std::ostream& out) { tables.write_dma_stalls(out); });
     folder.write("metrics.csv", [&](std::ostream& out) { write_metrics(out, result); });

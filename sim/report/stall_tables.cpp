@@ -21,9 +21,12 @@ std::string record_name(const StallRecord& record) {
 
 }  // namespace
 
-std::string tile_cell(Tile tile) { return fmt::format("Tile [{},{}]", tile.column, tile.row); }
+std::string tile_cell(Tile tile) {
+    return fmt::format("{}Tile [{},{}]", tile.is_compute() ? "" : "Memory ", tile.column, tile.row);
+}
 
-StallTables::StallTables(const Image& image, const StallLog& log) : image_(image), log_(log) {
+StallTables::StallTables(const Image& image, const StallLog& log)
+    : image_(image), log_(log), related_(image, log) {
     for (const BufferSet& set : image.sets) {
         if (set.kind == BufferSet::Kind::system)
             system_numbers_.emplace(set.buffers.front(), system_numbers_.size() + 1);
@@ -86,6 +89,53 @@ void StallTables::write_memory_stalls(std::ostream& out) const {
         });
 }
 
+std::string StallTables::related_cell(const StallRecord& record) const {
+    std::string cell;
+    for (const StallRecord* other : related_.of(record))
+        cell += (cell.empty() ? "" : " ") + record_name(*other);
+    return cell;
+}
+
+// A semaphore has no owner, so the holder is whoever has to release it.
+std::string StallTables::holder_cell(const Stall& stall) const {
+    std::string cell;
+    for (const Peer& peer : log_.peers().releasers(LockId{stall.resource.index})) {
+        const ChannelId id = peer.agent.channel();
+        const std::string name =
+            peer.agent == stall.agent ? ""
+            : peer.kernel             ? kernel_cell(peer.kernel)
+            : id ? image_.name(image_.channels[id].label) + '/' + channel_name(image_.channels[id])
+                 : name_of(image_, peer);
+        if (cell.find(name) == std::string::npos) cell += (cell.empty() ? "" : " ") + name;
+    }
+    return cell;
+}
+
+void StallTables::write_link_cells(CsvWriter& csv, const StallRecord& record) const {
+    const Stall& stall = record.stall;
+    const Peer& far = record.far_end;
+    const std::string far_end =
+        far.port ? image_.labels[far.port].owner + '/' + image_.labels[far.port].member
+                 : name_of(image_, far);
+    const bool is_full = stall.resource.kind == Resource::Kind::room;
+    csv.text(image_.labels[log_.peers().role(stall.resource, stall.agent).port].member)
+        .text(related_cell(record));
+    csv.text(is_full ? far_end : "").text(is_full ? "" : far_end);
+}
+
+void StallTables::write_stream_stalls(std::ostream& out) const {
+    write_core_stalls(
+        out, CoreState::stream,
+        "Stalled Port,Related Stalls,Full Destination Port,Empty Source Port",
+        [&](CsvWriter& csv, const StallRecord& record) { write_link_cells(csv, record); });
+}
+
+void StallTables::write_cascade_stalls(std::ostream& out) const {
+    write_core_stalls(
+        out, CoreState::cascade, "Stalled Port,Related Stalls,Full Destination,Empty Source",
+        [&](CsvWriter& csv, const StallRecord& record) { write_link_cells(csv, record); });
+}
+
 void StallTables::write_lock_stalls(std::ostream& out) const {
     write_core_stalls(
         out, CoreState::lock, "Type,Buffer,Stalled Port,Lock Holder,Related Stall",
@@ -97,7 +147,9 @@ void StallTables::write_lock_stalls(std::ostream& out) const {
                      : ring->writes  ? "Write"
                                      : "Read")
                 .text(buffer_cell(stall.parties[0]));
-            csv.text(ring == nullptr ? "" : image_.labels[ring->port].member).text("").text("");
+            csv.text(ring == nullptr ? "" : image_.labels[ring->port].member)
+                .text(holder_cell(stall))
+                .text(related_cell(record));
         });
 }
 
@@ -115,7 +167,10 @@ void StallTables::write_dma_stalls(std::ostream& out) const {
             .text(port.owner)
             .text(port.member);
         write_times(csv, record);
-        csv.text("").text(buffer_cell(record.stall.parties[0])).text("").end_row();
+        csv.text(related_cell(record))
+            .text(buffer_cell(record.stall.parties[0]))
+            .text(holder_cell(record.stall))
+            .end_row();
     }
 }
 

@@ -3,8 +3,7 @@
 #include <functional>
 #include <ostream>
 
-#include "models/base/peers.h"
-#include "sim/analysis/stall_log.h"
+#include "sim/analysis/related_stalls.h"
 #include "sim/report/csv.h"
 
 namespace aiestall {
@@ -15,6 +14,8 @@ public:
     StallTables(const Image& image, const StallLog& log);
 
     void write_memory_stalls(std::ostream& out) const;
+    void write_stream_stalls(std::ostream& out) const;
+    void write_cascade_stalls(std::ostream& out) const;
     void write_lock_stalls(std::ostream& out) const;
     void write_dma_stalls(std::ostream& out) const;
     void write_beats(std::ostream& out, PlioId port) const;
@@ -28,12 +29,17 @@ private:
     [[nodiscard]] std::string kernel_cell(KernelId kernel) const;
     [[nodiscard]] std::string buffer_cell(const Party& party) const;
 
+    void write_link_cells(CsvWriter& csv, const StallRecord& record) const;
+    [[nodiscard]] std::string related_cell(const StallRecord& record) const;
+    [[nodiscard]] std::string holder_cell(const Stall& stall) const;
+
     const Image& image_;
     const StallLog& log_;
+    RelatedStalls related_;
     std::map<BufferId, std::size_t> system_numbers_;
 };
 
-/// `Tile [24,0]`.
+/// `Tile [24,0]`, or `Memory Tile [3,0]`.
 [[nodiscard]] std::string tile_cell(Tile tile);
 
 }  // namespace aiestall

@@ -12,6 +12,11 @@ void write_states(JsonWriter& json, const ByState& numbers, const States& states
     });
 }
 
+void write_tile(JsonWriter& json, Tile tile) {
+    json.member("tile", tile);
+    if (!tile.is_compute()) json.member("memory_tile", true);
+}
+
 void write_kernel(JsonWriter& json, const KernelResult& kernel) {
     const KernelCounters& counters = kernel.counters;
     json.member("function", kernel.function)
@@ -26,10 +31,8 @@ void write_kernel(JsonWriter& json, const KernelResult& kernel) {
 
 void write_buffers(JsonWriter& json, const Result& result) {
     const auto write_buffer = [&](const BufferResult& buffer) {
-        json.member("name", buffer.name)
-            .member("tile", buffer.tile)
-            .member("address", buffer.address)
-            .member("bytes", buffer.bytes);
+        write_tile(json.member("name", buffer.name), buffer.tile);
+        json.member("address", buffer.address).member("bytes", buffer.bytes);
         std::vector<unsigned> banks;
         for (unsigned bank = buffer.first_bank; bank <= buffer.last_bank; ++bank)
             banks.push_back(bank);
@@ -45,7 +48,8 @@ void write_buffers(JsonWriter& json, const Result& result) {
 
 void write_conflict(JsonWriter& json, const Conflict& conflict) {
     if (conflict.kernel_id) json.member("kernel", conflict.kernel);
-    json.member("tile", conflict.tile).member("bank", conflict.bank);
+    write_tile(json, conflict.tile);
+    json.member("bank", conflict.bank);
     json.key("buffers").values(conflict.buffers);
     json.key("physical_banks").values(conflict.physical_banks);
     json.member("against",
@@ -68,10 +72,8 @@ void write_transfers(JsonWriter& json, const Result& result) {
         json.member("last_ps", io.last_ps).member("mb_per_s", rounded(io.mb_per_s));
     });
     json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
-        json.member("net", channel.net)
-            .member("port", channel.port)
-            .member("tile", channel.tile)
-            .member("channel", channel.channel);
+        write_tile(json.member("net", channel.net).member("port", channel.port), channel.tile);
+        json.member("channel", channel.channel);
         json.member("bytes", channel.bytes)
             .member("lock_stall_count", channel.lock_stalls)
             .member("lock_stall_cycles", channel.lock_stall_cycles);
@@ -80,7 +82,7 @@ void write_transfers(JsonWriter& json, const Result& result) {
 }
 
 void write_verdicts(JsonWriter& json, const Result& result) {
-    json.member("bottleneck", result.bottleneck.name);
+    json.member("bottleneck", result.bottleneck.name).member("root_cause", result.bottleneck.cause);
     json.key("advice").list(result.advice,
                             [&](const Advice& advice) { json.value(advice.text()); });
     json.key("remedies").objects(result.advice, [&](const Advice& advice) {
@@ -96,15 +98,24 @@ void write_verdicts(JsonWriter& json, const Result& result) {
             .member("where", finding.where.text());
         json.key("buffers").values(finding.buffers);
     });
-    json.key("deadlock").objects(result.deadlock, [&](const Blockage& blockage) {
-        json.member("waiter", blockage.waiter)
-            .member("on", blockage.on)
-            .member("waits_for", blockage.waits_for)
-            .member("reason", blockage.reason);
-    });
+    write_deadlock(json, result.deadlock);
 }
 
 }  // namespace
+
+void write_deadlock(JsonWriter& json, const Deadlock& deadlock) {
+    json.key("deadlock").objects(deadlock.waits, [&](const Blockage& wait) {
+        json.member("waiter", wait.waiter)
+            .member("on", wait.on)
+            .member("waits_for", wait.waits_for);
+        json.member("kind",
+                    std::array{"ring", "input_dry", "ended"}[static_cast<std::size_t>(wait.kind)]);
+        if (!wait.net.empty())
+            json.member("net", wait.net).member("words", wait.words).member("depth", wait.depth);
+        json.member("reason", wait.reason);
+    });
+    json.key("also_blocked").values(deadlock.bystanders);
+}
 
 void write_summary(JsonWriter& json, const Result& result) {
     json.object([&] {

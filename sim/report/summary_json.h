@@ -8,4 +8,7 @@ namespace aiestall {
 /// The object of `summary.json`.
 void write_summary(JsonWriter& json, const Result& result);
 
+/// The members `deadlock` and `also_blocked`.
+void write_deadlock(JsonWriter& json, const Deadlock& deadlock);
+
 }  // namespace aiestall

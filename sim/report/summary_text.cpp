@@ -13,12 +13,6 @@
 namespace aiestall {
 namespace {
 
-/// "1,024", or "137.5".
-std::string decimal(double value) {
-    const auto tenths = static_cast<std::uint64_t>(std::llround(value * 10));
-    return grouped(tenths / 10) + (tenths % 10 == 0 ? "" : fmt::format(".{}", tenths % 10));
-}
-
 std::string duration(double picoseconds) {
     if (picoseconds < 1e6) return fmt::format("{:.4g} ns", picoseconds / 1e3);
     if (picoseconds < 1e9) return fmt::format("{:.4g} us", picoseconds / 1e6);
@@ -72,18 +66,29 @@ private:
                               outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
         write_wrapped(
             out_, "Throughput  ",
-            fmt::format("{} cycles an iteration ({}){}", decimal(result_.iteration_cycles),
-                        duration(result_.iteration_cycles * period), rate));
+            !result_.has_period
+                ? "unknown: fewer than two iterations have ended"
+                : fmt::format("{} cycles an iteration ({}){}", decimal(result_.iteration_cycles),
+                              duration(result_.iteration_cycles * period), rate));
         write_wrapped(out_, "Bottleneck  ",
                       result_.bottleneck.name + ": " + result_.bottleneck.reason);
+        if (!result_.bottleneck.cause.empty())
+            write_wrapped(out_, "Cause       ", result_.bottleneck.cause);
     }
 
     void write_deadlock() {
-        if (result_.deadlock.empty()) return;
-        const std::size_t count = shown(result_.deadlock.size(), 10);
-        out_ << "\nWho waits for whom" << share(count, result_.deadlock.size()) << '\n';
+        const std::vector<Blockage>& waits = result_.deadlock.waits;
+        if (waits.empty()) return;
+        const std::size_t count = shown(waits.size(), 8);
+        const bool has_ring = std::ranges::count(waits, Blockage::Kind::ring, &Blockage::kind) > 0;
+        out_ << (has_ring ? "\nA ring of waits"
+                          : "\nNo ring: the waits end at something that has finished")
+             << share(count, waits.size()) << '\n';
         for (std::size_t index = 0; index < count; ++index)
-            write_wrapped(out_, "  ", result_.deadlock[index].reason);
+            write_wrapped(out_, "  - ", waits[index].reason);
+        const std::vector<std::string>& others = result_.deadlock.bystanders;
+        if (!others.empty())
+            write_wrapped(out_, "  Held up too: ", join(others, " and ", shown(others.size(), 6)));
     }
 
     /// All of them if they fit; otherwise the bottleneck, and those that lose most in the banks.
@@ -134,6 +139,7 @@ private:
         const std::vector<Conflict>& conflicts = result_.conflicts;
         const std::size_t costly = std::ranges::count_if(
             conflicts, [](const Conflict& conflict) { return conflict.stall_cycles > 0; });
+        if (result_.status == Status::deadlock && !in_full_) return;
         if (costly == 0) {
             if (!result_.kernels.empty()) out_ << "\nNo bank conflict stalls a core.\n";
             if (!in_full_ || conflicts.empty()) return;
@@ -172,7 +178,7 @@ private:
             entry->second[conflict.bank] += conflict.stall_cycles;
         }
         if (tiles.empty()) return;
-        const std::size_t count = shown(tiles.size(), 2);
+        const std::size_t count = shown(tiles.size(), result_.kernels.size() > 3 ? 1 : 2);
         out_ << "\nBanks in conflict"
              << (count == tiles.size()
                      ? ""
@@ -223,6 +229,10 @@ private:
             // One line however long, so that it can be pasted.
             if (!advice.settings.empty()) out_ << "     " << advice.command_line() << '\n';
             if (!advice.in_vitis.empty()) write_wrapped(out_, "     In Vitis: ", advice.in_vitis);
+        }
+        if (count == result_.advice.size() && result_.conflicts_without_advice > 0) {
+            out_ << fmt::format("  {} of no greater cost remain.\n",
+                                counted(result_.conflicts_without_advice, "more conflict"));
         }
     }
 

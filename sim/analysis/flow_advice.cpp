@@ -1,0 +1,167 @@
+#include "sim/analysis/flow_advice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/analysis/names.h"
+#include "sim/design/wording.h"
+
+namespace aiestall {
+namespace {
+
+double cycles_a_word(const Image& image, const Plio& plio) {
+    return image.device.clock.megahertz() / plio.clock.megahertz() / plio.beat_words;
+}
+
+/// The settings that bring a port nearest to the stream's rate; none if it is there already.
+std::vector<std::string> faster(const Image& image, const Plio& plio) {
+    constexpr unsigned kWidestWords = 4;
+    const double half_clock = image.device.clock.megahertz() / 2;
+    const double words_wanted =
+        image.device.stream_words() * cycles_a_word(image, plio) * plio.beat_words;
+    if (plio.beat_words >= words_wanted) return {};
+    const std::string key = "io." + image.name(plio.label);
+    // A file's lines hold as many words as the port is wide, so its width stays.
+    if (!plio.supply && words_wanted <= kWidestWords) return {key + ".bits=128"};
+    std::vector<std::string> settings;
+    const unsigned words = 2 * image.device.stream_words();
+    if (!plio.supply && plio.beat_words < words)
+        settings.push_back(fmt::format("{}.bits={}", key, 32 * std::min(words, kWidestWords)));
+    if (plio.clock.megahertz() < half_clock)
+        settings.push_back(fmt::format("{}.mhz={}", key, half_clock));
+    return settings;
+}
+
+std::optional<Advice> advise_on_ports(const RootCause& cause, const Waits& waits) {
+    constexpr std::size_t kMostPorts = 8;
+    const Image& image = waits.image;
+    const Plio& worst = image.plios[cause.culprit.agent.plio()];
+    const std::string& name = image.name(worst.label);
+    if (worst.supply &&
+        std::ranges::any_of(*worst.supply, [](const BeatRun& run) { return run.pause > 0; })) {
+        return Advice{.problem = fmt::format(
+                          "The file of {} has pauses, and the array waits for them.", name),
+                      .cure = "Only a faster source helps."};
+    }
+    if (faster(image, worst).empty()) {
+        if (cause.chain.empty()) return {};
+        return Advice{.problem = name + " is as fast as a port can be.",
+                      .cure = "For more throughput, split its data over two."};
+    }
+    Advice advice{.in_vitis = "a PLIO of 128 bits, or one of 64 bits at half the array's clock"};
+    // Those that are nearly as slow would only take its place.
+    std::vector<std::string> names;
+    for (const PlioId id : image.plios.ids()) {
+        const std::vector<std::string> settings = faster(image, image.plios[id]);
+        if (settings.empty() || waits.busy_cycles(AgentId::of(id)) < 0.45 * cause.busy_cycles)
+            continue;
+        names.push_back(image.name(image.plios[id].label));
+        if (names.size() <= kMostPorts)
+            advice.settings.insert(advice.settings.end(), settings.begin(), settings.end());
+    }
+    advice.problem = fmt::format("{} moves only {}.", name, word_rate(cycles_a_word(image, worst)));
+    if (names.size() > 1)
+        advice.cure = fmt::format("Speed up {} together.", join(names, " and ", kMostPorts));
+    return advice;
+}
+
+/// The kinds of link, stream or cascade, that join two cores.
+std::set<CoreState> links_between(const Waits& waits, AgentId one, AgentId other) {
+    std::set<CoreState> kinds;
+    for (const StreamPort& port : waits.image.stream_ports) {
+        if (port.is_output) continue;
+        const std::set ends{waits.peers.source(port.link).agent,
+                            waits.peers.reader(port.link).agent};
+        if (ends == std::set{one, other})
+            kinds.insert(port.is_cascade ? CoreState::cascade : CoreState::stream);
+    }
+    return kinds;
+}
+
+/// Nothing works all the time, so the agents must be waiting for one another.
+std::optional<Advice> advise_on_slack(const RootCause& cause, const Waits& waits,
+                                      const std::string& name) {
+    const Image& image = waits.image;
+    const AgentId agent = cause.culprit.agent;
+    const Waits::Debt debt = waits.largest_debt(agent);
+    if (!debt.peer.agent) return {};
+    Advice advice{.problem = fmt::format("Nothing is busy all the time: even {} waits for {}.",
+                                         name, phrase_for(image, debt.peer))};
+    const CoreState state = waits.state_of(debt.resource);
+    if (links_between(waits, agent, debt.peer.agent).size() > 1) {
+        advice.cure =
+            "A stream and a cascade join the two. Make both kernels use them in the same order and "
+            "at the same pace; 'aiestall fifos' says whether a deeper stream helps.";
+    } else if (state == CoreState::cascade) {
+        advice.cure = fmt::format(
+            "A cascade holds only {} transfers. Move the gets and puts so that they fall at the "
+            "same points of both calls.",
+            image.device.cascade_depth);
+    } else if (state == CoreState::stream) {
+        const bool forks = std::ranges::count(image.forks, image.links[debt.resource.link()].flow,
+                                              &Fork::flow) > 0;
+        advice.cure =
+            "Spread the gets and puts evenly, or deepen a FIFO: 'aiestall fifos' finds the depths.";
+        if (forks) advice.cure += " On a multicast only the branch that fills needs one.";
+        advice.in_vitis = "fifo_depth(net) = N, which from 40 words on is a DMA FIFO";
+    } else {
+        advice.cure =
+            "Give single buffers depth: 2, acquire async buffers late and release them early, or "
+            "see what 'aiestall fifos' finds.";
+        advice.in_vitis = "ping-pong buffers, the default without single_buffer()";
+    }
+    return advice;
+}
+
+std::optional<Advice> advise_on_kernel(const RootCause& cause, const Waits& waits,
+                                       const std::string& name) {
+    const auto& [neighbour, debt] = cause.chain.back();
+    if (neighbour.fork()) {
+        return Advice{.problem = fmt::format(
+                          "{} is the slowest receiver of multicast {}, and holds up the others.",
+                          name, name_of(waits.image, {neighbour})),
+                      .cure =
+                          "Shorten it, or give it a source of its own. A FIFO on its branch only "
+                          "rides out bursts."};
+    }
+    if (waits.state_of(debt.resource) != CoreState::cascade) {
+        return Advice{.problem = name + " sets the pace.",
+                      .cure = "Shorten it, or share its work among more cores; no FIFO helps."};
+    }
+    const std::string other = name_of(waits.image, waits.peers.role(debt.resource, neighbour));
+    const auto transfers =
+        static_cast<double>(std::max<Words>(waits.outcome.link_delivered[debt.resource.index], 1));
+    const bool has_stream_too = links_between(waits, neighbour, cause.culprit.agent).size() > 1;
+    return Advice{
+        .problem = fmt::format(
+            "For each transfer on their cascade {} works {:.3g} cycles, and {} {:.3g}.", name,
+            cause.busy_cycles / transfers, other, waits.busy_cycles(neighbour) / transfers),
+        .cure = fmt::format("Move work from {} to {} until they match{}.", name, other,
+                            has_stream_too ? ", on their stream as well" : "")};
+}
+
+}  // namespace
+
+std::optional<Advice> advise_on_flow(const RootCause& cause, const Waits& waits,
+                                     const Result& result) {
+    constexpr double kSaturated = 0.9;
+    const AgentId agent = cause.culprit.agent;
+    if (!agent) return {};
+    const std::string& name = result.bottleneck.name;
+    const bool is_steady =
+        result.status == Status::finished && result.iterations > 1 && !result.kernels.empty();
+    if (is_steady && cause.busy_cycles < kSaturated * result.iteration_cycles *
+                                             static_cast<double>(result.iterations)) {
+        return advise_on_slack(cause, waits, name);
+    }
+    if (agent.plio()) return advise_on_ports(cause, waits);
+    if (cause.stream)
+        return Advice{.problem = fmt::format("Net {} carries all that a stream can.", name),
+                      .cure = "Split its data over two nets, or let neighbours share a buffer."};
+    if (result.bottleneck.cause.empty()) return {};
+    return advise_on_kernel(cause, waits, name);
+}
+
+}  // namespace aiestall

@@ -1,0 +1,101 @@
+#include "sim/explore/fifo_sizing.h"
+
+#include <algorithm>
+
+#include "sim/analysis/deadlock.h"
+#include "sim/explore/fifo_search.h"
+
+namespace aiestall {
+namespace {
+
+/// The branches of each net that has, or needs, any depth.
+std::map<std::string, std::vector<std::size_t>> nets_that_matter(const FifoTrials& trials,
+                                                                 const Depths& depths) {
+    std::map<std::string, std::vector<std::size_t>> nets;
+    for (std::size_t net = 0; net < depths.size(); ++net)
+        nets[trials.design().nets[net].name].push_back(net);
+    std::erase_if(nets, [&](const auto& entry) {
+        return std::ranges::all_of(
+            entry.second, [&](std::size_t net) { return depths[net] + trials.given()[net] == 0; });
+    });
+    return nets;
+}
+
+/// One number serves a multicast if it does as well on every branch. Then `depths` is raised to it.
+FifoDepth depth_of(FifoTrials& trials, const std::vector<std::size_t>& branches, Depths& depths,
+                   double longest_period) {
+    FifoDepth depth;
+    Words most = 0;
+    for (const std::size_t net : branches) {
+        depth.by_receiver.emplace_back(trials.design().name(trials.design().nets[net].to),
+                                       depths[net]);
+        most = std::max(most, depths[net]);
+    }
+    Depths alike = depths;
+    for (const std::size_t net : branches) alike[net] = most;
+    if (trials.run(alike).finishes() && trials.run(alike).period <= longest_period) {
+        depth.on_every_branch = most;
+        depths = alike;
+    }
+    return depth;
+}
+
+}  // namespace
+
+FifoResult size_fifos(const Design& design, Cycle max_cycles) {
+    FifoTrials trials(design, max_cycles);
+    FifoResult result;
+    try {
+        const FifoTrials::Trial& given = trials.run(trials.given());
+        result = {
+            .given_status = given.status, .given_period = given.period, .deadlock = given.deadlock};
+        if (const std::optional<Depths> least = least_depths_to_finish(trials)) {
+            Depths minimum = *least;
+            Depths full = least_depths_for_throughput(trials, minimum);
+            result.status = Status::finished;
+            result.minimum_period = trials.run(minimum).period;
+            result.full_period = trials.run(full).period;
+            for (const auto& [name, branches] : nets_that_matter(trials, full)) {
+                result.nets.push_back(
+                    {name,
+                     depth_of(trials, branches, minimum, std::numeric_limits<double>::infinity()),
+                     depth_of(trials, branches, full, result.full_period * 1.005)});
+            }
+        } else {
+            result.status = Status::deadlock;
+            result.advice = advise_on(given.deadlock);
+        }
+    } catch (const FifoTrials::OutOfCycles&) {
+        result.status = Status::cycle_limit;
+    }
+    result.simulations = trials.count();
+    return result;
+}
+
+void confirm_fifo_cure(const Design& design, Cycle max_cycles, Advice& advice) {
+    // A fraction of a second. It counts cycles, so that the advice is the same on every machine.
+    constexpr Cycle kBudget = 20'000'000;
+    try {
+        FifoTrials trials(design, max_cycles, kBudget);
+        const std::optional<Depths> depths = least_depths_to_finish(trials);
+        if (!depths) {
+            advice.cure += " No FIFO that fits is deep enough.";
+            return;
+        }
+        for (const auto& [name, branches] : nets_that_matter(trials, *depths)) {
+            if (std::ranges::all_of(branches, [&](std::size_t net) {
+                    return (*depths)[net] == round_up(trials.given()[net], trials.step());
+                }))
+                continue;
+            FifoDepth depth;
+            for (const std::size_t net : branches)
+                depth.by_receiver.emplace_back(design.name(design.nets[net].to), (*depths)[net]);
+            advice.settings.push_back(depth.setting(name));
+        }
+        advice.cure += " With this it finishes:";
+    } catch (const FifoTrials::OutOfCycles&) {
+        advice.cure += " 'aiestall fifos' finds the depth, if there is one.";
+    }
+}
+
+}  // namespace aiestall
