@@ -99,13 +99,13 @@ TEST_F(Commands, OddNamesStayTextAndInsideTheFolder) {
     const Json summary = run(R"(
 device: vck190
 allocator: packed
-kernels: {"=it's,a": {function: copy, tile: [7, 0]}}
+kernels: {"@it's,a": {function: copy, tile: [7, 0]}}
 io: {in: {kind: input_plio}, ../out: {kind: output_plio}}
-nets: {x: {from: in, to: "=it's,a.in"}, y: {from: "=it's,a.out", to: ../out}}
+nets: {x: {from: in, to: "@it's,a.in"}, y: {from: "@it's,a.out", to: ../out}}
 )");
-    EXPECT_EQ(table("metrics.csv").at(0).at("Kernels"), "'=it's,a");
+    EXPECT_EQ(table("metrics.csv").at(0).at("Kernels"), "'@it's,a");
     EXPECT_EQ(table(".._out.beats.csv").size(), 4U * 512);
-    EXPECT_THAT(summary["advice"][0].text(), HasSubstr(R"(--set 'place.=it'\''s,a.)"));
+    EXPECT_THAT(summary["advice"][1].text(), HasSubstr(R"(--set 'place.@it'\''s,a.)"));
 }
 
 TEST_F(Commands, AUsersDeviceFileWorksLikeABundledOne) {
@@ -147,8 +147,9 @@ TEST(Schema, HasTheKeysAndKindsOfTheReader) {
         {"pointer", kPointer},        {"program_item", kProgramItem},
         {"kernel", kKernel},          {"input_plio", kInputPlio},
         {"output_plio", kOutputPlio}, {"net", kNet},
-        {"location", kLocation},      {"placement", kPlacement},
-        {"hardware", device_keys()}};
+        {"stream_port", kStreamPort}, {"shared_buffer", kSharedBuffer},
+        {"shared_port", kSharedPort}, {"location", kLocation},
+        {"placement", kPlacement},    {"hardware", device_keys()}};
     Strings kinds;
     for (const auto& [name, keys] : maps) {
         expect_keys(schema["definitions"][name], keys);
@@ -159,6 +160,7 @@ TEST(Schema, HasTheKeysAndKindsOfTheReader) {
     }
     List known = kPortKinds;
     known.insert(known.end(), kIoKinds.begin(), kIoKinds.end());
+    known.insert(known.end(), kSharedPortKinds.begin(), kSharedPortKinds.end());
     EXPECT_THAT(kinds, testing::UnorderedElementsAreArray(known));
     EXPECT_EQ(schema["properties"]["allocator"]["enum"].texts(), kAllocators);
 }

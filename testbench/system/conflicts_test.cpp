@@ -122,7 +122,7 @@ TEST_F(Conflicts, TheAdviceForEachExampleEndsTheConflictThatItNames) {
     for (const std::string& example : bundled_names(Shelf::examples)) {
         if (example.starts_with("hang")) continue;
         Strings settings;
-        for (const Json& remedy : run(example)["remedies"].items()) {
+        for (const Json& remedy : run(example, {"--max-records=0"})["remedies"].items()) {
             if (remedy["set"].size() == 0 || remedy["buffers"].size() == 0) continue;
             for (const std::string& setting : remedy["set"].texts()) settings.push_back(setting);
             for (const Strings& applied : {remedy["set"].texts(), settings}) {
@@ -135,6 +135,24 @@ TEST_F(Conflicts, TheAdviceForEachExampleEndsTheConflictThatItNames) {
     }
     EXPECT_GE(cured, 6);
     EXPECT_EQ(stall_cycles(run("fft_stage", {"params.annotated=1"}), "stage"), 0);
+}
+
+TEST_F(Conflicts, AdviceAlsoPinsWhatTheAllocatorWouldShiftIntoTheWay) {
+    const Strings packed{
+        "allocator=packed", "functions.f.ports.b.bytes=7168",
+        "functions.f.program=[load a; load b, {loop: 8, do: [load a; load stack]}]"};
+    Strings cured = packed;
+    for (const std::string& setting : run(kTwoPointers, packed)["remedies"][0]["set"].texts())
+        cured.push_back(setting);
+    EXPECT_EQ(stall_cycles(run(kTwoPointers, packed), "k"), 4);
+    EXPECT_EQ(stall_cycles(run(kTwoPointers, cured), "k"), 0);
+}
+
+TEST_F(Conflicts, AdviceNamesADelayedAccessAndNotAResourceThatIsThereAlready) {
+    const Json summary = run(kTwoPointers, {"functions.f.program=[{loop: 16, schedule: [load a "
+                                            "resource=a, store a resource=a delay=1]}]"});
+    EXPECT_THAT(summary["advice"][0].text(),
+                testing::AllOf(HasSubstr("delay="), testing::Not(HasSubstr("resource"))));
 }
 
 TEST_F(Conflicts, TheLibraryTakesTheseCyclesWhenNothingMeets) {

@@ -98,6 +98,43 @@ place: {k.in: {address: 0x400}, k.out: {address: 0x500}}
     }
 }
 
+TEST_F(Silicon, S11AMemoryTileFeedsACoreAWordACycle) {
+    const std::string reader = R"(
+device: npu1
+iterations: 1
+params: {words: 16384}
+functions:
+  fill: {ports: {out: {kind: output_stream}}, program: [{loop: $(words), do: [put out]}]}
+  read: {ports: {in: {kind: input_stream}}, program: [get in, {loop: $(words - 1), do: [get in]}]}
+kernels: {filler: {function: fill, tile: [1, 0]}, k: {function: read, tile: [0, 0]}}
+shared_buffers: {m: {memory_tile: [0, 0], bytes: $(4 * words), ports: {w: {kind: write}, r: {kind: read}}}}
+nets: {x: {from: filler.out, to: m.w}, y: {from: m.r, to: k.in}}
+)";
+    // It stalls once, for the first word.
+    EXPECT_EQ(run(reader)["kernels"]["k"]["stall_count"]["stream"].number(), 1);
+}
+
+TEST_F(Silicon, S13HalfAThousandWordsReachTheNextTileIn530Cycles) {
+    const Json summary = run(R"(
+device: vck190
+hardware: {mhz: 1000}
+iterations: 1
+functions:
+  give: {ports: {out: {kind: output_buffer, bytes: 2048}}, program: [nop]}
+  take: {ports: {in: {kind: input_buffer, bytes: 2048}}, program: [nop]}
+kernels: {a: {function: give, tile: [1, 2]}, b: {function: take, tile: [1, 3]}}
+nets: {x: {from: a.out, to: b.in, dma: true}}
+place: {a.out: {tile: [1, 2]}, b.in: {tile: [1, 3]}}
+)");
+    const auto end_of = [](const Row& row, const char* start, const char* duration) {
+        return (std::stod(row.at(start)) + std::stod(row.at(duration))) / 1000;
+    };
+    const double acquired = end_of(table("dma_stalls.csv").at(0), "START (PS)", "DURATION (PS)");
+    const double cycles =
+        end_of(table("lock_stalls.csv").at(0), "Start (ps)", "Duration (ps)") - acquired;
+    EXPECT_NEAR(cycles, 530, 0.05 * 530);
+}
+
 /// The rig of S7 and S8: sixteen times the core fills a buffer, hands it to a DMA, and runs
 /// `disturbance` on a scratch area. Returns the conflict cycles and the core's stalls.
 std::array<Cycle, 2> count_against_dma(Arbitration policy, Bytes scratch, Bytes buffer,
@@ -114,7 +151,7 @@ std::array<Cycle, 2> count_against_dma(Arbitration policy, Bytes scratch, Bytes 
         kTile, {{step::Loop{16}}, acquire(empty), fill, release(full), disturb, {step::EndLoop{}}});
     Descriptor descriptor = transfer(data, 256);
     descriptor.acquire = {full, 1};
-    descriptor.release = {empty, 1};
+    descriptor.releases = {{empty, 1}};
     const LinkId link = rig.link(12, 24);
     rig.channel(Channel::Direction::mm2s, link, {{{descriptor}}});
     rig.ideal_sink(link, Words{16} * 256);

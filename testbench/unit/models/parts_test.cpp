@@ -48,7 +48,7 @@ TEST(RoundRobin, ServesThreeRivalsInTurnAndWrapsPastTheLastPort) {
     RoundRobin arbiter;
     const auto grant = [&] {
         const ArbiterPort winner =
-            std::ranges::min({ArbiterPort{1}, ArbiterPort{5}, ArbiterPort{255}}, {},
+            std::ranges::min(std::array{ArbiterPort{1}, ArbiterPort{5}, ArbiterPort{255}}, {},
                              [&](ArbiterPort port) { return arbiter.place_of(port); });
         arbiter.serve(winner);
         return static_cast<int>(winner);
