@@ -77,3 +77,26 @@ memory_tile_locks: 64           # documented: the same
 memory_tile_dma_channels: 6     # documented: the same; in each direction
 memory_tile_dma_descriptors: 48 # documented: the same
 memory_tile_dimensions: 4       # documented: the same
+
+# GMIO
+noc_columns: [0, 1, 2, 3]       # documented: mlir-aie, target model
+gmio_channels: 2                # documented: aie-rt; in each direction
+gmio_max_burst: 256             # assumed: as on Versal
+gmio_outstanding: 16            # fitted: to a word a cycle on Phoenix (xdna-emu)
+
+# The NoC and DDR
+noc_mhz: 1800                   # assumed
+noc_flit_bytes: 16              # documented: AM020, array interface
+noc_chop_bytes: 256             # assumed: as on Versal
+noc_read_buffer_bytes: 8192     # assumed
+noc_chops_in_flight: 64         # assumed: as on Versal
+noc_request_ns: 40              # assumed: as on Versal
+noc_read_return_ns: 70          # assumed: as on Versal
+noc_write_return_ns: 30         # assumed: as on Versal
+ddr_ports: 4                    # assumed: as on Versal
+ddr_interleave: 4096            # assumed: as on Versal
+ddr:                            # assumed: the controllers
+  DDR0: {memory: lpddr5x-8533}  # assumed: it depends on the computer
+  DDR1: {memory: lpddr5x-8533}  # assumed: it depends on the computer
+  DDR2: {memory: lpddr5x-8533}  # assumed: it depends on the computer
+  DDR3: {memory: lpddr5x-8533}  # assumed: it depends on the computer

@@ -69,3 +69,25 @@ plio_inputs: 8                  # documented: AM009; 64-bit channels in a column
 plio_outputs: 6                 # documented: the same
 plio_fifo_beats: 12             # documented: AM009; that an entry is a beat is assumed
 plio_crossing_cycles: 4         # assumed
+
+# GMIO
+noc_columns: [2, 3, 6, 7, 10, 11, 18, 19, 26, 27, 34, 35, 42, 43, 46, 47] # documented: mlir-aie, target model
+gmio_channels: 2                # documented: aie-rt; in each direction
+gmio_max_burst: 256             # documented: UG1079
+gmio_outstanding: 4             # fitted: to one GMIO kernel's throughput (Vitis-Tutorials)
+
+# The NoC and DDR
+noc_mhz: 1000                   # documented: PG313; 960 to 1080 by speed grade
+noc_flit_bytes: 16              # documented: PG313
+noc_chop_bytes: 256             # documented: PG313
+noc_read_buffer_bytes: 2048     # documented: PG313
+noc_chops_in_flight: 64         # documented: PG313
+noc_request_ns: 40              # assumed: with the next, the 80 to 110 ns left over in AMD's latency figures
+noc_read_return_ns: 70          # assumed: the same
+noc_write_return_ns: 30         # assumed: the same, for writes
+ddr_ports: 4                    # documented: PG313
+ddr_interleave: 4096            # documented: PG313, with the processor powered
+ddr:                            # documented: the controllers
+  DDR0: {memory: ddr4-3200}     # documented: AMD's board file; its map is assumed
+  DDR1: {memory: lpddr4-3900}   # documented: AMD's board file
+  DDR2: {memory: lpddr4-3900}   # documented: AMD's board file

@@ -77,3 +77,25 @@ memory_tile_locks: 64           # documented: the same
 memory_tile_dma_channels: 6     # documented: the same; in each direction
 memory_tile_dma_descriptors: 48 # documented: the same
 memory_tile_dimensions: 4       # documented: the same
+
+# GMIO
+noc_columns: [2, 3, 6, 7, 14, 15, 22, 23, 30, 31, 34, 35] # documented: mlir-aie, target model
+gmio_channels: 2                # documented: aie-rt; in each direction
+gmio_max_burst: 256             # documented: UG1079
+gmio_outstanding: 4             # assumed: as fitted for vck190
+
+# The NoC and DDR
+noc_mhz: 1000                   # documented: PG313; 960 to 1080 by speed grade
+noc_flit_bytes: 16              # documented: PG313
+noc_chop_bytes: 256             # documented: PG313
+noc_read_buffer_bytes: 2048     # documented: PG313
+noc_chops_in_flight: 64         # documented: PG313
+noc_request_ns: 40              # assumed: with the next, the 80 to 110 ns left over in AMD's latency figures
+noc_read_return_ns: 70          # assumed: the same
+noc_write_return_ns: 30         # assumed: the same, for writes
+ddr_ports: 4                    # documented: PG313
+ddr_interleave: 4096            # documented: PG313, with the processor powered
+ddr:                            # documented: the controllers
+  DDR0: {memory: lpddr4-3733}   # documented: AMD's board file
+  DDR1: {memory: lpddr4-3733}   # documented: AMD's board file
+  DDR2: {memory: lpddr4-3733}   # documented: AMD's board file

@@ -77,3 +77,27 @@ memory_tile_locks: 64           # documented: the same
 memory_tile_dma_channels: 6     # documented: the same; in each direction
 memory_tile_dma_descriptors: 48 # documented: the same
 memory_tile_dimensions: 4       # documented: the same
+
+# GMIO
+noc_columns: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35] # assumed: all
+gmio_channels: 2                # assumed: as on the first generation
+gmio_max_burst: 512             # documented: AM029
+gmio_outstanding: 8             # assumed: the stream is twice as wide
+
+# The NoC and DDR
+noc_mhz: 1000                   # assumed: as on the first generation
+noc_flit_bytes: 16              # assumed: as on the first generation
+noc_chop_bytes: 256             # assumed: as on the first generation
+noc_read_buffer_bytes: 2048     # assumed: as on the first generation
+noc_chops_in_flight: 64         # assumed: as on the first generation
+noc_request_ns: 40              # assumed: as on the first generation
+noc_read_return_ns: 70          # assumed: as on the first generation
+noc_write_return_ns: 30         # assumed: as on the first generation
+ddr_ports: 2                    # documented: PG456
+ddr_interleave: 128             # documented: public VEK385 designs
+ddr:                            # documented: the controllers
+  DDR0: {memory: lpddr5x-8533}  # documented: public VEK385 designs
+  DDR1: {memory: lpddr5x-8533}  # documented: public VEK385 designs
+  DDR2: {memory: lpddr5x-8400}  # documented: the same
+  DDR3: {memory: lpddr5x-8400}  # documented: the same
+  DDR4: {memory: lpddr5x-8400}  # assumed: its rate

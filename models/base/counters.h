@@ -84,12 +84,26 @@ struct AgentCounters {
     std::uint64_t lock_stalls = 0;
     Cycle lock_stall_cycles = 0;
 
-    // PLIOs only.
-    Words first_beat_words = 0;
+    // Io ports only.
+    std::uint64_t bytes = 0;
+    std::uint64_t first_beat_bytes = 0;
     std::uint64_t beats = 0;
     Picoseconds first_beat_ps = 0;
     Picoseconds last_beat_ps = 0;
 
+    // Traffic masters only: its own clocks since its start, and those in which its kernel was
+    // served.
+    std::uint64_t clocks = 0;
+    std::uint64_t active_clocks = 0;
+
+    void count_beat(unsigned beat_bytes, Picoseconds time) {
+        bytes += beat_bytes;
+        words = bytes / kWordBytes;
+        last_beat_ps = time;
+        if (beats++ > 0) return;
+        first_beat_ps = time;
+        first_beat_bytes = beat_bytes;
+    }
     bool operator==(const AgentCounters&) const = default;
 };
 

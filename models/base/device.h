@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/base/bank_map.h"
+#include "models/base/dram.h"
 #include "models/base/units.h"
 
 namespace aiestall {
@@ -105,12 +106,22 @@ struct Device {
     unsigned plio_fifo_beats = 0;
     unsigned plio_crossing_cycles = 0;
 
+    std::vector<int> noc_columns;
+    unsigned gmio_channels = 0;  ///< In each direction of each of those columns.
+    unsigned gmio_max_burst = 0;
+    unsigned gmio_outstanding = 0;
+    NocShape noc;
+    Table<Controller> controllers;
+
     [[nodiscard]] unsigned stream_words() const { return stream_bits / 32; }
     [[nodiscard]] const TileShape& shape_of(Tile tile) const {
         return tile.is_compute() ? compute_tile : memory_tile;
     }
     [[nodiscard]] Bytes alignment_of(Bytes access) const {
         return std::min(access, vector_alignment);
+    }
+    [[nodiscard]] bool has_noc(int column) const {
+        return std::ranges::count(noc_columns, column) > 0;
     }
     [[nodiscard]] bool has_core(Tile tile) const;
     [[nodiscard]] bool has_plio(int column) const;

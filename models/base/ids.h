@@ -7,6 +7,7 @@ namespace aiestall {
 using BufferId = Id<struct Buffer>;
 using BufferSetId = Id<struct BufferSet>;
 using ChannelId = Id<struct Channel>;
+using ControllerId = Id<struct Controller>;
 using CoreId = Id<struct Core>;
 using FlowId = Id<struct Flow>;
 using ForkId = Id<struct Fork>;
@@ -16,30 +17,35 @@ using KernelId = Id<struct Kernel>;
 using LabelId = Id<struct Label>;
 using LinkId = Id<struct Link>;
 using LockId = Id<struct Lock>;
-using PlioId = Id<struct Plio>;
+using IoPortId = Id<struct IoPort>;
 using RegionId = Id<struct Region>;
 using RingId = Id<struct Ring>;
 using StreamPortId = Id<struct StreamPort>;
 
 /// Something that acts by itself, and may have to wait.
 struct AgentId {
-    enum class Kind : std::uint8_t { none, core, channel, plio, host, fork };
+    enum class Kind : std::uint8_t { none, core, channel, io, host, fork, controller };
 
     Kind kind = Kind::none;
     std::uint32_t index = 0;
 
     [[nodiscard]] static AgentId of(CoreId id) { return {Kind::core, id.index}; }
     [[nodiscard]] static AgentId of(ChannelId id) { return {Kind::channel, id.index}; }
-    [[nodiscard]] static AgentId of(PlioId id) { return {Kind::plio, id.index}; }
+    [[nodiscard]] static AgentId of(IoPortId id) { return {Kind::io, id.index}; }
     [[nodiscard]] static AgentId of(HostId id) { return {Kind::host, id.index}; }
 
     [[nodiscard]] static AgentId of(ForkId id) { return {Kind::fork, id.index}; }
 
+    [[nodiscard]] static AgentId of(ControllerId id) { return {Kind::controller, id.index}; }
+
     // Each of these is false if the agent is of another kind.
     [[nodiscard]] CoreId core() const { return kind == Kind::core ? CoreId{index} : CoreId{}; }
-    [[nodiscard]] PlioId plio() const { return kind == Kind::plio ? PlioId{index} : PlioId{}; }
+    [[nodiscard]] IoPortId io() const { return kind == Kind::io ? IoPortId{index} : IoPortId{}; }
     [[nodiscard]] HostId host() const { return kind == Kind::host ? HostId{index} : HostId{}; }
     [[nodiscard]] ForkId fork() const { return kind == Kind::fork ? ForkId{index} : ForkId{}; }
+    [[nodiscard]] ControllerId controller() const {
+        return kind == Kind::controller ? ControllerId{index} : ControllerId{};
+    }
     [[nodiscard]] ChannelId channel() const {
         return kind == Kind::channel ? ChannelId{index} : ChannelId{};
     }
@@ -56,6 +62,7 @@ struct Resource {
         words,  ///< `index` is a link that is empty.
         room,   ///< `index` is a link that is full.
         tasks,  ///< `index` is a DMA channel that is still at work.
+        ddr,    ///< `index` is a controller that has yet to answer.
     };
 
     Kind kind = Kind::none;
@@ -65,6 +72,8 @@ struct Resource {
     [[nodiscard]] static Resource words_in(LinkId id) { return {Kind::words, id.index}; }
     [[nodiscard]] static Resource room_in(LinkId id) { return {Kind::room, id.index}; }
     [[nodiscard]] static Resource tasks_of(ChannelId id) { return {Kind::tasks, id.index}; }
+
+    [[nodiscard]] static Resource data_of(ControllerId id) { return {Kind::ddr, id.index}; }
 
     /// False unless this is a wait on a link.
     [[nodiscard]] LinkId link() const {

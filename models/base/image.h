@@ -62,7 +62,7 @@ struct Image {
 
     Table<Core> cores;
     Table<Channel> channels;
-    Table<Plio> plios;
+    Table<IoPort> io_ports;
     Table<Host> hosts;
 
     /// The period is measured from the end of this iteration to the end of the last.

@@ -34,9 +34,9 @@ Peers::Peers(const Image& image)
         for (const LinkId branch : image.forks[id].outputs)
             writers_[branch.index] = {AgentId::of(id)};
     }
-    for (const PlioId id : image.plios.ids()) {
-        const Plio& plio = image.plios[id];
-        (plio.is_input ? writers_ : readers_)[plio.link.index] = {AgentId::of(id)};
+    for (const IoPortId id : image.io_ports.ids()) {
+        const IoPort& io = image.io_ports[id];
+        if (io.link) (io.is_input ? writers_ : readers_)[io.link.index] = {AgentId::of(id)};
     }
 }
 
@@ -96,6 +96,7 @@ Peer Peers::of(Resource resource, AgentId waiter) const {
     case Resource::Kind::words: return writer(resource.link());
     case Resource::Kind::room: return reader(resource.link());
     case Resource::Kind::tasks: return channel_peer(image_, ChannelId{resource.index});
+    case Resource::Kind::ddr: return {AgentId::of(ControllerId{resource.index})};
     case Resource::Kind::lock: break;
     default: return {};
     }

@@ -42,8 +42,10 @@ public:
     virtual void stall_ended(Cycle now, AgentId agent) = 0;
     /// From `now` on `branch` is full, and holds its fork up.
     virtual void fork_blocked(Cycle /*now*/, ForkId /*fork*/, LinkId /*branch*/) {}
+    /// A controller gave a read or a write command.
+    virtual void ddr_column(Picoseconds /*time*/, ControllerId /*controller*/, bool /*writes*/) {}
     /// An output PLIO took a beat in array cycle `now`, at the PL clock edge `time`.
-    virtual void beat(Cycle now, PlioId port, Picoseconds time, bool last) = 0;
+    virtual void beat(Cycle now, IoPortId port, Picoseconds time, bool last) = 0;
 };
 
 }  // namespace aiestall

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "models/base/dram.h"
 #include "models/base/ids.h"
 #include "models/base/program.h"
 #include "models/base/units.h"
@@ -76,8 +78,11 @@ struct BeatRun {
     bool last = false;   ///< Each beat carries TLAST.
 };
 
-/// A port between the array and programmable logic.
-struct Plio {
+enum class IoKind : std::uint8_t { plio, gmio, ddr_master };
+
+/// A port between the array and programmable logic or DDR, or a master that has only the DDR end.
+/// The run waits for a master as for an output.
+struct IoPort {
     LabelId label;
     bool is_input = false;
     std::optional<int> column;  ///< Chosen by the router if open.
@@ -88,6 +93,15 @@ struct Plio {
     /// The words that the run needs of it, where known. The run waits for an output to take them.
     std::optional<Words> needed_words;
     Words middle_words = 0;  ///< What an output has taken by the end of the middle iteration.
+    IoKind kind = IoKind::plio;
+    DdrTraffic ddr;
+
+    [[nodiscard]] bool uses_ddr() const { return kind != IoKind::plio; }
+    [[nodiscard]] unsigned beat_bytes() const { return beat_words * kWordBytes; }
+    /// What one access of a strided master moves.
+    [[nodiscard]] unsigned access_bytes() const {
+        return std::min({ddr.demand, beat_bytes(), ddr.burst});
+    }
 };
 
 }  // namespace aiestall

@@ -67,6 +67,12 @@ struct Frequency {
     [[nodiscard]] Cycle cycles_in(Picoseconds time) const {
         return static_cast<Cycle>(Wide{time} * hertz / kPicosecondsPerSecond);
     }
+    /// The first cycle that starts after `time`.
+    [[nodiscard]] Cycle edge_after(Picoseconds time) const {
+        Cycle edge = cycles_in(time);
+        while (time_of(edge) <= time) ++edge;
+        return edge;
+    }
     auto operator<=>(const Frequency&) const = default;
 };
 

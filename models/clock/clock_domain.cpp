@@ -28,7 +28,9 @@ void ClockDomain::schedule_edge() {
     const Cycle next = scheduler_.next_cycle();
     if (scheduler_.finished() || next >= limit_) return;
     const Picoseconds now = simcontext()->time_stamp().value();
-    edge_.notify(sc_core::sc_time::from_value(frequency_.time_of(next) - now));
+    // An edge of this very instant has its wake-up pending already.
+    if (frequency_.time_of(next) > now)
+        edge_.notify(sc_core::sc_time::from_value(frequency_.time_of(next) - now));
 }
 
 }  // namespace aiestall

@@ -20,6 +20,11 @@ public:
                 Heartbeat heartbeat);
 
     [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+    /// For a module with a clock of its own: steps `agent` in `cycle`, which starts after now.
+    void wake_from_outside(Agent& agent, Cycle cycle) {
+        scheduler_.wake(agent, cycle);
+        if (!failure_) schedule_edge();
+    }
     /// Throws what a model threw. SystemC would have replaced it with a report of its own.
     void rethrow_failure() const;
 
@@ -27,7 +32,10 @@ private:
     SC_HAS_PROCESS(ClockDomain);
     static constexpr unsigned kStepsPerHeartbeat = 4096;
 
-    void start_of_simulation() override { schedule_edge(); }
+    void start_of_simulation() override {
+        if (!scheduler_.finished() && scheduler_.next_cycle() < limit_)
+            edge_.notify(sc_core::SC_ZERO_TIME);
+    }
     void tick();
     void schedule_edge();
 

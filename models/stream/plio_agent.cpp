@@ -2,10 +2,10 @@
 
 namespace aiestall {
 
-PlioAgent::PlioAgent(const Context& context, PlioId id, LinkQueue& link)
+PlioAgent::PlioAgent(const Context& context, IoPortId id, LinkQueue& link)
     : Agent(AgentId::of(id)),
       context_(context),
-      plio_(context.image.plios[id]),
+      plio_(context.image.io_ports[id]),
       link_(link),
       ratio_(context.image.device.clock, plio_.clock) {
     context.scheduler.add(*this);
@@ -62,7 +62,7 @@ void PlioAgent::expect_beat(Cycle now) {
 Cycle PlioAgent::commit(Cycle now) {
     if (beat_words_ == 0) return retry_at_;
     work(now);
-    count_beat();
+    tally().count_beat(beat_words_ * kWordBytes, plio_.clock.time_of(edge_));
     skip_edges(1);
     if (plio_.is_input) {
         send_beat(now);
@@ -70,16 +70,6 @@ Cycle PlioAgent::commit(Cycle now) {
         take_beat(now);
     }
     return counters().finished_at ? kNever : edge_cycle_;
-}
-
-void PlioAgent::count_beat() {
-    AgentCounters& counters = tally();
-    counters.words += beat_words_;
-    counters.last_beat_ps = plio_.clock.time_of(edge_);
-    if (counters.beats++ == 0) {
-        counters.first_beat_ps = counters.last_beat_ps;
-        counters.first_beat_words = beat_words_;
-    }
 }
 
 void PlioAgent::send_beat(Cycle now) {
@@ -94,7 +84,7 @@ void PlioAgent::take_beat(Cycle now) {
     for (unsigned word = 0; word < beat_words_; ++word) last = link_.pop(now).last;
     AgentCounters& counters = tally();
     if (context_.probe != nullptr) {
-        context_.probe->beat(now, id().plio(), counters.last_beat_ps, last);
+        context_.probe->beat(now, id().io(), counters.last_beat_ps, last);
     }
     if (counters.words - beat_words_ < plio_.middle_words) counters.iterations.middle = now + 1;
     counters.iterations.latest = now + 1;

@@ -10,7 +10,7 @@ namespace aiestall {
 /// crossing's FIFO is part of the link.
 class PlioAgent final : public Agent {
 public:
-    PlioAgent(const Context& context, PlioId id, LinkQueue& link);
+    PlioAgent(const Context& context, IoPortId id, LinkQueue& link);
 
     void request(Cycle now) override;
     Cycle commit(Cycle now) override;
@@ -20,13 +20,13 @@ private:
     void expect_beat(Cycle now);
     void send_beat(Cycle now);
     void take_beat(Cycle now);
-    void count_beat();
+
     /// Moves on to the next run of the supply that has beats, and waits out the pauses before it.
     void open_run(Cycle now);
     void skip_edges(std::uint64_t edges);
 
     Context context_;
-    const Plio& plio_;
+    const IoPort& plio_;
     LinkQueue& link_;
     ClockRatio ratio_;
 

@@ -12,14 +12,14 @@ class PlioModule final : public sc_core::sc_module {
 public:
     LinkPort stream{"stream"};
 
-    PlioModule(const sc_core::sc_module_name& name, const Context& context, PlioId id)
+    PlioModule(const sc_core::sc_module_name& name, const Context& context, IoPortId id)
         : sc_module(name), context_(context), id_(id) {}
 
 private:
     void end_of_elaboration() override { agent_.emplace(context_, id_, stream->queue()); }
 
     Context context_;
-    PlioId id_;
+    IoPortId id_;
     std::optional<PlioAgent> agent_;
 };
 

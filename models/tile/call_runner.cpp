@@ -1,19 +1,13 @@
 #include "models/tile/call_runner.h"
 
+#include "models/base/random.h"
+
 #include <stdexcept>
 
 namespace aiestall {
 namespace {
 
 const Instruction kEmptyBundle{};
-
-// SplitMix64: its state is one word, so reseeding on every call is free.
-std::uint64_t next_random(std::uint64_t& state) {
-    std::uint64_t value = state += 0x9E3779B97F4A7C15;
-    value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
-    value = (value ^ value >> 27) * 0x94D049BB133111EB;
-    return value ^ value >> 31;
-}
 
 }  // namespace
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/clock/context.h"
+#include "models/ddr/dram_controller.h"
+#include "models/ddr/memory_target.h"
+
+namespace aiestall {
+
+/// The DDRMC. Its ports take turns to put a column into the queue; a request ends when its last
+/// column is in, and is answered when the last has crossed the data bus.
+class DdrmcModule final : public MemoryTarget {
+public:
+    DdrmcModule(const sc_core::sc_module_name& name, const Context& context, ControllerId id);
+
+    tlm::tlm_sync_enum nb_transport_fw(int port, tlm::tlm_generic_payload& payload,
+                                       tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
+    [[nodiscard]] ControllerCounters close(Picoseconds end) override {
+        return controller_.close(end / memory_.tck_ps);
+    }
+
+private:
+    SC_HAS_PROCESS(DdrmcModule);
+
+    struct Transaction {
+        tlm::tlm_generic_payload* payload = nullptr;
+        unsigned port = 0;
+        unsigned bytes_unserved = 0;
+        DramClock data_end = 0;
+    };
+    /// The request that a port is taking apart.
+    struct Intake {
+        std::uint32_t tag = 0;
+        DdrAddress next = 0;
+        DdrAddress end = 0;
+        DramClock from = kNever;
+    };
+
+    void tick();
+    void take_a_column(DramClock now);
+    void note_served(const DramChannel::Served& served, DramClock now);
+    void send_back(const Transaction& transaction, tlm::tlm_phase phase, DramClock clocks_from_now);
+    void wake_at(DramClock clock);
+
+    const Memory& memory_;
+    ControllerId id_;
+    Probe* probe_;
+    DramController controller_;
+    std::vector<Intake> intakes_;
+    std::vector<Transaction> transactions_;
+    std::vector<std::uint32_t> free_tags_;
+    std::size_t last_port_ = 0;
+    sc_core::sc_event edge_;
+};
+
+}  // namespace aiestall

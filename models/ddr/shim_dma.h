@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/clock/context.h"
+#include "models/ddr/burst_window.h"
+#include "models/stream/link_queue.h"
+
+namespace aiestall {
+
+/// The shim DMA channel of a GMIO. It keeps `outstanding` bursts under way, and moves a stream beat
+/// a cycle. A burst that is read counts until its last word has left; one that is written, from its
+/// first word until the controller has answered.
+class ShimDma final : public Agent {
+public:
+    ShimDma(const Context& context, IoPortId id, LinkQueue& link, NocEntry& noc);
+
+    void request(Cycle now) override;
+    Cycle commit(Cycle now) override;
+
+private:
+    void look_at_output(Cycle now);
+    void move_words(Cycle now);
+
+    Context context_;
+    const IoPort& port_;
+    LinkQueue& link_;
+    BurstWindow window_;
+    unsigned gathered_ = 0;  // Bytes of the burst that an output is filling.
+    // What this cycle's request phase decided.
+    unsigned words_ = 0;
+    Resource blocker_;
+    Cycle retry_at_ = kNever;
+};
+
+}  // namespace aiestall
