@@ -1,7 +1,7 @@
 aiestall_layer(design PUBLIC aiestall_base fmt::fmt PRIVATE Boost::headers)
 aiestall_layer(mapping PUBLIC aiestall_design PRIVATE Boost::headers)
 aiestall_layer(formats PUBLIC aiestall_design PRIVATE Boost::headers yaml-cpp)
-aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile spdlog::spdlog)
+aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr spdlog::spdlog)
 aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping)
 aiestall_layer(report PUBLIC aiestall_analysis)
 aiestall_layer(explore PUBLIC aiestall_analysis)

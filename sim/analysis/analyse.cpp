@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/analysis/bandwidth_log.h"
 #include "sim/analysis/bank_advice.h"
 #include "sim/analysis/bottleneck.h"
 #include "sim/analysis/conflicts.h"
+#include "sim/analysis/ddr_advice.h"
+#include "sim/analysis/ddr_analysis.h"
 #include "sim/analysis/deadlock.h"
 #include "sim/analysis/flow_advice.h"
 #include "sim/analysis/names.h"
@@ -68,16 +71,16 @@ void add_buffers(const Image& image, Result& result) {
 }
 
 void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
-    for (const PlioId id : image.plios.ids()) {
-        const Plio& plio = image.plios[id];
+    for (const IoPortId id : image.io_ports.ids()) {
+        const IoPort& io = image.io_ports[id];
         const AgentCounters& moved = outcome.agents.at(AgentId::of(id));
         // The time from the first beat to the last carries every beat but one.
-        const auto timed_bytes =
-            static_cast<double>((moved.words - moved.first_beat_words) * kWordBytes);
+        const auto timed_bytes = static_cast<double>(moved.bytes - moved.first_beat_bytes);
         const auto span = static_cast<double>(moved.last_beat_ps - moved.first_beat_ps);
-        result.io.push_back({image.name(plio.label), plio.is_input, plio.column.value_or(0),
-                             moved.words * kWordBytes, moved.first_beat_ps, moved.last_beat_ps,
+        result.io.push_back({image.name(io.label), io.is_input, io.column, moved.bytes,
+                             moved.first_beat_ps, moved.last_beat_ps,
                              span > 0 ? timed_bytes / span * 1e6 : 0});
+        if (io.uses_ddr()) result.io.back().ddr = describe_ddr_port(image, outcome, id);
     }
     for (const ChannelId id : image.channels.ids()) {
         const Channel& channel = image.channels[id];
@@ -92,14 +95,15 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
 
 Result analyse(const Image& image, const Outcome& outcome) {
     const std::optional<double> period = period_of(image, outcome);
-    Result result{.status = outcome.status,
-                  .device = image.device.name,
-                  .clock = image.device.clock,
-                  .logical_banks = image.device.compute_tile.memory.logical_banks(),
-                  .iterations = image.iterations,
-                  .cycles = outcome.cycles,
-                  .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
-                  .has_period = period.has_value()};
+    Result result{
+        .status = outcome.status,
+        .device = image.device.name,
+        .clock = image.device.clock,
+        .logical_banks = image.cores.empty() ? 0 : image.device.compute_tile.memory.logical_banks(),
+        .iterations = image.iterations,
+        .cycles = outcome.cycles,
+        .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
+        .has_period = period.has_value()};
     add_kernels_and_tiles(image, outcome, result);
     add_buffers(image, result);
     add_transfers(image, outcome, result);
@@ -117,6 +121,10 @@ Result analyse(const Image& image, const Outcome& outcome) {
     } else if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result)) {
         result.advice.push_back(*advice);
     }
+    result.controllers = describe_controllers(image, outcome);
+    result.ddr_window_ns = default_window_ns(result.clock.time_of(result.cycles));
+    if (!outcome.controllers.empty() && outcome.status != Status::deadlock)
+        advise_on_ddr(image, result);
     advise_on_banks(image, result);
     return result;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/analysis/ddr_analysis.h"
 #include "sim/analysis/names.h"
 #include "sim/design/wording.h"
 
@@ -20,7 +21,7 @@ AgentId last_to_finish(const Waits& waits) {
     AgentId last;
     std::pair<Cycle, double> latest;
     for (const auto& [agent, counters] : waits.outcome.agents) {
-        const bool is_output = agent.plio() && !waits.image.plios[agent.plio()].is_input;
+        const bool is_output = agent.io() && !waits.image.io_ports[agent.io()].is_input;
         if (!agent.core() && !is_output) continue;
         const std::pair end(counters.finished_at.value_or(kNever), waits.busy_cycles(agent));
         if (last && end <= latest) continue;
@@ -41,15 +42,37 @@ public:
     explicit CulpritSearch(const Waits& waits) : waits_(waits), image_(waits.image) {}
 
     RootCause run() {
-        std::set<AgentId> seen;
-        for (AgentId agent = last_to_finish(waits_); agent && seen.insert(agent).second;
-             agent = waits_.largest_debt(agent).peer.agent) {
+        std::vector<AgentId> path;
+        AgentId next = last_to_finish(waits_);
+        for (; next && std::ranges::count(path, next) == 0;
+             next = waits_.largest_debt(next).peer.agent)
+            path.push_back(next);
+        if (path.size() > 1 && path.back().controller()) {
+            // A controller has work whenever anyone waits for it, even just for the trip.
+            const AgentId port = path[path.size() - 2];
+            const DdrLimit limit = describe_ddr_port(image_, waits_.outcome, port.io()).limit;
+            const AgentId culprit = limit == DdrLimit::dram ? path.back() : port;
+            if (limit >= DdrLimit::noc) return {{culprit}, {}, waits_.busy_cycles(culprit)};
+        }
+        const RootCause busiest = busiest_of(path);
+        if (!next || !has_slack(busiest, waits_)) return busiest;
+        // Nobody works all the time, so the pace is set by those at the end, who wait for one
+        // another.
+        const RootCause in_loop = busiest_of({std::ranges::find(path, next), path.end()});
+        return in_loop.culprit.agent ? in_loop : busiest;
+    }
+
+private:
+    RootCause busiest_of(const std::vector<AgentId>& agents) {
+        best_ = {};
+        most_ = 0;
+        for (const AgentId agent : agents) {
             if (agent.core()) consider_streams(agent);
             if (agent.channel()) {
                 consider({{agent},
                           image_.links[image_.channels[agent.channel()].link].flow,
                           waits_.busy_cycles(agent)});
-            } else if (agent.core() || agent.plio()) {
+            } else if (agent.core() || agent.io()) {
                 consider(
                     {{agent, agent.core() ? heaviest_kernel(waits_, agent.core()) : KernelId{}},
                      {},
@@ -58,8 +81,6 @@ public:
         }
         return best_;
     }
-
-private:
     // A core's port moves a word a cycle.
     void consider_streams(AgentId core) {
         for (const StreamPort& port : image_.stream_ports) {
@@ -92,10 +113,21 @@ std::string pace_of(const RootCause& cause, const Waits& waits) {
             counted(std::llround(cause.busy_cycles / static_cast<double>(iterations)), "cycle"));
     }
     if (cause.stream) return "carries all that a stream can";
-    const Plio& plio = waits.image.plios[agent.plio()];
+    if (const ControllerId id = agent.controller()) {
+        const Memory& memory = waits.image.device.controllers[id].memory;
+        const ControllerResult figures = describe_controller(
+            {"", memory}, waits.outcome.controllers.at(id),
+            waits.image.device.clock.time_of(waits.outcome.cycles) / memory.tck_ps);
+        return fmt::format("moves {:.0f} % of its peak, with {:.0f} % row hits",
+                           figures.percent_of_peak, figures.row_hit_percent);
+    }
+    const IoPort& io = waits.image.io_ports[agent.io()];
+    if (io.uses_ddr())
+        return "is limited by " +
+               describe_ddr_port(waits.image, waits.outcome, agent.io()).limit_in_words;
     const Words words =
-        std::max<Words>(std::min(waits.of(agent).words, plio.needed_words.value_or(kEndless)), 1);
-    return (plio.is_input ? "brings " : "takes ") +
+        std::max<Words>(std::min(waits.of(agent).words, io.needed_words.value_or(kEndless)), 1);
+    return (io.is_input ? "brings " : "takes ") +
            word_rate(cause.busy_cycles / static_cast<double>(words));
 }
 
@@ -136,6 +168,15 @@ std::string story_of(const RootCause& cause, const Waits& waits, const std::stri
 
 }  // namespace
 
+bool has_slack(const RootCause& cause, const Waits& waits) {
+    constexpr double kSaturated = 0.9;
+    const Image& image = waits.image;
+    if (waits.outcome.status != Status::finished || image.iterations == 1 || image.cores.empty())
+        return false;
+    return cause.busy_cycles <
+           kSaturated * *period_of(image, waits.outcome) * static_cast<double>(image.iterations);
+}
+
 RootCause find_root_cause(const Waits& waits) {
     RootCause cause = CulpritSearch(waits).run();
     std::map<AgentId, Waits::Debt> debts;
@@ -166,9 +207,10 @@ Bottleneck describe(const RootCause& cause, const Waits& waits) {
     Bottleneck bottleneck{
         cause.stream ? image.name(image.flows[cause.stream].label) : name_of(image, cause.culprit),
         fmt::format("{} is busy for {:.0f} % of the run",
-                    cause.stream   ? "the net"
-                    : agent.core() ? "its core"
-                                   : "the port",
+                    cause.stream         ? "the net"
+                    : agent.core()       ? "its core"
+                    : agent.controller() ? "the controller"
+                                         : "the port",
                     100 * cause.busy_cycles / cycles)};
     if (!cause.chain.empty() &&
         static_cast<double>(cause.chain.front().second.cycles) >= kNoticeableShare * cycles) {

@@ -19,6 +19,9 @@ struct RootCause {
 /// one on that path that waits least.
 [[nodiscard]] RootCause find_root_cause(const Waits& waits);
 
+/// Whether even the culprit is idle for a tenth of the steady period.
+[[nodiscard]] bool has_slack(const RootCause& cause, const Waits& waits);
+
 [[nodiscard]] Bottleneck describe(const RootCause& cause, const Waits& waits);
 
 }  // namespace aiestall

@@ -105,16 +105,17 @@ private:
         Sum& sum = entry->second;
         Conflict& conflict = sum.conflict;
         if (is_new) {
-            conflict = {.kernel = kernel ? image_.name(kernel) : "",
-                        .against = !rival            ? Conflict::Rival::dma
-                                   : rival == kernel ? Conflict::Rival::self
-                                                     : Conflict::Rival::core,
-                        .rival_kernel = rival && rival != kernel ? image_.name(rival) : "",
-                        .tile = image_.buffers[*buffers.begin()].tile,
-                        .bank = count.key.bank,
-                        .curable = buffers.size() > 1,
-                        .kernel_id = kernel,
-                        .buffer_ids = {buffers.begin(), buffers.end()}};
+            conflict = {
+                .kernel = kernel ? image_.name(kernel) : "",
+                .against = !rival            ? Conflict::Rival::dma
+                           : rival == kernel ? Conflict::Rival::self
+                                             : Conflict::Rival::core,
+                .rival_kernel = rival && rival != kernel ? image_.name(rival) : "",
+                .tile = image_.buffers[*buffers.begin()].tile,
+                .bank = count.key.bank,
+                .curable = buffers.size() > 1 && image_.buffers[*buffers.begin()].tile.is_compute(),
+                .kernel_id = kernel,
+                .buffer_ids = {buffers.begin(), buffers.end()}};
             for (const BufferId buffer : buffers) conflict.buffers.push_back(image_.name(buffer));
         }
         for (const std::size_t party : parties) sum.regions.insert(count.key.regions[party]);

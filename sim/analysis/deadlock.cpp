@@ -40,7 +40,7 @@ private:
 
     [[nodiscard]] bool is_needed(AgentId agent) const {
         return is_blocked(agent) &&
-               (agent.core() || (agent.plio() && !image_.plios[agent.plio()].is_input));
+               (agent.core() || (agent.io() && !image_.io_ports[agent.io()].is_input));
     }
 
     [[nodiscard]] Hop hop_from(AgentId agent) const {
@@ -61,7 +61,8 @@ private:
             path.push_back(hop_from(agent));
         if (path.empty()) return;
         if (!is_blocked(agent)) {
-            const bool is_dry = agent.plio() && image_.plios[agent.plio()].is_input;
+            const bool is_dry = agent.io() && image_.io_ports[agent.io()].is_input &&
+                                !image_.io_ports[agent.io()].uses_ddr();
             return list(path.back(), is_dry ? Blockage::Kind::input_dry : Blockage::Kind::ended);
         }
         const auto closes =
@@ -88,6 +89,19 @@ private:
         }
         add_fill(hop, blockage);
         deadlock_.waits.push_back(std::move(blockage));
+        if (kind == Blockage::Kind::ring && hop.target.kernel) add_turn(hop.target);
+    }
+
+    /// The kernel that is awaited may itself only be waiting for its turn on the core.
+    void add_turn(const Peer& awaited) {
+        const Peer running = hop_from(awaited.agent).waiter;
+        if (running.kernel == awaited.kernel) return;
+        const std::string tile = tile_phrase(image_.tile_of(awaited.kernel));
+        const std::string& name = image_.name(awaited.kernel);
+        deadlock_.waits.push_back(
+            {Blockage::Kind::ring, name, tile, name_of(image_, running),
+             fmt::format("{} cannot start until {} returns, since they share {}", name,
+                         name_of(image_, running), tile)});
     }
 
     /// Of the full links on the way, or else of the empty ones.
@@ -133,7 +147,7 @@ private:
 
 Deadlock explain_deadlock(const Waits& waits) { return DeadlockSearch(waits).run(); }
 
-Advice advise_on(const Deadlock& deadlock) {
+Advice advise_on(const Deadlock& deadlock, bool fifos_may_help) {
     const std::vector<Blockage>& waits = deadlock.waits;
     const auto open_end = std::ranges::find_if(
         waits, [](const Blockage& wait) { return wait.kind != Blockage::Kind::ring; });
@@ -161,15 +175,15 @@ Advice advise_on(const Deadlock& deadlock) {
         return {.problem = fmt::format(
                     "Multicast {} stops for all its receivers, because {} takes no more.",
                     full->net, full->full_branch),
-                .cure =
-                    "Give that receiver a source or a channel of its own, or its branch a FIFO for "
-                    "all that it must put off.",
-                .in_vitis = "a port for each receiver, or fifo_depth(net) on that branch"};
+                .cure = fmt::format(
+                    "Give that receiver a source or a channel of its own{}.",
+                    fifos_may_help ? ", or its branch a FIFO for all that it must put off" : ""),
+                .in_vitis = "a port for each receiver"};
     }
     return {.problem = fmt::format("Net {} cannot hold all that is written before {} is read.",
                                    full->net, full->full_branch),
-            .cure = "Deepen its FIFO, or read in the order of writing.",
-            .in_vitis = "fifo_depth(net) = N"};
+            .cure = fmt::format("{} the kernels so that it is read while it is written.",
+                                fifos_may_help ? "Deepen its FIFO, or change" : "Change")};
 }
 
 }  // namespace aiestall

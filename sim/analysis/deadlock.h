@@ -10,6 +10,6 @@ namespace aiestall {
 [[nodiscard]] Deadlock explain_deadlock(const Waits& waits);
 
 /// The cure as far as the waits alone tell it.
-[[nodiscard]] Advice advise_on(const Deadlock& deadlock);
+[[nodiscard]] Advice advise_on(const Deadlock& deadlock, bool fifos_may_help = true);
 
 }  // namespace aiestall

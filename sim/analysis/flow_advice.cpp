@@ -11,25 +11,25 @@
 namespace aiestall {
 namespace {
 
-double cycles_a_word(const Image& image, const Plio& plio) {
-    return image.device.clock.megahertz() / plio.clock.megahertz() / plio.beat_words;
+double cycles_a_word(const Image& image, const IoPort& io) {
+    return image.device.clock.megahertz() / io.clock.megahertz() / io.beat_words;
 }
 
 /// The settings that bring a port nearest to the stream's rate; none if it is there already.
-std::vector<std::string> faster(const Image& image, const Plio& plio) {
+std::vector<std::string> faster(const Image& image, const IoPort& io) {
     constexpr unsigned kWidestWords = 4;
     const double half_clock = image.device.clock.megahertz() / 2;
     const double words_wanted =
-        image.device.stream_words() * cycles_a_word(image, plio) * plio.beat_words;
-    if (plio.beat_words >= words_wanted) return {};
-    const std::string key = "io." + image.name(plio.label);
+        image.device.stream_words() * cycles_a_word(image, io) * io.beat_words;
+    if (io.uses_ddr() || io.beat_words >= words_wanted) return {};
+    const std::string key = "io." + image.name(io.label);
     // A file's lines hold as many words as the port is wide, so its width stays.
-    if (!plio.supply && words_wanted <= kWidestWords) return {key + ".bits=128"};
+    if (!io.supply && words_wanted <= kWidestWords) return {key + ".bits=128"};
     std::vector<std::string> settings;
     const unsigned words = 2 * image.device.stream_words();
-    if (!plio.supply && plio.beat_words < words)
+    if (!io.supply && io.beat_words < words)
         settings.push_back(fmt::format("{}.bits={}", key, 32 * std::min(words, kWidestWords)));
-    if (plio.clock.megahertz() < half_clock)
+    if (io.clock.megahertz() < half_clock)
         settings.push_back(fmt::format("{}.mhz={}", key, half_clock));
     return settings;
 }
@@ -37,7 +37,7 @@ std::vector<std::string> faster(const Image& image, const Plio& plio) {
 std::optional<Advice> advise_on_ports(const RootCause& cause, const Waits& waits) {
     constexpr std::size_t kMostPorts = 8;
     const Image& image = waits.image;
-    const Plio& worst = image.plios[cause.culprit.agent.plio()];
+    const IoPort& worst = image.io_ports[cause.culprit.agent.io()];
     const std::string& name = image.name(worst.label);
     if (worst.supply &&
         std::ranges::any_of(*worst.supply, [](const BeatRun& run) { return run.pause > 0; })) {
@@ -53,11 +53,11 @@ std::optional<Advice> advise_on_ports(const RootCause& cause, const Waits& waits
     Advice advice{.in_vitis = "a PLIO of 128 bits, or one of 64 bits at half the array's clock"};
     // Those that are nearly as slow would only take its place.
     std::vector<std::string> names;
-    for (const PlioId id : image.plios.ids()) {
-        const std::vector<std::string> settings = faster(image, image.plios[id]);
+    for (const IoPortId id : image.io_ports.ids()) {
+        const std::vector<std::string> settings = faster(image, image.io_ports[id]);
         if (settings.empty() || waits.busy_cycles(AgentId::of(id)) < 0.45 * cause.busy_cycles)
             continue;
-        names.push_back(image.name(image.plios[id].label));
+        names.push_back(image.name(image.io_ports[id].label));
         if (names.size() <= kMostPorts)
             advice.settings.insert(advice.settings.end(), settings.begin(), settings.end());
     }
@@ -80,6 +80,38 @@ std::set<CoreState> links_between(const Waits& waits, AgentId one, AgentId other
     return kinds;
 }
 
+/// A shared buffer with one half, whose writers and readers all wait much for one another.
+std::optional<Advice> advise_on_single_frame(const Waits& waits) {
+    const Image& image = waits.image;
+    std::map<BufferSetId, bool> all_wait;
+    for (const ChannelId id : image.channels.ids()) {
+        const Channel& channel = image.channels[id];
+        if (channel.tile.is_compute() || channel.tasks.empty() ||
+            channel.tasks.front().chain.size() > 1)
+            continue;
+        const AgentCounters& counters = waits.of(AgentId::of(id));
+        bool& verdict =
+            all_wait
+                .try_emplace(
+                    image.buffers[image.regions[channel.tasks.front().chain.front().region].buffer]
+                        .set,
+                    true)
+                .first->second;
+        verdict = verdict && counters.descriptors > 1 &&
+                  5 * counters.lock_stall_cycles >= waits.outcome.cycles;
+    }
+    for (const auto& [set, verdict] : all_wait) {
+        const Buffer& buffer = image.buffers[image.sets[set].buffers.front()];
+        if (!verdict || 2 * buffer.bytes > image.device.memory_tile.memory.bytes) continue;
+        return Advice{
+            .problem = fmt::format("{} has one half, so it is never written and read at once.",
+                                   image.name(set)),
+            .settings = {fmt::format("shared_buffers.{}.depth=2", image.name(set))},
+            .in_vitis = fmt::format("num_buffers({}) = 2", image.name(set))};
+    }
+    return {};
+}
+
 /// Nothing works all the time, so the agents must be waiting for one another.
 std::optional<Advice> advise_on_slack(const RootCause& cause, const Waits& waits,
                                       const std::string& name) {
@@ -99,6 +131,12 @@ std::optional<Advice> advise_on_slack(const RootCause& cause, const Waits& waits
             "A cascade holds only {} transfers. Move the gets and puts so that they fall at the "
             "same points of both calls.",
             image.device.cascade_depth);
+    } else if (debt.resource.kind == Resource::Kind::words &&
+               waits.largest_debt(debt.peer.agent).peer.agent == agent &&
+               waits.largest_debt(debt.peer.agent).resource.kind == Resource::Kind::words) {
+        advice.cure =
+            "Each waits for the other's answer, so the round trip sets the pace and no FIFO helps. "
+            "Move them closer, or send more at a time.";
     } else if (state == CoreState::stream) {
         const bool forks = std::ranges::count(image.forks, image.links[debt.resource.link()].flow,
                                               &Fork::flow) > 0;
@@ -106,10 +144,19 @@ std::optional<Advice> advise_on_slack(const RootCause& cause, const Waits& waits
             "Spread the gets and puts evenly, or deepen a FIFO: 'aiestall fifos' finds the depths.";
         if (forks) advice.cure += " On a multicast only the branch that fills needs one.";
         advice.in_vitis = "fifo_depth(net) = N, which from 40 words on is a DMA FIFO";
+        const AgentId port = agent.io() ? agent : debt.peer.agent;
+        if (port.io()) advice.settings = faster(image, image.io_ports[port.io()]);
+        if (!advice.settings.empty()) advice.cure += " A faster port shortens the bursts too.";
     } else {
+        const BufferSetId set = debt.resource.kind == Resource::Kind::lock
+                                    ? image.locks[LockId{debt.resource.index}].guards
+                                    : BufferSetId{};
         advice.cure =
-            "Give single buffers depth: 2, acquire async buffers late and release them early, or "
-            "see what 'aiestall fifos' finds.";
+            "Acquire async buffers late and release them early, deepen the buffers, or see what "
+            "'aiestall fifos' finds.";
+        if (!set || image.sets[set].buffers.size() > 1) return advice;
+        advice.cure = image.name(set) +
+                      " is a single buffer, so its users take turns. Give its ports depth: 2.";
         advice.in_vitis = "ping-pong buffers, the default without single_buffer()";
     }
     return advice;
@@ -146,17 +193,16 @@ std::optional<Advice> advise_on_kernel(const RootCause& cause, const Waits& wait
 
 std::optional<Advice> advise_on_flow(const RootCause& cause, const Waits& waits,
                                      const Result& result) {
-    constexpr double kSaturated = 0.9;
     const AgentId agent = cause.culprit.agent;
-    if (!agent) return {};
+    if (!agent || agent.controller()) return {};
+    if (agent.io() && result.io[agent.index].ddr &&
+        (result.io[agent.index].ddr->is_master ||
+         result.io[agent.index].ddr->limit > DdrLimit::port))
+        return {};
     const std::string& name = result.bottleneck.name;
-    const bool is_steady =
-        result.status == Status::finished && result.iterations > 1 && !result.kernels.empty();
-    if (is_steady && cause.busy_cycles < kSaturated * result.iteration_cycles *
-                                             static_cast<double>(result.iterations)) {
-        return advise_on_slack(cause, waits, name);
-    }
-    if (agent.plio()) return advise_on_ports(cause, waits);
+    if (std::optional<Advice> advice = advise_on_single_frame(waits)) return advice;
+    if (has_slack(cause, waits)) return advise_on_slack(cause, waits, name);
+    if (agent.io()) return advise_on_ports(cause, waits);
     if (cause.stream)
         return Advice{.problem = fmt::format("Net {} carries all that a stream can.", name),
                       .cure = "Split its data over two nets, or let neighbours share a buffer."};

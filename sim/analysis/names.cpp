@@ -14,9 +14,10 @@ std::string name_of(const Image& image, const Peer& peer) {
         return channel.tile.is_compute() ? image.name(channel.label)
                                          : image.labels[channel.port].owner;
     }
+    if (const ControllerId id = peer.agent.controller()) return image.device.controllers[id].name;
     if (const ForkId fork = peer.agent.fork())
         return image.name(image.flows[image.forks[fork].flow].label);
-    if (const PlioId plio = peer.agent.plio()) return image.name(image.plios[plio].label);
+    if (const IoPortId io = peer.agent.io()) return image.name(image.io_ports[io].label);
     if (const HostId host = peer.agent.host()) return image.name(image.hosts[host].label);
     return {};
 }

@@ -20,6 +20,6 @@ namespace aiestall {
 /// `S2MM0`.
 [[nodiscard]] std::string channel_name(const Channel& channel);
 /// A buffer's name; in system memory, the static's or "stack".
-[[nodiscard]] std::string party_name(const Image& image, RegionId region);
+[[nodiscard]] std::string party_name(const Image& image, RegionId id);
 
 }  // namespace aiestall

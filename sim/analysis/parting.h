@@ -26,11 +26,11 @@ private:
 
     [[nodiscard]] bool must_part(BufferId buffer, BufferId other) const;
     [[nodiscard]] bool meets_any(BufferSetId set, const std::vector<BufferSetId>& others) const;
-    [[nodiscard]] std::optional<Move> best_move(BufferSetId set,
+    [[nodiscard]] std::optional<Move> best_move(BufferSetId set_id,
                                                 const std::vector<BufferSetId>& from);
     void put(BufferSetId set, const std::vector<Spot>& spots);
     /// Adds the setting that holds `set` where the plan has it, and makes that its wish.
-    void write(BufferSetId set, std::vector<std::string>& settings);
+    void write(BufferSetId set_id, std::vector<std::string>& settings);
     /// Pins each open set that the allocator would now shift into a bank with new company.
     void pin_drifters(std::vector<std::string>& settings);
     void note_shared_bundles(const Core& core);

@@ -6,6 +6,7 @@
 
 #include "models/base/counters.h"
 #include "models/base/function.h"
+#include "sim/analysis/ddr_result.h"
 #include "sim/design/diagnostics.h"
 #include "sim/engine/outcome.h"
 
@@ -75,11 +76,12 @@ struct Conflict {
 struct IoResult {
     std::string name;
     bool is_input = false;
-    int column = 0;
+    std::optional<int> column;
     std::uint64_t bytes = 0;
     Picoseconds first_ps = 0;
     Picoseconds last_ps = 0;
     double mb_per_s = 0;
+    std::optional<DdrPortResult> ddr;
 };
 
 struct ChannelResult {
@@ -158,6 +160,12 @@ struct Result {
     std::size_t conflicts_without_advice = 0;
     std::vector<Diagnostic> findings;
     Deadlock deadlock;
+    std::vector<ControllerResult> controllers;
+    std::uint64_t ddr_window_ns = 1;  ///< What a row of `ddr_bandwidth.csv` covers.
+
+    [[nodiscard]] std::uint64_t ddr_windows() const {
+        return divide_up(clock.time_of(cycles), 1000 * ddr_window_ns);
+    }
 };
 
 }  // namespace aiestall

@@ -60,7 +60,7 @@ void StallLog::find_far_end(StallRecord& record) const {
             .agent.core();
 }
 
-void StallLog::beat(Cycle now, PlioId port, Picoseconds time, bool last) {
+void StallLog::beat(Cycle now, IoPortId port, Picoseconds time, bool last) {
     ++beats_seen_;
     if (beats_.size() >= limit_ && (beats_.empty() || beats_.back().cycle != now)) return;
     beats_.push_back({now, time, port, last});

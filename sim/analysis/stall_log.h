@@ -6,6 +6,7 @@
 
 #include "models/base/peers.h"
 #include "models/base/probe.h"
+#include "sim/analysis/bandwidth_log.h"
 
 namespace aiestall {
 
@@ -24,25 +25,37 @@ struct StallRecord {
 struct BeatRecord {
     Cycle cycle = 0;
     Picoseconds time = 0;
-    PlioId port;
+    IoPortId port;
     bool last = false;
 };
 
 /// Keeps the first stalls of a run, and its first beats, up to a limit on each.
 class StallLog final : public Probe {
 public:
-    StallLog(const Image& image, std::uint64_t limit)
-        : image_(image), peers_(image), limit_(limit), blocked_forks_(image.forks.size()) {}
+    /// A `ddr_window_ns` of 0 stands for the default.
+    StallLog(const Image& image, std::uint64_t limit, std::uint64_t ddr_window_ns = 0)
+        : image_(image),
+          peers_(image),
+          limit_(limit),
+          blocked_forks_(image.forks.size()),
+          bandwidth_(image.device.controllers.size(), ddr_window_ns, most_ddr_windows()) {}
 
     void stall_began(Cycle now, const Stall& stall) override;
     void stall_moved(const Stall& stall) override;
     void stall_ended(Cycle now, AgentId agent) override;
     void fork_blocked(Cycle now, ForkId fork, LinkId branch) override;
-    void beat(Cycle now, PlioId port, Picoseconds time, bool last) override;
+    void ddr_column(Picoseconds time, ControllerId controller, bool writes) override {
+        bandwidth_.add(time, controller, writes);
+    }
+    void beat(Cycle now, IoPortId port, Picoseconds time, bool last) override;
 
     /// Call once, after the run. Numbers the stalls by start, then by column and row.
     void close();
 
+    [[nodiscard]] const BandwidthLog& bandwidth() const { return bandwidth_; }
+    [[nodiscard]] std::uint64_t most_ddr_windows() const {
+        return std::max(limit_, kDefaultMaxRecords);
+    }
     [[nodiscard]] const Peers& peers() const { return peers_; }
     [[nodiscard]] const std::deque<StallRecord>& stalls() const { return stalls_; }
     [[nodiscard]] const std::deque<BeatRecord>& beats() const { return beats_; }
@@ -64,6 +77,7 @@ private:
     Peers peers_;
     std::uint64_t limit_;
     std::vector<BlockedFork> blocked_forks_;
+    BandwidthLog bandwidth_;
     std::deque<StallRecord> stalls_;
     std::deque<BeatRecord> beats_;
     std::map<AgentId, StallRecord*> open_;

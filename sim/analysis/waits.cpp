@@ -34,6 +34,9 @@ double Waits::busy_cycles(AgentId agent) const {
     const AgentCounters& counters = of(agent);
     Cycle cycles = std::min(counters.finished_at.value_or(outcome.cycles), outcome.cycles);
     for (const Wait& wait : counters.waits) cycles -= std::min(cycles, wait.cycles);
+    if (agent.io())
+        cycles -=
+            std::min(cycles, image.device.clock.cycles_in(image.io_ports[agent.io()].ddr.start_ps));
     if (agent.core()) {
         // A core that rests after a wide transfer is held by its stream's rate, not by its work.
         cycles = 0;
@@ -42,7 +45,7 @@ double Waits::busy_cycles(AgentId agent) const {
     }
     std::optional<Words> needed;
     if (agent.channel()) needed = image.channels[agent.channel()].needed_words;
-    if (agent.plio()) needed = image.plios[agent.plio()].needed_words;
+    if (agent.io()) needed = image.io_ports[agent.io()].needed_words;
     if (!needed || *needed >= counters.words) return static_cast<double>(cycles);
     return static_cast<double>(cycles) * static_cast<double>(*needed) /
            static_cast<double>(counters.words);

@@ -23,6 +23,9 @@ struct Request {
     DesignSource source;
     std::string out;
     std::string shelf;
+    std::string trace;
+    std::string memory = "ddr4-3200";
+    std::uint64_t ddr_window_ns = 0;  ///< 0 leaves it to the run's length.
     bool json = false;
     bool verbose = false;
     bool quiet = false;
@@ -57,6 +60,7 @@ private:
 // The commands. Each throws an InputError for bad input.
 [[nodiscard]] ExitStatus run_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus fifos_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus ddr_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus list_command(const Request& request, const Console& console);
 
 }  // namespace aiestall

@@ -20,13 +20,14 @@ Examples:
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
   aiestall fifos hang_crossed_streams             the depths that end a hang
+  aiestall ddr reads.trace --memory lpddr4-3900   one controller on an address trace
 
 Exit status: 0 fine, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
 
-const std::vector<std::string> kLaterCommands{"check",  "compare", "place", "sweep",
-                                              "import", "ddr",     "learn"};
-const std::vector<std::string> kLaterOptions{"--constraints",   "--trace", "--window",
-                                             "--ddr-window-ns", "--jobs",  "--case"};
+const std::vector<std::string> kLaterCommands{"check", "compare", "place",
+                                              "sweep", "import",  "learn"};
+const std::vector<std::string> kLaterOptions{"--constraints", "--trace", "--window", "--jobs",
+                                             "--case"};
 
 /// Sends the log to a stream for as long as it lives.
 class LogRedirect {
@@ -50,14 +51,23 @@ void add_count(CLI::App& command, const std::string& name, std::uint64_t& count,
                const std::string& help) {
     const auto read = [&count, name, least](const std::string& text) {
         const std::optional<std::int64_t> value = parse_integer(text);
-        if (!value || *value < least) {
+        if (!value || *value < least || *value > 1'000'000'000'000'000) {
             throw InputError(
                 {}, fmt::format("{} cannot be '{}'", name, text),
-                fmt::format("give a whole number from {}, such as 100000 or 1e9", least));
+                fmt::format("give a whole number from {} to 1e15, such as 100000 or 1e9", least));
         }
         count = *value;
     };
     command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                    const char* type, const char* help) {
+    command
+        .add_option_function<std::string>(
+            name, [&values](const std::string& value) { values.push_back(value); }, help)
+        ->trigger_on_parse()
+        ->type_name(type);
 }
 
 void add_output_options(CLI::App& command, Request& request) {
@@ -77,16 +87,9 @@ void add_design_options(CLI::App& command, Request& request) {
     command.add_option("DESIGN", source.design, "A YAML file, or the name of a bundled example")
         ->required()
         ->type_name("");
-    const auto add_repeatable = [&](const char* name, std::vector<std::string>& values,
-                                    const char* type, const char* help) {
-        command
-            .add_option_function<std::string>(
-                name, [&values](const std::string& value) { values.push_back(value); }, help)
-            ->trigger_on_parse()
-            ->type_name(type);
-    };
-    add_repeatable("--with", source.overlays, "FILE", "An overlay; repeatable, applied in order");
-    add_repeatable("--set", source.settings, "PATH=VALUE",
+    add_repeatable(command, "--with", source.overlays, "FILE",
+                   "An overlay; repeatable, applied in order");
+    add_repeatable(command, "--set", source.settings, "PATH=VALUE",
                    "One YAML value; repeatable, applied last");
     add_count(command, "--max-cycles", request.max_cycles, 1, "Stop the run (default 1e10)");
     command.add_flag("--no-skip")->description("Simulate every cycle; the results are the same");
@@ -109,6 +112,21 @@ void describe_commands(CLI::App& app, Request& request) {
         ->type_name("DIR");
     add_count(run, "--max-records", request.max_records, 0,
               "Stop writing stall rows and beats (default 1e6)");
+
+    add_count(run, "--ddr-window-ns", request.ddr_window_ns, 1,
+              "The time in a row of ddr_bandwidth.csv (default: about 100 rows)");
+
+    CLI::App& ddr = *app.add_subcommand("ddr", "Replay an address trace on one DDR controller");
+    ddr.add_option("TRACE", request.trace,
+                   "Lines such as '0x1F40 R', or DRAMsim3's; - is standard input")
+        ->required()
+        ->type_name("");
+    ddr.add_option("--memory", request.memory,
+                   "A bundled memory, or a memory file (default ddr4-3200)")
+        ->type_name("NAME");
+    add_repeatable(ddr, "--set", request.source.settings, "KEY=VALUE",
+                   "One key of the memory, as in address_map=plain");
+    add_output_options(ddr, request);
 
     add_design_options(
         *app.add_subcommand(
@@ -175,6 +193,7 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
     const LogRedirect log(console.err, request.verbose);
     if (app.got_subcommand("run")) return run_command(request, console);
     if (app.got_subcommand("fifos")) return fifos_command(request, console);
+    if (app.got_subcommand("ddr")) return ddr_command(request, console);
     if (app.got_subcommand("list")) return list_command(request, console);
     console.err << app.help();
     return ExitStatus::bad_input;

@@ -53,15 +53,17 @@ void write_text(std::ostream& out, const Section& section, bool verbose) {
 }  // namespace
 
 ExitStatus list_command(const Request& request, const Console& console) {
-    std::vector<Section> sections{{Shelf::devices, "devices", "Devices (device: NAME)"},
-                                  {Shelf::functions, "functions", "Functions (function: NAME)"},
-                                  {Shelf::examples, "examples", "Examples (aiestall run NAME)"}};
+    std::vector<Section> sections{
+        {Shelf::devices, "devices", "Devices (device: NAME)"},
+        {Shelf::memories, "memories", "Memories (aiestall ddr TRACE --memory NAME)"},
+        {Shelf::functions, "functions", "Functions (function: NAME)"},
+        {Shelf::examples, "examples", "Examples (aiestall run NAME)"}};
     std::erase_if(sections, [&](const Section& section) {
         return !section.name.starts_with(fold(request.shelf));
     });
     if (sections.empty())
         throw InputError({}, fmt::format("cannot list '{}'", request.shelf),
-                         "list devices, functions or examples");
+                         "list devices, memories, functions or examples");
     if (!request.json) {
         for (const Section& section : sections)
             write_text(console.out << (&section == sections.data() ? "" : "\n"), section,

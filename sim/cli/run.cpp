@@ -36,15 +36,33 @@ ExitStatus run_command(const Request& request, const Console& console) {
     const Image& image = loaded.image;
     std::optional<OutputFolder> folder;
     if (!request.out.empty()) folder.emplace(request.out);
-    StallLog log(image, request.max_records);
+    StallLog log(image, request.max_records, request.ddr_window_ns);
     Result result =
         analyse(image, simulate_with_progress(image, folder ? &log : nullptr, request, console));
     log.close();
     report_cut(log, request.max_records, loaded.diagnostics);
+    if (request.ddr_window_ns > 0) result.ddr_window_ns = request.ddr_window_ns;
+    if (folder && result.ddr_windows() > log.most_ddr_windows()) {
+        loaded.diagnostics.warn(
+            {}, "max_records",
+            fmt::format("ddr_bandwidth.csv is cut at {} rows", grouped(log.most_ddr_windows())),
+            "raise --ddr-window-ns or --max-records");
+    }
     loaded.show_new_warnings();
-    result.findings = loaded.diagnostics.all();
-    if (result.deadlock.may_yield_to_fifos())
-        confirm_fifo_cure(loaded.design, request.max_cycles, result.advice.front());
+    result.findings.insert(result.findings.begin(), loaded.diagnostics.all().begin(),
+                           loaded.diagnostics.all().end());
+    if (result.deadlock.may_yield_to_fifos()) {
+        // A FIFO would only put off the hang that unequal rates cause.
+        const auto mismatch =
+            std::ranges::find(result.findings, "rate_mismatch", &Diagnostic::rule);
+        if (mismatch == result.findings.end()) {
+            confirm_fifo_cure(loaded.design, request.max_cycles, result.advice.front());
+        } else {
+            result.advice.front() = {
+                .problem = "The rates do not match: " + mismatch->problem + '.',
+                .cure = "No FIFO cures that; " + mismatch->hint + '.'};
+        }
+    }
 
     if (request.json) {
         JsonWriter json(console.out);

@@ -28,6 +28,9 @@ struct IoNode {
     unsigned bits = 0;
     Frequency clock;
     std::optional<std::vector<BeatRun>> supply;
+    IoKind kind = IoKind::plio;
+    DdrTraffic ddr;  ///< With a `span` of 0 if that is open.
+    std::optional<Location> address_given_at;
 };
 
 /// One DMA channel of a shared buffer, and the words of a half that it moves.

@@ -73,7 +73,7 @@ Volumes::Limit Volumes::supply(Terminal source, Visited visited) const {
     return static_cast<Words>(words * iterations_ / design_.iterations);
 }
 
-Volumes::Limit Volumes::demand(Terminal source, Visited visited) const {
+Volumes::Limit Volumes::demand(Terminal source, const Visited& visited) const {
     Limit most;
     for (const Terminal sink : sinks_of_.at(source)) {
         if (sink.kind == Terminal::Kind::kernel) most = std::max<Limit>(most, of_kernel_port(sink));

@@ -25,7 +25,7 @@ private:
     using Visited = std::set<std::size_t>;  // Shared buffers, which may feed one another in a ring.
 
     [[nodiscard]] Limit supply(Terminal source, Visited visited) const;
-    [[nodiscard]] Limit demand(Terminal source, Visited visited) const;
+    [[nodiscard]] Limit demand(Terminal source, const Visited& visited) const;
     [[nodiscard]] Limit halves_supplied(std::size_t shared, Visited visited) const;
     [[nodiscard]] Limit halves_demanded(std::size_t shared, Visited visited) const;
     [[nodiscard]] Limit words_in(Limit halves, Terminal port) const;

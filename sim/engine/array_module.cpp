@@ -33,7 +33,7 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
                          unsigned build_seed)
     : sc_module(name),
       image_(context.image),
-      plios_(image_.plios.size()),
+      plios_(image_.io_ports.size()),
       forks_(image_.forks.size()),
       hosts_(image_.hosts.size()),
       channels_(image_.channels.size()) {
@@ -51,11 +51,12 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
                                                                context, entry.first, entry.second);
         });
     }
-    for (const PlioId id : image_.plios.ids()) {
+    for (const IoPortId id : image_.io_ports.ids()) {
+        if (image_.io_ports[id].uses_ddr()) continue;
         builders.emplace_back([&, id] {
             plios_[id.index] =
                 std::make_unique<PlioModule>(numbered("plio_", id.index).c_str(), context, id);
-            plios_[id.index]->stream(link(image_.plios[id].link));
+            plios_[id.index]->stream(link(image_.io_ports[id].link));
         });
     }
     for (const ForkId id : image_.forks.ids()) {

@@ -20,10 +20,11 @@ public:
     /// Adds what the modules counted beside their agents' own counters, in a fixed order.
     void collect(Outcome& outcome) const;
 
+    [[nodiscard]] LinkModule& link(LinkId id) const { return *links_.at(id.index); }
+
 private:
     void wire_tiles();
     void wire_host(HostModule& host, const MainProgram& program);
-    [[nodiscard]] LinkModule& link(LinkId id) const { return *links_.at(id.index); }
 
     const Image& image_;
     std::vector<std::unique_ptr<LinkModule>> links_;

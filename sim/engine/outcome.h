@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/base/counters.h"
+#include "models/base/ddr_counters.h"
 
 namespace aiestall {
 
@@ -18,6 +19,8 @@ struct Outcome {
     std::vector<ConflictCount> conflicts;
     std::vector<unsigned> link_words;  ///< What each link still holds.
     std::vector<Words> link_delivered;
+    std::map<ControllerId, ControllerCounters> controllers;  ///< Those in use.
+    std::vector<NocCounters> noc;                            ///< By io port; empty with no DDR.
 
     bool operator==(const Outcome&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "sim/engine/simulate.h"
 
 #include "sim/engine/array_module.h"
+#include "sim/engine/ddr_system.h"
 #include "sim/engine/systemc_context.h"
 
 namespace aiestall {
@@ -29,6 +30,12 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     Scheduler& scheduler = clock.scheduler();
     ArrayModule array("array", {image, scheduler, options.probe}, options.build_seed);
 
+    std::optional<DdrSystem> ddr;
+    if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr)) {
+        ddr.emplace(
+            "ddr", Context{image, scheduler, options.probe}, clock,
+            [&](LinkId id) -> LinkModule& { return array.link(id); }, options);
+    }
     sc_core::sc_start();
     clock.rethrow_failure();
 
@@ -44,6 +51,7 @@ Outcome simulate(const Image& image, const RunOptions& options) {
         outcome.agents[agent->id()] = agent->counters();
     }
     array.collect(outcome);
+    if (ddr) ddr->collect(outcome);
     return outcome;
 }
 

@@ -10,6 +10,8 @@ namespace aiestall {
 
 inline constexpr Cycle kDefaultMaxCycles = 10'000'000'000;
 
+class MemoryTarget;
+
 struct Progress {
     Cycle cycles = 0;
     std::uint64_t iterations = 0;  ///< Those that every core has ended.
@@ -21,6 +23,8 @@ struct RunOptions {
     std::function<void(const Progress&)> on_progress;
     /// Other than 0, it shuffles the order in which modules are built. No result depends on that.
     unsigned build_seed = 0;
+    /// Builds another model in place of a DDRMC, as a module of the given name.
+    std::function<std::unique_ptr<MemoryTarget>(const char*, ControllerId)> make_memory;
 };
 
 /// Builds the modules of a routed and allocated Image, and runs them until the agents that must

@@ -49,6 +49,9 @@ bool deepen(FifoTrials& trials, Depths& depths, std::size_t net, Words wanted) {
         depths[net] = round_up(before + gain, step);
         if (trials.run(depths).fits) return true;
     }
+    // With no switch FIFO left, a DMA FIFO may still fit.
+    depths[net] = round_up<Words>(trials.design().device.dma_fifo_threshold_words, step);
+    if (wanted > before && depths[net] > before && trials.run(depths).fits) return true;
     depths[net] = before;
     return false;
 }
@@ -67,7 +70,7 @@ void keep_needed(std::span<const std::size_t> nets, Depths& ideal, const Test& p
 
 }  // namespace
 
-std::optional<Depths> least_depths_to_finish(FifoTrials& trials) {
+std::optional<Depths> least_depths_to_finish(FifoTrials& trials, const Depths& floor) {
     const Design& design = trials.design();
     std::map<std::string, std::size_t> by_receiver;
     for (std::size_t net = 0; net < design.nets.size(); ++net)
@@ -88,7 +91,7 @@ std::optional<Depths> least_depths_to_finish(FifoTrials& trials) {
         };
         if (std::ranges::none_of(full, grows)) return {};
     }
-    take_back(depths, Depths(depths.size()), trials.step(),
+    take_back(depths, floor, trials.step(),
               [&](const Depths& lower) { return trials.run(lower).finishes(); });
     for (Words& depth : depths) depth = round_up(depth, trials.step());
     return depths;

@@ -21,7 +21,8 @@ std::map<std::string, std::vector<std::size_t>> nets_that_matter(const FifoTrial
     return nets;
 }
 
-/// One number serves a multicast if it does as well on every branch. Then `depths` is raised to it.
+/// One number serves a multicast if, given to every branch, it keeps the period and is still the
+/// least that stays within `longest_period`. Then `depths` is raised to it.
 FifoDepth depth_of(FifoTrials& trials, const std::vector<std::size_t>& branches, Depths& depths,
                    double longest_period) {
     FifoDepth depth;
@@ -33,7 +34,14 @@ FifoDepth depth_of(FifoTrials& trials, const std::vector<std::size_t>& branches,
     }
     Depths alike = depths;
     for (const std::size_t net : branches) alike[net] = most;
-    if (trials.run(alike).finishes() && trials.run(alike).period <= longest_period) {
+    Depths less = depths;
+    for (const std::size_t net : branches) less[net] = most - std::min(most, trials.step());
+    const auto is_least = [&] {
+        return most == 0 || !trials.run(less).finishes() ||
+               trials.run(less).period > longest_period;
+    };
+    if (alike == depths || (trials.run(alike).finishes() &&
+                            trials.run(alike).period == trials.run(depths).period && is_least())) {
         depth.on_every_branch = most;
         depths = alike;
     }
@@ -49,7 +57,8 @@ FifoResult size_fifos(const Design& design, Cycle max_cycles) {
         const FifoTrials::Trial& given = trials.run(trials.given());
         result = {
             .given_status = given.status, .given_period = given.period, .deadlock = given.deadlock};
-        if (const std::optional<Depths> least = least_depths_to_finish(trials)) {
+        if (const std::optional<Depths> least =
+                least_depths_to_finish(trials, Depths(design.nets.size()))) {
             Depths minimum = *least;
             Depths full = least_depths_for_throughput(trials, minimum);
             result.status = Status::finished;
@@ -63,7 +72,7 @@ FifoResult size_fifos(const Design& design, Cycle max_cycles) {
             }
         } else {
             result.status = Status::deadlock;
-            result.advice = advise_on(given.deadlock);
+            result.advice = advise_on(given.deadlock, false);
         }
     } catch (const FifoTrials::OutOfCycles&) {
         result.status = Status::cycle_limit;
@@ -77,12 +86,16 @@ void confirm_fifo_cure(const Design& design, Cycle max_cycles, Advice& advice) {
     constexpr Cycle kBudget = 20'000'000;
     try {
         FifoTrials trials(design, max_cycles, kBudget);
-        const std::optional<Depths> depths = least_depths_to_finish(trials);
+        const std::optional<Depths> depths = least_depths_to_finish(trials, trials.given());
         if (!depths) {
-            advice.cure += " No FIFO that fits is deep enough.";
+            advice = advise_on(trials.run(trials.given()).deadlock, false);
+            advice.problem += " No FIFO that fits is deep enough.";
             return;
         }
-        for (const auto& [name, branches] : nets_that_matter(trials, *depths)) {
+        std::vector<std::string> in_vitis;
+        for (const auto& entry : nets_that_matter(trials, *depths)) {
+            const std::string& name = entry.first;
+            const std::vector<std::size_t>& branches = entry.second;
             if (std::ranges::all_of(branches, [&](std::size_t net) {
                     return (*depths)[net] == round_up(trials.given()[net], trials.step());
                 }))
@@ -91,8 +104,14 @@ void confirm_fifo_cure(const Design& design, Cycle max_cycles, Advice& advice) {
             for (const std::size_t net : branches)
                 depth.by_receiver.emplace_back(design.name(design.nets[net].to), (*depths)[net]);
             advice.settings.push_back(depth.setting(name));
+            const auto& [receiver, words] = *std::ranges::max_element(
+                depth.by_receiver, {}, &std::pair<std::string, Words>::second);
+            in_vitis.push_back(
+                fmt::format("fifo_depth({}) = {}{}", name, words,
+                            branches.size() > 1 ? " on the connection to " + receiver : ""));
         }
-        advice.cure += " With this it finishes:";
+        advice.cure += " These depths make it finish.";
+        advice.in_vitis = join(in_vitis);
     } catch (const FifoTrials::OutOfCycles&) {
         advice.cure += " 'aiestall fifos' finds the depth, if there is one.";
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/design/diagnostics.h"
+#include "sim/formats/text_file.h"
 
 namespace aiestall {
 namespace {
@@ -11,6 +12,7 @@ namespace fs = std::filesystem;
 
 fs::path folder_of(Shelf shelf) {
     const char* part = shelf == Shelf::devices     ? "configs/devices"
+                       : shelf == Shelf::memories  ? "configs/memories"
                        : shelf == Shelf::functions ? "kernels"
                                                    : "configs/examples";
     std::error_code error;
@@ -39,6 +41,18 @@ std::optional<fs::path> find_bundled(Shelf shelf, const std::string& name) {
         if (fold(known) == fold(name)) return folder_of(shelf) / (known + ".yaml");
     }
     return {};
+}
+
+fs::path locate(Shelf shelf, const std::string& name, const Location& where) {
+    if (const auto bundled = find_bundled(shelf, name)) return *bundled;
+    fs::path path = beside(where, name);
+    std::error_code ignored;
+    if (path.has_extension() || name.find('/') != std::string::npos || exists(path, ignored))
+        return path;
+    const bool is_device = shelf == Shelf::devices;
+    throw InputError(
+        where, fmt::format("unknown {} '{}'", is_device ? "device" : "memory", name),
+        suggest(name, bundled_names(shelf), is_device ? "bundled devices" : "bundled memories"));
 }
 
 }  // namespace aiestall

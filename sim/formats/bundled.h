@@ -5,16 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "models/base/location.h"
+
 namespace aiestall {
 
 /// The kinds of file that come with the program. They lie in share/aiestall, beside the program or
 /// beside its folder.
-enum class Shelf : std::uint8_t { devices, functions, examples };
+enum class Shelf : std::uint8_t { devices, memories, functions, examples };
 
 /// In alphabetical order.
 [[nodiscard]] std::vector<std::string> bundled_names(Shelf shelf);
 /// Letter case does not matter.
 [[nodiscard]] std::optional<std::filesystem::path> find_bundled(Shelf shelf,
                                                                 const std::string& name);
+
+/// A bundled device or memory, or else a path that was written at `where`. Throws if it is neither.
+[[nodiscard]] std::filesystem::path locate(Shelf shelf, const std::string& name,
+                                           const Location& where);
 
 }  // namespace aiestall

@@ -221,10 +221,11 @@ void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
     fault.hint =
         wish.bank
             ? why_bank_is_full(image, plan, buffer)
-            : fmt::format(
-                  "at most {} of a tile's {} bytes are free; shrink a buffer, use depth: 1, or "
-                  "move a kernel",
-                  most_free, memory.bytes);
+            : fmt::format("at most {} of a tile's {} bytes are free; {}", most_free, memory.bytes,
+                          set.kind == BufferSet::Kind::fifo ? "lower the net's 'fifo_depth'"
+                          : set.kind == BufferSet::Kind::shared
+                              ? "lower its 'depth', or split it over memory tiles"
+                              : "shrink a buffer, use depth: 1, or move a kernel");
     diagnostics.add(std::move(fault));
 }
 

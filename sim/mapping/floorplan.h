@@ -63,9 +63,9 @@ public:
                                                   bool join_gaps = false) const;
 
     /// Whether `tile` has the locks, DMA channels and descriptors to take in all of `set`.
-    [[nodiscard]] bool can_serve(BufferSetId set, Tile tile) const;
+    [[nodiscard]] bool can_serve(BufferSetId set_id, Tile tile) const;
     /// Whether it has the locks for one half that lies apart from the others.
-    [[nodiscard]] bool can_lock_half(BufferSetId set, Tile tile) const;
+    [[nodiscard]] bool can_lock_half(BufferSetId set_id, Tile tile) const;
 
 private:
     struct Demand {

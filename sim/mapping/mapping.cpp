@@ -27,6 +27,7 @@ Image map_design(const Design& design, Diagnostics& diagnostics) {
     diagnostics.throw_if_errors();
     lower_locks(lowering);
     lower_flows(lowering);
+    lower_ddr_ranges(lowering);
     lower_programs(lowering);
     check_capacity(image, diagnostics);
     diagnostics.throw_if_errors();

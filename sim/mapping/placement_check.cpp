@@ -132,7 +132,9 @@ public:
                                           : image_.labels[first_too_many.label].where,
                  fmt::format("too many {} in {}: it has {}, and {} are needed", noun_,
                              tile_phrase(tile), capacity, users.size()),
-                 fmt::format("move one of {} to a neighbouring tile", join(names, " or ")),
+                 names.size() == 1
+                     ? fmt::format("lower the 'depth' of {}", names.front())
+                     : fmt::format("move one of {} to a neighbouring tile", join(names, " or ")),
                  Severity::error, rule_, names});
         }
     }

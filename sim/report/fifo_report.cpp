@@ -36,7 +36,8 @@ void write_fifos_text(std::ostream& out, const FifoResult& result) {
         return;
     }
     if (result.status == Status::deadlock) {
-        out << "No FIFO depth that fits ends this deadlock.\n\n";
+        out << "No FIFO depth that fits, in memory and within the design's 'place', ends this "
+               "deadlock.\n\n";
         for (const Blockage& wait : result.deadlock.waits) write_wrapped(out, "  - ", wait.reason);
         write_wrapped(out << '\n', "", result.advice.problem + ' ' + result.advice.cure);
         return;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "sim/design/wording.h"
+#include "sim/report/ddr_report.h"
 #include "sim/report/metrics_table.h"
 #include "sim/report/stall_tables.h"
 #include "sim/report/summary_json.h"
@@ -69,10 +70,13 @@ void write_run_files(const OutputFolder& folder, const Image& image, const Resul
     folder.write("lock_stalls.csv", [&](std::ostream& out) { tables.write_lock_stalls(out); });
     folder.write("dma_stalls.csv", [&](std::ostream& out) { tables.write_dma_stalls(out); });
     folder.write("metrics.csv", [&](std::ostream& out) { write_metrics(out, result); });
+    folder.write("ddr_bandwidth.csv", [&](std::ostream& out) {
+        write_ddr_bandwidth(out, image.device, result, log.bandwidth(), log.most_ddr_windows());
+    });
     std::set<std::string> stems;
-    for (const PlioId id : image.plios.ids()) {
-        if (image.plios[id].is_input) continue;
-        folder.write(file_stem(image.name(image.plios[id].label), stems) + ".beats.csv",
+    for (const IoPortId id : image.io_ports.ids()) {
+        if (image.io_ports[id].is_input || image.io_ports[id].uses_ddr()) continue;
+        folder.write(file_stem(image.name(image.io_ports[id].label), stems) + ".beats.csv",
                      [&](std::ostream& out) { tables.write_beats(out, id); });
     }
     folder.write("summary.json", [&](std::ostream& out) {

@@ -174,7 +174,7 @@ void StallTables::write_dma_stalls(std::ostream& out) const {
     }
 }
 
-void StallTables::write_beats(std::ostream& out, PlioId port) const {
+void StallTables::write_beats(std::ostream& out, IoPortId port) const {
     CsvWriter csv(out, "TIME_NS,TLAST");
     for (const BeatRecord& beat : log_.beats()) {
         if (beat.port == port)

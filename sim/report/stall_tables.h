@@ -18,7 +18,7 @@ public:
     void write_cascade_stalls(std::ostream& out) const;
     void write_lock_stalls(std::ostream& out) const;
     void write_dma_stalls(std::ostream& out) const;
-    void write_beats(std::ostream& out, PlioId port) const;
+    void write_beats(std::ostream& out, IoPortId port) const;
 
 private:
     /// Calls `finish_row` after the six cells that all of a core's tables start with.
@@ -26,7 +26,7 @@ private:
         std::ostream& out, CoreState kind, std::string_view more_columns,
         const std::function<void(CsvWriter&, const StallRecord&)>& finish_row) const;
     void write_times(CsvWriter& csv, const StallRecord& record) const;
-    [[nodiscard]] std::string kernel_cell(KernelId kernel) const;
+    [[nodiscard]] std::string kernel_cell(KernelId id) const;
     [[nodiscard]] std::string buffer_cell(const Party& party) const;
 
     void write_link_cells(CsvWriter& csv, const StallRecord& record) const;

@@ -1,5 +1,6 @@
 #include "sim/report/summary_json.h"
 
+#include "sim/report/ddr_report.h"
 #include "sim/report/figures.h"
 
 namespace aiestall {
@@ -68,8 +69,10 @@ void write_conflict(JsonWriter& json, const Conflict& conflict) {
 
 void write_transfers(JsonWriter& json, const Result& result) {
     json.key("io").by_name(result.io, [&](const IoResult& io) {
-        json.member("column", io.column).member("bytes", io.bytes).member("first_ps", io.first_ps);
+        if (io.column) json.member("column", *io.column);
+        json.member("bytes", io.bytes).member("first_ps", io.first_ps);
         json.member("last_ps", io.last_ps).member("mb_per_s", rounded(io.mb_per_s));
+        if (io.ddr) write_ddr_port(json, *io.ddr);
     });
     json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
         write_tile(json.member("net", channel.net).member("port", channel.port), channel.tile);
@@ -78,7 +81,13 @@ void write_transfers(JsonWriter& json, const Result& result) {
             .member("lock_stall_count", channel.lock_stalls)
             .member("lock_stall_cycles", channel.lock_stall_cycles);
     });
-    json.key("ddr").object([] {});
+    json.key("ddr").by_name(result.controllers, [&](const ControllerResult& controller) {
+        write_controller(json, controller);
+        json.key("bytes_by_port").object([&] {
+            for (const auto& [port, bytes] : controller.bytes_by_port) json.member(port, bytes);
+        });
+    });
+    json.member("ddr_window_ns", result.ddr_window_ns);
 }
 
 void write_verdicts(JsonWriter& json, const Result& result) {

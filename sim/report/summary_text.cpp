@@ -7,6 +7,7 @@
 #include <set>
 
 #include "sim/design/wording.h"
+#include "sim/report/ddr_report.h"
 #include "sim/report/figures.h"
 #include "sim/report/text_table.h"
 
@@ -29,6 +30,7 @@ public:
         write_headline();
         write_deadlock();
         write_kernels();
+        if (result_.status != Status::deadlock) write_ddr_text(out_, result_, in_full_);
         write_conflicts();
         write_advice();
     }
@@ -48,14 +50,15 @@ private:
             std::array{"Finished in", "DEADLOCK after",
                        "Stopped at the limit, after"}[static_cast<std::size_t>(result_.status)];
         out_ << fmt::format(
-            "{} {} ({}): {} on {} at {} MHz\n", ending, counted(result_.cycles, "cycle"),
+            "{} {} ({}){} on {} at {} MHz\n", ending, counted(result_.cycles, "cycle"),
             duration(static_cast<double>(result_.cycles) * period),
-            counted(result_.iterations, "iteration"), result_.device, result_.clock.megahertz());
+            result_.kernels.empty() ? "" : ": " + counted(result_.iterations, "iteration"),
+            result_.device, result_.clock.megahertz());
         if (result_.status == Status::deadlock) return;
         std::vector<std::string> outputs;
         double total = 0;
         for (const IoResult& io : result_.io) {
-            if (io.is_input) continue;
+            if (io.is_input || (io.ddr && io.ddr->is_master)) continue;
             outputs.push_back(io.name);
             total += io.mb_per_s;
         }
@@ -64,12 +67,21 @@ private:
                 ? ""
                 : fmt::format("; {} MB/s from {}", decimal(total),
                               outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
-        write_wrapped(
-            out_, "Throughput  ",
-            !result_.has_period
-                ? "unknown: fewer than two iterations have ended"
-                : fmt::format("{} cycles an iteration ({}){}", decimal(result_.iteration_cycles),
-                              duration(result_.iteration_cycles * period), rate));
+        if (result_.kernels.empty()) {
+            std::uint64_t bytes = 0;
+            for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
+            const auto time = static_cast<double>(std::max<Cycle>(result_.cycles, 1)) * period;
+            write_wrapped(out_, "Throughput  ",
+                          fmt::format("{} MB/s over the whole run",
+                                      decimal(static_cast<double>(bytes) / time * 1e6)));
+        } else {
+            write_wrapped(out_, "Throughput  ",
+                          !result_.has_period
+                              ? "unknown: fewer than two iterations have ended"
+                              : fmt::format("{} cycles an iteration ({}){}",
+                                            decimal(result_.iteration_cycles),
+                                            duration(result_.iteration_cycles * period), rate));
+        }
         write_wrapped(out_, "Bottleneck  ",
                       result_.bottleneck.name + ": " + result_.bottleneck.reason);
         if (!result_.bottleneck.cause.empty())

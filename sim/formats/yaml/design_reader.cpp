@@ -58,6 +58,17 @@ void report_idle_settings(const Node* params, const Scope& scope, Diagnostics& d
     }
 }
 
+// A design without DDR need not wait for the memories' files to be read.
+bool needs_memories(const Node& root) {
+    const Node* hardware = root.find("hardware");
+    if (hardware != nullptr && hardware->is_map() && hardware->find("ddr") != nullptr) return true;
+    const Node* io = root.find("io");
+    return io != nullptr && std::ranges::any_of(io->children, [](const Node& port) {
+               const Node* kind = port.is_map() ? port.find("kind") : nullptr;
+               return kind != nullptr && !fold(kind->text).ends_with("plio");
+           });
+}
+
 void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
     Scope constants(&Scope::element_types());
     Scope scope(&constants);
@@ -72,8 +83,10 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
 
     const Node* device = fields.require("device", "vck190");
     const auto read_hardware = [&](const Node& name, const Node* overrides) {
-        return diagnostics.attempt(
-            [&] { design.device = read_device(name, overrides, scope, constants, diagnostics); });
+        return diagnostics.attempt([&] {
+            design.device =
+                read_device(name, overrides, needs_memories(root), scope, constants, diagnostics);
+        });
     };
     // Without its overrides the device still serves to find the rest of the file's faults.
     const bool has_device = device != nullptr && (read_hardware(*device, fields.find("hardware")) ||

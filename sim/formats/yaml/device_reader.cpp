@@ -5,25 +5,37 @@
 #include "models/base/function.h"
 #include "sim/formats/bundled.h"
 #include "sim/formats/text_file.h"
-#include "sim/formats/yaml/fields.h"
+#include "sim/formats/yaml/figures.h"
+#include "sim/formats/yaml/memory_reader.h"
 #include "sim/formats/yaml/overlay.h"
 
 namespace aiestall {
 namespace {
 
-struct Number {
-    const char* key;
-    unsigned& value;
-    Range range;
-    bool power_of_two = false;
+bool is_of_memory_tiles(std::string_view key) {
+    return key.starts_with("memory_tile_") && key != "memory_tile_rows";
+}
 
-    [[nodiscard]] bool is_of_memory_tiles() const {
-        const std::string_view name = key;
-        return name.starts_with("memory_tile_") && name != "memory_tile_rows";
-    }
-};
+std::vector<Figure> noc_figures(Device& device) {
+    NocShape& noc = device.noc;
+    return {{"noc_flit_bytes", noc.flit_bytes, {4, 256}, true},
+            {"noc_chop_bytes", noc.chop_bytes, {64, 4096}, true},
+            {"noc_read_buffer_bytes", noc.read_buffer_bytes, {64, 1 << 24}},
+            {"noc_chops_in_flight", noc.chops_in_flight, {1, 1024}},
+            {"noc_request_ns", noc.request_ns, {0, 1'000'000}},
+            {"noc_read_return_ns", noc.read_return_ns, {0, 1'000'000}},
+            {"noc_write_return_ns", noc.write_return_ns, {0, 1'000'000}},
+            {"ddr_ports", noc.controller_ports, {1, 16}},
+            {"ddr_interleave", noc.default_interleave, {64, 1 << 30}, true}};
+}
 
-std::vector<Number> numbers_of(Device& device) {
+std::vector<Figure> gmio_figures(Device& device) {
+    return {{"gmio_channels", device.gmio_channels, {1, 16}},
+            {"gmio_max_burst", device.gmio_max_burst, {64, 4096}, true},
+            {"gmio_outstanding", device.gmio_outstanding, {1, 1024}}};
+}
+
+std::vector<Figure> array_figures(Device& device) {
     TileShape& tile = device.compute_tile;
     return {
         {"columns", device.columns, {1, 256}},
@@ -82,20 +94,6 @@ std::vector<Number> numbers_of(Device& device) {
     };
 }
 
-std::filesystem::path locate(const std::string& name, const Location& where) {
-    if (const auto bundled = find_bundled(Shelf::devices, name)) return *bundled;
-    std::filesystem::path path = beside(where, name);
-    std::error_code ignored;
-    if (path.has_extension() || name.find('/') != std::string::npos || exists(path, ignored)) {
-        return path;
-    }
-    if (fold(name) == "de5net") {
-        throw InputError(where, "'de5net' is not supported yet", "it needs the DDR model");
-    }
-    throw InputError(where, fmt::format("unknown device '{}'", name),
-                     suggest(name, bundled_names(Shelf::devices), "bundled devices"));
-}
-
 // Figures that are each in range can still describe a tile that cannot work.
 void check_consistency(const Device& device, const Fields& fields, Diagnostics& diagnostics) {
     const auto need = [&](bool holds, std::vector<std::string> keys, std::string_view rule) {
@@ -131,6 +129,58 @@ void check_consistency(const Device& device, const Fields& fields, Diagnostics& 
          {"plio_columns", "plio_first_column", "columns"}, "the PL columns must lie in the array");
 }
 
+constexpr const char* kSeeDevices = "(see configs/devices)";
+
+void read_figures(const std::vector<Figure>& figures, Fields& fields, const Device& device,
+                  Scope& constants, Diagnostics& diagnostics) {
+    for (const Figure& figure : figures) {
+        if (is_of_memory_tiles(figure.key) && device.memory_tile_rows == 0 &&
+            fields.find(figure.key) == nullptr)
+            continue;
+        if (read_figure(figure, fields, kSeeDevices, diagnostics))
+            constants.define(std::string("device.") + figure.key, figure.value);
+    }
+}
+
+void read_array(Fields& fields, Device& device, Scope& constants, Diagnostics& diagnostics) {
+    for (const char* key : {"side_neighbour", "lock_kind", "cascade_path", "switch_loopback"})
+        fields.require(key, kSeeDevices);
+    device.arbitration = fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority"})
+                             .value_or(Arbitration::round_robin);
+    device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
+                                .value_or(SideNeighbour::west);
+    device.lock_kind =
+        fields.choice<LockKind>("lock_kind", {"binary", "counting"}).value_or(LockKind::binary);
+    device.cascade_path = fields.choice<CascadePath>("cascade_path", {"snake", "east_or_south"})
+                              .value_or(CascadePath::snake);
+    device.switch_loopback =
+        fields.choice<Loopback>("switch_loopback", {"any", "same_port"}).value_or(Loopback::any);
+    read_figures(array_figures(device), fields, device, constants, diagnostics);
+    fields.abandon_if_faulty();
+    // A memory tile's banks are as wide as a compute tile's, and all take turns.
+    device.memory_tile.memory.bank_width = device.compute_tile.memory.bank_width;
+    device.memory_tile.memory.interleave = device.memory_tile.memory.banks;
+    check_consistency(device, fields, diagnostics);
+}
+
+void read_ddr(Fields& fields, bool with_memories, const Scope& scope, Device& device,
+              Scope& constants, Diagnostics& diagnostics) {
+    fields.require("noc_mhz", kSeeDevices);
+    device.noc.clock = fields.read("noc_mhz", read_megahertz).value_or(Frequency{});
+    read_figures(noc_figures(device), fields, device, constants, diagnostics);
+    for (const Node& item : items_of(fields.find("noc_columns"))) {
+        const auto column = static_cast<int>(read_integer(item, scope, {0, 255}));
+        if (device.has_core({column, 0})) device.noc_columns.push_back(column);
+    }
+    if (!device.noc_columns.empty())
+        read_figures(gmio_figures(device), fields, device, constants, diagnostics);
+    for (const Node& entry : members_of(fields.find("ddr"))) {
+        if (entry.is_absent()) continue;
+        device.controllers.add({read_identifier_key(entry, scope),
+                                with_memories ? read_memory(entry, scope, diagnostics) : Memory{}});
+    }
+}
+
 }  // namespace
 
 void check_version(const Node& root, const Scope& scope) {
@@ -142,17 +192,19 @@ void check_version(const Node& root, const Scope& scope) {
 }
 
 std::vector<std::string> device_keys() {
-    std::vector<std::string> keys{"version",   "name",         "description",
-                                  "mhz",       "arbitration",  "side_neighbour",
-                                  "lock_kind", "cascade_path", "switch_loopback"};
+    std::vector<std::string> keys{
+        "version",   "name",         "description",     "mhz",     "arbitration", "side_neighbour",
+        "lock_kind", "cascade_path", "switch_loopback", "noc_mhz", "noc_columns", "ddr"};
     Device device;
-    for (const Number& number : numbers_of(device)) keys.emplace_back(number.key);
+    for (const auto& figures : {array_figures(device), noc_figures(device), gmio_figures(device)}) {
+        for (const Figure& figure : figures) keys.emplace_back(figure.key);
+    }
     return keys;
 }
 
-Device read_device(const Node& name, const Node* overrides, const Scope& scope, Scope& constants,
-                   Diagnostics& diagnostics) {
-    const std::filesystem::path path = locate(read_text(name, scope), name.where);
+Device read_device(const Node& name, const Node* overrides, bool with_memories, const Scope& scope,
+                   Scope& constants, Diagnostics& diagnostics) {
+    const std::filesystem::path path = locate(Shelf::devices, read_text(name, scope), name.where);
     Node tree = load_tree(path, name.where, diagnostics);
     if (tree.is_map() && !members_of(overrides).empty()) {
         Node given = *overrides;
@@ -165,40 +217,12 @@ Device read_device(const Node& name, const Node* overrides, const Scope& scope, 
     Device device;
     device.name = fields.read("name", read_text).value_or(path.stem().string());
     device.description = fields.read("description", read_text).value_or("");
-    for (const char* key :
-         {"mhz", "side_neighbour", "lock_kind", "cascade_path", "switch_loopback"}) {
-        fields.require(key, "(see configs/devices)");
-    }
+    fields.require("mhz", kSeeDevices);
     device.clock = fields.read("mhz", read_megahertz).value_or(Frequency{});
-    device.arbitration = fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority"})
-                             .value_or(Arbitration::round_robin);
-    device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
-                                .value_or(SideNeighbour::west);
-    device.lock_kind =
-        fields.choice<LockKind>("lock_kind", {"binary", "counting"}).value_or(LockKind::binary);
-    device.cascade_path = fields.choice<CascadePath>("cascade_path", {"snake", "east_or_south"})
-                              .value_or(CascadePath::snake);
-    device.switch_loopback =
-        fields.choice<Loopback>("switch_loopback", {"any", "same_port"}).value_or(Loopback::any);
-    for (const Number& number : numbers_of(device)) {
-        if (number.is_of_memory_tiles() && device.memory_tile_rows == 0 &&
-            fields.find(number.key) == nullptr)
-            continue;
-        const Node* node = fields.require(number.key, "(see configs/devices)");
-        const std::optional<unsigned> value = fields.integer(number.key, number.range);
-        if (!value) continue;
-        if (number.power_of_two && !std::has_single_bit(*value)) {
-            diagnostics.error(node->where, fmt::format("'{}' must be a power of two", number.key),
-                              fmt::format("such as {}", std::bit_floor(*value)));
-        }
-        number.value = *value;
-        constants.define(std::string("device.") + number.key, *value);
-    }
-    fields.abandon_if_faulty();
-    // A memory tile's banks are as wide as a compute tile's, and all take turns.
-    device.memory_tile.memory.bank_width = device.compute_tile.memory.bank_width;
-    device.memory_tile.memory.interleave = device.memory_tile.memory.banks;
-    check_consistency(device, fields, diagnostics);
+    const bool has_ddr = fields.find("ddr") != nullptr;
+    if (!has_ddr || fields.find("columns") != nullptr || fields.find("rows") != nullptr)
+        read_array(fields, device, constants, diagnostics);
+    if (has_ddr) read_ddr(fields, with_memories, scope, device, constants, diagnostics);
     fields.abandon_if_faulty();
     return device;
 }
@@ -208,8 +232,8 @@ Device load_device(const std::string& name) {
     Scope constants;
     Device device;
     diagnostics.attempt([&] {
-        device =
-            read_device({Node::Kind::scalar, {}, name}, nullptr, constants, constants, diagnostics);
+        device = read_device({Node::Kind::scalar, {}, name}, nullptr, true, constants, constants,
+                             diagnostics);
     });
     diagnostics.throw_if_errors();
     return device;

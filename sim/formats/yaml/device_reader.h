@@ -6,9 +6,9 @@ namespace aiestall {
 
 /// Reads the device that `name` gives, a bundled one or a file, with `overrides` (a design's
 /// `hardware`, if any) laid over it. Its whole numbers go into `constants` as `device.KEY`.
-/// Throws if there is no usable device.
-[[nodiscard]] Device read_device(const Node& name, const Node* overrides, const Scope& scope,
-                                 Scope& constants, Diagnostics& diagnostics);
+/// Its controllers get their memories only `with_memories`. Throws if there is no usable device.
+[[nodiscard]] Device read_device(const Node& name, const Node* overrides, bool with_memories,
+                                 const Scope& scope, Scope& constants, Diagnostics& diagnostics);
 
 /// A bundled device, or a device file, as it stands.
 [[nodiscard]] Device load_device(const std::string& name);

@@ -2,7 +2,7 @@
 
 #include "sim/formats/text_file.h"
 #include "sim/formats/vitis/plio_file.h"
-#include "sim/formats/yaml/entries.h"
+#include "sim/formats/yaml/ddr_io.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
 #include "sim/formats/yaml/sections.h"
@@ -40,22 +40,13 @@ Frequency read_clock(const Node& node, const Scope& scope, const Device& device,
     return clock;
 }
 
-void read_plio(const Entry& entry, Design& design, Diagnostics& diagnostics) {
-    const Device& device = design.device;
-    const std::string& kind =
-        keywords::kIoKinds[read_kind(entry.node, "an io", keywords::kIoKinds, entry.scope)];
-    IoNode io{entry.name, entry.node.key_where, kind == "input_plio"};
+void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics& diagnostics) {
     if (device.plio_columns == 0) {
-        throw InputError(io.where,
-                         fmt::format("{} has no programmable logic, so no PLIO", device.name),
-                         "keep the data in 'table' ports, or use a device with PL, such as vek280");
+        throw InputError(
+            io.where, fmt::format("{} has no PLIO", device.name),
+            device.columns == 0 ? "use a ddr_master" : "use input_gmio or output_gmio");
     }
-    if (std::ranges::count(design.kernels, io.name, &KernelNode::name) > 0) {
-        throw InputError(io.where,
-                         fmt::format("the name '{}' is repeated: a kernel has it", io.name),
-                         "results name kernels and io alike, so choose another");
-    }
-    Fields fields(entry.node, "an " + kind,
+    Fields fields(entry.node, io.is_input ? "an input_plio" : "an output_plio",
                   io.is_input ? keywords::kInputPlio : keywords::kOutputPlio, entry.scope,
                   diagnostics);
     io.bits = fields.read("bits", read_bits).value_or(32);
@@ -77,6 +68,22 @@ void read_plio(const Entry& entry, Design& design, Diagnostics& diagnostics) {
     }
     // A file that could not be read is not an endless supply.
     if (!io.supply && fields.find("file") != nullptr) io.supply.emplace();
+}
+
+void read_port(const Entry& entry, Design& design, Diagnostics& diagnostics) {
+    const std::string& kind =
+        keywords::kIoKinds[read_kind(entry.node, "an io", keywords::kIoKinds, entry.scope)];
+    IoNode io{entry.name, entry.node.key_where, kind.starts_with("input")};
+    if (std::ranges::count(design.kernels, io.name, &KernelNode::name) > 0) {
+        throw InputError(io.where,
+                         fmt::format("the name '{}' is repeated: a kernel has it", io.name),
+                         "results name kernels and io alike, so choose another");
+    }
+    io.kind = kind.ends_with("plio")   ? IoKind::plio
+              : kind.ends_with("gmio") ? IoKind::gmio
+                                       : IoKind::ddr_master;
+    std::array{read_plio, read_gmio, read_ddr_master}[static_cast<std::size_t>(io.kind)](
+        entry, design.device, io, diagnostics);
     design.ios.push_back(std::move(io));
 }
 
@@ -85,7 +92,7 @@ void read_plio(const Entry& entry, Design& design, Diagnostics& diagnostics) {
 std::vector<std::string> read_io(const Reading& reading) {
     return read_entries(
         reading.root.find("io"), false, reading.scope, reading.diagnostics,
-        [&](const Entry& entry) { read_plio(entry, reading.design, reading.diagnostics); });
+        [&](const Entry& entry) { read_port(entry, reading.design, reading.diagnostics); });
 }
 
 }  // namespace aiestall

@@ -17,6 +17,12 @@ std::vector<std::string> read_kernels(const Reading& reading) {
     std::set<std::tuple<const KernelFunction*, Bytes, std::uint64_t>> checked;
 
     const auto read_kernel = [&](const Entry& entry) {
+        if (design.device.columns == 0) {
+            throw InputError(
+                entry.node.key_where,
+                fmt::format("{} has no array to run '{}'", design.device.name, entry.name),
+                "it takes only ddr_master io");
+        }
         Fields fields(entry.node, "a kernel", keywords::kKernel, entry.scope, diagnostics);
         fields.require("function", "vector_add");
         fields.require("tile", "[0, 0]");

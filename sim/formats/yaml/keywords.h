@@ -25,7 +25,15 @@ inline const List kPointer{"into", "at", "if"};
 inline const List kProgramItem{"loop", "as", "do", "every", "schedule", "cycles", "if"};
 
 inline const List kKernel{"function", "tile", "args", "repeat", "stack", "heap", "for", "if"};
-inline const List kIoKinds{"input_plio", "output_plio"};
+inline const List kIoKinds{"input_plio", "output_plio", "input_gmio", "output_gmio", "ddr_master"};
+inline const List kInputGmio{"kind",    "column",      "burst", "memory", "interleave",
+                             "address", "outstanding", "bytes", "for",    "if"};
+inline const List kOutputGmio{"kind",    "column",      "burst", "memory", "interleave",
+                              "address", "outstanding", "for",   "if"};
+inline const List kDdrMaster{"kind",    "access",      "bytes",    "memory",  "interleave",
+                             "address", "outstanding", "start_ns", "pattern", "stride",
+                             "span",    "burst",       "bits",     "mhz",     "demand",
+                             "for",     "if"};
 inline const List kInputPlio{"kind", "column", "bits", "mhz", "file", "for", "if"};
 inline const List kOutputPlio{"kind", "column", "bits", "mhz", "for", "if"};
 inline const List kSharedBuffer{"memory_tile", "bytes", "depth", "ports", "for", "if"};
@@ -36,8 +44,7 @@ inline const List kLocation{"tile", "bank", "address"};
 inline const List kPlacement{"tile", "bank", "address", "at", "for", "if"};
 
 /// Keys and kinds that the format reserves, and that are refused as not supported yet.
-inline const List kReserved{"constraints",  "release",    "input_gmio",
-                            "output_gmio",  "ddr_master", "like",
+inline const List kReserved{"constraints",  "release",    "like",
                             "mlir_default", "bank_aware", "sequential"};
 
 }  // namespace aiestall::keywords

@@ -68,8 +68,10 @@ public:
                        design_.kernels[node].where);
             }
         }
-        for (std::size_t node = 0; node < design_.ios.size(); ++node)
-            report({Terminal::Kind::io, node}, design_.ios[node].where);
+        for (std::size_t node = 0; node < design_.ios.size(); ++node) {
+            if (design_.ios[node].kind != IoKind::ddr_master)
+                report({Terminal::Kind::io, node}, design_.ios[node].where);
+        }
         for (std::size_t node = 0; node < design_.shared_buffers.size(); ++node) {
             const std::vector<SharedPort>& ports = design_.shared_buffers[node].ports;
             for (std::size_t index = 0; index < ports.size(); ++index)
@@ -92,7 +94,7 @@ public:
                 fmt::format(
                     "net '{}' passes an endless input straight to an output, so it never ends",
                     net.name),
-                "give the input a 'file', or put a kernel between them");
+                "give a PLIO a 'file' or a GMIO 'bytes', or put a kernel between them");
         }
     }
 
@@ -119,6 +121,12 @@ private:
             throw InputError(
                 node.where, fmt::format("'{}' is a shared buffer, not one of its ports", name),
                 fmt::format("write it as in {}", design_.name({terminal.kind, terminal.node, 0})));
+        }
+        if (terminal.kind == Terminal::Kind::io &&
+            design_.ios[terminal.node].kind == IoKind::ddr_master) {
+            throw InputError(node.where,
+                             fmt::format("'{}' is a ddr_master, which is on no net", name),
+                             "DDR reaches the array through input_gmio and output_gmio");
         }
         if (gives_data(terminal) != is_source) {
             throw InputError(node.where,

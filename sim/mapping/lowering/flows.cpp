@@ -24,12 +24,14 @@ public:
 
     void lower() {
         for (const IoNode& io : design_.ios) {
-            image_.plios.add({.label = lowering_.add_label(io.name, io.where),
-                              .is_input = io.is_input,
-                              .column = io.column,
-                              .beat_words = io.bits / 32,
-                              .clock = io.clock,
-                              .supply = io.supply});
+            image_.io_ports.add({.label = lowering_.add_label(io.name, io.where),
+                                 .is_input = io.is_input,
+                                 .column = io.column,
+                                 .beat_words = io.bits / 32,
+                                 .clock = io.clock,
+                                 .supply = io.supply,
+                                 .kind = io.kind,
+                                 .ddr = io.ddr});
         }
         std::map<Terminal, FlowId> flows;
         for (const Net& net : design_.nets) {
@@ -78,8 +80,8 @@ private:
     Endpoint add_branch(const Net& net, LabelId label) {
         const Words words = whole_run_.given_by(net.from);
         Endpoint sink = add_endpoint(label, net.to, words);
-        if (sink.agent.plio())
-            image_.plios[sink.agent.plio()].middle_words = first_half_.given_by(net.from);
+        if (sink.agent.io())
+            image_.io_ports[sink.agent.io()].middle_words = first_half_.given_by(net.from);
         const auto fifo = lowering_.fifos.find(net.to);
         if (fifo == lowering_.fifos.end()) {
             sink.switch_fifos = static_cast<unsigned>(
@@ -105,8 +107,8 @@ private:
 
     Endpoint add_endpoint(LabelId net, Terminal terminal, Words words) {
         if (terminal.kind == Terminal::Kind::io) {
-            const PlioId id{static_cast<std::uint32_t>(terminal.node)};
-            image_.plios[id].needed_words = words;
+            const IoPortId id{static_cast<std::uint32_t>(terminal.node)};
+            image_.io_ports[id].needed_words = words;
             return {AgentId::of(id), {}, net};
         }
         if (const auto stream = lowering_.streams.find(terminal);

@@ -69,6 +69,8 @@ void lower_locks(Lowering& lowering);
 void lower_shared_locks(Lowering& lowering, std::size_t node);
 /// DMA channels, PLIOs, and the flows between them.
 void lower_flows(Lowering& lowering);
+/// The addresses of the ports that use DDR: disjoint and page-aligned, unless they are given.
+void lower_ddr_ranges(Lowering& lowering);
 /// The main programs of the cores, and of the host.
 void lower_programs(Lowering& lowering);
 

@@ -6,8 +6,8 @@ namespace {
 void connect(Image& image, const Endpoint& end, LinkId link) {
     if (end.port) {
         image.stream_ports[end.port].link = link;
-    } else if (end.agent.plio()) {
-        image.plios[end.agent.plio()].link = link;
+    } else if (end.agent.io()) {
+        image.io_ports[end.agent.io()].link = link;
     } else {
         image.channels[end.agent.channel()].link = link;
     }
@@ -41,10 +41,11 @@ private:
     void add_end(LinkId link, const Endpoint& end, SwitchGrid::Switch at) {
         connect(image_, end, link);
         if (end.port) lengthen(link, 0, device_.core_stream_fifo_words);
-        if (!end.agent.plio()) return;
-        Plio& plio = image_.plios[end.agent.plio()];
-        plio.column = static_cast<int>(at);  // The shim's switches are numbered by column.
-        lengthen(link, device_.plio_crossing_cycles, device_.plio_fifo_beats * plio.beat_words);
+        if (!end.agent.io()) return;
+        IoPort& io = image_.io_ports[end.agent.io()];
+        io.column = static_cast<int>(at);  // The shim's switches are numbered by column.
+        if (io.uses_ddr()) return;
+        lengthen(link, device_.plio_crossing_cycles, device_.plio_fifo_beats * io.beat_words);
     }
 
     void cross(std::size_t crossing, LinkId link) {
@@ -77,7 +78,7 @@ private:
         lengthen(link,
                  end.switch_fifos * (device_.switch_port_cycles + device_.switch_local_cycles),
                  end.switch_fifos * device_.switch_fifo_words);
-        if (end.agent.plio()) {
+        if (end.agent.io()) {
             add_ports(link, 1);
         } else {
             lengthen(link, device_.switch_local_cycles, device_.switch_local_words);

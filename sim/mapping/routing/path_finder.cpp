@@ -69,7 +69,7 @@ double PathFinder::price(Wire wire, unsigned links) const {
 
 double PathFinder::exit_price(const Pin& sink, Switch at) const {
     if (sink.at) return sink.at == at ? 0 : kImpossible;
-    return price(SwitchGrid::wire(at, SwitchGrid::to_pl), sink.pl_channels);
+    return price(SwitchGrid::wire(at, sink.way), sink.channels);
 }
 
 Route PathFinder::find_route(const RouteRequest& request) {
@@ -77,9 +77,8 @@ Route PathFinder::find_route(const RouteRequest& request) {
     std::size_t booked = 0;
     const Pin& source = request.source;
     if (source.at) route.crossings.push_back({*source.at});
-    if (source.at && source.pl_channels > 0)
-        route.uses.push_back(
-            {SwitchGrid::wire(*source.at, SwitchGrid::from_pl), source.pl_channels});
+    if (source.at && source.channels > 0)
+        route.uses.push_back({SwitchGrid::wire(*source.at, source.way), source.channels});
     route.sinks.resize(request.sinks.size());
     std::vector<std::size_t> open(request.sinks.size());
     std::iota(open.begin(), open.end(), 0);
@@ -126,7 +125,7 @@ bool PathFinder::grow(Route& route, const RouteRequest& request, std::vector<std
     for (std::size_t index = 0; index < route.crossings.size(); ++index)
         spread(route.crossings[index].at, 0, index);
     for (Switch at = 0; route.crossings.empty() && at < grid_.switches(); ++at) {
-        reach(at, {price(SwitchGrid::wire(at, SwitchGrid::from_pl), request.source.pl_channels)});
+        reach(at, {price(SwitchGrid::wire(at, request.source.way), request.source.channels)});
     }
     while (!frontier.empty() && frontier.top().first < goal.cost) {
         const auto [cost, at] = frontier.top();
@@ -136,8 +135,8 @@ bool PathFinder::grow(Route& route, const RouteRequest& request, std::vector<std
     if (goal.cost == kImpossible) return false;
     route.sinks[goal.sink] =
         goal.crossing ? *goal.crossing : trace_back(route, goal.at, request.source);
-    if (const unsigned channels = request.sinks[goal.sink].pl_channels)
-        route.uses.push_back({SwitchGrid::wire(goal.at, SwitchGrid::to_pl), channels});
+    if (const unsigned channels = request.sinks[goal.sink].channels)
+        route.uses.push_back({SwitchGrid::wire(goal.at, request.sinks[goal.sink].way), channels});
     std::erase(open, goal.sink);
     return true;
 }
@@ -145,12 +144,12 @@ bool PathFinder::grow(Route& route, const RouteRequest& request, std::vector<std
 std::size_t PathFinder::trace_back(Route& route, Switch at, const Pin& source) const {
     const Step& step = steps_[at];
     std::size_t parent = 0;
-    if (step.came == SwitchGrid::from_pl) {
-        route.uses.push_back({SwitchGrid::wire(at, SwitchGrid::from_pl), source.pl_channels});
+    if (!step.came) {
+        route.uses.push_back({SwitchGrid::wire(at, source.way), source.channels});
     } else {
-        const Switch before = grid_.neighbour(at, SwitchGrid::opposite(step.came));
+        const Switch before = grid_.neighbour(at, SwitchGrid::opposite(*step.came));
         parent = step.from_crossing ? *step.from_crossing : trace_back(route, before, source);
-        route.uses.push_back({SwitchGrid::wire(before, step.came)});
+        route.uses.push_back({SwitchGrid::wire(before, *step.came)});
     }
     route.crossings.push_back({at, parent});
     return route.crossings.size() - 1;

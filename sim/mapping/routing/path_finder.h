@@ -8,8 +8,9 @@ namespace aiestall {
 
 /// Where a route starts or ends.
 struct Pin {
-    std::optional<SwitchGrid::Switch> at;  ///< None for a PLIO whose column is open.
-    unsigned pl_channels = 0;              ///< What a PLIO takes of its column.
+    std::optional<SwitchGrid::Switch> at;  ///< None for an io whose column is open.
+    unsigned channels = 0;                 ///< What an io takes of its column's wire `way`.
+    SwitchGrid::Way way = SwitchGrid::from_pl;
     bool needs_detour = false;  ///< A sink that its source's switch cannot feed directly.
 };
 
@@ -48,7 +49,7 @@ public:
 private:
     struct Step {
         double cost = 0;
-        SwitchGrid::Way came = SwitchGrid::from_pl;
+        std::optional<SwitchGrid::Way> came;       ///< None where a route enters the array.
         std::optional<std::size_t> from_crossing;  ///< Set on a path's first step off the tree.
     };
 

@@ -41,14 +41,18 @@ private:
     [[nodiscard]] Pin pin_of(const Endpoint& end) const {
         if (end.agent.core()) return {grid_.of(image_.cores[end.agent.core()].tile)};
         if (end.agent.channel()) return {grid_.of(image_.channels[end.agent.channel()].tile)};
-        const Plio& plio = image_.plios[end.agent.plio()];
-        Pin pin{.pl_channels = divide_up(plio.beat_words, 2U)};  // Each is 64 bits wide.
-        if (plio.column) pin.at = SwitchGrid::of_shim(*plio.column);
+        const IoPort& io = image_.io_ports[end.agent.io()];
+        // A channel to the programmable logic is 64 bits wide.
+        Pin pin{.channels = divide_up(io.beat_words, 2U),
+                .way = io.is_input ? SwitchGrid::from_pl : SwitchGrid::to_pl};
+        if (io.uses_ddr())
+            pin = {.channels = 1, .way = io.is_input ? SwitchGrid::from_noc : SwitchGrid::to_noc};
+        if (io.column) pin.at = SwitchGrid::of_shim(*io.column);
         return pin;
     }
 
     [[nodiscard]] bool can_loop_back(AgentId from, AgentId to) const {
-        if (image_.device.switch_loopback == Loopback::any || from.kind != to.kind || from.plio())
+        if (image_.device.switch_loopback == Loopback::any || from.kind != to.kind || from.io())
             return true;
         return from.channel() &&
                image_.channels[from.channel()].number == image_.channels[to.channel()].number;
@@ -92,6 +96,13 @@ private:
         const unsigned way = wire % SwitchGrid::kWays;
         const std::string demand =
             fmt::format("it has {}, and nets {} need {}", grid_.capacity(wire), join(nets), load);
+        if (way >= SwitchGrid::from_noc) {
+            return diagnostics_.add(
+                {where,
+                 fmt::format("too many GMIO channels in column {}, {} the array: {}", at,
+                             way == SwitchGrid::to_noc ? "out of" : "into", demand),
+                 "leave a port's 'column' open, or use fewer", Severity::error, "channels"});
+        }
         if (way >= SwitchGrid::from_pl) {
             return diagnostics_.add(
                 {where,

@@ -17,7 +17,10 @@ unsigned SwitchGrid::capacity(Wire wire) const {
     case east: return column + 1 < device_.columns ? sideways : 0;
     case west: return column > 0 ? sideways : 0;
     case from_pl: return faces_pl ? device_.plio_inputs : 0;
-    default: return faces_pl ? device_.plio_outputs : 0;
+    case to_pl: return faces_pl ? device_.plio_outputs : 0;
+    default:
+        return row_of(at) == 0 && device_.has_noc(static_cast<int>(column)) ? device_.gmio_channels
+                                                                            : 0;
     }
 }
 

@@ -14,8 +14,8 @@ class SwitchGrid {
 public:
     using Switch = std::uint32_t;
     using Wire = std::uint32_t;
-    enum Way : std::uint8_t { north, south, east, west, from_pl, to_pl };
-    static constexpr unsigned kWays = 6;
+    enum Way : std::uint8_t { north, south, east, west, from_pl, to_pl, from_noc, to_noc };
+    static constexpr unsigned kWays = 8;
     static constexpr std::array kDirections{north, south, east, west};
 
     explicit SwitchGrid(const Device& device) : device_(device) {}
