@@ -5,7 +5,7 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp system/*.cpp validation/*.cpp)
 add_executable(aiestall_tests ${sources})
 add_dependencies(aiestall_tests aiestall)
-target_link_libraries(aiestall_tests PRIVATE aiestall_cli aiestall_tile GTest::gmock GTest::gtest)
+target_link_libraries(aiestall_tests PRIVATE aiestall_cli aiestall_tile aiestall_ddr GTest::gmock GTest::gtest)
 target_compile_definitions(aiestall_tests PRIVATE AIESTALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the time to build them.
 target_compile_options(aiestall_tests PRIVATE -O0)

@@ -2,6 +2,7 @@
 """Times whole processes: aiestall with every cycle simulated, and the textbook model."""
 import argparse
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -50,6 +51,22 @@ def write_design(name: str, folder: str) -> Path:
     return path
 
 
+def measure_ddr(build: Path, rounds: int, folder: str) -> bool:
+    chance = random.Random(1)
+    traces = [("linear", 1.5, (64 * index for index in range(2_000_000))),
+              ("random", 0.5, (64 * chance.getrandbits(27) for _ in range(1_000_000)))]
+    verdicts = []
+    for name, least, addresses in traces:
+        path = Path(folder) / f"{name}.trace"
+        path.write_text("".join(f"{address:#x} R\n" for address in addresses))
+        runs = [timed(build / "aiestall", "ddr", path, "--format", "json") for _ in range(rounds)]
+        seconds = statistics.median(run.seconds for run in runs)
+        rate = json.loads(runs[0].output)["requests"] / seconds / 1e6
+        verdicts.append(report(f"ddr, {name} reads", f"{rate:.1f} M requests/s",
+                               f"{least} or more", rate >= least))
+    return all(verdicts)
+
+
 def measure(build: Path, rounds: int, folder: str) -> bool:
     def simulate(design: object, *options: str) -> Run:
         return timed(build / "aiestall", "run", design, "--no-skip", "--format", "json", *options)
@@ -91,4 +108,6 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if measure(arguments.build.resolve(), arguments.rounds, scratch) else 1)
+        met = [part(arguments.build.resolve(), arguments.rounds, scratch)
+               for part in (measure, measure_ddr)]
+    sys.exit(0 if all(met) else 1)

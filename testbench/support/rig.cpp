@@ -122,12 +122,12 @@ ChannelId Rig::channel(Channel::Direction direction, LinkId link, std::vector<Ta
     return image.channels.add(std::move(channel));
 }
 
-PlioId Rig::ideal_source(LinkId link) {
-    return image.plios.add({label("source"), true, 0, 1, image.device.clock, link});
+IoPortId Rig::ideal_source(LinkId link) {
+    return image.io_ports.add({label("source"), true, 0, 1, image.device.clock, link});
 }
 
-PlioId Rig::ideal_sink(LinkId link, Words words) {
-    return image.plios.add({label("sink"), false, 0, 1, image.device.clock, link, {}, words});
+IoPortId Rig::ideal_sink(LinkId link, Words words) {
+    return image.io_ports.add({label("sink"), false, 0, 1, image.device.clock, link, {}, words});
 }
 
 Step acquire(LockId lock, int value) { return {step::Acquire{{{lock}, value}}}; }

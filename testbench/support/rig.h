@@ -38,9 +38,9 @@ public:
 
     ChannelId channel(Channel::Direction direction, LinkId link, std::vector<Task> tasks);
     /// A word a cycle, for ever.
-    PlioId ideal_source(LinkId link);
+    IoPortId ideal_source(LinkId link);
     /// Takes a word a cycle; the run waits for `words`.
-    PlioId ideal_sink(LinkId link, Words words);
+    IoPortId ideal_sink(LinkId link, Words words);
 
     Image image;
 
@@ -68,7 +68,7 @@ public:
     void stall_ended(Cycle now, AgentId agent) override {
         latest(agent).duration = now - latest(agent).start;
     }
-    void beat(Cycle /*now*/, PlioId /*port*/, Picoseconds time, bool last) override {
+    void beat(Cycle /*now*/, IoPortId /*port*/, Picoseconds time, bool last) override {
         beats.push_back(time);
         if (last) last_beats.push_back(beats.size());
     }

@@ -92,8 +92,8 @@ TEST_F(BadInput, ATileHasOnlySoManyLocksChannelsAndDescriptors) {
 }
 
 TEST_F(BadInput, WhatIsStillToComeIsRefusedByName) {
-    for (const std::string setting : {"constraints=[]", "io.in.kind=input_gmio", "--trace=vcd",
-                                      "--constraints=x.aiecst", "--with=x.aiecst"}) {
+    for (const std::string setting :
+         {"constraints=[]", "--trace=vcd", "--constraints=x.aiecst", "--with=x.aiecst"}) {
         EXPECT_THAT(refusal(kGood, {setting}), HasSubstr("not supported yet"));
     }
 }

@@ -115,19 +115,22 @@ TEST_F(Commands, AUsersDeviceFileWorksLikeABundledOne) {
 }
 
 TEST_F(Commands, EveryDeviceLoadsIsListedAndMarksEachFigure) {
-    const std::map<std::string, unsigned> cores{{"npu1", 16},   {"npu2", 32},    {"vck190", 400},
-                                                {"ve2302", 34}, {"vek280", 304}, {"vek385", 144}};
-    const Json listed = Json(invoke({"list", "--format", "json"}).out)["devices"];
-    ASSERT_EQ(listed.size(), cores.size());
-    for (const Json& item : listed.items()) {
-        const Device device = load_device(item["name"].text());
-        EXPECT_EQ(device.columns * device.rows, cores.at(device.name));
-        std::istringstream lines(contents_of(item["file"].text()));
-        for (std::string line; std::getline(lines, line);) {
-            EXPECT_THAT(
-                line,
-                testing::ContainsRegex(
-                    "^$|^#|^(version|name|description):|# (documented|measured|fitted|assumed)"));
+    const std::map<std::string, unsigned> cores{{"de5net", 0},   {"npu1", 16},   {"npu2", 32},
+                                                {"vck190", 400}, {"ve2302", 34}, {"vek280", 304},
+                                                {"vek385", 144}};
+    const Json listed(invoke({"list", "--format", "json"}).out);
+    ASSERT_EQ(listed["devices"].size(), cores.size());
+    for (const auto& [name, count] : cores) {
+        const Device device = load_device(name);
+        EXPECT_EQ(device.columns * device.rows, count);
+    }
+    for (const std::string shelf : {"devices", "memories"}) {
+        for (const Json& item : listed[shelf].items()) {
+            std::istringstream lines(contents_of(item["file"].text()));
+            for (std::string line; std::getline(lines, line);) {
+                EXPECT_THAT(line, testing::ContainsRegex("^$|^#|^(version|name|description):|# "
+                                                         "(documented|measured|fitted|assumed)"));
+            }
         }
     }
 }
@@ -141,15 +144,25 @@ TEST(Schema, HasTheKeysAndKindsOfTheReader) {
         EXPECT_THAT(found, testing::UnorderedElementsAreArray(keys)) << object.key();
     };
     expect_keys(schema, kDesign);
-    const std::map<std::string, List> maps{
-        {"function", kFunction},      {"buffer_port", kBufferPort},
-        {"rtp_port", kRtpPort},       {"table_port", kTablePort},
-        {"pointer", kPointer},        {"program_item", kProgramItem},
-        {"kernel", kKernel},          {"input_plio", kInputPlio},
-        {"output_plio", kOutputPlio}, {"net", kNet},
-        {"stream_port", kStreamPort}, {"shared_buffer", kSharedBuffer},
-        {"shared_port", kSharedPort}, {"location", kLocation},
-        {"placement", kPlacement},    {"hardware", device_keys()}};
+    const std::map<std::string, List> maps{{"function", kFunction},
+                                           {"buffer_port", kBufferPort},
+                                           {"rtp_port", kRtpPort},
+                                           {"table_port", kTablePort},
+                                           {"pointer", kPointer},
+                                           {"program_item", kProgramItem},
+                                           {"kernel", kKernel},
+                                           {"input_plio", kInputPlio},
+                                           {"output_plio", kOutputPlio},
+                                           {"net", kNet},
+                                           {"input_gmio", kInputGmio},
+                                           {"output_gmio", kOutputGmio},
+                                           {"ddr_master", kDdrMaster},
+                                           {"stream_port", kStreamPort},
+                                           {"shared_buffer", kSharedBuffer},
+                                           {"shared_port", kSharedPort},
+                                           {"location", kLocation},
+                                           {"placement", kPlacement},
+                                           {"hardware", device_keys()}};
     Strings kinds;
     for (const auto& [name, keys] : maps) {
         expect_keys(schema["definitions"][name], keys);

@@ -40,6 +40,21 @@ TEST_F(Hangs, TheCureInTheReportEndsEachClassicHang) {
     }
 }
 
+TEST_F(Hangs, ARingClosesThroughASharedCoreAndUnequalRatesAreNamed) {
+    EXPECT_EQ(waits_of(run("hang_crossed_streams", {"kernels.receiver.tile=[24, 0]"}, 3)),
+              (Strings{"ring sender sender.first receiver", "ring receiver tile [24, 0] sender"}));
+    const Json unequal =
+        run("hang_crossed_streams",
+            {"functions.receive.program=[{loop: 48, do: [get second]}, get first]"}, 3);
+    EXPECT_THAT(unequal["advice"][0].text(), HasSubstr("The rates do not match"));
+}
+
+TEST_F(Hangs, FifosTakesADmaFifoWhereNoSwitchHasOne) {
+    EXPECT_EQ(fifos("hang_crossed_streams", {"hardware.switch_fifos=0"})["nets"]["first"]["minimum"]
+                  .number(),
+              48);
+}
+
 TEST_F(Hangs, AFileThatRunsDryIsNoRing) {
     const Strings short_file{"io.in.file=" + write("short.txt", "1\n2\n3\n4\n5\n")};
     const Json summary = run("fir", short_file, 3);

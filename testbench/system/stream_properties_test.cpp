@@ -138,10 +138,10 @@ TEST_F(StreamProperties, NoWordIsLostOrMadeUpInAnyOrderOfTheModules) {
         for (const StreamPort& port : image.stream_ports)
             EXPECT_EQ(port.is_output ? written(port.link) : outcome.link_delivered[port.link.index],
                       4U * 64);
-        for (const Plio& plio : image.plios) {
-            if (plio.is_input || image.name(image.flows[image.links[plio.link].flow].label) == "n0")
+        for (const IoPort& io : image.io_ports) {
+            if (io.is_input || image.name(image.flows[image.links[io.link].flow].label) == "n0")
                 continue;
-            EXPECT_EQ(outcome.link_delivered[plio.link.index], 4U * 64);
+            EXPECT_EQ(outcome.link_delivered[io.link.index], 4U * 64);
         }
     }
     EXPECT_EQ(endings[Status::cycle_limit], 0U);
@@ -226,6 +226,10 @@ TEST_F(StreamProperties, SlowingEachExamplesBottleneckLengthensItsPeriod) {
         const Result before = analyse(plain, simulate(plain));
         for (IoNode& io : design.ios) {
             if (io.name == before.bottleneck.name) io.clock.hertz = io.clock.hertz * 9 / 10;
+        }
+        for (Controller& controller : design.device.controllers) {
+            if (controller.name == before.bottleneck.name)
+                controller.memory.tck_ps += controller.memory.tck_ps / 4;
         }
         for (KernelNode& kernel : design.kernels) {
             if (kernel.name != before.bottleneck.name) continue;

@@ -162,6 +162,18 @@ TEST_F(Streams, AdviceCoversUnequalPacesBadTimingAndAStreamBesideACascade) {
                 HasSubstr("A stream and a cascade join the two"));
 }
 
+TEST_F(Streams, WhereNothingIsSaturatedTheBottleneckIsAmongThoseThatWaitForEachOther) {
+    // `c` works more than either, but only waits for the bursts between `a` and `b`.
+    const Json summary = run(
+        kPair, {"functions.give.program=[{loop: 64, do: [put out, nop 3]}]",
+                "functions.take.ports.out={kind: output_buffer, bytes: 32}",
+                "functions.take.program=[nop 192, {loop: 64, do: [get in]}]",
+                "kernels.c={function: rest, tile: [11, 1]}",
+                "functions.rest={ports: {in: {kind: input_buffer, bytes: 32}}, program: [nop 280]}",
+                "nets.y={from: b.out, to: c.in}"});
+    EXPECT_THAT(summary["bottleneck"].text(), testing::AnyOf("a", "b"));
+}
+
 TEST_F(Streams, BadStreamsAreRefusedWithTheirCause) {
     const std::vector<std::pair<Strings, std::string>> faults{
         {{"functions.give.program=[get out]"}, "is an output"},
@@ -234,6 +246,11 @@ TEST_F(Streams, NoReaderOfASharedBufferStartsBeforeItsSlowestWriterEnds) {
     const Json summary = run(kFrame, {"io.in3.bits=32"});
     EXPECT_GT(summary["io"]["out0"]["first_ps"].number(), 128 * 3200);
     EXPECT_EQ(summary["bottleneck"].text(), "in3");
+}
+
+TEST_F(Streams, ASharedBufferWithOneHalfIsAdvisedToHaveTwo) {
+    const Json summary = run(kFrame, {"shared_buffers.m.depth=1", "place=null"});
+    EXPECT_EQ(summary["remedies"][0]["set"].texts(), Strings{"shared_buffers.m.depth=2"});
 }
 
 TEST_F(Streams, BadSharedBuffersAreRefusedWithTheirCause) {

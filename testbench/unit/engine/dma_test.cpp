@@ -50,7 +50,7 @@ TEST(Dma, AbsorbsItsStagingFifoAndTheRouteWhileItWaitsForALock) {
     const LinkId link = rig.link(4, 8);
     const ChannelId channel = rig.channel(kS2mm, link, {{{descriptor}, 1}});
     rig.image.channels[channel].must_finish = true;
-    const PlioId source = rig.ideal_source(link);
+    const IoPortId source = rig.ideal_source(link);
     const Outcome outcome = simulate(rig.image);
     EXPECT_EQ(outcome.status, Status::deadlock);
     EXPECT_EQ(outcome.agents.at(AgentId::of(source)).words, 16U + 8);
@@ -109,11 +109,11 @@ TEST(CoreAgainstDma, UnderCorePriorityAShortBurstOfTheCoreNeverWaits) {
     EXPECT_GE(stalls(Arbitration::round_robin), 20U);
 }
 
-TEST(Plio, KeepsItsOwnWidthAndClock) {
+TEST(IoPort, KeepsItsOwnWidthAndClock) {
     Rig rig;
     const LinkId link = rig.link(8, 32);
     rig.channel(kMm2s, link, {{{transfer(rig.memory(kTile, 0), 61)}, 1}});
-    Plio& sink = rig.image.plios[rig.ideal_sink(link, 61)];
+    IoPort& sink = rig.image.io_ports[rig.ideal_sink(link, 61)];
     sink.beat_words = 2;
     sink.clock = {300'000'000};
     Tape tape;
@@ -122,11 +122,11 @@ TEST(Plio, KeepsItsOwnWidthAndClock) {
     EXPECT_EQ(tape.beats[30] - tape.beats[0], 100'000U);
 }
 
-TEST(Plio, PlaysItsSupplyWithPausesAndThenRunsDry) {
+TEST(IoPort, PlaysItsSupplyWithPausesAndThenRunsDry) {
     Rig rig;
     const LinkId link = rig.link(1, 8);
-    const PlioId source = rig.ideal_source(link);
-    rig.image.plios[source].supply = {{{0, 2, 1}, {10, 1, 1, true}}};
+    const IoPortId source = rig.ideal_source(link);
+    rig.image.io_ports[source].supply = {{{0, 2, 1}, {10, 1, 1, true}}};
     rig.ideal_sink(link, 4);
     Tape tape;
     EXPECT_EQ(simulate(rig.image, {.probe = &tape}).status, Status::deadlock);
