@@ -15,6 +15,8 @@ using PointerIndex = std::uint16_t;
 
 /// The most bundles by which an access may trail the bundle that issues it.
 inline constexpr unsigned kMaxDelay = 16;
+/// A PC is this many times a bundle's index.
+inline constexpr std::uint64_t kBundleBytes = 16;
 /// A core's ports on a memory: its load units from 0, and last the store unit.
 inline constexpr unsigned kCoreUnits = 4;
 inline constexpr std::uint8_t kStoreUnit = kCoreUnits - 1;
@@ -42,10 +44,11 @@ struct PointerOp {
     [[nodiscard]] bool is_access() const { return kind < Kind::move_by; }
 };
 
-/// A `get` or a `put`; the port says which.
+/// A `get` or a `put`.
 struct StreamOp {
     PortIndex port = 0;
     std::uint8_t words = 1;
+    bool is_put = false;
 };
 
 /// Where a bundle lies among a function's loops.
@@ -82,6 +85,7 @@ struct Function {
     std::vector<Pointer> pointers;
     std::vector<Instruction> code;
     std::vector<Location> sites;
+    std::vector<std::string> port_names;
 };
 
 }  // namespace aiestall

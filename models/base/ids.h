@@ -7,6 +7,7 @@ namespace aiestall {
 using BufferId = Id<struct Buffer>;
 using BufferSetId = Id<struct BufferSet>;
 using ChannelId = Id<struct Channel>;
+using ConstraintId = Id<struct Constraint>;
 using ControllerId = Id<struct Controller>;
 using CoreId = Id<struct Core>;
 using FlowId = Id<struct Flow>;

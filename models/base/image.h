@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "models/base/constraint.h"
 #include "models/base/device.h"
 #include "models/base/function.h"
 #include "models/base/program.h"
@@ -17,13 +18,15 @@ struct Label {
     /// For a port, the kernel and the port by themselves; `name` joins the two.
     std::string owner;
     std::string member;
+    std::string origin;  ///< For an imported net, its ends and its place in the C++.
 };
 
 struct Kernel {
     LabelId label;
     FunctionId function;
     CoreId core;
-    unsigned turn = 0;  ///< Its position among the kernels of its core.
+    unsigned turn = 0;        ///< Its position among the kernels of its core.
+    bool is_assumed = false;  ///< Its program is a guess.
 };
 
 struct Core {
@@ -64,6 +67,7 @@ struct Image {
     Table<Channel> channels;
     Table<IoPort> io_ports;
     Table<Host> hosts;
+    Table<Constraint> constraints;
 
     /// The period is measured from the end of this iteration to the end of the last.
     [[nodiscard]] std::uint64_t middle_iteration() const { return iterations / 2; }

@@ -42,7 +42,7 @@ struct SetName {
 
 /// Buffers that are placed under one name: a port's halves, a table, or system memory.
 struct BufferSet {
-    enum class Kind : std::uint8_t { buffer, rtp, table, system, fifo, shared };
+    enum class Kind : std::uint8_t { buffer, rtp, table, system, fifo, shared, reserved };
 
     Kind kind = Kind::buffer;
     std::vector<SetName> names;

@@ -35,6 +35,13 @@ struct StreamPort {
     LinkId link;
 };
 
+/// The way to one receiver that a compiler has found.
+struct GivenRoute {
+    Tile from;  ///< In the shim only its column counts.
+    bool starts_in_shim = false;
+    std::string path;  ///< One of `nsew` for each step from switch to switch.
+};
+
 /// One end of a flow.
 struct Endpoint {
     AgentId agent;
@@ -42,6 +49,7 @@ struct Endpoint {
     LabelId net;        ///< A multicast may have been written as several nets.
     /// A sink's: the switch FIFOs that its own branch must pass through.
     unsigned switch_fifos = 0;
+    std::optional<GivenRoute> route;  ///< A sink's; it is kept if it still joins the two ends.
 };
 
 /// A connection through the stream switches, or a cascade. The router turns it into links.
@@ -95,6 +103,8 @@ struct IoPort {
     Words middle_words = 0;  ///< What an output has taken by the end of the middle iteration.
     IoKind kind = IoKind::plio;
     DdrTraffic ddr;
+    std::optional<unsigned> channel;  ///< Only constraints look at it.
+    std::vector<int> barred_columns;  ///< Those that the router must not choose.
 
     [[nodiscard]] bool uses_ddr() const { return kind != IoKind::plio; }
     [[nodiscard]] unsigned beat_bytes() const { return beat_words * kWordBytes; }

@@ -14,7 +14,7 @@ class CallRunner {
 public:
     enum class Next : std::uint8_t { bundle, idle, end };
 
-    CallRunner() = default;
+    CallRunner() { use_few(); }
     CallRunner(const CallRunner&) = delete;
     CallRunner& operator=(const CallRunner&) = delete;
 
@@ -50,6 +50,11 @@ public:
     }
 
 private:
+    void use_few() {
+        requests_ = few_requests_.data();
+        pointers_ = few_pointers_.data();
+    }
+
     static constexpr std::size_t kFewPointers = 4;
 
     struct PointerState {
@@ -94,8 +99,8 @@ private:
     bool vector_work_ = false;
     bool straight_ = false;  // `next_` is an instruction, and nothing has to come before it.
     KernelId kernel_;
-    BankRequest* requests_ = few_requests_.data();
-    PointerState* pointers_ = few_pointers_.data();
+    BankRequest* requests_ = nullptr;  // The few or the many below, as `pointers_` is.
+    PointerState* pointers_ = nullptr;
     std::vector<Delayed> delayed_;
     // The usual few requests and pointers lie inside the core, so that one prefetch brings all
     // that a cycle touches. Delays can pile up more requests than a bundle holds.

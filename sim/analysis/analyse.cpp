@@ -17,16 +17,24 @@
 namespace aiestall {
 namespace {
 
-void add_kernels_and_tiles(const Image& image, const Outcome& outcome, Result& result) {
+void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
     for (const KernelId id : image.kernels.ids()) {
-        result.kernels.push_back({image.name(id), image.functions[image.kernels[id].function].name,
-                                  image.tile_of(id), outcome.kernels[id.index]});
+        const Function& function = image.functions[image.kernels[id].function];
+        const bool touches_memory = std::ranges::any_of(
+            function.code, [](const Instruction& step) { return !step.pointer_ops.empty(); });
+        result.kernels.push_back({image.name(id), function.name, image.tile_of(id),
+                                  outcome.kernels[id.index], image.kernels[id].is_assumed,
+                                  touches_memory});
     }
+}
+
+void add_tiles(const Image& image, const Outcome& outcome, Result& result) {
     std::map<Tile, TileResult> tiles;
     for (const Core& core : image.cores) {
         TileResult& tile = tiles[core.tile];
         for (const KernelId id : core.kernels) {
             tile.kernels.push_back(image.name(id));
+            tile.has_assumed_kernel = tile.has_assumed_kernel || image.kernels[id].is_assumed;
             tile.cycles += outcome.kernels[id.index].cycles;
             tile.stalls += outcome.kernels[id.index].stalls;
         }
@@ -49,11 +57,13 @@ BufferResult describe_buffer(const Image& image, BufferId id, Bytes offset, Byte
     const Buffer& buffer = image.buffers[id];
     const BankSpan span =
         BankSpan::of(image.device.shape_of(buffer.tile).memory, buffer.address + offset, bytes);
-    return {image.name(id), buffer.tile, buffer.address + offset, bytes, span.first, span.last};
+    return {image.name(id), buffer.tile, buffer.address + offset, bytes,
+            span.first,     span.last,   !buffer.wish.address};
 }
 
 void add_buffers(const Image& image, Result& result) {
     for (const BufferSet& set : image.sets) {
+        if (image.buffers[set.buffers.front()].bytes == 0) continue;
         std::vector<BufferResult> buffers;
         buffers.reserve(set.buffers.size());
         for (const BufferId id : set.buffers)
@@ -93,19 +103,24 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
 
 }  // namespace
 
+void describe_layout(const Image& image, const Outcome& outcome, Result& result) {
+    result.device = image.device.name;
+    result.logical_banks =
+        image.device.columns == 0 ? 0 : image.device.compute_tile.memory.logical_banks();
+    add_kernels(image, outcome, result);
+    add_buffers(image, result);
+}
+
 Result analyse(const Image& image, const Outcome& outcome) {
     const std::optional<double> period = period_of(image, outcome);
-    Result result{
-        .status = outcome.status,
-        .device = image.device.name,
-        .clock = image.device.clock,
-        .logical_banks = image.cores.empty() ? 0 : image.device.compute_tile.memory.logical_banks(),
-        .iterations = image.iterations,
-        .cycles = outcome.cycles,
-        .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
-        .has_period = period.has_value()};
-    add_kernels_and_tiles(image, outcome, result);
-    add_buffers(image, result);
+    Result result{.status = outcome.status,
+                  .clock = image.device.clock,
+                  .iterations = image.iterations,
+                  .cycles = outcome.cycles,
+                  .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
+                  .has_period = period.has_value()};
+    describe_layout(image, outcome, result);
+    add_tiles(image, outcome, result);
     add_transfers(image, outcome, result);
     for (Conflict& conflict : rank_conflicts(image, outcome)) {
         (conflict.kernel_id ? result.conflicts : result.dma_conflicts)

@@ -54,7 +54,7 @@ public:
             const AgentId culprit = limit == DdrLimit::dram ? path.back() : port;
             if (limit >= DdrLimit::noc) return {{culprit}, {}, waits_.busy_cycles(culprit)};
         }
-        const RootCause busiest = busiest_of(path);
+        RootCause busiest = busiest_of(path);
         if (!next || !has_slack(busiest, waits_)) return busiest;
         // Nobody works all the time, so the pace is set by those at the end, who wait for one
         // another.
@@ -212,6 +212,10 @@ Bottleneck describe(const RootCause& cause, const Waits& waits) {
                     : agent.controller() ? "the controller"
                                          : "the port",
                     100 * cause.busy_cycles / cycles)};
+    if (const std::string& origin =
+            cause.stream ? image.labels[image.flows[cause.stream].label].origin : "";
+        !origin.empty())
+        bottleneck.reason += "; it runs from " + origin;
     if (!cause.chain.empty() &&
         static_cast<double>(cause.chain.front().second.cycles) >= kNoticeableShare * cycles) {
         bottleneck.cause = story_of(cause, waits, (cause.stream ? "net " : "") + bottleneck.name);

@@ -88,6 +88,7 @@ private:
                                            counted(waits_.of(hop.target.agent).words, "word"));
         }
         add_fill(hop, blockage);
+        blockage.ring = followed_.size();
         deadlock_.waits.push_back(std::move(blockage));
         if (kind == Blockage::Kind::ring && hop.target.kernel) add_turn(hop.target);
     }
@@ -118,12 +119,14 @@ private:
                 blockage.is_multicast || (is_full && waits_.peers.writer(last).agent.fork());
         }
         if (!last) return;
+        if (is_full) blockage.full_link = last;
         const FlowId flow = image_.links[last].flow;
         const Peer& receiver = waits_.peers.reader(last);
-        blockage.net = image_.name(image_.flows[flow].label);
+        LabelId net = image_.flows[flow].label;
         for (const Endpoint& sink : image_.flows[flow].sinks) {
-            if (sink.agent == receiver.agent && sink.net) blockage.net = image_.name(sink.net);
+            if (sink.agent == receiver.agent && sink.net) net = sink.net;
         }
+        blockage.net = image_.name(net);
         if (is_full && !image_.is_cascade(flow)) blockage.full_branch = port_name(image_, receiver);
         const std::string what =
             image_.is_cascade(flow) ? "cascade " + blockage.net
@@ -134,6 +137,8 @@ private:
         blockage.reason +=
             fmt::format("; {} holds {} of {}", what, blockage.words,
                         counted(blockage.depth, image_.is_cascade(flow) ? "transfer" : "word"));
+        if (!image_.labels[net].origin.empty())
+            blockage.reason += " (from " + image_.labels[net].origin + ')';
     }
 
     const Waits& waits_;

@@ -16,7 +16,7 @@ constexpr std::uint64_t kKnownRival = 100'000;
 }  // namespace
 
 Parting::Parting(const Image& image, const std::vector<Conflict>& conflicts)
-    : image_(image), plan_(Floorplan::as_placed(image_)) {
+    : image_(image), plan_(Floorplan::as_placed(image_)), rules_(image_) {
     for (const Core& core : image.cores) note_shared_bundles(core);
     for (const Conflict& conflict : conflicts) {
         for (const BufferId one : conflict.buffer_ids) {
@@ -63,15 +63,10 @@ bool Parting::must_part(BufferId buffer, BufferId other) const {
 }
 
 bool Parting::meets_any(BufferSetId set, const std::vector<BufferSetId>& others) const {
-    const auto span = [&](BufferId id) {
-        const Spot spot = *plan_.spot_of(id);
-        return BankSpan::of(image_.device.shape_of(spot.tile).memory, spot.address,
-                            image_.buffers[id].bytes);
-    };
     for (const BufferId buffer : image_.sets[set].buffers) {
         for (const BufferId other : plan_.residents(plan_.spot_of(buffer)->tile)) {
             if (std::ranges::count(others, image_.buffers[other].set) > 0 &&
-                must_part(buffer, other) && span(buffer).meets(span(other)))
+                must_part(buffer, other) && plan_.share_a_bank(buffer, other))
                 return true;
         }
     }
@@ -109,6 +104,7 @@ std::optional<Parting::Move> Parting::best_move(BufferSetId id,
             const std::optional<Floorplan::Offer> offer = plan_.best_offer(buffer, tile, penalty);
             if (!offer || offer->cost >= kForbidden) break;
             plan_.occupy(buffer, offer->spot);
+            if (!rules_.allows(plan_, buffer)) break;
             move.spots.push_back(offer->spot);
             move.cost += offer->cost;
         }
@@ -125,8 +121,7 @@ void Parting::write(BufferSetId id, std::vector<std::string>& settings) {
     std::vector<std::string> locations;
     for (const BufferId buffer : set.buffers) {
         const Spot spot = *plan_.spot_of(buffer);
-        const BankSpan span = BankSpan::of(image_.device.shape_of(spot.tile).memory, spot.address,
-                                           image_.buffers[buffer].bytes);
+        const BankSpan span = plan_.span_of(buffer);
         Wish& wish = image_.buffers[buffer].wish = {spot.tile};
         if (span.first == span.last) {
             wish.bank = span.first;
@@ -149,14 +144,7 @@ void Parting::write(BufferSetId id, std::vector<std::string>& settings) {
 
 void Parting::pin_drifters(std::vector<std::string>& settings) {
     constexpr int kMostRounds = 4;
-    const auto shares = [&](const Floorplan& plan, BufferId one, BufferId other) {
-        const Spot mine = *plan.spot_of(one);
-        const Spot theirs = *plan.spot_of(other);
-        const MemoryShape& memory = image_.device.shape_of(mine.tile).memory;
-        return mine.tile == theirs.tile &&
-               BankSpan::of(memory, mine.address, image_.buffers[one].bytes)
-                   .meets(BankSpan::of(memory, theirs.address, image_.buffers[other].bytes));
-    };
+
     for (int round = 0; round < kMostRounds; ++round) {
         Diagnostics diagnostics;
         allocate(image_, diagnostics);
@@ -173,7 +161,7 @@ void Parting::pin_drifters(std::vector<std::string>& settings) {
                 const bool would_meet =
                     buffer.set == image_.buffers[other].set ||
                     share_a_bundle_.contains({buffer.set, image_.buffers[other].set});
-                if (would_meet && shares(next, id, other) && !shares(plan_, id, other))
+                if (would_meet && next.share_a_bank(id, other) && !plan_.share_a_bank(id, other))
                     drifters.insert(buffer.set);
             }
         }

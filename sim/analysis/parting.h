@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/analysis/result.h"
+#include "sim/mapping/constraints/bank_rules.h"
 #include "sim/mapping/floorplan.h"
 
 namespace aiestall {
@@ -37,6 +38,7 @@ private:
 
     Image image_;  ///< With the wishes that the settings so far express.
     Floorplan plan_;
+    BankRules rules_;
     std::set<std::pair<BufferId, BufferId>> met_;
     std::set<std::pair<BufferSetId, BufferSetId>> share_a_bundle_;
     std::set<BufferSetId> settled_;  ///< Named by earlier settings, so they stay where they are.

@@ -18,6 +18,11 @@ struct KernelResult {
     std::string function;
     Tile tile;
     KernelCounters counters;  ///< With its core's `done` cycles, if it is the core's last kernel.
+    bool is_assumed = false;
+    bool touches_memory = true;
+
+    /// A guess that touches no memory says nothing of the real kernel's conflicts.
+    [[nodiscard]] bool has_unknown_stalls() const { return is_assumed && !touches_memory; }
 
     [[nodiscard]] double cycles_per_call() const {
         return counters.calls == 0 ? 0
@@ -29,6 +34,7 @@ struct KernelResult {
 struct TileResult {
     Tile tile;
     std::vector<std::string> kernels;
+    bool has_assumed_kernel = false;
     std::vector<std::string> buffers;
     ByState cycles;
     ByState stalls;
@@ -41,6 +47,7 @@ struct BufferResult {
     Bytes bytes = 0;
     unsigned first_bank = 0;
     unsigned last_bank = 0;
+    bool is_open = false;  ///< Its address was left to the allocator.
 };
 
 /// The buffers behind a name that `place` takes.
@@ -123,6 +130,8 @@ struct Blockage {
     Words depth = 0;
     std::string full_branch;  ///< Its receiver, if it is full and could be deeper.
     bool is_multicast = false;
+    LinkId full_link;
+    std::size_t ring = 0;  ///< The waits of one ring have the same number.
 };
 
 struct Deadlock {

@@ -7,8 +7,25 @@
 
 namespace aiestall {
 
+namespace {
+
+Design read_whole(const Request& request, Diagnostics& diagnostics) {
+    const Node root = load_design_tree(request.source, diagnostics);
+    Design design = read_design(root, diagnostics);
+    need_whole(design, root);
+    return design;
+}
+
+}  // namespace
+
+void need_whole(const Design& design, const Node& root) {
+    if (design.is_partial)
+        throw InputError(root.where, "a map report has no streams, so it serves 'check' only",
+                         "name the build's Work folder, or its compiler_report.json");
+}
+
 LoadedDesign::LoadedDesign(const Request& request, const Console& console)
-    : design(read_design(load_design_tree(request.source, diagnostics), diagnostics)),
+    : design(read_whole(request, diagnostics)),
       image(map_design(design, diagnostics)),
       err_(request.quiet ? nullptr : &console.err) {
     spdlog::debug("mapped {}, {} and {}", counted(image.cores.size(), "core"),

@@ -29,6 +29,8 @@ struct Request {
     bool json = false;
     bool verbose = false;
     bool quiet = false;
+    bool strict = false;
+    bool programs = false;
     Cycle max_cycles = kDefaultMaxCycles;
     std::uint64_t max_records = kDefaultMaxRecords;
 };
@@ -48,12 +50,15 @@ public:
 
     Diagnostics diagnostics;
     const Design design;
-    const Image image;
+    Image image;
 
 private:
     std::ostream* err_;
     std::size_t shown_ = 0;
 };
+
+/// Refuses a design that can only be checked.
+void need_whole(const Design& design, const Node& root);
 
 [[nodiscard]] ExitStatus exit_status_for(Status status);
 
@@ -61,6 +66,8 @@ private:
 [[nodiscard]] ExitStatus run_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus fifos_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus ddr_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus check_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus import_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus list_command(const Request& request, const Console& console);
 
 }  // namespace aiestall

@@ -19,15 +19,14 @@ Examples:
   aiestall run fir.yaml --out results             also write the stall tables
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
+  aiestall check Work --constraints mine.aiecst   guard a Vitis build
   aiestall fifos hang_crossed_streams             the depths that end a hang
   aiestall ddr reads.trace --memory lpddr4-3900   one controller on an address trace
 
-Exit status: 0 fine, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
+Exit status: 0 fine, 1 a check or constraint failed, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
 
-const std::vector<std::string> kLaterCommands{"check", "compare", "place",
-                                              "sweep", "import",  "learn"};
-const std::vector<std::string> kLaterOptions{"--constraints", "--trace", "--window", "--jobs",
-                                             "--case"};
+const std::vector<std::string> kLaterCommands{"compare", "place", "sweep", "learn"};
+const std::vector<std::string> kLaterOptions{"--trace", "--window", "--jobs", "--case"};
 
 /// Sends the log to a stream for as long as it lives.
 class LogRedirect {
@@ -84,16 +83,24 @@ void add_output_options(CLI::App& command, Request& request) {
 
 void add_design_options(CLI::App& command, Request& request) {
     DesignSource& source = request.source;
-    command.add_option("DESIGN", source.design, "A YAML file, or the name of a bundled example")
+    command
+        .add_option("DESIGN", source.design,
+                    "A YAML file, a bundled example, or a Vitis Work folder or report")
         ->required()
         ->type_name("");
     add_repeatable(command, "--with", source.overlays, "FILE",
                    "An overlay; repeatable, applied in order");
     add_repeatable(command, "--set", source.settings, "PATH=VALUE",
                    "One YAML value; repeatable, applied last");
+    add_repeatable(command, "--constraints", source.constraint_files, "FILE",
+                   "A .aiecst to hold against the placement; repeatable");
+    add_output_options(command, request);
+}
+
+void add_simulation_options(CLI::App& command, Request& request) {
+    add_design_options(command, request);
     add_count(command, "--max-cycles", request.max_cycles, 1, "Stop the run (default 1e10)");
     command.add_flag("--no-skip")->description("Simulate every cycle; the results are the same");
-    add_output_options(command, request);
 }
 
 void describe_commands(CLI::App& app, Request& request) {
@@ -107,7 +114,7 @@ void describe_commands(CLI::App& app, Request& request) {
 
     CLI::App& run =
         *app.add_subcommand("run", "Simulate a design, and say where it stalls and why");
-    add_design_options(run, request);
+    add_simulation_options(run, request);
     run.add_option("--out", request.out, "Also write summary.json and the stall tables there")
         ->type_name("DIR");
     add_count(run, "--max-records", request.max_records, 0,
@@ -128,7 +135,19 @@ void describe_commands(CLI::App& app, Request& request) {
                    "One key of the memory, as in address_map=plain");
     add_output_options(ddr, request);
 
-    add_design_options(
+    CLI::App& check = *app.add_subcommand(
+        "check", "Check a placement and its constraints, and predict its conflicts");
+    add_design_options(check, request);
+    check.add_flag("--strict", request.strict, "Fail on warnings too");
+    check.add_flag("--programs", request.programs, "Also print each function's bundles");
+
+    CLI::App& importer =
+        *app.add_subcommand("import", "Write a Vitis build as a design file that you can edit");
+    add_design_options(importer, request);
+    importer.add_option("--out", request.out, "The file to write (default: standard output)")
+        ->type_name("FILE");
+
+    add_simulation_options(
         *app.add_subcommand(
             "fifos", "Find the FIFO depths that end a deadlock, and those for full throughput"),
         request);
@@ -194,6 +213,8 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
     if (app.got_subcommand("run")) return run_command(request, console);
     if (app.got_subcommand("fifos")) return fifos_command(request, console);
     if (app.got_subcommand("ddr")) return ddr_command(request, console);
+    if (app.got_subcommand("check")) return check_command(request, console);
+    if (app.got_subcommand("import")) return import_command(request, console);
     if (app.got_subcommand("list")) return list_command(request, console);
     console.err << app.help();
     return ExitStatus::bad_input;

@@ -1,9 +1,12 @@
 #include <spdlog/spdlog.h>
 
 #include "sim/analysis/analyse.h"
+#include "sim/analysis/check.h"
 #include "sim/cli/command.h"
 #include "sim/cli/progress_line.h"
 #include "sim/explore/fifo_sizing.h"
+#include "sim/explore/guesses.h"
+#include "sim/mapping/constraints/constraint_check.h"
 #include "sim/report/output_folder.h"
 #include "sim/report/summary_json.h"
 #include "sim/report/summary_text.h"
@@ -36,10 +39,17 @@ ExitStatus run_command(const Request& request, const Console& console) {
     const Image& image = loaded.image;
     std::optional<OutputFolder> folder;
     if (!request.out.empty()) folder.emplace(request.out);
-    StallLog log(image, request.max_records, request.ddr_window_ns);
-    Result result =
-        analyse(image, simulate_with_progress(image, folder ? &log : nullptr, request, console));
+    std::optional<StallLog> records;
+    Outcome outcome;
+    do {
+        records.emplace(image, request.max_records, request.ddr_window_ns);
+        outcome = simulate_with_progress(image, folder ? &*records : nullptr, request, console);
+    } while (relieve_guesses(loaded.image, outcome, loaded.diagnostics));
+    StallLog& log = *records;
     log.close();
+    Result result = analyse(image, outcome);
+    std::vector<Diagnostic> breaches = check_constraints(image);
+    std::ranges::move(check_stall_limits(image, outcome), std::back_inserter(breaches));
     report_cut(log, request.max_records, loaded.diagnostics);
     if (request.ddr_window_ns > 0) result.ddr_window_ns = request.ddr_window_ns;
     if (folder && result.ddr_windows() > log.most_ddr_windows()) {
@@ -64,6 +74,8 @@ ExitStatus run_command(const Request& request, const Console& console) {
         }
     }
 
+    result.findings.insert(result.findings.end(), breaches.begin(), breaches.end());
+
     if (request.json) {
         JsonWriter json(console.out);
         write_summary(json, result);
@@ -74,7 +86,13 @@ ExitStatus run_command(const Request& request, const Console& console) {
         write_run_files(*folder, image, result, log);
         spdlog::debug("wrote {} to {}", counted(log.stalls().size(), "stall"), request.out);
     }
-    return exit_status_for(result.status);
+    bool holds = true;
+    for (const Diagnostic& breach : breaches) {
+        holds = holds && breach.severity != Severity::error;
+        if (!request.quiet || breach.severity == Severity::error) console.err << render(breach);
+    }
+    return result.status == Status::finished && !holds ? ExitStatus::check_failed
+                                                       : exit_status_for(result.status);
 }
 
 }  // namespace aiestall

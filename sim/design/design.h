@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <memory>
 
+#include "models/base/constraint.h"
 #include "models/base/device.h"
 #include "models/base/storage.h"
 #include "models/base/streams.h"
@@ -18,6 +21,10 @@ struct KernelNode {
     std::uint64_t repeat = 1;
     Bytes stack = 0;
     Bytes heap = 0;
+    // What an imported kernel knows.
+    std::optional<Bytes> system;  ///< All of its core's system memory.
+    std::uint64_t length = 0;     ///< The bundles of a call, if a profile has counted them.
+    std::map<std::string, std::vector<std::string>> buffer_names;  ///< By port.
 };
 
 struct IoNode {
@@ -31,6 +38,7 @@ struct IoNode {
     IoKind kind = IoKind::plio;
     DdrTraffic ddr;  ///< With a `span` of 0 if that is open.
     std::optional<Location> address_given_at;
+    std::optional<unsigned> channel;
 };
 
 /// One DMA channel of a shared buffer, and the words of a half that it moves.
@@ -80,6 +88,11 @@ struct Net {
     bool dma = false;
     Words fifo_depth = 0;
     std::optional<Wish> fifo_wish;  ///< Where its DMA FIFO goes; the tile may be open.
+    // How a compiler has wired it.
+    std::optional<GivenRoute> route;
+    std::optional<unsigned> from_channel;
+    std::optional<unsigned> to_channel;
+    std::string origin;
 };
 
 /// Where the user wants a terminal's memory.
@@ -87,6 +100,27 @@ struct Placement {
     Terminal of;
     Location where;
     std::vector<Wish> wishes;  ///< One for all of its buffers, or one for each.
+};
+
+/// Something that a constraint names.
+struct Subject {
+    enum class Kind : std::uint8_t { kernel, io, memory, stream, fifo };
+    Kind kind = Kind::memory;
+    Terminal terminal;  ///< For a DMA FIFO, its receiver.
+
+    auto operator<=>(const Subject&) const = default;
+};
+
+struct ConstraintNode {
+    Rule rule;
+    std::vector<Subject> subjects;
+};
+
+/// Memory that is in use by something that is not simulated.
+struct Reservation {
+    std::string name;
+    Bytes bytes = 0;
+    Wish wish;
 };
 
 /// The user's graph. Names are resolved, and every port that needs a net has exactly one.
@@ -99,6 +133,13 @@ struct Design {
     std::vector<SharedNode> shared_buffers;
     std::vector<Net> nets;
     std::vector<Placement> placements;
+    std::vector<Reservation> reservations;
+    std::vector<ConstraintNode> constraints;
+    std::string graph = "graph";
+    bool is_partial = false;  ///< Its ports may lack nets, so it can be checked but not run.
+
+    /// A kernel's port as ADF names it, such as `add.in[0]`; for system memory, the kernel.
+    [[nodiscard]] std::string adf_name(Terminal terminal) const;
 
     /// None unless `terminal` is a declared port of a kernel.
     [[nodiscard]] const Port* port(Terminal terminal) const {

@@ -53,7 +53,9 @@ void Diagnostics::add(Diagnostic diagnostic) {
         return;
     }
     problems.push_back(diagnostic.problem);
-    if (diagnostic.note.empty()) diagnostic.note = note_;
+    const auto local = notes_by_place_.find(diagnostic.where.text());
+    if (diagnostic.note.empty())
+        diagnostic.note = local != notes_by_place_.end() ? local->second : note_;
     all_.push_back(std::move(diagnostic));
 }
 

@@ -68,6 +68,10 @@ public:
     /// Goes with every diagnostic that is added until the next call. Returns the note before.
     std::string set_note(std::string note) { return std::exchange(note_, std::move(note)); }
 
+    /// Goes with every later diagnostic at `where` that has no note of its own.
+    void annotate(const Location& where, std::string note) {
+        notes_by_place_[where.text()] = std::move(note);
+    }
     /// Counts repeats too, so a change in it tells that a task has failed.
     [[nodiscard]] std::size_t error_count() const { return errors_; }
     /// Throws all that was collected, in file order, if any of it is an error.
@@ -77,6 +81,7 @@ public:
 private:
     std::vector<Diagnostic> all_;
     std::map<std::string, std::vector<std::string>> problems_by_place_;
+    std::map<std::string, std::string> notes_by_place_;
     std::size_t errors_ = 0;
     std::string note_;
 };

@@ -21,6 +21,7 @@ struct Port {
     bool async = false;  ///< Buffers: the program takes and gives the locks.
     bool sync = false;   ///< RTPs: every call needs a fresh value.
     bool circular = false;
+    std::string adf;  ///< Such as `in[2]`, where the order of the ports does not tell.
 
     /// Whether a net can end here.
     [[nodiscard]] bool is_connectable() const {
@@ -34,6 +35,7 @@ struct Port {
 struct KernelFunction {
     std::vector<Port> ports;
     Function body;
+    bool is_assumed = false;  ///< It came with no program, so `body` is a guess.
 
     /// A call binds the stack after the declared ports.
     [[nodiscard]] PortIndex stack_port() const { return static_cast<PortIndex>(ports.size()); }

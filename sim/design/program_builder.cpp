@@ -58,7 +58,8 @@ void ProgramBuilder::add_packed(const Bundle& bundle, const Location& where) {
         if (op.kind == Operation::Kind::release) instruction.releases = op.port;
         if (op.is_stream()) {
             std::vector<StreamOp>& ops = instruction.stream_ops;
-            ops.insert(op.on_cascade ? ops.begin() : ops.end(), {op.port, op.words});
+            ops.insert(op.on_cascade ? ops.begin() : ops.end(),
+                       {op.port, op.words, op.kind == Operation::Kind::put});
             instruction.has_streams = true;
         }
         if (op.kind != Operation::Kind::pointer) continue;

@@ -93,6 +93,20 @@ std::string counted(std::uint64_t number, std::string_view noun) {
 
 std::string tile_text(Tile tile) { return fmt::format("[{}, {}]", tile.column, tile.row); }
 
+bool matches(std::string_view pattern, std::string_view name) {
+    std::size_t star = pattern.find('*');
+    if (star == std::string_view::npos) return pattern == name;
+    if (!name.starts_with(pattern.substr(0, star))) return false;
+    for (name.remove_prefix(star);;) {
+        pattern.remove_prefix(star + 1);
+        star = pattern.find('*');
+        if (star == std::string_view::npos) return name.ends_with(pattern);
+        const std::size_t found = name.find(pattern.substr(0, star));
+        if (found == std::string_view::npos) return false;
+        name.remove_prefix(found + star);
+    }
+}
+
 std::string tile_phrase(Tile tile) {
     return (tile.is_compute() ? "tile " : "memory tile ") + tile_text(tile);
 }

@@ -25,6 +25,9 @@ namespace aiestall {
 /// The one of `known` that `wrong` is most likely a slip for; empty if none is close.
 [[nodiscard]] std::string nearest(std::string_view wrong, const std::vector<std::string>& known);
 
+/// Whether `name` fits `pattern`, in which `*` stands for any text.
+[[nodiscard]] bool matches(std::string_view pattern, std::string_view name);
+
 /// "12,345".
 [[nodiscard]] std::string grouped(std::uint64_t number);
 /// "1 lock", "2 locks".

@@ -3,6 +3,7 @@
 #include "sim/analysis/deadlock.h"
 #include "sim/analysis/names.h"
 #include "sim/engine/simulate.h"
+#include "sim/explore/guesses.h"
 #include "sim/mapping/mapping.h"
 
 namespace aiestall {
@@ -52,7 +53,10 @@ const FifoTrials::Trial& FifoTrials::run(const Depths& depths, const Depths& ide
             image.links[links.at(design_.name(design_.nets[net].to))].depth +=
                 static_cast<unsigned>(ideal[net]);
     }
-    const Outcome outcome = simulate(image, {std::min(max_cycles_, budget_ / agents)});
+    Outcome outcome;
+    do {
+        outcome = simulate(image, {std::min(max_cycles_, budget_ / agents)});
+    } while (relieve_guesses(image, outcome, diagnostics));
     if (outcome.status == Status::cycle_limit) throw OutOfCycles{};
     budget_ -= outcome.cycles * agents;
     trial = {true, outcome.status, period_of(image, outcome).value_or(0)};

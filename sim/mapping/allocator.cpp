@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/design/wording.h"
+#include "sim/mapping/constraints/rule_solver.h"
 #include "sim/mapping/floorplan.h"
 
 namespace aiestall {
@@ -23,15 +24,19 @@ struct Strategy {
     bool joins_gaps = false;
 };
 
-bool is_pinned(const Buffer& buffer) { return buffer.wish.address || buffer.wish.bank; }
-
 /// One try at placing every buffer.
 class Attempt {
 public:
     Attempt(const Image& image, Floorplan pinned, Strategy strategy)
         : plan(std::move(pinned)), image_(image), strategy_(strategy) {
         for (const Core& core : image.cores) busy_tiles_.insert(core.tile);
+        for (const BufferId id : image.buffers.ids())
+            is_fixed_.push_back(plan.spot_of(id).has_value());
         std::vector<BufferSetId> sets = ordered_sets();
+        std::erase_if(sets, [&](BufferSetId id) {
+            return std::ranges::all_of(image.sets[id].buffers,
+                                       [&](BufferId buffer) { return is_fixed_[buffer.index]; });
+        });
         std::erase_if(sets, [&](BufferSetId id) { return place_in_wished_tiles(id); });
         if (strategy.owners_first)
             std::erase_if(sets, [&](BufferSetId id) { return place_whole(id, true); });
@@ -46,7 +51,7 @@ public:
         std::map<Tile, std::vector<std::pair<BufferId, Spot>>> movable;
         for (const BufferId id : image_.buffers.ids()) {
             const Spot spot = *plan.spot_of(id);
-            if (!is_pinned(image_.buffers[id])) movable[spot.tile].emplace_back(id, spot);
+            if (!is_fixed_[id.index]) movable[spot.tile].emplace_back(id, spot);
         }
         strategy_.by_bank = true;
         for (auto& [tile, buffers] : movable) {
@@ -89,7 +94,7 @@ private:
                 [&](BufferId one, BufferId other) { return sharing_penalty(image_, one, other); },
                 strategy_.joins_gaps);
         } else if (const std::optional<Bytes> address = plan.lowest_fit(buffer, tile)) {
-            offer = {{tile, *address}};
+            offer = Floorplan::Offer{{tile, *address}};
         }
         if (!offer) return {};
         plan.occupy(buffer, offer->spot);
@@ -101,7 +106,8 @@ private:
         if (!image_.buffers[buffers.front()].wish.tile) return false;
         for (const BufferId buffer : buffers) {
             const Buffer& wanted = image_.buffers[buffer];
-            if (!is_pinned(wanted) && !put(buffer, *wanted.wish.tile)) left_over.push_back(buffer);
+            if (!is_fixed_[buffer.index] && !put(buffer, *wanted.wish.tile))
+                left_over.push_back(buffer);
         }
         return true;
     }
@@ -159,6 +165,7 @@ private:
     const Image& image_;
     Strategy strategy_;
     std::set<Tile> busy_tiles_;
+    std::vector<bool> is_fixed_;  // By a wish, or to meet a constraint.
 };
 
 std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Buffer& buffer) {
@@ -258,33 +265,46 @@ Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
     return plan;
 }
 
-}  // namespace
-
-void allocate(Image& image, Diagnostics& diagnostics) {
-    const Allocator allocator = image.allocator;
-    const std::size_t errors = diagnostics.error_count();
-    const Floorplan pinned = place_pinned(image, diagnostics);
-    if (diagnostics.error_count() != errors) return;
-
+/// The first strategy's attempt that places everything around `fixed`, or else the last one's.
+Attempt place_the_rest(const Image& image, const Floorplan& fixed) {
     std::vector<Strategy> strategies{{false, Order::declared},
                                      {false, Order::largest_first},
                                      {false, Order::fewest_homes_first},
                                      {false, Order::fewest_homes_first, false, false}};
-    if (allocator == Allocator::spread) {
+    const bool spreads = image.allocator == Allocator::spread;
+    if (spreads) {
         strategies.insert(strategies.begin(),
                           {{true, Order::largest_first, true},
                            {true, Order::largest_first},
                            {.by_bank = true, .order = Order::largest_first, .joins_gaps = true}});
     }
-    for (const Strategy& strategy : strategies) {
-        Attempt attempt(image, pinned, strategy);
-        if (!attempt.left_over.empty()) {
-            if (&strategy != &strategies.back()) continue;
-            for (const BufferId id : attempt.left_over)
-                report_no_room(image, attempt.plan, id, diagnostics);
-            return;
-        }
-        if (allocator == Allocator::spread && !strategy.by_bank) attempt.spread_within_tiles();
+    for (std::size_t index = 0;; ++index) {
+        Attempt attempt(image, fixed, strategies[index]);
+        if (attempt.left_over.empty() && spreads && !strategies[index].by_bank)
+            attempt.spread_within_tiles();
+        if (attempt.left_over.empty() || index + 1 == strategies.size()) return attempt;
+    }
+}
+
+}  // namespace
+
+void allocate(Image& image, Diagnostics& diagnostics) {
+    const std::size_t errors = diagnostics.error_count();
+    const Floorplan pinned = place_pinned(image, diagnostics);
+    if (diagnostics.error_count() != errors) return;
+
+    // If the constrained buffers take the others' room, all are searched together; and if they
+    // only fit with no regard to the constraints, the check will say which is broken.
+    enum class Regard : std::uint8_t { constrained_first, with_company, none };
+    for (const Regard regard : {Regard::constrained_first, Regard::with_company, Regard::none}) {
+        if (image.constraints.empty() && regard != Regard::none) continue;
+        Floorplan fixed = pinned;
+        if (regard != Regard::none) place_constrained(image, fixed, regard == Regard::with_company);
+        const Attempt attempt = place_the_rest(image, fixed);
+        if (!attempt.left_over.empty() && regard != Regard::none) continue;
+        for (const BufferId id : attempt.left_over)
+            report_no_room(image, attempt.plan, id, diagnostics);
+        if (!attempt.left_over.empty()) return;
         for (const BufferId id : image.buffers.ids()) {
             image.buffers[id].tile = attempt.plan.spot_of(id)->tile;
             image.buffers[id].address = attempt.plan.spot_of(id)->address;

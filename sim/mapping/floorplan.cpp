@@ -36,6 +36,15 @@ Bytes Floorplan::free_bytes(Tile tile) const {
     return free;
 }
 
+bool Floorplan::is_free(Tile tile, Bytes address, Bytes bytes) const {
+    const std::uint64_t end = std::uint64_t{address} + bytes;
+    return end <= image_->device.shape_of(tile).memory.bytes &&
+           std::ranges::none_of(residents(tile), [&](BufferId other) {
+               return spot_of(other)->address < end &&
+                      address < spot_of(other)->address + image_->buffers[other].bytes;
+           });
+}
+
 std::optional<Bytes> Floorplan::lowest_fit(BufferId buffer, Tile tile, Bytes from) const {
     const std::uint64_t bytes = image_->buffers[buffer].bytes;
     std::uint64_t address = from;

@@ -52,6 +52,18 @@ public:
     [[nodiscard]] const std::vector<BufferId>& residents(Tile tile) const;
     [[nodiscard]] Bytes free_bytes(Tile tile) const;
 
+    // These are about buffers that have been placed.
+    [[nodiscard]] BankSpan span_of(BufferId buffer) const {
+        return BankSpan::of(image_->device.shape_of(spot_of(buffer)->tile).memory,
+                            spot_of(buffer)->address, image_->buffers[buffer].bytes);
+    }
+    [[nodiscard]] bool share_a_bank(BufferId one, BufferId other) const {
+        const bool both_exist = image_->buffers[one].bytes > 0 && image_->buffers[other].bytes > 0;
+        return both_exist && spot_of(one)->tile == spot_of(other)->tile &&
+               span_of(one).meets(span_of(other));
+    }
+
+    [[nodiscard]] bool is_free(Tile tile, Bytes address, Bytes bytes) const;
     /// The lowest free address, from `from` on.
     [[nodiscard]] std::optional<Bytes> lowest_fit(BufferId buffer, Tile tile, Bytes from = 0) const;
     /// The lowest in `bank`. Only a buffer that is larger than a bank may run on into the next.

@@ -7,7 +7,7 @@
 
 namespace aiestall {
 
-Image map_design(const Design& design, Diagnostics& diagnostics) {
+Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     Lowering lowering{design, diagnostics};
     Image& image = lowering.image;
     image.device = design.device;
@@ -18,23 +18,32 @@ Image map_design(const Design& design, Diagnostics& diagnostics) {
     lower_stream_ports(lowering);
     lower_memory(lowering);
     lower_dma_fifos(lowering);
+    lower_reservations(lowering);
+    lower_constraints(lowering);
+    for (Buffer& buffer : image.buffers) {
+        buffer.tile = buffer.wish.tile.value_or(Tile{});
+        buffer.address = buffer.wish.address.value_or(0);
+    }
     check_wishes(image, diagnostics);
-    diagnostics.throw_if_errors();
 
     // A buffer's tile decides whose locks and DMA serve it, and only allocation can tell whether
     // it fits there. So allocation comes before the rest of the lowering.
-    allocate(image, diagnostics);
-    diagnostics.throw_if_errors();
+    if (diagnostics.error_count() == 0) allocate(image, diagnostics);
+    if (diagnostics.error_count() > 0) return std::move(image);
     lower_locks(lowering);
     lower_flows(lowering);
     lower_ddr_ranges(lowering);
     lower_programs(lowering);
     check_capacity(image, diagnostics);
-    diagnostics.throw_if_errors();
-
-    route(image, diagnostics);
-    diagnostics.throw_if_errors();
+    steer_open_columns(image);
+    if (diagnostics.error_count() == 0) route(image, diagnostics);
     return std::move(image);
+}
+
+Image map_design(const Design& design, Diagnostics& diagnostics) {
+    Image image = map_as_far_as_legal(design, diagnostics);
+    diagnostics.throw_if_errors();
+    return image;
 }
 
 }  // namespace aiestall

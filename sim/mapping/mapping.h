@@ -10,4 +10,7 @@ namespace aiestall {
 /// has no legal placement; warnings stay there.
 [[nodiscard]] Image map_design(const Design& design, Diagnostics& diagnostics);
 
+/// The same, but it only reports: after an error the Image is left as far as it had got.
+[[nodiscard]] Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics);
+
 }  // namespace aiestall

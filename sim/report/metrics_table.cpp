@@ -16,7 +16,7 @@ void write_metrics(std::ostream& out, const Result& result) {
     }
     ByState all_stalls;
     for (const TileResult& tile : result.tiles) all_stalls += tile.stalls;
-    CsvWriter csv(out, header);
+    CsvWriter csv(out, header + ",Assumed");
     for (const TileResult& tile : result.tiles) {
         csv.text(tile_cell(tile.tile)).number(tile.tile.column).number(tile.tile.row);
         csv.text(fmt::to_string(fmt::join(tile.kernels, " ")))
@@ -27,7 +27,7 @@ void write_metrics(std::ostream& out, const Result& result) {
                 .number(tile.stalls[state]);
             csv.number(rounded(percent(tile.stalls[state], all_stalls[state])));
         }
-        csv.end_row();
+        csv.text(tile.has_assumed_kernel ? "true" : "false").end_row();
     }
 }
 

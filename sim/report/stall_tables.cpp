@@ -7,8 +7,6 @@
 namespace aiestall {
 namespace {
 
-constexpr std::uint64_t kBundleBytes = 16;
-
 std::string record_name(const StallRecord& record) {
     const CoreState kind = record.stall.kind;
     const char* prefix = record.stall.agent.channel() ? "DMALS"

@@ -23,28 +23,11 @@ void write_kernel(JsonWriter& json, const KernelResult& kernel) {
     json.member("function", kernel.function)
         .member("tile", kernel.tile)
         .member("calls", counters.calls);
-    json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", false);
+    json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", kernel.is_assumed);
     write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
     write_states(json.key("stall_count"), counters.stalls, kStallStates);
     write_states(json.key("cycles"), counters.cycles, kCoreStates);
     json.member("vector_cycles", counters.vector_cycles);
-}
-
-void write_buffers(JsonWriter& json, const Result& result) {
-    const auto write_buffer = [&](const BufferResult& buffer) {
-        write_tile(json.member("name", buffer.name), buffer.tile);
-        json.member("address", buffer.address).member("bytes", buffer.bytes);
-        std::vector<unsigned> banks;
-        for (unsigned bank = buffer.first_bank; bank <= buffer.last_bank; ++bank)
-            banks.push_back(bank);
-        json.key("banks").values(banks);
-    };
-    json.key("buffers").object([&] {
-        for (const PortBuffers& port : result.buffers)
-            json.key(port.name).objects(port.buffers, write_buffer);
-        for (const BufferResult& part : result.statics)
-            json.key(part.name).objects(std::array{part}, write_buffer);
-    });
 }
 
 void write_conflict(JsonWriter& json, const Conflict& conflict) {
@@ -99,18 +82,40 @@ void write_verdicts(JsonWriter& json, const Result& result) {
         json.member("vitis", advice.in_vitis).member("kernel", advice.kernel);
         json.key("buffers").values(advice.buffers);
     });
-    json.key("findings").objects(result.findings, [&](const Diagnostic& finding) {
-        json.member("rule", finding.rule)
-            .member("severity", finding.severity == Severity::error ? "error" : "warning");
-        json.member("message", finding.problem)
-            .member("hint", finding.hint)
-            .member("where", finding.where.text());
-        json.key("buffers").values(finding.buffers);
-    });
+    write_findings(json, result.findings);
     write_deadlock(json, result.deadlock);
 }
 
 }  // namespace
+
+void write_buffers(JsonWriter& json, const Result& result) {
+    const auto write_buffer = [&](const BufferResult& buffer) {
+        write_tile(json.member("name", buffer.name), buffer.tile);
+        json.member("address", buffer.address).member("bytes", buffer.bytes);
+        std::vector<unsigned> banks;
+        for (unsigned bank = buffer.first_bank; bank <= buffer.last_bank; ++bank)
+            banks.push_back(bank);
+        json.key("banks").values(banks);
+    };
+    json.key("buffers").object([&] {
+        for (const PortBuffers& port : result.buffers)
+            json.key(port.name).objects(port.buffers, write_buffer);
+        for (const BufferResult& part : result.statics)
+            json.key(part.name).objects(std::array{part}, write_buffer);
+    });
+}
+
+void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings) {
+    json.key("findings").objects(findings, [&](const Diagnostic& finding) {
+        json.member("rule", finding.rule)
+            .member("severity", finding.severity == Severity::error ? "error" : "warning");
+        json.member("message",
+                    finding.problem + (finding.note.empty() ? "" : " (" + finding.note + ')'))
+            .member("hint", finding.hint)
+            .member("where", finding.where.text());
+        json.key("buffers").values(finding.buffers);
+    });
+}
 
 void write_deadlock(JsonWriter& json, const Deadlock& deadlock) {
     json.key("deadlock").objects(deadlock.waits, [&](const Blockage& wait) {

@@ -8,6 +8,9 @@ namespace aiestall {
 /// The object of `summary.json`.
 void write_summary(JsonWriter& json, const Result& result);
 
+// Members that other commands have too.
+void write_buffers(JsonWriter& json, const Result& result);
+void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings);
 /// The members `deadlock` and `also_blocked`.
 void write_deadlock(JsonWriter& json, const Deadlock& deadlock);
 

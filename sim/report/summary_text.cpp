@@ -136,15 +136,18 @@ private:
         TextTable table("<<>>" + std::string(states.size(), '>'));
         table.add(header);
         for (const KernelResult* kernel : kernels) {
-            std::vector<std::string> row{kernel->name, tile_text(kernel->tile),
-                                         grouped(kernel->counters.calls),
+            std::vector<std::string> row{kernel->name + (kernel->is_assumed ? " (assumed)" : ""),
+                                         tile_text(kernel->tile), grouped(kernel->counters.calls),
                                          decimal(kernel->cycles_per_call())};
             for (const CoreState state : states)
-                row.push_back(grouped(kernel->counters.cycles[state]));
+                row.push_back(state == CoreState::memory && kernel->has_unknown_stalls()
+                                  ? "unknown"
+                                  : grouped(kernel->counters.cycles[state]));
             table.add(row);
         }
         out_ << "\nCycles by state" << share(kernels.size(), result_.kernels.size()) << '\n';
         table.write(out_);
+        write_note_on_assumptions(out_, result_);
     }
 
     void write_conflicts() {
@@ -153,7 +156,12 @@ private:
             conflicts, [](const Conflict& conflict) { return conflict.stall_cycles > 0; });
         if (result_.status == Status::deadlock && !in_full_) return;
         if (costly == 0) {
-            if (!result_.kernels.empty()) out_ << "\nNo bank conflict stalls a core.\n";
+            if (std::ranges::any_of(result_.kernels, &KernelResult::has_unknown_stalls)) {
+                out_
+                    << "\nBank conflicts are unknown where an assumed program touches no memory.\n";
+            } else if (!result_.kernels.empty()) {
+                out_ << "\nNo bank conflict stalls a core.\n";
+            }
             if (!in_full_ || conflicts.empty()) return;
         }
         write_bank_map();
@@ -254,6 +262,17 @@ private:
 };
 
 }  // namespace
+
+void write_note_on_assumptions(std::ostream& out, const Result& result) {
+    const auto assumed = std::ranges::find_if(result.kernels, &KernelResult::is_assumed);
+    if (assumed == result.kernels.end()) return;
+    write_wrapped(
+        out, "  ",
+        fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "
+                    "To do better, give it a 'program', or make it 'like' a library function, "
+                    "in an overlay (docs/vitis.md): kernels: {{\"{}\": {{program: [...]}}}}",
+                    assumed->name));
+}
 
 void write_summary_text(std::ostream& out, const Result& result, bool in_full) {
     SummaryText(out, result, in_full).write();

@@ -67,6 +67,22 @@ def measure_ddr(build: Path, rounds: int, folder: str) -> bool:
     return all(verdicts)
 
 
+def measure_check(build: Path, rounds: int, folder: str) -> bool:
+    def seconds(kernels: int) -> float:
+        path = Path(folder) / "compiler_report.json"
+        generator = Path(__file__).with_name("vitis_build.py")
+        path.write_bytes(subprocess.check_output([sys.executable, generator, str(kernels)]))
+        return statistics.median(timed(build / "aiestall", "check", path).seconds
+                                 for _ in range(rounds))
+
+    tenth, whole = seconds(40), seconds(400)
+    return all([
+        report("check, a build of 400 kernels", f"{whole:.2f} s", "under 1", whole < 1),
+        report("the same against 40 kernels", f"{whole / tenth:.1f} times", "12 or less",
+               whole <= 12 * tenth),
+    ])
+
+
 def measure(build: Path, rounds: int, folder: str) -> bool:
     def simulate(design: object, *options: str) -> Run:
         return timed(build / "aiestall", "run", design, "--no-skip", "--format", "json", *options)
@@ -109,5 +125,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [part(arguments.build.resolve(), arguments.rounds, scratch)
-               for part in (measure, measure_ddr)]
+               for part in (measure, measure_ddr, measure_check)]
     sys.exit(0 if all(met) else 1)

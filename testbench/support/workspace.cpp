@@ -81,6 +81,34 @@ Strings Workspace::arguments(const std::string& command, const std::string& desi
     return all;
 }
 
+std::set<Strings> blocks_of(const Json& summary) {
+    std::set<Strings> blocks;
+    for (const Json& port : summary["buffers"].items()) {
+        for (const Json& half : port.items()) {
+            blocks.insert({half["tile"][0].text(), half["tile"][1].text(), half["address"].text(),
+                           half["bytes"].text()});
+        }
+    }
+    return blocks;
+}
+
+std::string findings_of(const Json& report) {
+    std::string lines;
+    for (const Json& finding : report["findings"].items()) {
+        lines += finding["where"].text() + ' ' + finding["message"].text() + ' ' +
+                 finding["hint"].text() + '\n';
+    }
+    return lines;
+}
+
+Json Workspace::check(const std::string& design, const Strings& settings, int status) {
+    Strings all = arguments("check", design, settings);
+    all.insert(all.end(), {"--format", "json"});
+    const Reply reply = invoke(all);
+    EXPECT_EQ(reply.status, status) << reply.out << reply.err;
+    return Json(reply.out);
+}
+
 Json Workspace::run(const std::string& design, const Strings& settings, int status) {
     Strings all = arguments("run", design, settings);
     all.insert(all.end(), {"--format", "json", "--out", path("out")});

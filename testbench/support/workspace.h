@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,10 @@ struct Reply {
 [[nodiscard]] std::string contents_of(const std::filesystem::path& path);
 [[nodiscard]] double stall_cycles(const Json& summary, const std::string& kernel,
                                   const char* kind = "memory");
+/// The column, row, address and size of every buffer in a summary.
+[[nodiscard]] std::set<Strings> blocks_of(const Json& summary);
+/// A line for each finding: its place, message and hint.
+[[nodiscard]] std::string findings_of(const Json& report);
 
 /// A test with a folder of its own.
 class Workspace : public testing::Test {
@@ -65,6 +70,8 @@ protected:
                                     const Strings& settings);
     /// Runs it with `--out`, expects `status`, and returns the summary.
     Json run(const std::string& design, const Strings& settings = {}, int status = 0);
+    /// Checks it, expects `status`, and returns the report.
+    Json check(const std::string& design, const Strings& settings = {}, int status = 0);
     /// Expects bad input, and returns the message.
     std::string refusal(const std::string& design, const Strings& settings = {});
     /// A table of the last `run`.

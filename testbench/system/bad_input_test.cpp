@@ -92,8 +92,7 @@ TEST_F(BadInput, ATileHasOnlySoManyLocksChannelsAndDescriptors) {
 }
 
 TEST_F(BadInput, WhatIsStillToComeIsRefusedByName) {
-    for (const std::string setting :
-         {"constraints=[]", "--trace=vcd", "--constraints=x.aiecst", "--with=x.aiecst"}) {
+    for (const std::string setting : {"allocator=bank_aware", "--trace=vcd"}) {
         EXPECT_THAT(refusal(kGood, {setting}), HasSubstr("not supported yet"));
     }
 }

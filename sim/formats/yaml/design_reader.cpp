@@ -1,5 +1,6 @@
 #include "sim/formats/yaml/design_reader.h"
 
+#include "sim/design/assumed_programs.h"
 #include "sim/formats/bundled.h"
 #include "sim/formats/yaml/device_reader.h"
 #include "sim/formats/yaml/fields.h"
@@ -10,33 +11,6 @@
 
 namespace aiestall {
 namespace {
-
-namespace fs = std::filesystem;
-
-void refuse_foreign(const fs::path& path) {
-    const std::string extension = fold(path.extension().string());
-    std::error_code ignored;
-    const bool from_vitis = extension == ".aiecst" || extension == ".csv" ||
-                            path.filename().string().ends_with("report.json") ||
-                            fs::is_directory(path, ignored);
-    if (!from_vitis && extension != ".mlir") return;
-    throw InputError(Location::of_file(path.string()),
-                     fmt::format("reading {} is not supported yet",
-                                 from_vitis ? "the folders and files of a Vitis build" : "MLIR"),
-                     "give a YAML file, as docs/design-file.md describes");
-}
-
-fs::path locate_design(const std::string& name) {
-    std::error_code ignored;
-    const bool exists = fs::exists(name, ignored);
-    if (!exists || fs::is_directory(name, ignored)) {
-        if (const auto example = find_bundled(Shelf::examples, name)) return *example;
-    }
-    if (exists) return name;
-    throw InputError(Location::of_file(name), "there is no such file, and no such example",
-                     suggest(fs::path(name).stem().string(), bundled_names(Shelf::examples),
-                             "bundled examples"));
-}
 
 // A slip in `--set params.NAME` would otherwise change nothing, and say nothing.
 void report_idle_settings(const Node* params, const Scope& scope, Diagnostics& diagnostics) {
@@ -102,31 +76,20 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
         throw InputError(root.where, "the design has no kernels",
                          "add one, as in kernels: {k: {function: copy, tile: [0, 0]}}");
     }
+    design.graph = fields.read("graph", read_text).value_or(design.graph);
+    design.is_partial = fields.flag("partial");
+    const bool knows_every_name = faulty.empty();
     const Terminals terminals(design, std::move(faulty));
     read_nets(reading, terminals);
     read_placements(reading, terminals);
+    read_reservations(reading);
+    if (knows_every_name) diagnostics.attempt([&] { read_constraints(reading); });
+    if (diagnostics.error_count() == 0) assume_programs(design, diagnostics);
     if (diagnostics.error_count() == 0) report_idle_settings(params, scope, diagnostics);
     check_parameters(params, scope, diagnostics);
 }
 
 }  // namespace
-
-Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
-    const fs::path path = locate_design(source.design);
-    refuse_foreign(path);
-    Node root = load_tree(path, {}, diagnostics);
-    if (!root.is_map()) {
-        throw InputError(
-            root.where, root.is_absent() ? "the file is empty" : "a design must be a map",
-            "it starts with 'version: 1' and 'device: vck190'; see docs/design-file.md");
-    }
-    for (const std::string& overlay : source.overlays) {
-        refuse_foreign(overlay);
-        apply_overlay(root, load_tree(overlay, {}, diagnostics));
-    }
-    for (const std::string& setting : source.settings) apply_setting(root, setting, diagnostics);
-    return root;
-}
 
 Design read_design(const Node& root, Diagnostics& diagnostics) {
     Design design;

@@ -71,6 +71,8 @@ private:
     void add(Expanded entry) {
         const Node& node = *entry.node;
         if (node.kind == Node::Kind::removal) entry.node = nullptr;
+        if (entry.name.find('*') != std::string::npos && !replace_whole_)
+            return add_to_matches(entry.name, node);
         const auto [known, is_new] = positions_.try_emplace(entry.name, entries_.size());
         if (is_new) return entries_.push_back(std::move(entry));
 
@@ -88,6 +90,28 @@ private:
             entry.counters.merge(earlier.counters);
         }
         earlier = std::move(entry);
+    }
+
+    /// What an overlay has said of one entry by name goes before what a pattern says of many.
+    void add_to_matches(const std::string& pattern, const Node& node) {
+        std::vector<std::string> names;
+        bool any = false;
+        for (Expanded& entry : entries_) {
+            names.push_back(entry.name);
+            if (entry.node == nullptr || !entry.node->is_map() || !matches(pattern, entry.name))
+                continue;
+            any = true;
+            Node general = node;
+            std::erase_if(general.children, [&](const Node& member) {
+                const Node* own = entry.node->find(member.key);
+                return own != nullptr && own->key_where.file != entry.node->key_where.file;
+            });
+            merge_entry(merged_.emplace_back(*entry.node), general);
+            entry.node = node.is_absent() ? nullptr : &merged_.back();
+        }
+        if (!any)
+            throw InputError(node.key_where, fmt::format("no name matches '{}'", pattern),
+                             suggest(pattern, names, "names"));
     }
 
     const Scope& outer_;

@@ -1,10 +1,12 @@
 #include "sim/formats/yaml/function_reader.h"
 
 #include "sim/design/expression.h"
+#include "sim/design/likeness.h"
 #include "sim/design/operation.h"
 #include "sim/formats/bundled.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/overlay.h"
 #include "sim/formats/yaml/program_reader.h"
 
 namespace aiestall {
@@ -37,8 +39,9 @@ Port read_port(const Node& node, const Scope& scope, Diagnostics& diagnostics) {
     port.is_output = kind.starts_with("output");
     if (kind.ends_with("stream") || kind.ends_with("cascade")) {
         port.kind = kind.ends_with("stream") ? Port::Kind::stream : Port::Kind::cascade;
-        Fields(node, "a port of kind " + kind, keywords::kStreamPort, scope, diagnostics)
-            .abandon_if_faulty();
+        Fields fields(node, "a port of kind " + kind, keywords::kStreamPort, scope, diagnostics);
+        port.adf = fields.read("adf", read_text).value_or("");
+        fields.abandon_if_faulty();
         return port;
     }
     port.kind = kind.ends_with("buffer") ? Port::Kind::buffer
@@ -52,6 +55,7 @@ Port read_port(const Node& node, const Scope& scope, Diagnostics& diagnostics) {
     fields.require("bytes", "1024");
     port.bytes = fields.integer("bytes", kSizes).value_or(0);
     port.circular = fields.flag("circular");
+    port.adf = fields.read("adf", read_text).value_or("");
     port.sync = fields.flag("sync");
     port.async = fields.flag("async");
     port.margin = fields.integer("margin", {0, kSizes.most}).value_or(0);
@@ -146,6 +150,22 @@ FunctionReader::FunctionReader(const Node* functions, const Scope& scope, const 
             unused_.insert(name);
         }
     });
+    apply_symbols();
+}
+
+// Instances of one C++ template differ in their ports, but an overlay names them all at once.
+void FunctionReader::apply_symbols() {
+    for (auto& [name, own] : definitions_) {
+        if (!own.is_map()) continue;
+        has_imports_ = has_imports_ || own.find("assumed") != nullptr;
+        const Node* symbol = own.find("symbol");
+        const auto common =
+            symbol == nullptr ? definitions_.end() : definitions_.find(symbol->text);
+        if (common == definitions_.end() || common->first == name || !common->second.is_map())
+            continue;
+        unused_.erase(common->first);
+        if (own.find("program") == nullptr) merge_entry(own, common->second);
+    }
 }
 
 const Node& FunctionReader::definition(const std::string& name, const Location& where) {
@@ -189,18 +209,51 @@ std::shared_ptr<const KernelFunction> FunctionReader::instantiate(const Node& na
                                                                   const Node* args,
                                                                   const Scope& caller) {
     const std::string called = read_text(name, caller);
-    const Node& node = definition(called, name.where);
-    const Arguments arguments = read_arguments(node, args, caller);
+    return instantiate(called, definition(called, name.where), name.where, args, caller);
+}
+
+std::shared_ptr<const KernelFunction> FunctionReader::for_kernel(const Node& kernel,
+                                                                 const Scope& caller) {
+    const Node& name = *kernel.find("function");
+    if (const Node* model = kernel.find("like")) {
+        std::map<std::string, std::string> renames;
+        for (const Node& pair : members_of(kernel.find("ports")))
+            renames[pair.key] = read_text(pair, caller);
+        return std::make_shared<KernelFunction>(
+            like(*instantiate(name, nullptr, caller),
+                 *instantiate(*model, kernel.find("args"), caller), renames, model->where));
+    }
+    Node changes = kernel;
+    std::erase_if(changes.children, [](const Node& member) {
+        return std::ranges::count(keywords::kFunction, fold(member.key)) == 0;
+    });
+    if (changes.children.empty()) return instantiate(name, kernel.find("args"), caller);
+    const std::string called = read_text(name, caller);
+    Node own = definition(called, name.where);
+    merge_entry(own, changes);
+    // Its own definition, under a key that no function's name can be.
+    return instantiate(fmt::format("{}\n{}", called, private_definitions_++), own, name.where,
+                       kernel.find("args"), caller);
+}
+
+std::shared_ptr<const KernelFunction> FunctionReader::instantiate(const std::string& called,
+                                                                  const Node& definition,
+                                                                  const Location& where,
+                                                                  const Node* args,
+                                                                  const Scope& caller) {
+    const Arguments arguments = read_arguments(definition, args, caller);
     const auto [instance, is_new] = instances_.try_emplace({called, arguments});
     if (is_new) {
         auto function = std::make_shared<KernelFunction>();
-        function->body.name = called;
-        const Location& called_at = args != nullptr ? args->where : name.where;
-        const bool far_away = args != nullptr || node.where.file != name.where.file;
-        const std::string outer_note = diagnostics_.set_note(
-            far_away ? fmt::format("in '{}', as called at {}", called, called_at.text()) : "");
+        function->body.name = called.substr(0, called.find('\n'));
+        const Location& called_at = args != nullptr ? args->where : where;
+        const bool far_away = args != nullptr || definition.where.file != where.file;
+        const std::string outer_note =
+            diagnostics_.set_note(far_away ? fmt::format("in '{}', as called at {}",
+                                                         function->body.name, called_at.text())
+                                           : "");
         const bool good =
-            diagnostics_.attempt([&] { build(node, arguments, called_at, *function); });
+            diagnostics_.attempt([&] { build(definition, arguments, called_at, *function); });
         diagnostics_.set_note(outer_note);
         if (good) instance->second = std::move(function);
     }
@@ -226,11 +279,24 @@ void FunctionReader::build(const Node& definition, const Arguments& arguments,
     check_parameters(fields.find("params"), scope, diagnostics_);
     if (diagnostics_.error_count() != before) return;
     read_signature(fields, scope, function, diagnostics_);
+    function.body.name = fields.read("symbol", read_text).value_or(function.body.name);
+    function.is_assumed = fields.flag("assumed") && fields.find("program") == nullptr;
+    if (function.is_assumed) return;
     read_program(fields.require("program", "[nop 100]"), scope, device_, function, diagnostics_);
 }
 
 void FunctionReader::check_unused() {
     for (const std::string& name : unused_) {
+        const Node& node = definitions_.at(name);
+        if (has_imports_ && node.is_map() && node.find("assumed") == nullptr) {
+            std::vector<std::string> names;
+            for (const auto& entry : definitions_) {
+                if (!unused_.contains(entry.first)) names.push_back(entry.first);
+            }
+            diagnostics_.warn(node.key_where, "unused_function",
+                              fmt::format("no kernel calls '{}'", name),
+                              suggest(name, names, "functions"));
+        }
         diagnostics_.attempt([&] {
             const Fields keys(definitions_.at(name), "a function", keywords::kFunction, scope_,
                               diagnostics_);

@@ -20,6 +20,9 @@ public:
                                                                     const Node* args,
                                                                     const Scope& caller);
 
+    /// The same for a kernel that may have a `program`, `pointers`, `ports` or `like` of its own.
+    [[nodiscard]] std::shared_ptr<const KernelFunction> for_kernel(const Node& kernel,
+                                                                   const Scope& caller);
     /// Reports unknown keys in the design's functions that no kernel calls.
     void check_unused();
 
@@ -32,7 +35,16 @@ private:
     void build(const Node& definition, const Arguments& arguments, const Location& called_at,
                KernelFunction& function);
 
+    [[nodiscard]] std::shared_ptr<const KernelFunction> instantiate(const std::string& called,
+                                                                    const Node& definition,
+                                                                    const Location& where,
+                                                                    const Node* args,
+                                                                    const Scope& caller);
+    void apply_symbols();
+
     std::map<std::string, Node> definitions_;
+    bool has_imports_ = false;
+    std::size_t private_definitions_ = 0;
     std::set<std::string> unused_;
     std::map<std::pair<std::string, Arguments>, std::shared_ptr<const KernelFunction>> instances_;
     const Scope& scope_;

@@ -50,6 +50,7 @@ void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
                   io.is_input ? keywords::kInputPlio : keywords::kOutputPlio, entry.scope,
                   diagnostics);
     io.bits = fields.read("bits", read_bits).value_or(32);
+    io.channel = fields.integer("channel", {0, 63});
     io.column = fields.read("column", [&](const Node& node, const Scope& scope) {
         return read_column(node, scope, device);
     });

@@ -1,4 +1,5 @@
 #include "sim/design/access_check.h"
+#include "sim/design/expression.h"
 #include "sim/formats/yaml/entries.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/function_reader.h"
@@ -6,6 +7,24 @@
 #include "sim/formats/yaml/sections.h"
 
 namespace aiestall {
+
+namespace {
+
+void read_imported_facts(Fields& fields, const Scope& scope, const Device& device,
+                         KernelNode& kernel) {
+    kernel.length = fields.integer<std::uint64_t>("length", {0, 1'000'000'000'000}).value_or(0);
+    for (const Node& port : members_of(fields.find("buffer_names"))) {
+        for (const Node& name : items_of(&port))
+            kernel.buffer_names[port.key].push_back(read_text(name, scope));
+    }
+    // A heap that is given makes system memory as large as its parts.
+    if (fields.find("heap") == nullptr) kernel.system = fields.integer("system", {0, 1 << 24});
+    if (kernel.system && fields.find("stack") == nullptr)
+        kernel.stack =
+            std::min(kernel.stack, *kernel.system - std::min(*kernel.system, device.sync_bytes));
+}
+
+}  // namespace
 
 std::vector<std::string> read_kernels(const Reading& reading) {
     constexpr Bytes kDefaultSize = 1024;
@@ -24,6 +43,15 @@ std::vector<std::string> read_kernels(const Reading& reading) {
                 "it takes only ddr_master io");
         }
         Fields fields(entry.node, "a kernel", keywords::kKernel, entry.scope, diagnostics);
+        if (entry.node.find("function") == nullptr && entry.node.find("tile") == nullptr &&
+            !design.kernels.empty()) {
+            throw InputError(
+                entry.node.key_where,
+                fmt::format(
+                    "there is no kernel '{}' to change, and a new one needs 'function' and 'tile'",
+                    entry.name),
+                suggest(entry.name, names_of(design.kernels), "kernels"));
+        }
         fields.require("function", "vector_add");
         fields.require("tile", "[0, 0]");
         KernelNode kernel{entry.name, entry.node.key_where};
@@ -31,13 +59,13 @@ std::vector<std::string> read_kernels(const Reading& reading) {
         kernel.repeat = fields.integer("repeat", {1, 1'000'000}).value_or(1);
         kernel.stack = fields.integer("stack", kSizes).value_or(kDefaultSize);
         kernel.heap = fields.integer("heap", kSizes).value_or(kDefaultSize);
-        kernel.function =
-            fields
-                .read("function",
-                      [&](const Node& name, const Scope& scope) {
-                          return functions.instantiate(name, fields.find("args"), scope);
-                      })
-                .value_or(nullptr);
+        read_imported_facts(fields, entry.scope, design.device, kernel);
+        kernel.function = fields
+                              .read("function",
+                                    [&](const Node& /*name*/, const Scope& scope) {
+                                        return functions.for_kernel(entry.node, scope);
+                                    })
+                              .value_or(nullptr);
         // Its ports are known, so the nets can be checked even if something else is wrong.
         if (!kernel.function) throw InputError();
         design.kernels.push_back(kernel);

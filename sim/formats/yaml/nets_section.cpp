@@ -4,6 +4,7 @@
 #include "sim/formats/yaml/entries.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/routes.h"
 #include "sim/formats/yaml/sections.h"
 
 namespace aiestall {
@@ -41,7 +42,15 @@ public:
         fields.abandon_if_faulty();
         if (const Node* depth = fields.find("fifo_depth"))
             read_depths(*depth, entry.scope, branches);
-        for (const Net& net : branches) {
+        read_wiring(fields, design_.device, branches, diagnostics_);
+        const std::optional<std::string> source = fields.read("source", read_text);
+        for (Net& net : branches) {
+            if (source || (!design_.kernels.empty() && design_.kernels.front().system)) {
+                net.origin = fmt::format("{} to {}{}", design_.name(net.from), design_.name(net.to),
+                                         source ? ", connected at " + *source : "");
+                diagnostics_.annotate(net.where,
+                                      fmt::format("net '{}' runs from {}", net.name, net.origin));
+            }
             check_kinds(net);
             ++branches_from_[net.from];
             design_.nets.push_back(net);
@@ -204,7 +213,8 @@ void read_nets(const Reading& reading, const Terminals& terminals) {
                  [&](const Entry& entry) { reader.read(entry); });
     // A faulty net, or a misspelt 'nets', leaves loose ends that are no fault of their own.
     const bool nets_are_known = reading.root.find("nets") != nullptr || before == 0;
-    if (!nets_are_known || reading.diagnostics.error_count() != before) return;
+    if (reading.design.is_partial || !nets_are_known || reading.diagnostics.error_count() != before)
+        return;
     reader.report_loose_ends();
     reader.report_endless_nets();
 }

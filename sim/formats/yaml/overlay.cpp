@@ -37,12 +37,19 @@ void merge_members(Node& map, const Node& overlay, const Level& level);
 void merge_member(Node& map, const Node& member, const Level& level) {
     const auto found = find_member(map, member.key, level);
     const Level below = level.below(member.key);
+    // An imported function keeps its ports.
+    const bool is_imported =
+        found != map.children.end() && found->is_map() && found->find("assumed") != nullptr;
     if (member.is_absent()) {
         // It may name one of the entries that a `for` stands for, so it is kept.
         if (found != map.children.end()) map.children.erase(found);
         map.children.push_back(member);
         map.children.back().kind = Node::Kind::removal;
-    } else if (!member.is_map() || below.is_replaced_whole()) {
+    } else if (level.depth == 1 && level.section == "place") {
+        // It goes last, since one memory may have several names and the last placement may count.
+        if (found != map.children.end()) map.children.erase(found);
+        map.children.push_back(member);
+    } else if (!member.is_map() || (below.is_replaced_whole() && !is_imported)) {
         (found == map.children.end() ? map.children.emplace_back() : *found) = member;
     } else {
         Node& target = found == map.children.end() ? map.children.emplace_back() : *found;
@@ -67,6 +74,9 @@ std::string first_name(Node& map, const std::string& path, const Level& level) {
             return path.substr(0, end);
         }
     }
+    // A pattern is a name too, up to the part with its last `*`.
+    if (const std::size_t star = path.rfind('*'); star != std::string::npos && level.depth == 1)
+        return path.substr(0, path.find('.', star));
     // The keys of `fifo_depth` name ports, such as k1.in.
     if (fold(map.key) == "fifo_depth") return path;
     return path.substr(0, path.find('.'));

@@ -1,35 +1,11 @@
 #include "sim/formats/yaml/entries.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/locations.h"
 #include "sim/formats/yaml/sections.h"
 
 namespace aiestall {
 namespace {
-
-Wish read_wish(Fields& fields, const Location& where, const Device& device,
-               std::optional<Tile> own_tile) {
-    const MemoryShape& memory = device.compute_tile.memory;
-    Wish wish{.where = where};
-    const bool is_shared = own_tile && !own_tile->is_compute();
-    if (is_shared && (fields.find("tile") != nullptr || fields.find("bank") != nullptr)) {
-        throw InputError(where, "a shared buffer is placed by 'address' alone",
-                         "its 'memory_tile' says where it is, and the banks there are interleaved");
-    }
-    wish.tile = fields.tile("tile", device);
-    wish.bank = fields.integer("bank", {0, memory.logical_banks() - 1});
-    wish.address = fields.integer("address", {0, INT32_MAX});
-    fields.abandon_if_faulty();
-    if (!wish.tile && !wish.bank && !wish.address) {
-        throw InputError(where, "this location is empty", "give 'tile', 'bank' or 'address'");
-    }
-    if (wish.bank && wish.address && memory.logical(*wish.address) != *wish.bank) {
-        throw InputError(
-            where, fmt::format("address {:#x} is not in bank {}", *wish.address, *wish.bank),
-            "an address counts from the start of the tile's memory; give only one of them");
-    }
-    if (!wish.tile) wish.tile = own_tile;
-    return wish;
-}
 
 void check_placeable(const Design& design, Terminal terminal, const Entry& entry) {
     const Location& where = entry.node.key_where;

@@ -18,6 +18,8 @@ struct Reading {
 std::vector<std::string> read_kernels(const Reading& reading);
 std::vector<std::string> read_io(const Reading& reading);
 std::vector<std::string> read_shared_buffers(const Reading& reading);
+void read_reservations(const Reading& reading);
+void read_constraints(const Reading& reading);
 void read_nets(const Reading& reading, const Terminals& terminals);
 void read_placements(const Reading& reading, const Terminals& terminals);
 

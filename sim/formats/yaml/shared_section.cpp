@@ -3,28 +3,13 @@
 #include "sim/formats/yaml/entries.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
+#include "sim/formats/yaml/locations.h"
 #include "sim/formats/yaml/sections.h"
 
 namespace aiestall {
 namespace {
 
 constexpr std::int64_t kMostWords = 1 << 24;
-
-Tile read_memory_tile(const Node& node, const Scope& scope, const Device& device) {
-    Tile tile = read_coordinates(node, scope);
-    tile.kind = Tile::Kind::memory;
-    if (device.memory_tile_rows == 0) {
-        throw InputError(node.where, fmt::format("{} has no memory tiles", device.name),
-                         "use a device with AIE-ML, such as vek280");
-    }
-    if (device.has_core({tile.column, 0}) && tile.row >= 0 &&
-        std::cmp_less(tile.row, device.memory_tile_rows))
-        return tile;
-    throw InputError(
-        node.where, fmt::format("{} is off the array", tile_phrase(tile)),
-        fmt::format("{} has them in columns 0 to {} and rows 0 to {}, counted from the shim",
-                    device.name, device.columns - 1, device.memory_tile_rows - 1));
-}
 
 std::vector<Dimension> read_dimensions(const Node& node, const Scope& scope, const Device& device) {
     const char* hint = "write [[count, stride], ...], outermost first, in 32-bit words";

@@ -31,7 +31,8 @@ public:
                                  .clock = io.clock,
                                  .supply = io.supply,
                                  .kind = io.kind,
-                                 .ddr = io.ddr});
+                                 .ddr = io.ddr,
+                                 .channel = io.channel});
         }
         std::map<Terminal, FlowId> flows;
         for (const Net& net : design_.nets) {
@@ -39,19 +40,39 @@ public:
             const auto memory = lowering_.memories.find(net.from);
             if (memory != lowering_.memories.end() && !memory->second.has_dma) continue;
             const LabelId label = lowering_.add_label(net.name, net.where);
+            image_.labels[label].origin = net.origin;
             FlowId& flow = flows[net.from];
             if (!flow)
                 flow = image_.flows.add(
                     {label, add_endpoint(label, net.from, whole_run_.given_by(net.from))});
             const Endpoint sink = add_branch(net, label);
             image_.flows[flow].sinks.push_back(sink);
+            if (const ChannelId source = image_.flows[flow].source.agent.channel();
+                source && net.from_channel)
+                wished_numbers_[source] = *net.from_channel;
         }
-        std::map<std::pair<Tile, Direction>, unsigned> taken;
-        for (Channel& channel : image_.channels)
-            channel.number = taken[{channel.tile, channel.direction}]++;
+        number_channels();
     }
 
 private:
+    /// Each gets the number that a build gave it, if that is still free in its tile.
+    void number_channels() {
+        std::set<std::tuple<Tile, Direction, unsigned>> taken;
+        std::erase_if(wished_numbers_, [&](const auto& wish) {
+            const Channel& channel = image_.channels[wish.first];
+            return wish.second >= image_.device.shape_of(channel.tile).dma_channels ||
+                   !taken.emplace(channel.tile, channel.direction, wish.second).second;
+        });
+        for (const ChannelId id : image_.channels.ids()) {
+            Channel& channel = image_.channels[id];
+            if (wished_numbers_.contains(id)) {
+                channel.number = wished_numbers_[id];
+                continue;
+            }
+            while (!taken.emplace(channel.tile, channel.direction, channel.number).second)
+                ++channel.number;
+        }
+    }
     void warn_of_unequal_rates(const Net& net) {
         const Port* from = design_.port(net.from);
         if (from == nullptr || from->kind == Port::Kind::rtp) return;
@@ -82,8 +103,11 @@ private:
         Endpoint sink = add_endpoint(label, net.to, words);
         if (sink.agent.io())
             image_.io_ports[sink.agent.io()].middle_words = first_half_.given_by(net.from);
+        if (sink.agent.channel() && net.to_channel)
+            wished_numbers_[sink.agent.channel()] = *net.to_channel;
         const auto fifo = lowering_.fifos.find(net.to);
         if (fifo == lowering_.fifos.end()) {
+            sink.route = net.route;
             sink.switch_fifos = static_cast<unsigned>(
                 divide_up<Words>(net.fifo_depth, image_.device.switch_fifo_words));
             return sink;
@@ -148,6 +172,7 @@ private:
     Image& image_;
     Volumes whole_run_;
     Volumes first_half_;
+    std::map<ChannelId, unsigned> wished_numbers_;
 };
 
 }  // namespace

@@ -38,11 +38,14 @@ void lower_kernels(Lowering& lowering) {
     std::map<Tile, CoreId> cores;
     for (const KernelNode& node : design.kernels) {
         FunctionId& function = functions[node.function.get()];
-        if (!function) function = image.functions.add(node.function->body);
+        if (!function) {
+            function = image.functions.add(node.function->body);
+            image.functions[function].port_names = names_of(node.function->ports);
+        }
         CoreId& core = cores[node.tile];
         if (!core) core = image.cores.add({node.tile});
-        const KernelId id =
-            image.kernels.add({lowering.add_label(node.name, node.where), function, core});
+        const KernelId id = image.kernels.add({lowering.add_label(node.name, node.where), function,
+                                               core, 0, node.function->is_assumed});
         for (std::size_t port = 0; port <= node.function->stack_port(); ++port) {
             const Terminal terminal = Lowering::port_of(id, port);
             const std::string name = design.name(terminal);

@@ -63,6 +63,8 @@ void lower_memory(Lowering& lowering);
 void lower_system_memory(Lowering& lowering, CoreId core, BufferSetId set);
 /// A buffer for each net whose `fifo_depth` is too much for the switches.
 void lower_dma_fifos(Lowering& lowering);
+void lower_reservations(Lowering& lowering);
+void lower_constraints(Lowering& lowering);
 // These need every buffer's tile.
 void lower_locks(Lowering& lowering);
 /// Part of `lower_locks`.
@@ -71,6 +73,8 @@ void lower_shared_locks(Lowering& lowering, std::size_t node);
 void lower_flows(Lowering& lowering);
 /// The addresses of the ports that use DDR: disjoint and page-aligned, unless they are given.
 void lower_ddr_ranges(Lowering& lowering);
+/// Bars the columns that constraints forbid an io, unless that leaves it none.
+void steer_open_columns(Image& image);
 /// The main programs of the cores, and of the host.
 void lower_programs(Lowering& lowering);
 

@@ -35,6 +35,7 @@ public:
             nets_[net.from] = nets_[net.to] = &net;
             ++receivers_[net.from];
         }
+        for (const Net& net : design_.nets) keep_sharing(net);
     }
 
     void lower() {
@@ -50,6 +51,17 @@ public:
     }
 
 private:
+    /// A buffer that a build shares moves as a whole, under whichever name an overlay places it.
+    void keep_sharing(const Net& net) {
+        const Placement* from = placement_of(net.from);
+        const Placement* to = placement_of(net.to);
+        if (from == nullptr || to == nullptr || net.origin.empty() || net.dma ||
+            receivers_.at(net.from) > 1 || from->where.file == to->where.file)
+            return;
+        if (design_.port(net.from) != nullptr && design_.port(net.to) != nullptr)
+            placements_.erase(std::min(from, to)->of);
+    }
+
     [[nodiscard]] Tile tile_of(Terminal terminal) const {
         return design_.kernels[terminal.node].tile;
     }
@@ -210,6 +222,13 @@ private:
         for (unsigned half = 0; half < halves; ++half)
             add_buffer(id, half_suffix(half, halves), port.half_bytes());
         if (port.kind == Port::Kind::rtp) add_buffer(id, ".selector", kWordBytes);
+        const auto& given = design_.kernels[ends.back().node].buffer_names;
+        if (const auto names = given.find(port.name); names != given.end()) {
+            const std::vector<BufferId>& buffers = image_.sets[id].buffers;
+            for (std::size_t half = 0; half < std::min(names->second.size(), buffers.size());
+                 ++half)
+                image_.labels[image_.buffers[buffers[half]].label].name = names->second[half];
+        }
         grant_wishes(id, ends);
         return id;
     }
@@ -218,7 +237,7 @@ private:
         BufferSet set{.kind = kind, .homes = common_memories(ends)};
         for (const Terminal end : ends) {
             set.names.push_back(
-                {lowering_.labels.at(end), adf_name(end), placement_of(end) != nullptr});
+                {lowering_.labels.at(end), design_.adf_name(end), placement_of(end) != nullptr});
             set.users.push_back(Lowering::kernel_of(end));
         }
         return image_.sets.add(std::move(set));
@@ -240,22 +259,6 @@ private:
                                     image_.buffers[buffer].bytes - offset}));
         }
         return regions;
-    }
-
-    /// ADF numbers a kernel's inputs, its outputs and its parameters each from 0.
-    [[nodiscard]] std::string adf_name(Terminal terminal) const {
-        const KernelNode& kernel = design_.kernels[terminal.node];
-        const Port* port = design_.port(terminal);
-        if (port == nullptr) return kernel.name;
-        const auto family = [](const Port& of) -> std::string_view {
-            if (!of.is_connectable()) return of.kind == Port::Kind::table ? "param" : "";
-            if (of.kind == Port::Kind::rtp && of.is_output) return "inout";
-            return of.is_output ? "out" : "in";
-        };
-        const auto before =
-            std::count_if(kernel.function->ports.data(), port,
-                          [&](const Port& other) { return family(other) == family(*port); });
-        return fmt::format("{}.{}[{}]", kernel.name, family(*port), before);
     }
 
     void grant_wishes(BufferSetId id, const std::vector<Terminal>& ends) {

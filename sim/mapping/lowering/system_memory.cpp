@@ -16,8 +16,17 @@ Bytes heap_start(const Lowering& lowering, CoreId core) {
     return lowering.design.device.sync_bytes + stack;
 }
 
-/// Lays a kernel's statics out from `start`, in the order declared.
-void lower_statics(Lowering& lowering, KernelId kernel, BufferSetId set, Bytes start) {
+/// The size that a build reports, if the core's kernels come from one.
+std::optional<Bytes> given_size(const Lowering& lowering, CoreId core) {
+    std::optional<Bytes> size;
+    for (const KernelId kernel : lowering.image.cores[core].kernels)
+        size = std::max(size, lowering.design.kernels[kernel.index].system);
+    return size;
+}
+
+/// Lays a kernel's statics out in `heap` bytes from `start`, in the order declared. Returns their
+/// end.
+Bytes lower_statics(Lowering& lowering, KernelId kernel, BufferSetId set, Bytes start, Bytes heap) {
     // The synchronisation words leave the stack and the heap no better aligned than this.
     constexpr Bytes kBestAlignment = 32;
     const KernelNode& node = lowering.design.kernels[kernel.index];
@@ -34,21 +43,23 @@ void lower_statics(Lowering& lowering, KernelId kernel, BufferSetId set, Bytes s
         lowering.memories[terminal] = {set, {image.regions.add(region)}};
         end += port.bytes;
     }
-    if (end - start <= node.heap) return;
+    if (end - start <= heap) return static_cast<Bytes>(end);
     lowering.diagnostics.add(
         {.where = node.where,
          .problem =
              fmt::format("the statics of '{}' do not fit its heap: they need {} bytes, of {}",
-                         node.name, end - start, node.heap),
+                         node.name, end - start, heap),
          .hint =
              fmt::format("give the kernel heap: {}, or make a large static a 'table'", end - start),
          .rule = "no_room",
          .buffers = {node.name + ".system"}});
+    return start;
 }
 
 }  // namespace
 
 Bytes system_bytes(const Lowering& lowering, CoreId core) {
+    if (const std::optional<Bytes> size = given_size(lowering, core)) return *size;
     std::uint64_t bytes = heap_start(lowering, core);
     for (const KernelId kernel : lowering.image.cores[core].kernels) {
         bytes += lowering.design.kernels[kernel.index].heap;
@@ -59,14 +70,26 @@ Bytes system_bytes(const Lowering& lowering, CoreId core) {
 void lower_system_memory(Lowering& lowering, CoreId core, BufferSetId set) {
     Image& image = lowering.image;
     Bytes heap = heap_start(lowering, core);
+    const std::optional<Bytes> size = given_size(lowering, core);
     for (const KernelId kernel : image.cores[core].kernels) {
         const KernelNode& node = lowering.design.kernels[kernel.index];
         const Terminal stack = Lowering::port_of(kernel, node.function->stack_port());
         const Region region{Region::Kind::stack, lowering.labels.at(stack),
                             image.sets[set].buffers.front(), image.device.sync_bytes, node.stack};
         lowering.memories[stack] = {set, {image.regions.add(region)}};
-        lower_statics(lowering, kernel, set, heap);
-        heap += node.heap;
+        if (size && node.stack > 0 && image.device.sync_bytes + node.stack > *size) {
+            lowering.diagnostics.add(
+                {node.where,
+                 fmt::format("a stack of {} bytes does not fit the {} of system memory of '{}'",
+                             node.stack, *size, node.name),
+                 "lower 'stack', or raise 'system'",
+                 Severity::error,
+                 "no_room",
+                 {node.name + ".system"}});
+        }
+        const Bytes end = lower_statics(lowering, kernel, set, heap,
+                                        size ? *size - std::min(*size, heap) : node.heap);
+        heap = size ? end : heap + node.heap;
     }
 }
 

@@ -35,7 +35,9 @@ PathFinder::PathFinder(const SwitchGrid& grid, const std::vector<RouteRequest>& 
                                  route.uses, [&](Route::Use use) { return is_overfull(use.wire); }))
                 continue;
             for (const Route::Use use : route.uses) load_[use.wire] -= use.links;
-            route = find_route(requests[index]);
+            route = requests[index].given ? *requests[index].given : find_route(requests[index]);
+            if (!requests[index].given) continue;
+            for (const Route::Use use : route.uses) load_[use.wire] += use.links;
         }
         unsigned excess = 0;
         for (Wire wire = 0; wire < load_.size(); ++wire) {
@@ -67,9 +69,16 @@ double PathFinder::price(Wire wire, unsigned links) const {
     return (1 + history_[wire]) * (1 + pressure_ * excess) + kCrowding * load;
 }
 
+double PathFinder::shim_price(const Pin& open, Switch at) const {
+    const double cost = price(SwitchGrid::wire(at, open.way), open.channels);
+    return cost != kImpossible && std::ranges::count(open.barred_columns, static_cast<int>(at)) > 0
+               ? kImpossible
+               : cost;
+}
+
 double PathFinder::exit_price(const Pin& sink, Switch at) const {
     if (sink.at) return sink.at == at ? 0 : kImpossible;
-    return price(SwitchGrid::wire(at, sink.way), sink.channels);
+    return shim_price(sink, at);
 }
 
 Route PathFinder::find_route(const RouteRequest& request) {
@@ -125,7 +134,7 @@ bool PathFinder::grow(Route& route, const RouteRequest& request, std::vector<std
     for (std::size_t index = 0; index < route.crossings.size(); ++index)
         spread(route.crossings[index].at, 0, index);
     for (Switch at = 0; route.crossings.empty() && at < grid_.switches(); ++at) {
-        reach(at, {price(SwitchGrid::wire(at, request.source.way), request.source.channels)});
+        reach(at, {shim_price(request.source, at)});
     }
     while (!frontier.empty() && frontier.top().first < goal.cost) {
         const auto [cost, at] = frontier.top();

@@ -12,11 +12,7 @@ struct Pin {
     unsigned channels = 0;                 ///< What an io takes of its column's wire `way`.
     SwitchGrid::Way way = SwitchGrid::from_pl;
     bool needs_detour = false;  ///< A sink that its source's switch cannot feed directly.
-};
-
-struct RouteRequest {
-    Pin source;
-    std::vector<Pin> sinks;
+    std::vector<int> barred_columns;
 };
 
 /// A tree of switch crossings. The first is the source's, and each comes after its parent.
@@ -33,6 +29,12 @@ struct Route {
     std::vector<Crossing> crossings;  ///< Empty if some sink cannot be reached at all.
     std::vector<std::size_t> sinks;   ///< The crossing at which each leaves.
     std::vector<Use> uses;
+};
+
+struct RouteRequest {
+    Pin source;
+    std::vector<Pin> sinks;
+    std::optional<Route> given;  ///< It is never ripped up.
 };
 
 /// Routes by negotiated congestion (McMurchie and Ebeling, "PathFinder", 1995). Routes may share a
@@ -58,6 +60,7 @@ private:
     bool grow(Route& route, const RouteRequest& request, std::vector<std::size_t>& open);
     std::size_t trace_back(Route& route, SwitchGrid::Switch at, const Pin& source) const;
     [[nodiscard]] double price(SwitchGrid::Wire wire, unsigned links) const;
+    [[nodiscard]] double shim_price(const Pin& open, SwitchGrid::Switch at) const;
     [[nodiscard]] double exit_price(const Pin& sink, SwitchGrid::Switch at) const;
     [[nodiscard]] bool is_overfull(SwitchGrid::Wire wire) const {
         return load_[wire] > capacity_[wire];

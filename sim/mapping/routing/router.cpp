@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/design/wording.h"
 #include "sim/mapping/routing/link_builder.h"
@@ -47,6 +48,7 @@ private:
                 .way = io.is_input ? SwitchGrid::from_pl : SwitchGrid::to_pl};
         if (io.uses_ddr())
             pin = {.channels = 1, .way = io.is_input ? SwitchGrid::from_noc : SwitchGrid::to_noc};
+        pin.barred_columns = io.barred_columns;
         if (io.column) pin.at = SwitchGrid::of_shim(*io.column);
         return pin;
     }
@@ -64,7 +66,45 @@ private:
             request.sinks.push_back(pin_of(sink));
             request.sinks.back().needs_detour = !can_loop_back(flow.source.agent, sink.agent);
         }
+        request.given = given_route(flow, request);
         return request;
+    }
+
+    /// The tree of a flow's given routes, if each still leads from its source to its sink.
+    [[nodiscard]] std::optional<Route> given_route(const Flow& flow,
+                                                   const RouteRequest& request) const {
+        if (!request.source.at) return {};
+        Route route{{{*request.source.at}}};
+        if (request.source.channels > 0)
+            route.uses.push_back({SwitchGrid::wire(*request.source.at, request.source.way),
+                                  request.source.channels});
+        std::map<std::pair<std::size_t, char>, std::size_t> steps;
+        for (std::size_t sink = 0; sink < flow.sinks.size(); ++sink) {
+            const std::optional<GivenRoute>& given = flow.sinks[sink].route;
+            if (!given || (given->starts_in_shim ? SwitchGrid::of_shim(given->from.column)
+                                                 : grid_.of(given->from)) != request.source.at)
+                return {};
+            std::size_t crossing = 0;
+            for (const char letter : given->path) {
+                const auto way =
+                    static_cast<SwitchGrid::Way>(std::string_view("nsew").find(letter));
+                const SwitchGrid::Switch at = route.crossings[crossing].at;
+                if (grid_.capacity(SwitchGrid::wire(at, way)) == 0) return {};
+                const auto [next, is_new] =
+                    steps.try_emplace({crossing, letter}, route.crossings.size());
+                if (is_new) {
+                    route.crossings.push_back({grid_.neighbour(at, way), crossing});
+                    route.uses.push_back({SwitchGrid::wire(at, way)});
+                }
+                crossing = next->second;
+            }
+            const Pin& end = request.sinks[sink];
+            if (end.at != route.crossings[crossing].at) return {};
+            route.sinks.push_back(crossing);
+            if (end.channels > 0)
+                route.uses.push_back({SwitchGrid::wire(*end.at, end.way), end.channels});
+        }
+        return route;
     }
 
     bool is_complete(const PathFinder& finder) {

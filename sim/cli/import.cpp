@@ -1,0 +1,30 @@
+#include "sim/cli/command.h"
+#include "sim/design/wording.h"
+#include "sim/formats/yaml/design_writer.h"
+#include "sim/report/output_folder.h"
+
+namespace aiestall {
+
+ExitStatus import_command(const Request& request, const Console& console) {
+    Diagnostics diagnostics;
+    const Node root = load_design_tree(request.source, diagnostics);
+    const Design design = read_design(root, diagnostics);
+    need_whole(design, root);
+    const auto write = [&](std::ostream& out) { write_design(out, root, request.source.design); };
+    const std::filesystem::path path = request.out;
+    if (path.empty()) {
+        write(console.out);
+    } else {
+        OutputFolder(path.has_parent_path() ? path.parent_path() : ".")
+            .write(path.filename().string(), write);
+    }
+    if (request.quiet) return ExitStatus::fine;
+    for (const Diagnostic& warning : diagnostics.all()) console.err << render(warning);
+    if (!path.empty())
+        console.err << fmt::format("Wrote {}: {} and {}.\n", request.out,
+                                   counted(design.kernels.size(), "kernel"),
+                                   counted(design.nets.size(), "net"));
+    return ExitStatus::fine;
+}
+
+}  // namespace aiestall

@@ -1,0 +1,41 @@
+#include "sim/explore/guesses.h"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/analysis/deadlock.h"
+
+namespace aiestall {
+
+bool relieve_guesses(Image& image, const Outcome& outcome, Diagnostics& diagnostics) {
+    constexpr unsigned kDeepest = 1U << 22U;
+    if (outcome.status != Status::deadlock) return false;
+    std::set<std::string> assumed;
+    for (const Kernel& kernel : image.kernels) {
+        if (kernel.is_assumed) assumed.insert(image.name(kernel.label));
+    }
+    if (assumed.empty()) return false;
+    const Deadlock deadlock = explain_deadlock(Waits(image, outcome));
+    std::set<std::size_t> guessed_rings;
+    for (const Blockage& wait : deadlock.waits) {
+        if (wait.kind == Blockage::Kind::ring && assumed.contains(wait.waiter))
+            guessed_rings.insert(wait.ring);
+    }
+    bool deepened = false;
+    for (const Blockage& wait : deadlock.waits) {
+        if (wait.kind != Blockage::Kind::ring || !guessed_rings.contains(wait.ring) ||
+            !wait.full_link || image.links[wait.full_link].depth > kDeepest)
+            continue;
+        image.links[wait.full_link].depth = 4 * image.links[wait.full_link].depth + 64;
+        deepened = true;
+        diagnostics.warn(image.labels[image.flows[image.links[wait.full_link].flow].label].where,
+                         "assumed",
+                         fmt::format("net '{}' is given the depth that it takes, since an assumed "
+                                     "program would hang on it",
+                                     wait.net),
+                         "with the real programs, this run could tell whether the design hangs");
+    }
+    return deepened;
+}
+
+}  // namespace aiestall

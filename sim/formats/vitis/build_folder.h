@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "sim/formats/tree.h"
+
+namespace aiestall {
+
+/// A Vitis build, as a design's tree.
+struct VitisBuild {
+    Node design;
+    std::vector<std::filesystem::path> constraint_files;  ///< The user's own, from `Work/temp`.
+};
+
+/// Reads a `Work` folder, a folder that holds one, a `compiler_report.json` or a `Map_Report.csv`.
+/// `device_is_given` spares a map report the note that its device is assumed.
+[[nodiscard]] VitisBuild read_vitis_build(const std::filesystem::path& path, bool device_is_given,
+                                          Diagnostics& diagnostics);
+
+/// Whether `root`, a file's whole tree, is a compiler report and not a design of ours.
+[[nodiscard]] bool is_compiler_report(const Node& root);
+
+}  // namespace aiestall

@@ -1,0 +1,410 @@
+#include "sim/formats/vitis/compiler_report.h"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/design/expression.h"
+#include "sim/formats/draft.h"
+#include "sim/formats/vitis/report_index.h"
+
+namespace aiestall {
+namespace {
+
+using namespace draft;
+using Block = ReportIndex::Block;
+using ReportPort = ReportIndex::Port;
+
+constexpr std::int64_t kSwitchFifoWords = 16;
+
+bool same_tree(const Node& one, const Node& other) {
+    return one.key == other.key && one.text == other.text &&
+           std::ranges::equal(one.children, other.children, same_tree);
+}
+
+std::int64_t optional_integer(const Node* parent, std::string_view key) {
+    return member(parent, key) != nullptr ? integer_at(*parent, key) : 0;
+}
+
+class Translation {
+public:
+    Translation(const Node& report, const BuildExtras& extras, Diagnostics& diagnostics)
+        : report_(report),
+          mapping_(required(report, "mapping")),
+          index_(report),
+          extras_(extras),
+          diagnostics_(diagnostics),
+          design_(map({}, report.where)) {}
+
+    Node run() {
+        add(design_, "version", number(1, report_.where));
+        add_device(report_, design_, diagnostics_);
+        if (extras_.array_mhz) add(section(design_, "hardware"), "mhz", *extras_.array_mhz);
+        for (const char* name : {"functions", "kernels", "io", "nets", "place", "reserved"})
+            section(design_, name);
+        find_system_memories();
+        for (const Node& net : required(report_, "nets").children)
+            ++receivers_[text_at(net, "srcPort")];
+        for (const Node& net : required(report_, "nets").children) add_net(net);
+        add_functions();
+        for (const Block* block : index_.blocks_in_order)
+            block->is_kernel() ? add_kernel(*block) : note_other(*block);
+        reserve_the_rest(mapping_);
+        std::erase_if(design_.children,
+                      [](const Node& part) { return part.is_map() && part.children.empty(); });
+        return std::move(design_);
+    }
+
+private:
+    void warn(const Location& where, const std::string& problem, std::string hint) {
+        diagnostics_.warn(where, "not_modelled", problem, std::move(hint));
+    }
+
+    static std::tuple<Tile, bool, std::int64_t> spot_of(const Node& piece) {
+        const Node* kind = member(&piece, "tile");
+        return {tile_at(piece), kind != nullptr && kind->text == "memory",
+                integer_at(piece, "offset")};
+    }
+
+    Node location_of(const Node& piece) {
+        occupied_.insert(spot_of(piece));
+        return map({{"tile", tile(tile_at(piece), piece.where)},
+                    {"address", hex(integer_at(piece, "offset"), piece.where)}},
+                   piece.where);
+    }
+
+    // The list of system memories names no owners; each graph's tables do, by an address 4 bytes
+    // in.
+    void find_system_memories() {
+        std::map<std::pair<Tile, std::int64_t>, const Node*> by_address;
+        if (const Node* all = member(&mapping_, "systemMemory")) {
+            for (const Node& memory : all->children)
+                by_address[{tile_at(memory), integer_at(memory, "offset") + 4}] = &memory;
+        }
+        const Node* graphs = member(&mapping_, "graphInstanceMapping");
+        if (graphs == nullptr) return;
+        for (const Node& graph : graphs->children) {
+            const Node& info = required(graph, "graphInfo");
+            for (std::size_t core = 0; core < required(info, "core_columns").children.size();
+                 ++core) {
+                const auto at = [&](std::string_view key) {
+                    const Node& column = required(info, key);
+                    if (core >= column.children.size())
+                        throw InputError(column.where,
+                                         fmt::format("'{}' is shorter than 'core_columns'", key),
+                                         "is the file as Vitis wrote it?");
+                    return static_cast<int>(integer(column.children[core]));
+                };
+                system_of_[{at("core_columns"), at("core_rows")}] =
+                    by_address[{{at("iteration_memory_columns"), at("iteration_memory_rows")},
+                                at("iteration_memory_addresses")}];
+            }
+        }
+    }
+
+    Node port_definition(const ReportPort& port) {
+        const Location& where = port.node->where;
+        Node definition =
+            map({{"kind", text(fmt::format("{}_{}", port.is_output ? "output" : "input",
+                                           port.kind == "mem" ? "buffer" : port.kind),
+                               where)}},
+                where);
+        if (port.kind != "mem") return definition;
+        add(definition, "bytes", number(integer_at(*port.node, "blockSize"), where));
+        if (const std::int64_t margin = optional_integer(port.node, "margin");
+            margin != 0 && !port.is_output) {
+            warn(where,
+                 fmt::format("'{}' has a margin of {}, which is taken to be bytes",
+                             port.full_name(), margin),
+                 "no report with a margin was at hand to confirm that");
+            add(definition, "margin", number(margin, where));
+        }
+        if (!port.buffers().empty() && port.buffers().size() != 2)
+            add(definition, "depth", number(std::ssize(port.buffers()), where));
+        return definition;
+    }
+
+    Node ports_of(const Block& kernel) {
+        Node ports = map({}, kernel.node->where);
+        bool has_gap = false;
+        for (const std::string& id : kernel.ports) {
+            const ReportPort& port = index_.ports.at(id);
+            if (!port.is_modelled()) {
+                has_gap = true;
+                warn(
+                    port.node->where,
+                    fmt::format("'{}' is a port of type '{}', whose traffic and locks are left out",
+                                port.full_name(), port.kind),
+                    "its memory stays reserved");
+                continue;
+            }
+            Node& definition = add(ports, port.name, port_definition(port));
+            if (has_gap && member(port.type, "portName") != nullptr)
+                add(definition, "adf", required(*port.type, "portName"));
+        }
+        return ports;
+    }
+
+    /// Kernels with one C++ function and equal ports share a definition.
+    void add_functions() {
+        std::map<std::string, std::vector<Node>> variants;
+        std::map<const Block*, std::size_t> variant_of;
+        for (const Block* block : index_.blocks_in_order) {
+            if (!block->is_kernel()) continue;
+            std::vector<Node>& known = variants[text_at(*block->type, "function")];
+            Node ports = ports_of(*block);
+            variant_of[block] =
+                std::ranges::find_if(known,
+                                     [&](const Node& other) { return same_tree(other, ports); }) -
+                known.begin();
+            if (variant_of[block] == known.size()) known.push_back(std::move(ports));
+        }
+        const auto name_for = [&](const std::string& symbol, std::size_t variant) {
+            return variants.at(symbol).size() == 1 ? symbol
+                                                   : fmt::format("{}_{}", symbol, variant + 1);
+        };
+        for (const auto& [block, variant] : variant_of)
+            function_of_[block] = name_for(text_at(*block->type, "function"), variant);
+        for (const auto& [symbol, known] : variants) {
+            for (std::size_t variant = 0; variant < known.size(); ++variant) {
+                const Location& where = known[variant].where;
+                Node& function = add(section(design_, "functions"), name_for(symbol, variant),
+                                     map({{"assumed", text("true", where)}}, where));
+                if (known.size() > 1) add(function, "symbol", text(symbol, where));
+                add(function, "ports", known[variant]);
+            }
+        }
+    }
+
+    void place_buffers(const ReportPort& port, Node& names) {
+        if (!port.is_modelled() || port.buffers().empty() || placed_by_reader_.contains(&port))
+            return;
+        const Location& where = port.mapping->where;
+        const std::int64_t needed =
+            integer_at(*port.node, "blockSize") + optional_integer(port.node, "margin");
+        if (std::ranges::any_of(port.buffers(), [&](const Node& half) {
+                return occupied_.contains(spot_of(half)) || integer_at(half, "size") < needed;
+            })) {
+            return warn(where,
+                        fmt::format("'{}' shares its buffers in a way that aiestall cannot, so it "
+                                    "gets its own, and a DMA",
+                                    port.full_name()),
+                        "only one writer and one reader of the same size can share");
+        }
+        Node locations = list({}, where);
+        Node& halves = add(names, port.name, list({}, where));
+        for (const Node& half : port.buffers()) {
+            locations.children.push_back(location_of(half));
+            halves.children.push_back(required(half, "generatedName"));
+            if (integer_at(half, "size") > needed)
+                reserve(text_at(half, "generatedName") + "_rest", half,
+                        round_up<std::int64_t>(needed, 32));
+        }
+        add(section(design_, "place"), port.full_name(), std::move(locations));
+    }
+
+    void add_kernel(const Block& block) {
+        const Location& where = block.node->where;
+        const Tile core = tile_at(required(*block.mapping, "coreInfo"));
+        Node kernel = map({{"function", text(function_of_.at(&block), where)},
+                           {"tile", tile(core, block.mapping->where)}},
+                          where);
+        if (const std::int64_t repeat = optional_integer(
+                member(member(&report_, "scheduling"), block.node->key), "repetition_count");
+            repeat > 1)
+            add(kernel, "repeat", number(repeat, where));
+        if (const auto length =
+                length_of(extras_.profiles, core, text_at(*block.type, "function"), diagnostics_))
+            add(kernel, "length", number(*length, where));
+        if (const Node* system = system_of_[core]) {
+            add(kernel, "system", number(integer_at(*system, "size"), system->where));
+            if (!occupied_.contains(spot_of(*system)))
+                add(section(design_, "place"), block.name + ".system", location_of(*system));
+        } else {
+            warn(where,
+                 fmt::format("the report does not say where the system memory of '{}' is",
+                             block.name),
+                 "it gets one of the default size, wherever there is room");
+        }
+        Node names = map({}, where);
+        for (const std::string& id : block.ports) place_buffers(index_.ports.at(id), names);
+        if (!names.children.empty()) add(kernel, "buffer_names", std::move(names));
+        add(section(design_, "kernels"), block.name, std::move(kernel));
+    }
+
+    void note_other(const Block& block) {
+        if (block.kind == "plio") {
+            if (!ios_.contains(block.name))
+                warn(block.node->where,
+                     fmt::format("'{}' leads to no kernel directly, and is left out", block.name),
+                     "the kernels behind it get ideal ports instead");
+        } else if (block.kind == "gmio") {
+            warn(block.node->where,
+                 fmt::format("'{}' is a GMIO, whose burst length and addresses are not read",
+                             block.name),
+                 "it has the defaults; an overlay can set them under 'io'");
+        } else {
+            warn(block.node->where,
+                 fmt::format("'{}' is a block of type '{}', which is not modelled", block.name,
+                             block.kind),
+                 "ideal ports stand in for it, so what it holds up is not shown; its memory stays "
+                 "reserved");
+        }
+    }
+
+    /// The name of a net's end. Whatever is not a kernel becomes an io.
+    std::string end_name(const ReportPort& port, bool is_source) {
+        const Block& block = *port.block;
+        if (block.is_kernel()) return port.full_name();
+        const bool is_io = block.kind == "plio" || block.kind == "gmio";
+        std::string name = is_io ? block.name : port.full_name();
+        if (!ios_.insert(name).second) return name;
+        const Location& where = block.node->where;
+        Node& io = add(section(design_, "io"), name,
+                       map({{"kind", text(fmt::format("{}_{}", is_source ? "input" : "output",
+                                                      block.kind == "gmio" ? "gmio" : "plio"),
+                                          where)}},
+                           where));
+        const Node* shim = is_io && block.mapping != nullptr && !block.mapping->children.empty()
+                               ? block.mapping->children.data()
+                               : nullptr;
+        if (const Node* column = member(shim, "column")) add(io, "column", *column);
+        if (block.kind == "gmio") return name;
+        if (const Node* channel = member(shim, "channel")) add(io, "channel", *channel);
+        add(io, "bits", is_io ? required(*block.node, "dataWidth") : number(128, where));
+        const auto clock = extras_.port_mhz.find(name);
+        const Node* mhz =
+            clock != extras_.port_mhz.end() ? &clock->second : member(block.node, "plFreq");
+        if (is_io && mhz != nullptr && parse_real(mhz->text) != 0.0) add(io, "mhz", *mhz);
+        return name;
+    }
+
+    [[nodiscard]] const FoundRoute* route_to(const ReportPort& sink) const {
+        std::optional<RouteEnd> end;
+        if (const Node* dma = member(sink.mapping, "dmaInfo")) {
+            end = {RouteEnd::Kind::dma, tile_at(*dma), integer_at(*dma, "channel")};
+        } else if (const Node* stream = member(sink.mapping, "streamInfo");
+                   stream != nullptr && sink.block->is_kernel()) {
+            end = {RouteEnd::Kind::core, tile_at(required(*sink.block->mapping, "coreInfo")),
+                   integer_at(*stream, "channel")};
+        } else if (const Node* shim = member(sink.block->mapping, "plioInfo")) {
+            end = {RouteEnd::Kind::shim,
+                   {static_cast<int>(integer_at(*shim, "column"))},
+                   optional_integer(shim, "channel")};
+        }
+        const auto found = end ? extras_.routes.find(*end) : extras_.routes.end();
+        return found == extras_.routes.end() ? nullptr : &found->second;
+    }
+
+    void add_net(const Node& row) {
+        const ReportPort& from = index_.end_of(row, "srcPort");
+        const ReportPort& to = index_.end_of(row, "dstPort");
+        const auto is_dropped = [](const ReportPort& port) {
+            return port.block->is_kernel() && !port.is_modelled();
+        };
+        if (is_dropped(from) || is_dropped(to) ||
+            (!from.block->is_kernel() && !to.block->is_kernel()))
+            return;
+        const Location& where = row.where;
+        Node net = map(
+            {{"from", text(end_name(from, true), where)}, {"to", text(end_name(to, false), where)}},
+            where);
+        if (from.is_modelled() && to.is_modelled() && !from.buffers().empty() &&
+            !to.buffers().empty()) {
+            if (spot_of(from.buffers().front()) != spot_of(to.buffers().front())) {
+                add(net, "dma", text("true", where));
+            } else if (receivers_[from.node->key] == 1 &&
+                       integer_at(*from.node, "blockSize") == integer_at(*to.node, "blockSize")) {
+                placed_by_reader_.insert(&from);
+            }
+        }
+        for (const auto& [key, end] : {std::pair("from", &from), std::pair("to", &to)}) {
+            if (const Node* channel = member(member(end->mapping, "dmaInfo"), "channel");
+                channel != nullptr && end->is_modelled())
+                add(section(net, "channels"), key, *channel);
+        }
+        if (const FoundRoute* route = route_to(to)) {
+            add(net, "route", route->route);
+            if (route->fifos > 0)
+                add(net, "fifo_depth",
+                    number(std::min<std::int64_t>(route->fifos, 2) * kSwitchFifoWords, where));
+        }
+        for (const Node& detail : row.children) {
+            if (fold(detail.key).find("fifo") != std::string::npos && detail.text != "0") {
+                warn(detail.where, fmt::format("'{}' of net '{}' is not read", detail.key, row.key),
+                     fmt::format("give it with --set nets.{}.fifo_depth=WORDS", row.key));
+            }
+        }
+        if (const Node* places = member(&row, "locs");
+            places != nullptr && !places->children.empty()) {
+            // The shortest path is the user's own graph, where the others are libraries'.
+            add(net, "source",
+                *std::ranges::min_element(places->children, {},
+                                          [](const Node& place) { return place.text.size(); }));
+        }
+        add(section(design_, "nets"), row.key, std::move(net));
+    }
+
+    void reserve(std::string name, const Node& piece, std::int64_t from = 0) {
+        const auto [place, is_memory_tile, offset] = spot_of(piece);
+        const std::int64_t bytes = integer_at(piece, "size") - from;
+        if (bytes <= 0) return;
+        while (!reserved_names_.insert(name).second) name += '_';
+        add(section(design_, "reserved"), name,
+            map({{is_memory_tile ? "memory_tile" : "tile", tile(place, piece.where)},
+                 {"address", hex(offset + from, piece.where)},
+                 {"bytes", number(bytes, piece.where)}},
+                piece.where));
+    }
+
+    /// Whatever else has an address and a size occupies that memory.
+    void reserve_the_rest(const Node& node, const std::string& under = "") {
+        if (std::ranges::all_of(std::array{"column", "row", "offset", "size"},
+                                [&](const char* key) { return member(&node, key) != nullptr; })) {
+            const Node* name = member(&node, "generatedName");
+            if (occupied_.insert(spot_of(node)).second)
+                reserve(name != nullptr ? name->text
+                                        : fmt::format("{}{}", under, reserved_names_.size()),
+                        node);
+            return;
+        }
+        if (node.key == "DMAFIFO" && !node.children.empty()) {
+            warn(node.where,
+                 "the build's DMA FIFOs keep their memory, but add no depth and no traffic",
+                 "give their nets a 'fifo_depth', and remove them from 'reserved'");
+        }
+        for (const Node& child : node.children)
+            reserve_the_rest(child,
+                             node.key.empty() || node.key == "bufferInfo" ? under : node.key);
+    }
+
+    const Node& report_;
+    const Node& mapping_;
+    ReportIndex index_;
+    const BuildExtras& extras_;
+    Diagnostics& diagnostics_;
+    Node design_;
+    std::map<Tile, const Node*> system_of_;
+    std::map<const Block*, std::string> function_of_;
+    std::map<std::string, unsigned> receivers_;
+    std::set<const ReportPort*> placed_by_reader_;
+    std::set<std::tuple<Tile, bool, std::int64_t>> occupied_;
+    std::set<std::string> ios_;
+    std::set<std::string> reserved_names_;
+};
+
+}  // namespace
+
+Node read_compiler_report(const Node& report, const BuildExtras& extras, Diagnostics& diagnostics) {
+    const Node& schema = required(report, "schema");
+    if (!schema.text.starts_with("MEGraphSchema"))
+        throw InputError(schema.where, "this is not a compiler report",
+                         "its schema would be MEGraphSchema-0.4");
+    if (schema.text != "MEGraphSchema-0.4") {
+        diagnostics.warn(schema.where, "not_modelled",
+                         fmt::format("'{}' is read as if it were MEGraphSchema-0.4", schema.text),
+                         "look over what 'import' writes");
+    }
+    return Translation(report, extras, diagnostics).run();
+}
+
+}  // namespace aiestall

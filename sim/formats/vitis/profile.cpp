@@ -1,0 +1,62 @@
+#include "sim/formats/vitis/profile.h"
+
+#include <boost/property_tree/xml_parser.hpp>
+#include <cstdio>
+#include <sstream>
+
+#include "sim/formats/text_file.h"
+
+namespace aiestall {
+
+void read_profile(const std::filesystem::path& path, Profiles& profiles) {
+    namespace xml = boost::property_tree;
+    const char* hint = "is the file whole, and as aiesimulator wrote it?";
+    Location file = Location::of_file(path.string());
+    Tile core;
+    if (std::sscanf(path.filename().c_str(), "profile_funct_%4d_%4d", &core.column, &core.row) != 2)
+        throw InputError(file, "its name gives no tile", hint);
+    CoreProfile& profile = profiles[core] = {file};
+    try {
+        std::istringstream text(read_text_file(path));
+        xml::ptree root;
+        xml::read_xml(text, root, xml::xml_parser::trim_whitespace);
+        // Callers and callees reuse the tags, so only direct children count.
+        for (const auto& [tag, function] : root.get_child("profile")) {
+            const auto calls = tag == "function" ? function.get<std::int64_t>("calls") : 0;
+            if (calls <= 0) continue;
+            const auto with_callees = function.get_optional<std::int64_t>(
+                "function_and_descendants_instruction_count.instruction_count");
+            const std::int64_t count =
+                with_callees
+                    ? *with_callees
+                    : function.get<std::int64_t>("function_instruction_count.instruction_count");
+            profile.instructions_a_call[function.get<std::string>("function_name")] =
+                (count + calls / 2) / calls;
+        }
+    } catch (const xml::xml_parser_error& fault) {
+        throw InputError({file.file, static_cast<int>(fault.line()), 1},
+                         "this is not valid XML: " + fault.message(), hint);
+    } catch (const xml::ptree_error& fault) {
+        throw InputError({file.file, 1, 1},
+                         fmt::format("this is not a function profile: {}", fault.what()), hint);
+    }
+}
+
+std::optional<std::int64_t> length_of(const Profiles& profiles, Tile core,
+                                      const std::string& function, Diagnostics& diagnostics) {
+    const auto profile = profiles.find(core);
+    if (profile == profiles.end()) return {};
+    for (const auto& [name, instructions] : profile->second.instructions_a_call) {
+        // A member or a template has more to its name.
+        const std::string bare = name.substr(0, name.find_first_of("<( "));
+        if (bare == function || bare.ends_with("::" + function) || name.ends_with("::" + function))
+            return instructions;
+    }
+    diagnostics.warn(
+        profile->second.file, "not_modelled",
+        fmt::format("the profile has no calls of '{}', so its length is unknown", function),
+        "an inlined kernel has no entry; give the kernel a 'length' or a program");
+    return {};
+}
+
+}  // namespace aiestall

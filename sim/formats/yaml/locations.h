@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/base/storage.h"
+#include "sim/formats/yaml/fields.h"
+
+namespace aiestall {
+
+/// `tile`, `bank`, `offset` and `address`. Without a `tile` it has `own_tile`, if there is one.
+[[nodiscard]] Wish read_wish(Fields& fields, const Location& where, const Device& device,
+                             std::optional<Tile> own_tile);
+
+[[nodiscard]] Tile read_memory_tile(const Node& node, const Scope& scope, const Device& device);
+
+}  // namespace aiestall

@@ -1,0 +1,172 @@
+#include "sim/mapping/constraints/constraint_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/design/wording.h"
+#include "sim/mapping/constraints/rule_solver.h"
+
+namespace aiestall {
+namespace {
+
+using Kind = Rule::Kind;
+
+class ConstraintCheck {
+public:
+    explicit ConstraintCheck(const Image& image)
+        : image_(image), rules_(image), plan_(Floorplan::as_placed(image)) {}
+
+    std::vector<Diagnostic> run() {
+        std::set<std::tuple<ConstraintId, BufferId, BufferId>> seen;
+        for (const BufferId buffer : image_.buffers.ids()) {
+            for (const BankRules::Breach& breach : rules_.breaches(plan_, buffer)) {
+                if (seen.emplace(breach.constraint, std::min(breach.buffer, breach.other),
+                                 std::max(breach.buffer, breach.other))
+                        .second)
+                    report(breach);
+            }
+        }
+        for (const Constraint& constraint : image_.constraints) {
+            check_kernels(constraint);
+            for (const IoPortId port : constraint.io_ports)
+                check_io(constraint.rule, image_.io_ports[port]);
+        }
+        return std::move(findings_);
+    }
+
+private:
+    void add(const Rule& rule, const std::string& fact, std::string hint) {
+        findings_.push_back({rule.where, fmt::format("{}, but {}", fact, rule.text),
+                             std::move(hint), Severity::error, "constraint"});
+    }
+
+    [[nodiscard]] std::string place_of(BufferId buffer) const {
+        const Spot spot = *plan_.spot_of(buffer);
+        return fmt::format("bank {} of {}, at {:#x}", plan_.span_of(buffer).first,
+                           tile_phrase(spot.tile), spot.address);
+    }
+
+    void report(const BankRules::Breach& breach) {
+        const Rule& rule = image_.constraints[breach.constraint].rule;
+        const std::string& name = image_.name(breach.buffer);
+        std::string fact = fmt::format("'{}' is in {}", name, place_of(breach.buffer));
+        if (breach.other && plan_.share_a_bank(breach.buffer, breach.other)) {
+            fact = fmt::format(
+                "'{}' and '{}' share bank {} of {}", name, image_.name(breach.other),
+                std::max(plan_.span_of(breach.buffer).first, plan_.span_of(breach.other).first),
+                tile_phrase(plan_.spot_of(breach.buffer)->tile));
+        } else if (breach.other) {
+            fact +=
+                fmt::format(", and '{}' in {}", image_.name(breach.other), place_of(breach.other));
+        }
+        add(rule, fact,
+            breach.is_only_noted
+                ? "these are opposite halves, which AMD's guides do not say that it parts"
+                : cure_for(breach));
+        Diagnostic& finding = findings_.back();
+        finding.severity = breach.is_only_noted ? Severity::warning : Severity::error;
+        finding.buffers = {name};
+        if (breach.other) finding.buffers.push_back(image_.name(breach.other));
+    }
+
+    std::string cure_for(const BankRules::Breach& breach) {
+        bool is_open = false;
+        for (const BufferId buffer : {breach.other, breach.buffer}) {
+            if (!buffer) continue;
+            const BufferSetId set = image_.buffers[buffer].set;
+            is_open = is_open || !image_.buffers[buffer].wish.tile;
+            const auto [cure, is_new] = cures_.try_emplace(set);
+            if (is_new) cure->second = free_place(set);
+            if (!cure->second.empty())
+                return "this place is free, and satisfies it: " + cure->second;
+        }
+        return is_open ? "this constraint cannot be met: the allocator found no placement that "
+                         "obeys it together with the others"
+                       : "no free place in reach satisfies it; move another buffer out of the way "
+                         "first";
+    }
+
+    /// Empty if there is none.
+    std::string free_place(BufferSetId id) {
+        const std::vector<BufferId>& halves = image_.sets[id].buffers;
+        for (const BufferId half : halves) plan_.vacate(half);
+        const bool found = solve(image_, rules_, plan_, halves, false);
+        std::vector<std::string> locations;
+        for (const BufferId half : halves) {
+            if (found)
+                locations.push_back(fmt::format("{{tile: {}, address: {:#x}}}",
+                                                tile_text(plan_.spot_of(half)->tile),
+                                                plan_.spot_of(half)->address));
+            plan_.vacate(half);
+        }
+        for (const BufferId half : halves)
+            plan_.occupy(half, {image_.buffers[half].tile, image_.buffers[half].address});
+        if (!found) return {};
+        const LabelId name =
+            std::ranges::max_element(image_.sets[id].names, {}, &SetName::placed)->label;
+        return fmt::format("--set 'place.{}=[{}]'", image_.name(name), fmt::join(locations, ", "));
+    }
+
+    void check_kernels(const Constraint& constraint) {
+        const Rule& rule = constraint.rule;
+        const auto runs = [&](KernelId kernel) {
+            return fmt::format("kernel '{}' runs in {}", image_.name(kernel),
+                               tile_phrase(image_.tile_of(kernel)));
+        };
+        for (const KernelId kernel : constraint.kernels) {
+            if (!admits(rule, image_.tile_of(kernel)))
+                add(rule, runs(kernel), fmt::format("change kernels.{}.tile", image_.name(kernel)));
+        }
+        if (rule.kind == Kind::inside && rule.exclusive) {
+            const std::set<KernelId> members(constraint.kernels.begin(), constraint.kernels.end());
+            for (const KernelId kernel : image_.kernels.ids()) {
+                if (!members.contains(kernel) && admits(rule, image_.tile_of(kernel)))
+                    add(rule, runs(kernel), "move that kernel out of the area");
+            }
+        }
+        if (rule.kind != Kind::stamped) return;
+        const auto tile = [&](std::size_t index) {
+            return image_.tile_of(constraint.kernels[index]);
+        };
+        for (std::size_t pair = 2; pair + 1 < constraint.kernels.size(); pair += 2) {
+            const Tile wanted{tile(pair).column + tile(1).column - tile(0).column,
+                              tile(pair).row + tile(1).row - tile(0).row};
+            if (tile(pair + 1) != wanted)
+                add(rule, runs(constraint.kernels[pair + 1]),
+                    "the pattern puts it in " + tile_phrase(wanted));
+        }
+    }
+
+    void check_io(const Rule& rule, const IoPort& port) {
+        if (!port.column) return;
+        const std::string& name = image_.name(port.label);
+        if (std::ranges::any_of(rule.areas, [&](const Area& area) {
+                return area.has_column(*port.column);
+            }) != (rule.kind == Kind::inside)) {
+            add(rule, fmt::format("'{}' is in column {}", name, *port.column),
+                fmt::format("change io.{}.column", name));
+        } else if (rule.channel && port.channel && rule.channel != port.channel) {
+            add(rule, fmt::format("'{}' has channel {}", name, *port.channel),
+                fmt::format("change io.{}.channel", name));
+        }
+    }
+
+    const Image& image_;
+    BankRules rules_;
+    Floorplan plan_;
+    std::map<BufferSetId, std::string> cures_;
+    std::vector<Diagnostic> findings_;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> check_constraints(const Image& image) {
+    if (image.constraints.empty()) return {};
+    std::vector<Diagnostic> findings = find_contradictions(image);
+    for (Diagnostic& finding : ConstraintCheck(image).run()) findings.push_back(std::move(finding));
+    return findings;
+}
+
+}  // namespace aiestall

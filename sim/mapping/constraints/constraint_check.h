@@ -1,0 +1,15 @@
+#pragma once
+
+#include "models/base/image.h"
+#include "sim/design/diagnostics.h"
+
+namespace aiestall {
+
+/// Holds a mapped Image against its constraints, except those on stalls. Each finding has the rule
+/// `constraint` and the constraint's own place.
+[[nodiscard]] std::vector<Diagnostic> check_constraints(const Image& image);
+
+/// Pairs of constraints that no placement could satisfy together.
+[[nodiscard]] std::vector<Diagnostic> find_contradictions(const Image& image);
+
+}  // namespace aiestall
