@@ -6,6 +6,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libsystemc-dev libboost1.81-dev li
     libfmt-dev libyaml-cpp-dev libcli11-dev rapidjson-dev)
 TEST_PACKAGES=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck python3 python3-flake8 mypy)
+SLURM_PACKAGES=(slurm-wlm munge)
 BENCH_PACKAGES=(python3 time)
 
 is_installed() {

@@ -7,16 +7,12 @@
 
 namespace aiestall {
 
-namespace {
-
-Design read_whole(const Request& request, Diagnostics& diagnostics) {
-    const Node root = load_design_tree(request.source, diagnostics);
+Design read_whole(const DesignSource& source, Diagnostics& diagnostics) {
+    const Node root = load_design_tree(source, diagnostics);
     Design design = read_design(root, diagnostics);
     need_whole(design, root);
     return design;
 }
-
-}  // namespace
 
 void need_whole(const Design& design, const Node& root) {
     if (design.is_partial)
@@ -25,7 +21,7 @@ void need_whole(const Design& design, const Node& root) {
 }
 
 LoadedDesign::LoadedDesign(const Request& request, const Console& console)
-    : design(read_whole(request, diagnostics)),
+    : design(read_whole(request.source, diagnostics)),
       image(map_design(design, diagnostics)),
       err_(request.quiet ? nullptr : &console.err) {
     spdlog::debug("mapped {}, {} and {}", counted(image.cores.size(), "core"),

@@ -22,6 +22,18 @@ enum class ExitStatus : std::uint8_t {
 struct Request {
     DesignSource source;
     std::string out;
+    std::vector<std::string> variants;
+    std::vector<std::string> keep;
+    std::uint64_t seed = 1;
+    std::uint64_t budget = 0;
+    std::vector<std::string> vary;
+    std::string shard;
+    std::uint64_t jobs = 0;  ///< 0 is one for each processor.
+    std::string plot;
+    std::uint64_t shards = 8;
+    bool slurm = false;
+    bool resume = false;
+    bool collect = false;
     std::string shelf;
     std::string trace;
     std::string memory = "ddr4-3200";
@@ -57,6 +69,9 @@ private:
     std::size_t shown_ = 0;
 };
 
+/// Reads a design that is to be simulated.
+[[nodiscard]] Design read_whole(const DesignSource& source, Diagnostics& diagnostics);
+
 /// Refuses a design that can only be checked.
 void need_whole(const Design& design, const Node& root);
 
@@ -64,6 +79,9 @@ void need_whole(const Design& design, const Node& root);
 
 // The commands. Each throws an InputError for bad input.
 [[nodiscard]] ExitStatus run_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus compare_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus place_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus sweep_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus fifos_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus ddr_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus check_command(const Request& request, const Console& console);

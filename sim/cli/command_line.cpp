@@ -20,13 +20,15 @@ Examples:
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
   aiestall check Work --constraints mine.aiecst   guard a Vitis build
+  aiestall place vector_add --out better          search for a better placement
+  aiestall compare vector_add better/placement.yaml
   aiestall fifos hang_crossed_streams             the depths that end a hang
   aiestall ddr reads.trace --memory lpddr4-3900   one controller on an address trace
 
 Exit status: 0 fine, 1 a check or constraint failed, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
 
-const std::vector<std::string> kLaterCommands{"compare", "place", "sweep", "learn"};
-const std::vector<std::string> kLaterOptions{"--trace", "--window", "--jobs", "--case"};
+const std::vector<std::string> kLaterCommands{"learn"};
+const std::vector<std::string> kLaterOptions{"--trace", "--window", "--case"};
 
 /// Sends the log to a stream for as long as it lives.
 class LogRedirect {
@@ -100,7 +102,43 @@ void add_design_options(CLI::App& command, Request& request) {
 void add_simulation_options(CLI::App& command, Request& request) {
     add_design_options(command, request);
     add_count(command, "--max-cycles", request.max_cycles, 1, "Stop the run (default 1e10)");
+    if (command.get_name() != "run")
+        add_count(command, "--jobs", request.jobs, 1,
+                  "The most processes; only 'sweep' uses more than one (default: all processors)");
     command.add_flag("--no-skip")->description("Simulate every cycle; the results are the same");
+}
+
+void describe_what_if_commands(CLI::App& app, Request& request) {
+    CLI::App& compare =
+        *app.add_subcommand("compare", "Simulate a design, then each overlay on it; one table");
+    add_simulation_options(compare, request);
+    compare.add_option("OVERLAY", request.variants, "YAML or .aiecst files, each a variant")
+        ->required()
+        ->take_all()
+        ->type_name("");
+
+    CLI::App& place = *app.add_subcommand("place", "Search for a better placement of the buffers");
+    add_simulation_options(place, request);
+    place.add_option("--out", request.out, "Write it as an overlay, a .aiecst and ADF lines there")
+        ->type_name("DIR");
+    add_repeatable(place, "--keep", request.keep, "NAME",
+                   "Memory that must not move; takes *; repeatable");
+    add_count(place, "--seed", request.seed, 0, "The same seed gives the same result (default 1)");
+    add_count(place, "--budget", request.budget, 1,
+              "The most simulations (default: 8 to 160, by the design's size)");
+
+    CLI::App& sweep = *app.add_subcommand("sweep", "Simulate every combination of values; a CSV row each");
+    add_simulation_options(sweep, request);
+    add_repeatable(sweep, "--vary", request.vary, "PATH=V1,V2,...",
+                   "YAML values, or ranges such as 1..64 and 0..4096:32; repeatable");
+    
+    sweep.add_option("--out", request.out, "Also save the rows there, as they come")->type_name("DIR");
+    sweep.add_flag("--resume", request.resume, "Go on from the rows under --out");
+    sweep.add_option("--shard", request.shard, "Only every N-th point, from point K")->type_name("K/N");
+    sweep.add_option("--plot", request.plot, "Draw the period against the last path")->type_name("FILE.svg");
+    sweep.add_flag("--slurm", request.slurm, "Submit the shards as a Slurm job array");
+    add_count(sweep, "--shards", request.shards, 2, "How many, for --slurm (default 8)");
+    sweep.add_flag("--collect", request.collect, "Merge the shards under --out");
 }
 
 void describe_commands(CLI::App& app, Request& request) {
@@ -122,6 +160,8 @@ void describe_commands(CLI::App& app, Request& request) {
 
     add_count(run, "--ddr-window-ns", request.ddr_window_ns, 1,
               "The time in a row of ddr_bandwidth.csv (default: about 100 rows)");
+
+    describe_what_if_commands(app, request);
 
     CLI::App& ddr = *app.add_subcommand("ddr", "Replay an address trace on one DDR controller");
     ddr.add_option("TRACE", request.trace,
@@ -211,6 +251,9 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
     refuse_extras(app);
     const LogRedirect log(console.err, request.verbose);
     if (app.got_subcommand("run")) return run_command(request, console);
+    if (app.got_subcommand("compare")) return compare_command(request, console);
+    if (app.got_subcommand("place")) return place_command(request, console);
+    if (app.got_subcommand("sweep")) return sweep_command(request, console);
     if (app.got_subcommand("fifos")) return fifos_command(request, console);
     if (app.got_subcommand("ddr")) return ddr_command(request, console);
     if (app.got_subcommand("check")) return check_command(request, console);

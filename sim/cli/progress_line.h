@@ -13,7 +13,7 @@ namespace aiestall {
 /// A line on a terminal that a long run rewrites, and erases at its end.
 class ProgressLine {
 public:
-    ProgressLine(std::ostream& terminal, std::uint64_t iterations)
+    explicit ProgressLine(std::ostream& terminal, std::uint64_t iterations = 0)
         : terminal_(terminal), iterations_(iterations) {}
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
@@ -21,15 +21,16 @@ public:
         if (is_shown_) terminal_ << kErase << std::flush;
     }
 
-    void show(const Progress& progress) {
+    void show(const std::string& text) {
         const Clock::time_point now = Clock::now();
         if (now < due_) return;
         due_ = now + kInterval;
         is_shown_ = true;
-        terminal_ << fmt::format("{}Simulating: cycle {}, {} of {} done", kErase,
-                                 grouped(progress.cycles), grouped(progress.iterations),
-                                 counted(iterations_, "iteration"))
-                  << std::flush;
+        terminal_ << kErase << text << std::flush;
+    }
+    void show(const Progress& progress) {
+        show(fmt::format("Simulating: cycle {}, {} of {} done", grouped(progress.cycles),
+                         grouped(progress.iterations), counted(iterations_, "iteration")));
     }
 
 private:

@@ -147,6 +147,24 @@ private:
     std::map<Tile, std::vector<BufferSetId>> users_;
 };
 
+void check_plio_channels(const Image& image, Diagnostics& diagnostics) {
+    const unsigned channels = std::max(image.device.plio_inputs, image.device.plio_outputs);
+    std::map<std::tuple<int, bool, unsigned>, LabelId> owners;
+    for (const IoPort& port : image.io_ports) {
+        if (!port.column || !port.channel) continue;
+        const auto [owner, is_free] =
+            owners.try_emplace({*port.column, port.is_input, *port.channel}, port.label);
+        if (is_free && *port.channel < channels) continue;
+        diagnostics.add({image.labels[port.label].where,
+                         fmt::format("'{}' is on channel {} of column {}, which {}",
+                                     image.name(port.label), *port.channel, *port.column,
+                                     is_free ? "does not exist"
+                                             : "'" + image.name(owner->second) + "' has"),
+                         fmt::format("give a free channel from 0 to {}, or none", channels - 1),
+                         Severity::error, "channels"});
+    }
+}
+
 }  // namespace
 
 void check_wishes(const Image& image, Diagnostics& diagnostics) {
@@ -161,6 +179,7 @@ void check_wishes(const Image& image, Diagnostics& diagnostics) {
 }
 
 void check_capacity(const Image& image, Diagnostics& diagnostics) {
+    check_plio_channels(image, diagnostics);
     Ledger locks(image, "locks", "locks", &TileShape::locks);
     Ledger writers(image, "channels", "S2MM DMA channels", &TileShape::dma_channels);
     Ledger readers(image, "channels", "MM2S DMA channels", &TileShape::dma_channels);

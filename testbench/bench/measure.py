@@ -83,6 +83,19 @@ def measure_check(build: Path, rounds: int, folder: str) -> bool:
     ])
 
 
+def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
+    program = build / "aiestall"
+    one = statistics.median(timed(program, "place", "gemm").seconds for _ in range(rounds))
+    array = timed(program, "place", "gemm_array", "--out", folder).seconds
+    rate = 2000 / timed(program, "sweep", "vector_add", "--jobs", 1, "--vary",
+                        "hardware.mhz=501..2500").seconds
+    return all([
+        report("place gemm", f"{one:.2f} s", "under 1", one < 1),
+        report("place gemm_array, 288 cores", f"{array:.0f} s", "under 60", array < 60),
+        report("sweep vector_add, one worker", f"{rate:.0f} points/s", "200 or more", rate >= 200),
+    ])
+
+
 def measure(build: Path, rounds: int, folder: str) -> bool:
     def simulate(design: object, *options: str) -> Run:
         return timed(build / "aiestall", "run", design, "--no-skip", "--format", "json", *options)
@@ -125,5 +138,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [part(arguments.build.resolve(), arguments.rounds, scratch)
-               for part in (measure, measure_ddr, measure_check)]
+               for part in (measure, measure_ddr, measure_check, measure_what_if)]
     sys.exit(0 if all(met) else 1)

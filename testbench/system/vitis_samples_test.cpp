@@ -95,6 +95,18 @@ TEST_F(VitisSamples, TheCompilersSolutionHoldsUntilItIsChanged) {
               (std::set<Strings>{{"24", "0", "16384", "6176"}}));
 }
 
+TEST_F(VitisSamples, APlacementReadsBackToItsResult) {
+    for (const char* name : {kOneKernel, kStreams, kBuffers}) {
+        const Json after = Json(invoke({"place", sample(name), "--budget=8", "--format=json",
+                                        "--out", path("found")}).out)["after"];
+        for (const char* file : {"found/placement.yaml", "found/placement.aiecst"}) {
+            const Json again = run(sample(name), {"--with=" + path(file)});
+            EXPECT_EQ(blocks_of(again), blocks_of(after)) << name << file;
+            EXPECT_EQ(again["cycles"].text(), after["cycles"].text()) << name << file;
+        }
+    }
+}
+
 TEST_F(VitisSamples, TheGuessesAroundAKernelFollowItsProgram) {
     const std::string overlay = write("known.yaml", R"(
 kernels:

@@ -120,6 +120,29 @@ TEST_F(Vitis, UnderWithALocationMovesWhatConstraintsOnlyJudge) {
                 testing::Contains(Strings{"11", "0", "16896", "1024"}));
 }
 
+TEST_F(Vitis, UnderWithAnOffsetKeepsItsTileAndARepeatedKeyStillCounts) {
+    const auto with = [&](const std::string& rules) {
+        return "--with=" + write("x.aiecst", R"({"NodeConstraints": {"top.second": {)" + rules + "}}}");
+    };
+    EXPECT_EQ(blocks_of(check(project(), {with(R"("reserved_memory": {"offset": 0})")})), kBlocks);
+    check(project(), {with(R"("reserved_memory": {"bankId": 1}, "reserved_memory": {"bankId": 2})")}, 1);
+}
+
+TEST_F(Vitis, ChannelsMustExistAndBeFree) {
+    for (const char* setting : {"io.Samples.channel=40", "nets.net0.channels.to=5"})
+        EXPECT_EQ(check(project(), {setting}, 1)["findings"][0]["rule"].text(), "channels");
+    const Strings both{"io.in_a={kind: input_plio, column: 24, channel: 2}",
+                       "io.in_b={kind: input_plio, column: 24, channel: 2}"};
+    EXPECT_THAT(findings_of(check("vector_add", both, 1)), HasSubstr("which 'in_a' has"));
+}
+
+TEST_F(Vitis, WhatAReportLeavesOpenIsNoSilentGuess) {
+    edit(kReport, "\"bufferInfo\"", "\"other\"");
+    EXPECT_THAT(findings_of(check(project())), HasSubstr("where the buffers of 'top.first.x' are"));
+    edit(kReport, "\"repetition_count\": 1", "\"repetition_count\": 0");
+    EXPECT_THAT(refusal(project()), HasSubstr("compiler_report.json:"));
+}
+
 TEST_F(Vitis, AnUnknownNameGetsTheNearest) {
     const std::string file = edit("placement.aiecst", "top.second.out[0]", "top.secnod.out[0]");
     EXPECT_THAT(refusal(project(), {"--constraints=" + file}),

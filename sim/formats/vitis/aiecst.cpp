@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 #include <span>
 
 #include "sim/formats/draft.h"
@@ -105,11 +106,33 @@ private:
         return location;
     }
 
+    /// Only the first of a repeated key moves something. The others are held against it.
+    bool moves(const std::string& name) { return moves_ && moved_.insert(name).second; }
+
+    /// Where the design has that half now, under the name of either end of its net.
+    [[nodiscard]] std::optional<Tile> tile_now(const std::string& name, std::size_t half) const {
+        std::vector<std::string> names{name};
+        for (const Net& net : design_.nets) {
+            if (!net.dma && design_.name(net.from) == name) names.push_back(design_.name(net.to));
+        }
+        for (const std::string& wanted : names) {
+            for (const Placement& placement : design_.placements) {
+                if (design_.name(placement.of) == wanted)
+                    return placement.wishes[std::min(half, placement.wishes.size() - 1)].tile;
+            }
+        }
+        return {};
+    }
+
     void locate(const std::string& name, const Node& rule, const Subject& subject) {
         const bool in_memory_tile = subject.terminal.kind == Terminal::Kind::shared;
         Node locations = list({}, rule.key_where);
         for (const Node& item : each_of(&rule)) {
             locations.children.push_back(location_of(item, in_memory_tile));
+            if (moves_ && !in_memory_tile && member(&item, "column") == nullptr) {
+                if (const auto now = tile_now(name, locations.children.size() - 1))
+                    add(locations.children.back(), "tile", tile(*now, item.where));
+            }
             if (!in_memory_tile || member(&item, "column") == nullptr) continue;
             if (moves_) {
                 move("shared_buffers", name, "memory_tile", tile(tile_at(item), item.where));
@@ -118,7 +141,7 @@ private:
                 warn(item.where, "the memory tile of '" + name + "', which differs,");
             }
         }
-        if (moves_) return move("place", name, "", std::move(locations));
+        if (moves(name)) return move("place", name, "", std::move(locations));
         constrain({{"at", text(name, rule.key_where)}, {"locations", std::move(locations)}},
                   rule.key_where);
     }
@@ -126,7 +149,7 @@ private:
     void read_shim(const std::string& name, const Node& rule) {
         const Node& column = required(rule, "column");
         const Node* channel = member(&rule, "channel");
-        if (moves_) {
+        if (moves(name)) {
             move("io", name, "column", column);
             if (channel != nullptr) move("io", name, "channel", *channel);
             return;
@@ -180,7 +203,7 @@ private:
                 move("shared_buffers", name, "memory_tile", tile(tile_at(rule), rule.where));
         } else if (rule.key == "tile") {
             needs(Subject::Kind::kernel, "a kernel");
-            if (moves_) return move("kernels", name, "tile", tile(tile_at(rule), rule.where));
+            if (moves(name)) return move("kernels", name, "tile", tile(tile_at(rule), rule.where));
             constrain({{"inside", text(name, rule.key_where)},
                        {"tiles", list({tile(tile_at(rule), rule.where)}, rule.where)}},
                       rule.key_where);
@@ -198,10 +221,27 @@ private:
             needs(Subject::Kind::memory, "a port with memory");
             locate(name, rule, subject);
         } else if (rule.key == "fifo_locations") {
-            warn(rule.key_where, "the place of the FIFO at '" + name + "'");
+            if (rule.children.size() != 1 || fifo_named_by(rule.children.front().text).empty())
+                warn(rule.key_where, "the place of the FIFO at '" + name + "'");
         } else if (rule.key != "tile_src_info") {
             read_relation(subject, text(name, rule.key_where), rule);
         }
+    }
+
+    /// Our name for the DMA FIFO before the port that lists `record`; empty if the design has none.
+    [[nodiscard]] std::string fifo_named_by(const std::string& record) const {
+        for (const Node& entry : required(file_, "PortConstraints").children) {
+            const std::span<const Node> records = each_of(member(&entry, "fifo_locations"));
+            if (records.size() != 1 || records.front().text != record ||
+                entry.key.find("._dma[") != std::string::npos)
+                continue;
+            const Terminal port = subjects_.find(entry.key, entry.key_where).front().terminal;
+            for (const Net& net : design_.nets) {
+                if (net.to == port && design_.has_dma_fifo(net))
+                    return net.name + ".fifo." + design_.name(port);
+            }
+        }
+        return {};
     }
 
     void read_fifo_records(const Node& records) {
@@ -212,6 +252,10 @@ private:
         for (const Node& fifo : fifos->children) {
             const bool in_memory_tile =
                 member(&fifo, "tile_type") != nullptr && text_at(fifo, "tile_type") == "mem";
+            if (const std::string own = fifo_named_by(fifo.key); !own.empty() && !in_memory_tile) {
+                locate(own, fifo, {Subject::Kind::fifo});
+                continue;
+            }
             Node location = location_of(fifo, in_memory_tile);
             const bool is_known =
                 std::ranges::any_of(design_.reservations, [&](const Reservation& other) {
@@ -308,6 +352,7 @@ private:
     const Design& design_;
     Subjects subjects_;
     bool moves_;
+    std::set<std::string> moved_;
     Diagnostics& diagnostics_;
     TranslatedConstraints result_;
 };

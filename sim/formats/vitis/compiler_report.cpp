@@ -176,6 +176,10 @@ private:
     }
 
     void place_buffers(const ReportPort& port, Node& names) {
+        if (port.kind == "mem" && port.buffers().empty())
+            warn(port.node->where,
+                 fmt::format("the report does not say where the buffers of '{}' are", port.full_name()),
+                 "they go wherever there is room");
         if (!port.is_modelled() || port.buffers().empty() || placed_by_reader_.contains(&port))
             return;
         const Location& where = port.mapping->where;
@@ -208,10 +212,9 @@ private:
         Node kernel = map({{"function", text(function_of_.at(&block), where)},
                            {"tile", tile(core, block.mapping->where)}},
                           where);
-        if (const std::int64_t repeat = optional_integer(
-                member(member(&report_, "scheduling"), block.node->key), "repetition_count");
-            repeat > 1)
-            add(kernel, "repeat", number(repeat, where));
+        if (const Node* repeat = member(member(member(&report_, "scheduling"), block.node->key), "repetition_count");
+            repeat != nullptr && integer(*repeat) != 1)
+            add(kernel, "repeat", *repeat);
         if (const auto length =
                 length_of(extras_.profiles, core, text_at(*block.type, "function"), diagnostics_))
             add(kernel, "length", number(*length, where));

@@ -51,6 +51,12 @@ void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
                   diagnostics);
     io.bits = fields.read("bits", read_bits).value_or(32);
     io.channel = fields.integer("channel", {0, 63});
+    // A channel goes with its column, so it is dropped when an overlay changes only that.
+    if (const Node* column = fields.find("column"); io.channel && column != nullptr) {
+        const Node* channel = fields.find("channel");
+        if (channel->where.file == entry.node.where.file && column->where.file != channel->where.file)
+            io.channel.reset();
+    }
     io.column = fields.read("column", [&](const Node& node, const Scope& scope) {
         return read_column(node, scope, device);
     });

@@ -31,8 +31,9 @@ Subjects::Subjects(const Design& design) : design_(design) {
                          Subject{Kind::memory, {Terminal::Kind::shared, node}});
     }
     for (const Net& net : design.nets) {
-        if (design.has_dma_fifo(net))
-            by_name_.emplace(net.name + ".fifo", Subject{Kind::fifo, net.to});
+        if (!design.has_dma_fifo(net)) continue;
+        by_name_.emplace(net.name + ".fifo", Subject{Kind::fifo, net.to});
+        by_name_.emplace(net.name + ".fifo." + design.name(net.to), Subject{Kind::fifo, net.to});
     }
 }
 

@@ -71,7 +71,27 @@ private:
         if (breach.other) finding.buffers.push_back(image_.name(breach.other));
     }
 
+    /// Why no buffer could ever be where an `at` rule wants it; empty if one could.
+    [[nodiscard]] std::string flaw_of(const BankRules::Breach& breach) const {
+        const Rule& rule = image_.constraints[breach.constraint].rule;
+        const Wish* wish =
+            rule.kind == Kind::at ? location_for(rule, half_of(image_, breach.buffer)) : nullptr;
+        if (wish == nullptr) return {};
+        const Buffer& buffer = image_.buffers[breach.buffer];
+        const std::vector<Tile>& homes = image_.sets[buffer.set].homes;
+        if (wish->tile && std::ranges::count(homes, *wish->tile) == 0)
+            return "that tile is out of its kernels' reach; use tile " + either_tile(homes);
+        if (!wish->address) return {};
+        if (*wish->address % image_.device.vector_alignment != 0)
+            return fmt::format("that address is misaligned; use a multiple of {}",
+                               image_.device.vector_alignment);
+        if (*wish->address + buffer.bytes > image_.device.shape_of(buffer.tile).memory.bytes)
+            return fmt::format("its {} bytes would run past the end of memory there", buffer.bytes);
+        return {};
+    }
+
     std::string cure_for(const BankRules::Breach& breach) {
+        if (std::string flaw = flaw_of(breach); !flaw.empty()) return flaw;
         bool is_open = false;
         for (const BufferId buffer : {breach.other, breach.buffer}) {
             if (!buffer) continue;

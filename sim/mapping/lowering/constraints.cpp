@@ -41,6 +41,15 @@ void lower_constraints(Lowering& lowering) {
                 "name another, or give the net dma: true");
             continue;
         }
+        for (const BufferSetId set : sets) {
+            const std::size_t buffers = image.sets[set].buffers.size();
+            if (node.rule.locations.size() <= buffers) continue;
+            lowering.diagnostics.warn(
+                node.rule.where, "constraint",
+                fmt::format("'{}' has {}, but {}", image.name(set), counted(buffers, "buffer"),
+                            counted(node.rule.locations.size(), "location")),
+                "the further ones are not checked; remove them");
+        }
         constraint.sets.assign(sets.begin(), sets.end());
         image.constraints.add(std::move(constraint));
     }

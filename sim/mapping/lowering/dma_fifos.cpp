@@ -61,7 +61,7 @@ void lower_dma_fifos(Lowering& lowering) {
             image.labels.add({net.name + '.' + member, net.where, net.name, member});
         const BufferSetId set =
             image.sets.add({.kind = BufferSet::Kind::fifo,
-                            .names = {{label, net.name, net.fifo_wish.has_value()}},
+                            .names = {{label, design.port(net.to) != nullptr ? design.adf_name(net.to) : "", net.fifo_wish.has_value()}},
                             .homes = fifo_homes(design, net),
                             .write_channels = 1,
                             .read_channels = 1,

@@ -60,7 +60,16 @@ private:
         std::set<std::tuple<Tile, Direction, unsigned>> taken;
         std::erase_if(wished_numbers_, [&](const auto& wish) {
             const Channel& channel = image_.channels[wish.first];
-            return wish.second >= image_.device.shape_of(channel.tile).dma_channels ||
+            const unsigned channels = image_.device.shape_of(channel.tile).dma_channels;
+            if (wish.second >= channels) {
+                lowering_.diagnostics.add(
+                    {image_.labels[channel.label].where,
+                     fmt::format("net '{}' is on DMA channel {}, which {} does not have",
+                                 image_.name(channel.label), wish.second, tile_phrase(channel.tile)),
+                     fmt::format("its channels are 0 to {}", channels - 1), Severity::error,
+                     "channels"});
+            }
+            return wish.second >= channels ||
                    !taken.emplace(channel.tile, channel.direction, wish.second).second;
         });
         for (const ChannelId id : image_.channels.ids()) {

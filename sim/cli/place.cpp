@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <csignal>
+
+#include "sim/cli/command.h"
+#include "sim/cli/progress_line.h"
+#include "sim/explore/placement/search.h"
+#include "sim/report/comparison_report.h"
+#include "sim/report/placement_files.h"
+#include "sim/report/summary_json.h"
+#include "sim/report/text_table.h"
+
+namespace aiestall {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// While it lives, the first Ctrl-C only sets `interrupted`.
+class InterruptGuard {
+public:
+    InterruptGuard() : before_(std::signal(SIGINT, note)) { interrupted = 0; }
+    InterruptGuard(const InterruptGuard&) = delete;
+    InterruptGuard& operator=(const InterruptGuard&) = delete;
+    ~InterruptGuard() { std::signal(SIGINT, before_); }
+
+private:
+    static void note(int /*signal*/) {
+        interrupted = 1;
+        std::signal(SIGINT, SIG_DFL);
+    }
+    void (*before_)(int);
+};
+
+FoundPlacement search(const Design& design, const Request& request, const Console& console) {
+    ProgressLine line(console.err);
+    const InterruptGuard guard;
+    return find_placement(design, {request.keep, request.seed, request.budget, request.max_cycles,
+                                   [&](std::uint64_t done, std::uint64_t budget) {
+                                       if (console.shows_progress && !request.quiet)
+                                           line.show(fmt::format("Placing: {} of {}", done,
+                                                                 counted(budget, "simulation")));
+                                       return interrupted == 0;
+                                   }});
+}
+
+void warn_of_limits(const FoundPlacement& found, Diagnostics& diagnostics) {
+    if (interrupted != 0)
+        diagnostics.warn({}, "interrupted", "the search was interrupted",
+                         "this is the best so far");
+    if (found.has_nothing_to_go_on) {
+        diagnostics.warn({}, "nothing_to_place",
+                         "there is nothing to go on: by the programs, no two buffers can meet",
+                         "give the kernels programs that say what they load and store");
+    } else if (std::ranges::any_of(found.after.kernels, &KernelResult::is_assumed)) {
+        diagnostics.warn({}, "assumed", "this placement rests on assumed programs",
+                         "give the kernels their own (docs/vitis.md)");
+    }
+    for (const BufferSet& set : found.image.sets) {
+        if (set.kind != BufferSet::Kind::fifo || !set.names.front().adf.empty()) continue;
+        diagnostics.warn({}, "not_exported",
+                         fmt::format("'{}' leads to no kernel, so the .aiecst does not pin it",
+                                     found.image.name(set.names.front().label)),
+                         "use the overlay, or the ADF lines");
+    }
+}
+
+void write_what_is_left(std::ostream& out, const Result& result) {
+    Cycle in_one_buffer = 0;
+    for (const Conflict& conflict : result.conflicts)
+        in_one_buffer += conflict.curable ? 0 : conflict.stall_cycles;
+    const Cycle rest = total_cycles(result, CoreState::memory) - in_one_buffer;
+    out << "\nWhat is left\n";
+    if (in_one_buffer > 0)
+        write_wrapped(out, "  ",
+                      counted(in_one_buffer, "stall cycle") +
+                          " between accesses to one buffer, which no placement can "
+                          "part; give them one resource=.");
+    if (rest > 0)
+        write_wrapped(out, "  ",
+                      counted(rest, "stall cycle") +
+                          " between buffers for which the search found no better banks "
+                          "within reach and the constraints.");
+    if (in_one_buffer + rest == 0) out << "  No memory stall.\n";
+    write_wrapped(out, "  ",
+                  fmt::format("The pace is set by {}: {}.", result.bottleneck.name,
+                              result.bottleneck.reason));
+}
+
+}  // namespace
+
+ExitStatus place_command(const Request& request, const Console& console) {
+    LoadedDesign loaded(request, console);
+    std::optional<OutputFolder> folder;
+    if (!request.out.empty()) folder.emplace(request.out);
+    FoundPlacement found = search(loaded.design, request, console);
+    if (found.before.status != Status::finished) {
+        console.err << render(
+            {{}, "the design does not finish, so placements cannot be compared", "'run' says why"});
+        return exit_status_for(found.before.status);
+    }
+    if (const Diagnostic* breach = first_breach(found.after)) {
+        console.err << render(
+            {breach->where, "no placement was found that meets this constraint: " + breach->problem,
+             "relax it, keep less with --keep, or raise --budget"});
+        return ExitStatus::check_failed;
+    }
+    warn_of_limits(found, loaded.diagnostics);
+    loaded.show_new_warnings();
+    if (folder) write_placement_files(*folder, found.image, found.after, loaded.design.graph);
+    if (request.json) {
+        JsonWriter json(console.out);
+        json.object([&] {
+            json.member("version", 1)
+                .member("simulations", found.simulations)
+                .member("moved", found.moved);
+            write_summary(json.key("before"), found.before);
+            write_summary(json.key("after"), found.after);
+            write_findings(json, loaded.diagnostics.all());
+        });
+        return ExitStatus::fine;
+    }
+    const Diagnostic* broken = first_breach(found.before);
+    write_comparison_text(console.out,
+                          {{"before", found.before, broken != nullptr ? broken->problem : ""},
+                           {"after", found.after}},
+                          request.verbose);
+    write_what_is_left(console.out, found.after);
+    console.out << fmt::format(
+        "\nMoved {} after {}. {}\n", counted(found.moved, "buffer"),
+        counted(found.simulations, "simulation"),
+        folder ? "Wrote placement.yaml, .aiecst and .adf.h to " + request.out + '.'
+               : "--out DIR writes the placement.");
+    return ExitStatus::fine;
+}
+
+}  // namespace aiestall

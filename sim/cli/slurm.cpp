@@ -1,0 +1,55 @@
+#include "sim/cli/slurm.h"
+
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <cstdio>
+
+#include "sim/report/output_folder.h"
+
+namespace aiestall {
+namespace {
+
+std::string shell_word(const std::string& text) {
+    return '\'' + boost::replace_all_copy(text, "'", "'\\''") + '\'';
+}
+
+std::string shard_command(const Request& request, std::uint64_t shards) {
+    std::string command = shell_word(std::filesystem::read_symlink("/proc/self/exe")) + " sweep " +
+                          shell_word(request.source.design);
+    const auto add = [&](const char* option, const std::vector<std::string>& values) {
+        for (const std::string& value : values)
+            command += fmt::format(" \\\n    {} {}", option, shell_word(value));
+    };
+    add("--with", request.source.overlays);
+    add("--set", request.source.settings);
+    add("--constraints", request.source.constraint_files);
+    add("--vary", request.vary);
+    add("--out", {request.out});
+    return command + fmt::format(
+                         " --max-cycles {}{} \\\n    --shard \"$SLURM_ARRAY_TASK_ID/{}\" --jobs "
+                         "\"${{SLURM_CPUS_PER_TASK:-1}}\"",
+                         request.max_cycles, request.resume ? " --resume" : "", shards);
+}
+
+}  // namespace
+
+std::string submit_to_slurm(const Request& request, std::uint64_t shards) {
+    const std::string script = request.out + "/sweep.sbatch";
+    OutputFolder(request.out).write("sweep.sbatch", [&](std::ostream& out) {
+        out << fmt::format("#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\nexec {} >/dev/null\n",
+                           shards - 1, shard_command(request, shards));
+    });
+    const std::string log = boost::replace_all_copy(request.out, "%", "%%") + "/slurm-%a.log";
+    const std::string command =
+        fmt::format("sbatch --parsable --output={} -- {}", shell_word(log), shell_word(script));
+    std::array<char, 256> reply{};
+    std::FILE* sbatch = popen(command.c_str(), "r");
+    const bool has_reply = sbatch != nullptr && std::fgets(reply.data(), reply.size(), sbatch) != nullptr;
+    if (sbatch == nullptr || pclose(sbatch) != 0 || !has_reply)
+        throw InputError(Location::of_file(script), "sbatch did not take the job",
+                         "run this where Slurm is, or add your site's options and submit that file");
+    const std::string id = reply.data();
+    return id.substr(0, id.find_first_of(";\n"));
+}
+
+}  // namespace aiestall

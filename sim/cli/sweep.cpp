@@ -1,0 +1,102 @@
+#include <thread>
+
+#include "sim/cli/command.h"
+#include "sim/cli/saved_sweep.h"
+#include "sim/cli/slurm.h"
+#include "sim/explore/evaluate.h"
+#include "sim/explore/sweep_grid.h"
+#include "sim/explore/worker_pool.h"
+#include "sim/report/output_folder.h"
+#include "sim/report/sweep_plot.h"
+#include "sim/report/sweep_table.h"
+
+namespace aiestall {
+namespace {
+
+std::string run_point(const Request& request, const SweepGrid& grid, std::uint64_t point) {
+    const std::vector<std::string> values = grid.values_at(point);
+    DesignSource source = request.source;
+    for (std::size_t axis = 0; axis < values.size(); ++axis)
+        source.settings.push_back(grid.paths()[axis] + '=' + values[axis]);
+    return sweep_row(
+        values, try_variant(
+                    "", [&](Diagnostics& found) { return read_whole(source, found); }, request.max_cycles));
+}
+
+void check_options(const Request& request) {
+    if (request.vary.empty())
+        throw InputError({}, "there is nothing to sweep", "add --vary, as in --vary iterations=1..8");
+    if (request.json) throw InputError({}, "'sweep' prints CSV only", "leave out --format");
+    if ((request.resume || request.collect || request.slurm) && request.out.empty())
+        throw InputError({}, "--resume, --slurm and --collect work on a saved sweep", "name it with --out DIR");
+    if (request.slurm && (request.collect || !request.shard.empty() || !request.plot.empty()))
+        throw InputError({}, "--slurm only submits the shards",
+                         "afterwards, run the command again with --collect in its place");
+    if (request.collect && !request.shard.empty())
+        throw InputError({}, "--collect merges all the shards", "leave out --shard");
+}
+
+void run_shard(const Request& request, const SweepGrid& grid, Shard shard,
+               std::optional<SavedSweep>& saved, const SavedSweep::Lines& print) {
+    constexpr std::uint64_t kMostJobs = 512;
+    const std::uint64_t rows = shard.rows_in(grid.points());
+    const std::uint64_t done = std::min(rows, saved ? saved->open(shard, request.resume, print) : 0);
+    const auto point_of = [&](std::uint64_t task) { return shard.index + (done + task) * shard.of; };
+    const std::uint64_t jobs = request.jobs > 0 ? request.jobs : std::thread::hardware_concurrency();
+    run_in_workers(
+        rows - done, std::clamp<std::uint64_t>(jobs, 1, kMostJobs),
+        [&](std::uint64_t task) { return run_point(request, grid, point_of(task)); },
+        [&](std::uint64_t task, std::optional<std::string> row) {
+            if (!row) row = sweep_row(grid.values_at(point_of(task)), {.fault = "its worker died"});
+            if (saved) saved->append(*row);
+            print(*row);
+        });
+}
+
+}  // namespace
+
+ExitStatus sweep_command(const Request& request, const Console& console) {
+    check_options(request);
+    const SweepGrid grid(request.vary);
+    const Shard shard = request.shard.empty() ? Shard{} : Shard::parse(request.shard);
+    Diagnostics diagnostics;
+    const Node root = load_design_tree(request.source, diagnostics);
+    diagnostics.throw_if_errors();
+    if (request.slurm) {
+        const std::uint64_t shards = Shard::parse(fmt::format("0/{}", request.shards)).of;
+        console.out << fmt::format(
+            "Submitted job {} with {}. When it has ended, run this with --collect for --slurm.\n",
+            submit_to_slurm(request, shards), counted(shards, "shard"));
+        return ExitStatus::fine;
+    }
+
+    const std::string header = sweep_header(grid.paths());
+    std::optional<SavedSweep> saved;
+    if (!request.out.empty()) {
+        std::vector<std::string> options = request.vary;
+        options.push_back(std::to_string(request.max_cycles));
+        saved.emplace(request.out, fingerprint_of(root, options), header);
+    }
+    const std::filesystem::path plot_path = std::filesystem::absolute(".") / request.plot;
+    std::optional<OutputFolder> plot_folder;
+    if (!request.plot.empty()) plot_folder.emplace(plot_path.parent_path());
+    SweepPlot plot(grid.paths());
+    std::uint64_t printed = 0;
+    const auto print = [&](const std::string& row) {
+        if (!(console.out << (printed == 0 ? header : "") << row << std::flush))
+            throw InputError({}, "cannot write to standard output", "is the disk full?");
+        if (plot_folder) plot.add(grid.values_at(shard.index + printed * shard.of), row);
+        ++printed;
+    };
+    if (request.collect) {
+        saved->collect(grid.points(), print);
+    } else {
+        run_shard(request, grid, shard, saved, print);
+    }
+    if (printed == 0) console.out << header;
+    if (plot_folder)
+        plot_folder->write(plot_path.filename(), [&](std::ostream& out) { plot.write_svg(out); });
+    return ExitStatus::fine;
+}
+
+}  // namespace aiestall

@@ -1,0 +1,57 @@
+#include "sim/explore/evaluate.h"
+
+#include "sim/analysis/analyse.h"
+#include "sim/analysis/check.h"
+#include "sim/engine/simulate.h"
+#include "sim/explore/guesses.h"
+#include "sim/mapping/constraints/constraint_check.h"
+#include "sim/mapping/mapping.h"
+
+namespace aiestall {
+namespace {
+
+std::string one_line(const Diagnostic& fault) {
+    const std::string text = render(fault);
+    return text.substr(0, text.find('\n'));
+}
+
+}  // namespace
+
+Result evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics) {
+    Image image = map_design(design, diagnostics);
+    Outcome outcome;
+    do {
+        outcome = simulate(image, {max_cycles});
+    } while (relieve_guesses(image, outcome, diagnostics));
+    Result result = analyse(image, outcome);
+    std::vector<Diagnostic>& findings = result.findings;
+    findings.insert(findings.begin(), diagnostics.all().begin(), diagnostics.all().end());
+    std::ranges::move(check_constraints(image), std::back_inserter(findings));
+    std::ranges::move(check_stall_limits(image, outcome), std::back_inserter(findings));
+    return result;
+}
+
+Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
+                    Cycle max_cycles) {
+    Variant variant{std::move(name)};
+    try {
+        Diagnostics diagnostics;
+        const Design design = read(diagnostics);
+        const Result& result = variant.result.emplace(evaluate(design, max_cycles, diagnostics));
+        if (!result.deadlock.waits.empty()) {
+            variant.fault = result.deadlock.waits.front().reason;
+        } else if (result.status == Status::cycle_limit) {
+            variant.fault = "it was stopped at --max-cycles";
+        } else if (const Diagnostic* breach = first_breach(result)) {
+            variant.fault = one_line(*breach);
+        }
+    } catch (const InputError& failure) {
+        for (const Diagnostic& fault : failure.diagnostics()) {
+            if (variant.fault.empty() && fault.severity == Severity::error)
+                variant.fault = one_line(fault);
+        }
+    }
+    return variant;
+}
+
+}  // namespace aiestall

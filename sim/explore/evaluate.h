@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/analysis/comparison.h"
+#include "sim/design/design.h"
+
+namespace aiestall {
+
+/// Maps, simulates and analyses a design. Its findings are `diagnostics`, then the constraints that
+/// it breaks. Throws if it is illegal.
+[[nodiscard]] Result evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics = {});
+
+/// The same for the design that `read` returns, with any fault of its own in the answer.
+[[nodiscard]] Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
+                                  Cycle max_cycles);
+
+}  // namespace aiestall

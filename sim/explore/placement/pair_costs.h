@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "sim/mapping/floorplan.h"
+
+namespace aiestall {
+
+/// The stall cycles that two buffers are likely to cause by sharing a bank, from the programs'
+/// access patterns.
+class PairCosts {
+public:
+    explicit PairCosts(const Image& image);
+
+    /// Of a placed buffer against the others in its tile.
+    [[nodiscard]] double of(const Floorplan& plan, BufferId buffer) const;
+    /// True if no two buffers could ever meet.
+    [[nodiscard]] bool empty() const { return weights_.empty(); }
+
+private:
+    void add_own_conflicts();
+    void add_rivals();
+    void add(BufferId one, BufferId other, double cycles);
+
+    const Image& image_;
+    std::map<std::pair<BufferId, BufferId>, double> weights_;
+};
+
+}  // namespace aiestall
