@@ -28,10 +28,10 @@ def report(kernels: int) -> Json:
     nets: Json = {}
     cores: Json = {}
     buffers: Json = {}
-    system = []
+    system: list[Json] = []
     for index in range(kernels):
         block, row = f"i{index}", index % ROWS
-        tile = {"tile": "aie", "column": index // ROWS, "row": row}
+        tile: Json = {"tile": "aie", "column": index // ROWS, "row": row}
         own = ["po0"] if row == 0 else ["pi0"] if row == ROWS - 1 else ["pi0", "po0"]
         types[f"b{row}"] = {"type": "function", "function": f"stage{row}",
                             "ports": {port: PORTS[port] for port in own}}
