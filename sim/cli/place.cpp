@@ -4,6 +4,7 @@
 #include "sim/cli/command.h"
 #include "sim/cli/progress_line.h"
 #include "sim/explore/placement/search.h"
+#include "sim/mapping/mapping.h"
 #include "sim/report/comparison_report.h"
 #include "sim/report/placement_files.h"
 #include "sim/report/summary_json.h"
@@ -40,6 +41,28 @@ FoundPlacement search(const Design& design, const Request& request, const Consol
                                                                  counted(budget, "simulation")));
                                        return interrupted == 0;
                                    }});
+}
+
+/// The design; if its own placement is illegal, without those of its wishes that `place` may change.
+Design legal_start(const Request& request, Diagnostics& diagnostics) {
+    Design design = read_whole(request.source, diagnostics);
+    Diagnostics trial;
+    std::ignore = map_as_far_as_legal(design, trial);
+    const auto fault = std::ranges::find(trial.all(), Severity::error, &Diagnostic::severity);
+    if (fault != trial.all().end() && !fault->rule.empty()) {
+        const std::size_t dropped = std::erase_if(design.placements, [&](const Placement& placement) {
+            return placement.of.kind == Terminal::Kind::kernel &&
+                   std::ranges::none_of(request.keep, [&](const std::string& pattern) {
+                       return matches(pattern, design.name(placement.of)) ||
+                              matches(pattern, design.adf_name(placement.of));
+                   });
+        });
+        if (dropped > 0)
+            diagnostics.warn(fault->where, fault->rule, fault->problem,
+                             "so the search starts from the allocator's placement, which is 'before'");
+    }
+    std::ignore = map_design(design, diagnostics);
+    return design;
 }
 
 void warn_of_limits(const FoundPlacement& found, Diagnostics& diagnostics) {
@@ -88,10 +111,11 @@ void write_what_is_left(std::ostream& out, const Result& result) {
 }  // namespace
 
 ExitStatus place_command(const Request& request, const Console& console) {
-    LoadedDesign loaded(request, console);
+    Diagnostics diagnostics;
+    const Design design = legal_start(request, diagnostics);
     std::optional<OutputFolder> folder;
     if (!request.out.empty()) folder.emplace(request.out);
-    FoundPlacement found = search(loaded.design, request, console);
+    FoundPlacement found = search(design, request, console);
     if (found.before.status != Status::finished) {
         console.err << render(
             {{}, "the design does not finish, so placements cannot be compared", "'run' says why"});
@@ -103,9 +127,11 @@ ExitStatus place_command(const Request& request, const Console& console) {
              "relax it, keep less with --keep, or raise --budget"});
         return ExitStatus::check_failed;
     }
-    warn_of_limits(found, loaded.diagnostics);
-    loaded.show_new_warnings();
-    if (folder) write_placement_files(*folder, found.image, found.after, loaded.design.graph);
+    warn_of_limits(found, diagnostics);
+    if (!request.quiet) {
+        for (const Diagnostic& warning : diagnostics.all()) console.err << render(warning);
+    }
+    if (folder) write_placement_files(*folder, found.image, found.after, design.graph);
     if (request.json) {
         JsonWriter json(console.out);
         json.object([&] {
@@ -114,7 +140,7 @@ ExitStatus place_command(const Request& request, const Console& console) {
                 .member("moved", found.moved);
             write_summary(json.key("before"), found.before);
             write_summary(json.key("after"), found.after);
-            write_findings(json, loaded.diagnostics.all());
+            write_findings(json, diagnostics.all());
         });
         return ExitStatus::fine;
     }

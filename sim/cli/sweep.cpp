@@ -6,6 +6,7 @@
 #include "sim/explore/evaluate.h"
 #include "sim/explore/sweep_grid.h"
 #include "sim/explore/worker_pool.h"
+#include "sim/formats/text_file.h"
 #include "sim/report/output_folder.h"
 #include "sim/report/sweep_plot.h"
 #include "sim/report/sweep_table.h"
@@ -13,14 +14,38 @@
 namespace aiestall {
 namespace {
 
-std::string run_point(const Request& request, const SweepGrid& grid, std::uint64_t point) {
+Design design_at(const Request& request, const SweepGrid& grid, std::uint64_t point,
+                 Diagnostics& diagnostics) {
     const std::vector<std::string> values = grid.values_at(point);
     DesignSource source = request.source;
     for (std::size_t axis = 0; axis < values.size(); ++axis)
         source.settings.push_back(grid.paths()[axis] + '=' + values[axis]);
-    return sweep_row(
-        values, try_variant(
-                    "", [&](Diagnostics& found) { return read_whole(source, found); }, request.max_cycles));
+    return read_whole(source, diagnostics);
+}
+
+std::string run_point(const Request& request, const SweepGrid& grid, std::uint64_t point) {
+    const auto read = [&](Diagnostics& found) { return design_at(request, grid, point, found); };
+    return sweep_row(grid.values_at(point), try_variant("", read, request.max_cycles));
+}
+
+/// Rows have no room for warnings, such as that of a parameter that nothing uses.
+void warn_as_for_first_point(const Request& request, const SweepGrid& grid, std::ostream& err) {
+    Diagnostics diagnostics;
+    diagnostics.attempt([&] { std::ignore = design_at(request, grid, 0, diagnostics); });
+    for (const Diagnostic& finding : diagnostics.all()) {
+        if (finding.severity == Severity::warning) err << render(finding);
+    }
+}
+
+/// Beside the design, all that decides the rows.
+std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid) {
+    std::vector<std::string> inputs = request.vary;
+    inputs.push_back(std::to_string(request.max_cycles));
+    for (const std::string& value : grid.listed_values()) {
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(value, ignored)) inputs.push_back(read_text_file(value));
+    }
+    return inputs;
 }
 
 void check_options(const Request& request) {
@@ -62,6 +87,7 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     Diagnostics diagnostics;
     const Node root = load_design_tree(request.source, diagnostics);
     diagnostics.throw_if_errors();
+    if (!request.quiet) warn_as_for_first_point(request, grid, console.err);
     if (request.slurm) {
         const std::uint64_t shards = Shard::parse(fmt::format("0/{}", request.shards)).of;
         console.out << fmt::format(
@@ -72,11 +98,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
 
     const std::string header = sweep_header(grid.paths());
     std::optional<SavedSweep> saved;
-    if (!request.out.empty()) {
-        std::vector<std::string> options = request.vary;
-        options.push_back(std::to_string(request.max_cycles));
-        saved.emplace(request.out, fingerprint_of(root, options), header);
-    }
+    if (!request.out.empty())
+        saved.emplace(request.out, fingerprint_of(root, inputs_of(request, grid)), header);
     const std::filesystem::path plot_path = std::filesystem::absolute(".") / request.plot;
     std::optional<OutputFolder> plot_folder;
     if (!request.plot.empty()) plot_folder.emplace(plot_path.parent_path());

@@ -70,6 +70,16 @@ SweepGrid::SweepGrid(const std::vector<std::string>& options) {
     }
 }
 
+std::vector<std::string> SweepGrid::listed_values() const {
+    std::vector<std::string> values;
+    for (const std::vector<Run>& axis : runs_) {
+        for (const Run& run : axis) {
+            if (run.step == 0) values.push_back(run.text);
+        }
+    }
+    return values;
+}
+
 std::vector<std::string> SweepGrid::values_at(std::uint64_t point) const {
     std::vector<std::string> values(paths_.size());
     for (std::size_t axis = paths_.size(); axis-- > 0; point /= counts_[axis]) {

@@ -90,9 +90,9 @@ public:
         out << "\n// These go by their logical names; put in those of the members.\n";
         for (const Buffer& buffer : image_.buffers) {
             if (image_.sets[buffer.set].kind != Kind::fifo) continue;
-            out << fmt::format("location<fifo>({}) = dma_fifo(aie_tile, {}, {}, {:#x}, {});\n",
+            out << fmt::format("location<fifo>({}) = dma_fifo(aie_tile, {}, {}, {:#x}, {});  // {}\n",
                                as_code(image_.labels[buffer.label].owner), buffer.tile.column,
-                               buffer.tile.row, buffer.address, buffer.bytes / kWordBytes);
+                               buffer.tile.row, buffer.address, buffer.bytes / kWordBytes, as_code(image_.name(buffer.label)));
         }
         for (const IoResult& io : result_.io) {
             if (io.column)

@@ -42,6 +42,13 @@ TEST_F(Place, MovesNoMoreThanItMustAndKeepsWhatItIsTold) {
     EXPECT_EQ(stall_cycles(place("vector_add", {"--keep=add.*"})["after"], "add"), 512);
 }
 
+TEST_F(Place, MendsAnIllegalPlacementUnlessItIsKept) {
+    const std::string grown = "kernels.add.args.n=1216";
+    EXPECT_THAT(findings_of(place("vector_add", {grown})), HasSubstr("the allocator's placement"));
+    check("vector_add", {grown, "--with=" + path("found/placement.yaml")});
+    EXPECT_EQ(invoke(arguments("place", "vector_add", {grown, "--keep=*"})).status, 2);
+}
+
 TEST_F(Place, MeetsAConstraintOrNamesIt) {
     const std::string apart = "constraints=[{apart: [add.a, add.b]}]";
     place("vector_add", {apart});

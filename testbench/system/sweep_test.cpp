@@ -65,6 +65,14 @@ TEST_F(Sweep, ThePlotHasADotForEachPointThatFinishedAndKeepsTextAsText) {
     EXPECT_THAT(svg, HasSubstr("&lt;a&gt;"));
 }
 
+TEST_F(Sweep, WarnsOfAMisspeltParameterAndNoticesAChangedInputFile) {
+    EXPECT_THAT(sweep({"--vary=params.nn=1"}).err, HasSubstr("nothing uses the parameter 'nn'"));
+    const std::string files = "--vary=io.in_a.file=" + write("in.txt", "1 2 3 4\n");
+    sweep({files, out()});
+    write("in.txt", "1 2 3 4\n1 2 3 4\n");
+    EXPECT_THAT(sweep({files, out(), "--resume"}).err, HasSubstr("has changed"));
+}
+
 TEST(WorkerPool, AWorkerThatDiesCostsOneAnswer) {
     std::string answers;
     run_in_workers(
