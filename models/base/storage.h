@@ -36,7 +36,8 @@ struct Buffer {
 /// A name by which a buffer set is listed and placed.
 struct SetName {
     LabelId label;
-    std::string adf;      ///< The same thing in an ADF graph, such as `add.in[0]`; for a FIFO, its receiver.
+    std::string
+        adf;  ///< The same thing in an ADF graph, such as `add.in[0]`; for a FIFO, its receiver.
     bool placed = false;  ///< The user gave a location under this name.
 };
 

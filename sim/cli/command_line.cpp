@@ -127,15 +127,19 @@ void describe_what_if_commands(CLI::App& app, Request& request) {
     add_count(place, "--budget", request.budget, 1,
               "The most simulations (default: 8 to 160, by the design's size)");
 
-    CLI::App& sweep = *app.add_subcommand("sweep", "Simulate every combination of values; a CSV row each");
+    CLI::App& sweep =
+        *app.add_subcommand("sweep", "Simulate every combination of values; a CSV row each");
     add_simulation_options(sweep, request);
     add_repeatable(sweep, "--vary", request.vary, "PATH=V1,V2,...",
                    "YAML values, or ranges such as 1..64 and 0..4096:32; repeatable");
-    
-    sweep.add_option("--out", request.out, "Also save the rows there, as they come")->type_name("DIR");
+
+    sweep.add_option("--out", request.out, "Also save the rows there, as they come")
+        ->type_name("DIR");
     sweep.add_flag("--resume", request.resume, "Go on from the rows under --out");
-    sweep.add_option("--shard", request.shard, "Only every N-th point, from point K")->type_name("K/N");
-    sweep.add_option("--plot", request.plot, "Draw the period against the last path")->type_name("FILE.svg");
+    sweep.add_option("--shard", request.shard, "Only every N-th point, from point K")
+        ->type_name("K/N");
+    sweep.add_option("--plot", request.plot, "Draw the period against the last path")
+        ->type_name("FILE.svg");
     sweep.add_flag("--slurm", request.slurm, "Submit the shards as a Slurm job array");
     add_count(sweep, "--shards", request.shards, 2, "How many, for --slurm (default 8)");
     sweep.add_flag("--collect", request.collect, "Merge the shards under --out");

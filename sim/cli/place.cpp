@@ -43,23 +43,26 @@ FoundPlacement search(const Design& design, const Request& request, const Consol
                                    }});
 }
 
-/// The design; if its own placement is illegal, without those of its wishes that `place` may change.
+/// The design; if its own placement is illegal, without those of its wishes that `place` may
+/// change.
 Design legal_start(const Request& request, Diagnostics& diagnostics) {
     Design design = read_whole(request.source, diagnostics);
     Diagnostics trial;
     std::ignore = map_as_far_as_legal(design, trial);
     const auto fault = std::ranges::find(trial.all(), Severity::error, &Diagnostic::severity);
     if (fault != trial.all().end() && !fault->rule.empty()) {
-        const std::size_t dropped = std::erase_if(design.placements, [&](const Placement& placement) {
-            return placement.of.kind == Terminal::Kind::kernel &&
-                   std::ranges::none_of(request.keep, [&](const std::string& pattern) {
-                       return matches(pattern, design.name(placement.of)) ||
-                              matches(pattern, design.adf_name(placement.of));
-                   });
-        });
+        const std::size_t dropped =
+            std::erase_if(design.placements, [&](const Placement& placement) {
+                return placement.of.kind == Terminal::Kind::kernel &&
+                       std::ranges::none_of(request.keep, [&](const std::string& pattern) {
+                           return matches(pattern, design.name(placement.of)) ||
+                                  matches(pattern, design.adf_name(placement.of));
+                       });
+            });
         if (dropped > 0)
-            diagnostics.warn(fault->where, fault->rule, fault->problem,
-                             "so the search starts from the allocator's placement, which is 'before'");
+            diagnostics.warn(
+                fault->where, fault->rule, fault->problem,
+                "so the search starts from the allocator's placement, which is 'before'");
     }
     std::ignore = map_design(design, diagnostics);
     return design;

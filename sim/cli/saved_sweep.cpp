@@ -16,7 +16,9 @@ using Crc64 = boost::crc_optimal<64, 0x42F0E1EBA9EA3693>;
 
 constexpr std::int64_t kMostShards = 1000;  // Slurm's own default limit on an array.
 
-void digest(Crc64& crc, const std::string& text) { crc.process_bytes(text.c_str(), text.size() + 1); }
+void digest(Crc64& crc, const std::string& text) {
+    crc.process_bytes(text.c_str(), text.size() + 1);
+}
 
 void digest(Crc64& crc, const Node& node) {
     digest(crc, fmt::format("{} {} {}", node.key, node.children.size(), node.text));
@@ -37,8 +39,9 @@ Shard Shard::parse(const std::string& text) {
     const std::int64_t of =
         slash == std::string::npos ? 0 : parse_integer(text.substr(slash + 1)).value_or(0);
     if (index < 0 || index >= of || of > kMostShards)
-        throw InputError({}, fmt::format("--shard cannot be '{}'", text),
-                         fmt::format("write K/N, with K from 0 and N up to {}, as in 0/4", kMostShards));
+        throw InputError(
+            {}, fmt::format("--shard cannot be '{}'", text),
+            fmt::format("write K/N, with K from 0 and N up to {}, as in 0/4", kMostShards));
     return {static_cast<std::uint64_t>(index), static_cast<std::uint64_t>(of)};
 }
 
@@ -55,8 +58,9 @@ SavedSweep::SavedSweep(fs::path folder, std::string fingerprint, std::string hea
       header_(std::move(header)) {}
 
 fs::path SavedSweep::path_of(Shard shard, const char* extension) const {
-    return folder_ / (shard.of == 1 ? fmt::format("sweep.{}", extension)
-                                    : fmt::format("shard-{}-of-{}.{}", shard.index, shard.of, extension));
+    return folder_ / (shard.of == 1
+                          ? fmt::format("sweep.{}", extension)
+                          : fmt::format("shard-{}-of-{}.{}", shard.index, shard.of, extension));
 }
 
 bool SavedSweep::is_ours(Shard shard) const {
@@ -108,7 +112,8 @@ std::uint64_t SavedSweep::shards_found() const {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
         Shard shard;
         if (std::sscanf(entry.path().filename().c_str(), "shard-%4" SCNu64 "-of-%4" SCNu64,
-                        &shard.index, &shard.of) == 2 && shard.of > 1 && is_ours(shard))
+                        &shard.index, &shard.of) == 2 &&
+            shard.of > 1 && is_ours(shard))
             counts.insert(shard.of);
     }
     if (counts.size() == 1) return *counts.begin();

@@ -22,7 +22,8 @@ struct Shard {
 
 /// Changes with the design's values, with the files that it names and with `options`, but not with
 /// its layout or its comments.
-[[nodiscard]] std::string fingerprint_of(const Node& design, const std::vector<std::string>& options);
+[[nodiscard]] std::string fingerprint_of(const Node& design,
+                                         const std::vector<std::string>& options);
 
 /// A sweep's folder: a CSV file for the whole or for each shard, and beside each an `.id` file with
 /// the fingerprint of the sweep that wrote it.

@@ -36,18 +36,21 @@ std::string shard_command(const Request& request, std::uint64_t shards) {
 std::string submit_to_slurm(const Request& request, std::uint64_t shards) {
     const std::string script = request.out + "/sweep.sbatch";
     OutputFolder(request.out).write("sweep.sbatch", [&](std::ostream& out) {
-        out << fmt::format("#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\nexec {} >/dev/null\n",
-                           shards - 1, shard_command(request, shards));
+        out << fmt::format(
+            "#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\nexec {} >/dev/null\n",
+            shards - 1, shard_command(request, shards));
     });
     const std::string log = boost::replace_all_copy(request.out, "%", "%%") + "/slurm-%a.log";
     const std::string command =
         fmt::format("sbatch --parsable --output={} -- {}", shell_word(log), shell_word(script));
     std::array<char, 256> reply{};
     std::FILE* sbatch = popen(command.c_str(), "r");
-    const bool has_reply = sbatch != nullptr && std::fgets(reply.data(), reply.size(), sbatch) != nullptr;
+    const bool has_reply =
+        sbatch != nullptr && std::fgets(reply.data(), reply.size(), sbatch) != nullptr;
     if (sbatch == nullptr || pclose(sbatch) != 0 || !has_reply)
-        throw InputError(Location::of_file(script), "sbatch did not take the job",
-                         "run this where Slurm is, or add your site's options and submit that file");
+        throw InputError(
+            Location::of_file(script), "sbatch did not take the job",
+            "run this where Slurm is, or add your site's options and submit that file");
     const std::string id = reply.data();
     return id.substr(0, id.find_first_of(";\n"));
 }

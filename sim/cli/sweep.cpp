@@ -43,17 +43,20 @@ std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid
     inputs.push_back(std::to_string(request.max_cycles));
     for (const std::string& value : grid.listed_values()) {
         std::error_code ignored;
-        if (std::filesystem::is_regular_file(value, ignored)) inputs.push_back(read_text_file(value));
+        if (std::filesystem::is_regular_file(value, ignored))
+            inputs.push_back(read_text_file(value));
     }
     return inputs;
 }
 
 void check_options(const Request& request) {
     if (request.vary.empty())
-        throw InputError({}, "there is nothing to sweep", "add --vary, as in --vary iterations=1..8");
+        throw InputError({}, "there is nothing to sweep",
+                         "add --vary, as in --vary iterations=1..8");
     if (request.json) throw InputError({}, "'sweep' prints CSV only", "leave out --format");
     if ((request.resume || request.collect || request.slurm) && request.out.empty())
-        throw InputError({}, "--resume, --slurm and --collect work on a saved sweep", "name it with --out DIR");
+        throw InputError({}, "--resume, --slurm and --collect work on a saved sweep",
+                         "name it with --out DIR");
     if (request.slurm && (request.collect || !request.shard.empty() || !request.plot.empty()))
         throw InputError({}, "--slurm only submits the shards",
                          "afterwards, run the command again with --collect in its place");
@@ -65,9 +68,13 @@ void run_shard(const Request& request, const SweepGrid& grid, Shard shard,
                std::optional<SavedSweep>& saved, const SavedSweep::Lines& print) {
     constexpr std::uint64_t kMostJobs = 512;
     const std::uint64_t rows = shard.rows_in(grid.points());
-    const std::uint64_t done = std::min(rows, saved ? saved->open(shard, request.resume, print) : 0);
-    const auto point_of = [&](std::uint64_t task) { return shard.index + (done + task) * shard.of; };
-    const std::uint64_t jobs = request.jobs > 0 ? request.jobs : std::thread::hardware_concurrency();
+    const std::uint64_t done =
+        std::min(rows, saved ? saved->open(shard, request.resume, print) : 0);
+    const auto point_of = [&](std::uint64_t task) {
+        return shard.index + (done + task) * shard.of;
+    };
+    const std::uint64_t jobs =
+        request.jobs > 0 ? request.jobs : std::thread::hardware_concurrency();
     run_in_workers(
         rows - done, std::clamp<std::uint64_t>(jobs, 1, kMostJobs),
         [&](std::uint64_t task) { return run_point(request, grid, point_of(task)); },

@@ -46,8 +46,10 @@ SweepGrid::Run SweepGrid::read_run(const std::string& text) {
     const std::optional<std::int64_t> last = parse_integer(text.substr(dots + 2, colon - dots - 2));
     const std::optional<std::int64_t> step =
         colon == std::string::npos ? 1 : parse_integer(text.substr(colon + 1));
-    if (!last || !step || *step < 1 || *last < *first || *first < -kMostPoints || *last > kMostPoints)
-        throw InputError({}, fmt::format("'{}' is not a rising range of whole numbers", text), kHint);
+    if (!last || !step || *step < 1 || *last < *first || *first < -kMostPoints ||
+        *last > kMostPoints)
+        throw InputError({}, fmt::format("'{}' is not a rising range of whole numbers", text),
+                         kHint);
     return {"", *first, *step, static_cast<std::uint64_t>((*last - *first) / *step + 1)};
 }
 
@@ -86,9 +88,10 @@ std::vector<std::string> SweepGrid::values_at(std::uint64_t point) const {
         std::uint64_t index = point % counts_[axis];
         auto run = runs_[axis].begin();
         for (; index >= run->count; ++run) index -= run->count;
-        values[axis] = run->step == 0
-                           ? run->text
-                           : std::to_string(run->first + static_cast<std::int64_t>(index) * run->step);
+        values[axis] =
+            run->step == 0
+                ? run->text
+                : std::to_string(run->first + static_cast<std::int64_t>(index) * run->step);
     }
     return values;
 }

@@ -17,7 +17,7 @@ public:
     /// One for each path.
     [[nodiscard]] std::vector<std::string> values_at(std::uint64_t point) const;
 
-/// Those of all paths that are not ranges.
+    /// Those of all paths that are not ranges.
     [[nodiscard]] std::vector<std::string> listed_values() const;
 
 private:

@@ -35,7 +35,8 @@ bool receive_all(int socket, void* data, std::size_t bytes) {
     for (std::uint64_t task = 0; receive_all(socket, &task, sizeof task);) {
         const std::string answer = work(task);
         const std::size_t bytes = answer.size();
-        if (!send_all(socket, &bytes, sizeof bytes) || !send_all(socket, answer.data(), bytes)) break;
+        if (!send_all(socket, &bytes, sizeof bytes) || !send_all(socket, answer.data(), bytes))
+            break;
     }
     _exit(0);
 }
@@ -45,7 +46,8 @@ public:
     explicit Worker(const Work& work) {
         std::array<int, 2> ends{};
         if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0) process_ = fork();
-        if (process_ < 0) throw std::system_error(errno, std::generic_category(), "no worker starts");
+        if (process_ < 0)
+            throw std::system_error(errno, std::generic_category(), "no worker starts");
         close(ends[process_ == 0 ? 0 : 1]);
         if (process_ == 0) serve(ends[1], work);
         socket_ = ends[0];

@@ -155,13 +155,13 @@ void check_plio_channels(const Image& image, Diagnostics& diagnostics) {
         const auto [owner, is_free] =
             owners.try_emplace({*port.column, port.is_input, *port.channel}, port.label);
         if (is_free && *port.channel < channels) continue;
-        diagnostics.add({image.labels[port.label].where,
-                         fmt::format("'{}' is on channel {} of column {}, which {}",
-                                     image.name(port.label), *port.channel, *port.column,
-                                     is_free ? "does not exist"
-                                             : "'" + image.name(owner->second) + "' has"),
-                         fmt::format("give a free channel from 0 to {}, or none", channels - 1),
-                         Severity::error, "channels"});
+        diagnostics.add(
+            {image.labels[port.label].where,
+             fmt::format("'{}' is on channel {} of column {}, which {}", image.name(port.label),
+                         *port.channel, *port.column,
+                         is_free ? "does not exist" : "'" + image.name(owner->second) + "' has"),
+             fmt::format("give a free channel from 0 to {}, or none", channels - 1),
+             Severity::error, "channels"});
     }
 }
 

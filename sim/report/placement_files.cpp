@@ -90,9 +90,10 @@ public:
         out << "\n// These go by their logical names; put in those of the members.\n";
         for (const Buffer& buffer : image_.buffers) {
             if (image_.sets[buffer.set].kind != Kind::fifo) continue;
-            out << fmt::format("location<fifo>({}) = dma_fifo(aie_tile, {}, {}, {:#x}, {});  // {}\n",
-                               as_code(image_.labels[buffer.label].owner), buffer.tile.column,
-                               buffer.tile.row, buffer.address, buffer.bytes / kWordBytes, as_code(image_.name(buffer.label)));
+            out << fmt::format(
+                "location<fifo>({}) = dma_fifo(aie_tile, {}, {}, {:#x}, {});  // {}\n",
+                as_code(image_.labels[buffer.label].owner), buffer.tile.column, buffer.tile.row,
+                buffer.address, buffer.bytes / kWordBytes, as_code(image_.name(buffer.label)));
         }
         for (const IoResult& io : result_.io) {
             if (io.column)
@@ -137,12 +138,14 @@ private:
             const std::string& port = set.names.front().adf;
             if (set.kind != Kind::fifo || port.empty()) continue;
             const bool has_graph = port.find('.') != port.rfind('.');
-            ports[has_graph ? port : graph_ + '.' + port].second = fifos.emplace_back(set.buffers.front());
+            ports[has_graph ? port : graph_ + '.' + port].second =
+                fifos.emplace_back(set.buffers.front());
         }
         for (const auto& port : ports) {
             json.key(port.first).object([&] {
                 if (const BufferSet* set = port.second.first)
-                    json.key("buffers").objects(set->buffers, [&](BufferId id) { write_spot(json, id); });
+                    json.key("buffers").objects(set->buffers,
+                                                [&](BufferId id) { write_spot(json, id); });
                 if (const BufferId fifo = port.second.second)
                     json.key("fifo_locations").values(std::array{image_.name(fifo)});
             });
@@ -152,7 +155,8 @@ private:
             json.key("dma_fifos").object([&] {
                 for (const BufferId fifo : fifos) {
                     json.key(image_.name(fifo)).object([&] {
-                        json.member("tile_type", "core").member("size", image_.buffers[fifo].bytes / kWordBytes);
+                        json.member("tile_type", "core")
+                            .member("size", image_.buffers[fifo].bytes / kWordBytes);
                         write_spot(json, fifo);
                     });
                 }

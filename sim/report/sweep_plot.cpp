@@ -18,7 +18,8 @@ constexpr double kWidth = 620;
 constexpr double kHeight = 300;
 constexpr std::size_t kMostLabels = 8;
 // Okabe and Ito's, which do not rely on telling red from green.
-constexpr std::array kColours{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000"};
+constexpr std::array kColours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                              "#56b4e9", "#d55e00", "#000"};
 
 void write_label(std::ostream& out, double x, double y, const char* anchor, const std::string& text,
                  const char* colour = "#000") {
@@ -34,8 +35,8 @@ void SweepPlot::add(const std::vector<std::string>& values, const std::string& r
     const boost::tokenizer<Separator> tokens(row, Separator("", ",", "\""));
     const std::vector<std::string> cells(tokens.begin(), tokens.end());
     const std::size_t status = values.size();
-    const bool has_finished = cells.size() > status + 2 &&
-                              (cells[status] == "finished" || cells[status] == "constraint");
+    const bool has_finished =
+        cells.size() > status + 2 && (cells[status] == "finished" || cells[status] == "constraint");
     const double cycles = has_finished ? parse_real(cells[status + 2]).value_or(0) : 0;
     most_cycles_ = std::max(most_cycles_, cycles);
 
@@ -55,7 +56,8 @@ std::vector<double> SweepPlot::column_positions() const {
     std::vector<double> positions(columns_.size());
     if (positions.empty()) return {};
     for (std::size_t column = 0; column < columns_.size(); ++column)
-        positions[column] = are_numbers ? *parse_real(columns_[column]) : static_cast<double>(column);
+        positions[column] =
+            are_numbers ? *parse_real(columns_[column]) : static_cast<double>(column);
     const double low = *std::ranges::min_element(positions);
     const double span = *std::ranges::max_element(positions) - low;
     for (double& position : positions)
@@ -74,11 +76,13 @@ void SweepPlot::write_svg(std::ostream& out) const {
     const auto steps = static_cast<int>(std::ceil(most_cycles_ / step));
     const auto y_of = [&](double cycles) { return kTop + kHeight * (1 - cycles / (steps * step)); };
     for (int tick = 0; tick <= steps; ++tick) {
-        out << fmt::format("<path d=\"M{} {:.1f}h{}\" stroke=\"#ddd\"/>\n", kLeft, y_of(tick * step), kWidth);
+        out << fmt::format("<path d=\"M{} {:.1f}h{}\" stroke=\"#ddd\"/>\n", kLeft,
+                           y_of(tick * step), kWidth);
         write_label(out, kLeft - 8, y_of(tick * step) + 4, "end", decimal(tick * step));
     }
     const std::vector<double> x_of = column_positions();
-    for (std::size_t column = 0; column < x_of.size(); column += divide_up(x_of.size(), kMostLabels))
+    for (std::size_t column = 0; column < x_of.size();
+         column += divide_up(x_of.size(), kMostLabels))
         write_label(out, x_of[column], kTop + kHeight + 18, "middle", columns_[column]);
     write_label(out, kLeft + kWidth / 2, kTop + kHeight + 38, "middle", paths_.back());
     for (std::size_t line = 0; line < lines_.size(); ++line) {
@@ -88,7 +92,8 @@ void SweepPlot::write_svg(std::ostream& out) const {
         for (const Point& point : lines_[line].second) {
             const bool joins = std::exchange(is_joined, point.cycles > 0);
             if (!is_joined) continue;
-            path += fmt::format("{}{:.1f} {:.1f}", joins ? 'L' : 'M', x_of[point.column], y_of(point.cycles));
+            path += fmt::format("{}{:.1f} {:.1f}", joins ? 'L' : 'M', x_of[point.column],
+                                y_of(point.cycles));
             out << fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"2.5\" fill=\"{}\"/>\n",
                                x_of[point.column], y_of(point.cycles), colour);
         }

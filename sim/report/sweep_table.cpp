@@ -42,8 +42,8 @@ std::string sweep_row(const std::vector<std::string>& values, const Variant& poi
         for (const CoreState kind : kStallStates)
             cells.push_back(std::to_string(total_cycles(*result, kind)));
         cells.push_back(result->bottleneck.name);
-        cells.emplace_back(std::ranges::any_of(result->kernels, &KernelResult::is_assumed) ? "true"
-                                                                                           : "false");
+        cells.emplace_back(
+            std::ranges::any_of(result->kernels, &KernelResult::is_assumed) ? "true" : "false");
     } else {
         cells.resize(cells.size() + 4 + kStallStates.size());
     }

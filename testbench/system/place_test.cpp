@@ -25,7 +25,8 @@ TEST_F(Compare, AVariantThatFailsIsARowAndTheRestStillRun) {
     Strings command{"compare", "vector_add", illegal, apart};
     const Reply text = invoke(command);
     EXPECT_EQ(text.status, 0);
-    for (const char* part : {"out of reach", "0 (-100.0 %)", "moved  add.b.ping", "went   conflict"})
+    for (const char* part :
+         {"out of reach", "0 (-100.0 %)", "moved  add.b.ping", "went   conflict"})
         EXPECT_THAT(text.out, HasSubstr(part));
     command.emplace_back("--format=json");
     const Json runs = Json(invoke(command).out)["runs"];
@@ -59,8 +60,8 @@ TEST_F(Place, MeetsAConstraintOrNamesIt) {
 }
 
 TEST_F(Place, ItsFilesReadBackToItsResult) {
-    for (const std::string& design :
-         Strings{"vector_add", "lookup", "system_memory", "fir", source_path("testbench/cases/vitis")}) {
+    for (const std::string& design : Strings{"vector_add", "lookup", "system_memory", "fir",
+                                             source_path("testbench/cases/vitis")}) {
         const Json after = place(design, {"--budget=24"})["after"];
         for (const char* file : {"found/placement.yaml", "found/placement.aiecst"}) {
             const Json again = run(design, {"--with=" + path(file)});
@@ -94,7 +95,8 @@ TEST_F(Place, ReachesTheOptimumOfSmallProblems) {
             for (int other = 0; other < one; ++other) {
                 if (dice.one_in(6)) continue;
                 loops.push_back({one, other, dice.between(1, 12)});
-                program += fmt::format("{{loop: {}, do: [load t{}; load t{}]}}, ", loops.back()[2], one, other);
+                program += fmt::format("{{loop: {}, do: [load t{}; load t{}]}}, ", loops.back()[2],
+                                       one, other);
             }
         }
         int least = INT_MAX;
@@ -107,7 +109,8 @@ TEST_F(Place, ReachesTheOptimumOfSmallProblems) {
         const std::string design = fmt::format(
             "device: vck190\niterations: 1\nfunctions: {{f: {{ports: {{{}}}, program: [{}]}}}}\n"
             "kernels: {{k: {{function: f, tile: [8, 1]}}}}\n"
-            "constraints: [{{inside: k.t*, tiles: [[8, 1]]}}]\n", ports, program);
+            "constraints: [{{inside: k.t*, tiles: [[8, 1]]}}]\n",
+            ports, program);
         optimal += stall_cycles(place(design, {"--budget=24"})["after"], "k") == least ? 1 : 0;
         with_a_conflict += least > 0 ? 1 : 0;
     }

@@ -10,8 +10,8 @@ class Sweep : public Workspace {
 protected:
     /// Six points, of which the two with 20 elements are illegal.
     static Reply sweep(Strings options) {
-        options.insert(options.begin(), {"sweep", "vector_add", "--vary", "iterations=2..6:4", "--vary",
-                                         "kernels.add.args.n=256,20,512"});
+        options.insert(options.begin(), {"sweep", "vector_add", "--vary", "iterations=2..6:4",
+                                         "--vary", "kernels.add.args.n=256,20,512"});
         return invoke(options);
     }
     [[nodiscard]] std::string out() const { return "--out=" + path("out"); }
@@ -23,7 +23,8 @@ TEST_F(Sweep, GivesARowForEachPointInAFixedOrder) {
     EXPECT_EQ(sweep({"--jobs=4"}).out, reply.out);
     Strings cells;
     for (const Row& row : table("sweep.csv"))
-        cells.push_back(row.at("iterations") + ' ' + row.at("status") + ' ' + row.at("memory_stall_cycles"));
+        cells.push_back(row.at("iterations") + ' ' + row.at("status") + ' ' +
+                        row.at("memory_stall_cycles"));
     // One stall for each vector of 8 elements.
     EXPECT_THAT(cells, testing::ElementsAre("2 finished 64", "2 error ", "2 finished 128",
                                             "6 finished 192", "6 error ", "6 finished 384"));
@@ -49,7 +50,8 @@ TEST_F(Sweep, ShardsAddUpToTheWholeAndAMissingOneIsNamed) {
 
 TEST_F(Sweep, AValueMayBeAListAndABadRangeIsRefused) {
     std::ignore = invoke({"sweep", "vector_add", out(), "--vary",
-            "place.add.b=[{bank: 0}, {bank: 1}],[{tile: [24, 1], bank: 1}, {tile: [24, 1], bank: 2}]"});
+                          "place.add.b=[{bank: 0}, {bank: 1}],[{tile: [24, 1], bank: 1}, {tile: "
+                          "[24, 1], bank: 2}]"});
     EXPECT_EQ(table("sweep.csv").at(0).at("memory_stall_cycles"), "512");
     EXPECT_EQ(table("sweep.csv").at(1).at("memory_stall_cycles"), "0");
     for (const char* bad : {"x", "x=", "x=4..1", "x=1..4:0", "x=1..", "x=[1"})
@@ -60,7 +62,9 @@ TEST_F(Sweep, ThePlotHasADotForEachPointThatFinishedAndKeepsTextAsText) {
     sweep({"--vary=description=<a>", "--plot=" + path("plot.svg")});
     const std::string svg = contents_of(path("plot.svg"));
     int dots = 0;
-    for (std::size_t at = svg.find("<circle"); at != std::string::npos; at = svg.find("<circle", at + 1)) ++dots;
+    for (std::size_t at = svg.find("<circle"); at != std::string::npos;
+         at = svg.find("<circle", at + 1))
+        ++dots;
     EXPECT_EQ(dots, 4);
     EXPECT_THAT(svg, HasSubstr("&lt;a&gt;"));
 }
@@ -81,7 +85,9 @@ TEST(WorkerPool, AWorkerThatDiesCostsOneAnswer) {
             if (task == 2) std::raise(SIGKILL);
             return std::to_string(task);
         },
-        [&](std::uint64_t, const std::optional<std::string>& answer) { answers += answer.value_or("-"); });
+        [&](std::uint64_t, const std::optional<std::string>& answer) {
+            answers += answer.value_or("-");
+        });
     EXPECT_EQ(answers, "01-345");
 }
 

@@ -97,8 +97,9 @@ TEST_F(VitisSamples, TheCompilersSolutionHoldsUntilItIsChanged) {
 
 TEST_F(VitisSamples, APlacementReadsBackToItsResult) {
     for (const char* name : {kOneKernel, kStreams, kBuffers}) {
-        const Json after = Json(invoke({"place", sample(name), "--budget=8", "--format=json",
-                                        "--out", path("found")}).out)["after"];
+        const Json after = Json(
+            invoke({"place", sample(name), "--budget=8", "--format=json", "--out", path("found")})
+                .out)["after"];
         for (const char* file : {"found/placement.yaml", "found/placement.aiecst"}) {
             const Json again = run(sample(name), {"--with=" + path(file)});
             EXPECT_EQ(blocks_of(again), blocks_of(after)) << name << file;

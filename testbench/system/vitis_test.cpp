@@ -122,10 +122,12 @@ TEST_F(Vitis, UnderWithALocationMovesWhatConstraintsOnlyJudge) {
 
 TEST_F(Vitis, UnderWithAnOffsetKeepsItsTileAndARepeatedKeyStillCounts) {
     const auto with = [&](const std::string& rules) {
-        return "--with=" + write("x.aiecst", R"({"NodeConstraints": {"top.second": {)" + rules + "}}}");
+        return "--with=" +
+               write("x.aiecst", R"({"NodeConstraints": {"top.second": {)" + rules + "}}}");
     };
     EXPECT_EQ(blocks_of(check(project(), {with(R"("reserved_memory": {"offset": 0})")})), kBlocks);
-    check(project(), {with(R"("reserved_memory": {"bankId": 1}, "reserved_memory": {"bankId": 2})")}, 1);
+    check(project(),
+          {with(R"("reserved_memory": {"bankId": 1}, "reserved_memory": {"bankId": 2})")}, 1);
 }
 
 TEST_F(Vitis, ChannelsMustExistAndBeFree) {

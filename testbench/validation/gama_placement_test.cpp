@@ -20,7 +20,8 @@ const std::array kRows{
 
 Strings settings_for(const Gemm& row, int b_address, int c_address) {
     const auto halves = [](const char* port, int ping) {
-        return fmt::format("place.mm.{}=[{{address: {}}}, {{address: {}}}]", port, ping, ping + 0x8000);
+        return fmt::format("place.mm.{}=[{{address: {}}}, {{address: {}}}]", port, ping,
+                           ping + 0x8000);
     };
     return {fmt::format("kernels.mm.args={{{}}}", row.args), halves("b", b_address),
             halves("c", c_address), "constraints=[{inside: [mm.a, mm.b, mm.c], tiles: [[8, 0]]}]"};

@@ -178,7 +178,8 @@ private:
     void place_buffers(const ReportPort& port, Node& names) {
         if (port.kind == "mem" && port.buffers().empty())
             warn(port.node->where,
-                 fmt::format("the report does not say where the buffers of '{}' are", port.full_name()),
+                 fmt::format("the report does not say where the buffers of '{}' are",
+                             port.full_name()),
                  "they go wherever there is room");
         if (!port.is_modelled() || port.buffers().empty() || placed_by_reader_.contains(&port))
             return;
@@ -212,7 +213,8 @@ private:
         Node kernel = map({{"function", text(function_of_.at(&block), where)},
                            {"tile", tile(core, block.mapping->where)}},
                           where);
-        if (const Node* repeat = member(member(member(&report_, "scheduling"), block.node->key), "repetition_count");
+        if (const Node* repeat =
+                member(member(member(&report_, "scheduling"), block.node->key), "repetition_count");
             repeat != nullptr && integer(*repeat) != 1)
             add(kernel, "repeat", *repeat);
         if (const auto length =

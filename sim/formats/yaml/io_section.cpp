@@ -54,7 +54,8 @@ void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
     // A channel goes with its column, so it is dropped when an overlay changes only that.
     if (const Node* column = fields.find("column"); io.channel && column != nullptr) {
         const Node* channel = fields.find("channel");
-        if (channel->where.file == entry.node.where.file && column->where.file != channel->where.file)
+        if (channel->where.file == entry.node.where.file &&
+            column->where.file != channel->where.file)
             io.channel.reset();
     }
     io.column = fields.read("column", [&](const Node& node, const Scope& scope) {

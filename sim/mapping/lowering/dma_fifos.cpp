@@ -59,13 +59,14 @@ void lower_dma_fifos(Lowering& lowering) {
             fifos_by_name[net.name] == 1 ? "fifo" : "fifo." + design.name(net.to);
         const LabelId label =
             image.labels.add({net.name + '.' + member, net.where, net.name, member});
-        const BufferSetId set =
-            image.sets.add({.kind = BufferSet::Kind::fifo,
-                            .names = {{label, design.port(net.to) != nullptr ? design.adf_name(net.to) : "", net.fifo_wish.has_value()}},
-                            .homes = fifo_homes(design, net),
-                            .write_channels = 1,
-                            .read_channels = 1,
-                            .descriptors = 2});
+        const BufferSetId set = image.sets.add(
+            {.kind = BufferSet::Kind::fifo,
+             .names = {{label, design.port(net.to) != nullptr ? design.adf_name(net.to) : "",
+                        net.fifo_wish.has_value()}},
+             .homes = fifo_homes(design, net),
+             .write_channels = 1,
+             .read_channels = 1,
+             .descriptors = 2});
         Buffer buffer{
             label, set,
             static_cast<Bytes>(round_up<Words>(net.fifo_depth, design.device.switch_fifo_words) *

@@ -65,7 +65,8 @@ private:
                 lowering_.diagnostics.add(
                     {image_.labels[channel.label].where,
                      fmt::format("net '{}' is on DMA channel {}, which {} does not have",
-                                 image_.name(channel.label), wish.second, tile_phrase(channel.tile)),
+                                 image_.name(channel.label), wish.second,
+                                 tile_phrase(channel.tile)),
                      fmt::format("its channels are 0 to {}", channels - 1), Severity::error,
                      "channels"});
             }
