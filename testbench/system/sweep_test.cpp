@@ -49,9 +49,10 @@ TEST_F(Sweep, ShardsAddUpToTheWholeAndAMissingOneIsNamed) {
 }
 
 TEST_F(Sweep, AValueMayBeAListAndABadRangeIsRefused) {
-    std::ignore = invoke({"sweep", "vector_add", out(), "--vary",
-                          "place.add.b=[{bank: 0}, {bank: 1}],[{tile: [24, 1], bank: 1}, {tile: "
-                          "[24, 1], bank: 2}]"});
+    const std::string together = "[{bank: 0}, {bank: 1}]";
+    const std::string apart = "[{tile: [24, 1], bank: 1}, {tile: [24, 1], bank: 2}]";
+    std::ignore =
+        invoke({"sweep", "vector_add", out(), "--vary", "place.add.b=" + together + ',' + apart});
     EXPECT_EQ(table("sweep.csv").at(0).at("memory_stall_cycles"), "512");
     EXPECT_EQ(table("sweep.csv").at(1).at("memory_stall_cycles"), "0");
     for (const char* bad : {"x", "x=", "x=4..1", "x=1..4:0", "x=1..", "x=[1"})
