@@ -16,6 +16,13 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME Schema.AcceptsEveryBundledDesignAndRefusesSlips
          COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/system/schema_test.py)
 
+file(GLOB page_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/test/*.test.js)
+foreach(file IN LISTS page_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME Page.${name} COMMAND node --test-reporter=spec ${file})
+    set_tests_properties(Page.${name} PROPERTIES ENVIRONMENT AIESTALL=$<TARGET_FILE:aiestall>)
+endforeach()
+
 # The baseline of scripts/bench, built as its own first lines say.
 add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)
 set_target_properties(textbook PROPERTIES CXX_STANDARD 17)

@@ -45,6 +45,8 @@ struct KernelCounters {
     std::uint64_t calls = 0;  ///< Completed ones.
     Cycle call_cycles = 0;    ///< From first bundle to last, over the completed calls.
     Cycle vector_cycles = 0;
+    /// The stream, cascade and lock stall cycles of each instruction, up to the last that had any.
+    std::vector<Cycle> waits_by_instruction;
 
     /// Those in which it waited for nobody but the banks.
     [[nodiscard]] Cycle own_cycles() const {
@@ -128,6 +130,15 @@ struct ConflictCount {
     BankMask physical_banks = 0;
     Cycle lost_cycles = 0;
     Cycle stall_cycles = 0;  ///< Each memory stall cycle of a core is charged to one conflict.
+    Cycle first_loss = kNever;
+    Cycle first_stall = kNever;
+
+    void lose(Cycle now) {
+        if (lost_cycles++ == 0) first_loss = now;
+    }
+    void stall(Cycle now) {
+        if (stall_cycles++ == 0) first_stall = now;
+    }
 
     bool operator==(const ConflictCount&) const = default;
 };

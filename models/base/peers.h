@@ -12,6 +12,8 @@ struct Peer {
     AgentId agent;
     KernelId kernel;  ///< On a core, the kernel on whose behalf it acts.
     LabelId port;     ///< The port through which it uses the resource, if it has one.
+
+    auto operator<=>(const Peer&) const = default;
 };
 
 /// Who is at the other end of each lock and link of an Image.

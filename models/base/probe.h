@@ -11,7 +11,7 @@ struct Party {
     RegionId region;
     Bytes address = 0;
 
-    bool operator==(const Party&) const = default;
+    auto operator<=>(const Party&) const = default;
 };
 
 /// What a core or a DMA channel is stalled on.
@@ -27,7 +27,7 @@ struct Stall {
     /// The accesses that met in the bank, or the region whose lock is awaited.
     std::array<Party, kMaxParties> parties{};
 
-    bool operator==(const Stall&) const = default;
+    auto operator<=>(const Stall&) const = default;
 };
 
 /// Watches a run, and never alters its timing. Calls for one cycle come in no fixed order.
@@ -42,6 +42,7 @@ public:
     virtual void stall_ended(Cycle now, AgentId agent) = 0;
     /// From `now` on `branch` is full, and holds its fork up.
     virtual void fork_blocked(Cycle /*now*/, ForkId /*fork*/, LinkId /*branch*/) {}
+    virtual void fork_resumed(Cycle /*now*/, ForkId /*fork*/) {}
     /// A controller gave a read or a write command.
     virtual void ddr_column(Picoseconds /*time*/, ControllerId /*controller*/, bool /*writes*/) {}
     /// An output PLIO took a beat in array cycle `now`, at the PL clock edge `time`.

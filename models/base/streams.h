@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -52,11 +53,19 @@ struct Endpoint {
     std::optional<GivenRoute> route;  ///< A sink's; it is kept if it still joins the two ends.
 };
 
+/// A step of a route from one switch to the next. Levels count the rows of switches from the
+/// shim's.
+struct RouteStep {
+    std::array<int, 2> from;  ///< Column and level.
+    std::array<int, 2> to;
+};
+
 /// A connection through the stream switches, or a cascade. The router turns it into links.
 struct Flow {
     LabelId label;
     Endpoint source;
     std::vector<Endpoint> sinks;
+    std::vector<RouteStep> steps;  ///< For drawing it.
 };
 
 /// A DMA channel.

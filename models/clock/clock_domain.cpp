@@ -17,7 +17,8 @@ void ClockDomain::rethrow_failure() const {
 void ClockDomain::tick() {
     try {
         scheduler_.step();
-        if (++steps_ % kStepsPerHeartbeat == 0 && heartbeat_) heartbeat_(scheduler_);
+        if (++steps_ % kStepsPerHeartbeat == 0 && heartbeat_ && !heartbeat_(scheduler_))
+            limit_ = scheduler_.elapsed();
         schedule_edge();
     } catch (...) {
         failure_ = std::current_exception();

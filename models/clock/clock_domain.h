@@ -12,8 +12,8 @@ namespace aiestall {
 /// out of events when the run has finished, reached its limit, or cannot move.
 class ClockDomain final : public sc_core::sc_module {
 public:
-    /// Called now and then, between two cycles.
-    using Heartbeat = std::function<void(const Scheduler&)>;
+    /// Called now and then, between two cycles. Returns whether to go on.
+    using Heartbeat = std::function<bool(const Scheduler&)>;
 
     /// Runs no cycle from `limit` on.
     ClockDomain(const sc_core::sc_module_name& name, Frequency frequency, Cycle limit,
@@ -30,7 +30,7 @@ public:
 
 private:
     SC_HAS_PROCESS(ClockDomain);
-    static constexpr unsigned kStepsPerHeartbeat = 4096;
+    static constexpr unsigned kStepsPerHeartbeat = 256;
 
     void start_of_simulation() override {
         if (!scheduler_.finished() && scheduler_.next_cycle() < limit_)

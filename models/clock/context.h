@@ -2,6 +2,7 @@
 
 #include "models/base/image.h"
 #include "models/base/probe.h"
+#include "models/base/tracer.h"
 #include "models/clock/scheduler.h"
 
 namespace aiestall {
@@ -11,6 +12,7 @@ struct Context {
     const Image& image;
     Scheduler& scheduler;
     Probe* probe = nullptr;  ///< None: nothing records.
+    Tracer* tracer = nullptr;
 };
 
 }  // namespace aiestall

@@ -29,6 +29,8 @@ void ForkAgent::request(Cycle now) {
 }
 
 Cycle ForkAgent::commit(Cycle now) {
+    if (probe_ != nullptr && waiting_for().kind == Resource::Kind::room && words_ > 0)
+        probe_->fork_resumed(now, id().fork());
     if (words_ == 0) {
         const bool is_news = blocker_.kind == Resource::Kind::room && blocker_ != waiting_for();
         if (is_news && probe_ != nullptr) probe_->fork_blocked(now, id().fork(), blocker_.link());

@@ -2,6 +2,22 @@
 
 namespace aiestall {
 
+BankAccess BankRequest::as_traced(Cycle now, AgentId agent, bool writes) const {
+    const auto served = [&](unsigned bank) {
+        return static_cast<std::uint8_t>(claim.memory->served_before(bank));
+    };
+    return {.cycle = now,
+            .agent = agent,
+            .kernel = claim.kernel,
+            .region = claim.region,
+            .address = address,
+            .asked = asked,
+            .refused = waiting,
+            .port = static_cast<std::uint8_t>(port),
+            .served_last = {served(std::countr_zero(asked)), served(std::bit_width(asked) - 1U)},
+            .writes = writes};
+}
+
 void BankArray::arbitrate(Cycle /*now*/) {
     const BankMask contested = std::exchange(contested_, 0);
     for (BankRequest* request = requests_; request != nullptr; request = request->next) {

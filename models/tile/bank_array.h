@@ -4,6 +4,7 @@
 
 #include "models/base/device.h"
 #include "models/base/probe.h"
+#include "models/base/tracer.h"
 #include "models/clock/scheduler.h"
 #include "models/tile/round_robin.h"
 
@@ -42,6 +43,8 @@ struct BankRequest {
         return waiting != 0 && rival->claim.kernel != claim.kernel;
     }
     [[gnu::always_inline]] inline void post(Cycle now);
+    /// Commit phase of a cycle in which it was posted.
+    [[nodiscard]] BankAccess as_traced(Cycle now, AgentId agent, bool writes) const;
 };
 
 /// The physical banks of one memory. Each serves one request a cycle, read or write
@@ -77,6 +80,10 @@ public:
     void arbitrate(Cycle now) override;
 
     [[nodiscard]] const BankMap& map() const { return map_; }
+    /// In a cycle that had a request: whom `bank` had served last when the cycle began.
+    [[nodiscard]] ArbiterPort served_before(unsigned bank) const {
+        return arbiters_at_start_[bank].last();
+    }
 
 private:
     using Arbiters = std::array<RoundRobin, kMaxBanks>;

@@ -59,7 +59,7 @@ BankMask ConflictJudge::find_own_bank(Requests requests) {
     return shared;
 }
 
-void ConflictJudge::count_loss(const BankRequest& request) {
+void ConflictJudge::count_loss(const BankRequest& request, Cycle now) {
     foreign_ = &table_[{kernel_,
                         request.rival->claim.kernel,
                         instruction_,
@@ -67,7 +67,7 @@ void ConflictJudge::count_loss(const BankRequest& request) {
                         {request.claim.region, request.rival->claim.region},
                         {request.pointer}}];
     foreign_->physical_banks |= BankMask{1} << request.lost_bank;
-    ++foreign_->lost_cycles;
+    foreign_->lose(now);
 }
 
 void ConflictJudge::describe(Requests requests, Stall& stall) const {

@@ -20,17 +20,14 @@ public:
         own_cycles_left_ = own_cycles_;
     }
     /// Call in each stalled cycle.
-    void charge(Requests requests) {
+    void charge(Requests requests, Cycle now) {
         for (const BankRequest& request : requests) {
-            if (request.lost_to_another()) count_loss(request);
+            if (request.lost_to_another()) count_loss(request, now);
         }
-        if (own_cycles_left_ == 0) {
-            ++foreign_->stall_cycles;
-            return;
-        }
+        if (own_cycles_left_ == 0) return foreign_->stall(now);
         --own_cycles_left_;
-        ++own_->lost_cycles;
-        ++own_->stall_cycles;
+        own_->lose(now);
+        own_->stall(now);
     }
     /// Fills in the bank and the parties of the stall that was just opened.
     void describe(Requests requests, Stall& stall) const;
@@ -54,7 +51,7 @@ private:
     void assess(KernelId kernel, std::uint32_t instruction, Requests requests);
     /// Finds the bank in which the bundle meets itself most, and returns its logical bank's share.
     BankMask find_own_bank(Requests requests);
-    void count_loss(const BankRequest& request);
+    void count_loss(const BankRequest& request, Cycle now);
 
     KernelId kernel_;
     std::uint32_t instruction_ = 0;

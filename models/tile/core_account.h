@@ -12,6 +12,7 @@ public:
     CoreAccount(const Context& context, CoreId core)
         : image_(context.image),
           probe_(context.probe),
+          tracer_(context.tracer),
           agent_(AgentId::of(core)),
           kernels_(context.image.cores[core].kernels.size()),
           current_(kernels_.data()),
@@ -21,19 +22,26 @@ public:
     bool enter(CoreState state, Cycle now) {
         if (state == state_) return false;
         if (is_stall(state_) && probe_ != nullptr) probe_->stall_ended(now, agent_);
+        if (state_ > CoreState::memory) settle_wait(now);
         settle(now);
         state_ = state;
         if (is_stall(state)) ++current_->stalls[state];
+        trace(now);
         return true;
     }
+
+    /// The stream, cascade or lock stall that was just entered is that of a bundle.
+    void blame(std::uint32_t instruction) { blamed_ = instruction; }
     /// The cycles from `now` on count for `kernel`.
     void serve(KernelId kernel, Cycle now) {
         if (!kernel || kernel == kernel_) return;
         settle(now);
         kernel_ = kernel;
         current_ = &kernels_[image_.kernels[kernel].turn];
+        trace(now);
     }
 
+    [[nodiscard]] Tracer* tracer() const { return tracer_; }
     [[nodiscard]] KernelId kernel() const { return kernel_; }
     [[nodiscard]] KernelCounters& current() { return *current_; }
     /// In the order of the core's kernels. Complete once the core has entered `done`.
@@ -44,14 +52,27 @@ private:
         current_->cycles[state_] += now - std::exchange(since_, now);
     }
 
+    [[gnu::noinline]] void settle_wait(Cycle now) {
+        if (!blamed_) return;
+        std::vector<Cycle>& waits = current_->waits_by_instruction;
+        if (waits.size() <= *blamed_) waits.resize(*blamed_ + 1);
+        waits[*std::exchange(blamed_, std::nullopt)] += now - since_;
+    }
+    void trace(Cycle now) {
+        if (tracer_ != nullptr) [[unlikely]]
+            tracer_->changed({now, agent_, state_, kernel_});
+    }
+
     const Image& image_;
     Probe* probe_;
+    Tracer* tracer_;
     AgentId agent_;
     std::vector<KernelCounters> kernels_;
     KernelCounters* current_;
     KernelId kernel_;
     CoreState state_ = CoreState::wrapper;
     Cycle since_ = 0;
+    std::optional<std::uint32_t> blamed_;
 };
 
 }  // namespace aiestall

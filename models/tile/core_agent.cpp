@@ -73,6 +73,8 @@ Cycle CoreAgent::commit_other(Cycle now) {
 Cycle CoreAgent::commit(Cycle now) {
     if (stage_ != Stage::banks) return commit_other(now);
     work(now);
+    if (account_.tracer() != nullptr) [[unlikely]]
+        trace_requests(now);
     BankMask waiting = 0;
     for (const BankRequest& request : runner_.requests()) waiting |= request.waiting;
     if (waiting != 0) {
@@ -206,10 +208,21 @@ void CoreAgent::end_iteration(Cycle now) {
     if (marks.count == context_.image.middle_iteration()) marks.middle = now;
 }
 
+void CoreAgent::trace_requests(Cycle now) {
+    for (BankRequest& request : runner_.requests()) {
+        if (request.asked == 0) continue;
+        const bool writes = static_cast<unsigned>(request.port) % kCoreUnits == kStoreUnit;
+        BankAccess access = request.as_traced(now, id(), writes);
+        access.position = runner_.position();
+        account_.tracer()->accessed(access);
+        request.asked = 0;  // What was granted is not posted again while the bundle stalls.
+    }
+}
+
 void CoreAgent::stall_on_banks(Cycle now) {
     const bool begins = account_.enter(CoreState::memory, now);
     if (begins) judge_.open(account_.kernel(), runner_.instruction_index(), runner_.requests());
-    judge_.charge(runner_.requests());
+    judge_.charge(runner_.requests(), now);
     if (begins && context_.probe != nullptr) {
         Stall stall = describe(CoreState::memory, {});
         judge_.describe(runner_.requests(), stall);
@@ -219,6 +232,7 @@ void CoreAgent::stall_on_banks(Cycle now) {
 
 void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
     const bool begins = account_.enter(kind, now);
+    if (begins && in_call_) account_.blame(runner_.instruction_index());
     if (context_.probe != nullptr) {
         if (begins) {
             context_.probe->stall_began(now, describe(kind, resource));

@@ -48,6 +48,7 @@ private:
     void let_go(PortIndex port, Cycle now);
     void end_iteration(Cycle now);
     [[gnu::noinline]] Cycle commit_other(Cycle now);
+    [[gnu::noinline]] void trace_requests(Cycle now);
     [[gnu::noinline]] void stall_on_banks(Cycle now);
     void stall_on(CoreState kind, Resource resource, Cycle now);
     [[nodiscard]] Stall describe(CoreState kind, Resource resource) const;

@@ -114,6 +114,8 @@ void DmaAgent::lock_won(Cycle now) {
 
 Cycle DmaAgent::commit(Cycle now) {
     account(now);
+    if (context_.tracer != nullptr) [[unlikely]]
+        trace(now);
     if (beat_words_ > 0) commit_stream(now);
     if (visit_words_ > 0) commit_visit(now);
     if (stage_ == Stage::lock) {
@@ -141,6 +143,17 @@ void DmaAgent::account(Cycle now) {
     }
 }
 
+void DmaAgent::trace(Cycle now) {
+    if (visit_words_ > 0) context_.tracer->accessed(visit_.as_traced(now, id(), !sends_));
+    const CoreState state = stage_ == Stage::lock                     ? CoreState::lock
+                            : visit_words_ > 0 && visit_.waiting != 0 ? CoreState::memory
+                            : beat_words_ + visit_words_ > 0          ? CoreState::executing
+                            : stage_ == Stage::idle && !(sends_ && staged_ > 0) ? CoreState::done
+                            : waiting_for()                                     ? CoreState::stream
+                                            : CoreState::wrapper;
+    if (std::exchange(traced_, state) != state) context_.tracer->changed({now, id(), state});
+}
+
 void DmaAgent::commit_stream(Cycle now) {
     tally().words += beat_words_;
     if (!sends_) {
@@ -165,7 +178,7 @@ void DmaAgent::commit_visit(Cycle now) {
                         .bank = visit_.claim.memory->map().logical_of_physical(visit_.lost_bank),
                         .regions = {visit_.claim.region, visit_.rival->claim.region}}];
         conflict.physical_banks |= visit_.waiting;
-        ++conflict.lost_cycles;
+        conflict.lose(now);
         return;
     }
     staged_ = sends_ ? staged_ + visit_words_ : staged_ - visit_words_;

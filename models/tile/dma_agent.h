@@ -42,6 +42,7 @@ private:
     void begin_lock_stall(Cycle now);
     void end_lock_stall(Cycle now);
     void account(Cycle now);
+    [[gnu::noinline]] void trace(Cycle now);
     [[nodiscard]] const Descriptor& descriptor() const { return tasks_.front()->chain[chained_]; }
 
     LinkQueue& link_;
@@ -66,6 +67,7 @@ private:
     AddressWalk walk_;
     BankRequest visit_;
     LockHandle lock_;
+    CoreState traced_ = CoreState::done;
     Cycle lock_stall_start_ = kNever;
 
     Context context_;

@@ -21,6 +21,7 @@ public:
         return (static_cast<unsigned>(port) - static_cast<unsigned>(last_) - 1) % kPorts;
     }
     void serve(ArbiterPort port) { last_ = port; }
+    [[nodiscard]] ArbiterPort last() const { return last_; }
 
 private:
     ArbiterPort last_{kPorts - 1};

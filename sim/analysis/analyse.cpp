@@ -26,6 +26,11 @@ void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
                                   outcome.kernels[id.index], image.kernels[id].is_assumed,
                                   touches_memory});
     }
+    for (const ConflictCount& count : outcome.conflicts) {
+        if (count.key.kernel && count.stall_cycles > 0)
+            result.kernels[count.key.kernel.index].memory_stalls[count.key.instruction] +=
+                count.stall_cycles;
+    }
 }
 
 void add_tiles(const Image& image, const Outcome& outcome, Result& result) {
@@ -107,6 +112,7 @@ void describe_layout(const Image& image, const Outcome& outcome, Result& result)
     result.device = image.device.name;
     result.logical_banks =
         image.device.columns == 0 ? 0 : image.device.compute_tile.memory.logical_banks();
+    result.clock = image.device.clock;
     add_kernels(image, outcome, result);
     add_buffers(image, result);
 }
@@ -114,7 +120,6 @@ void describe_layout(const Image& image, const Outcome& outcome, Result& result)
 Result analyse(const Image& image, const Outcome& outcome) {
     const std::optional<double> period = period_of(image, outcome);
     Result result{.status = outcome.status,
-                  .clock = image.device.clock,
                   .iterations = image.iterations,
                   .cycles = outcome.cycles,
                   .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
@@ -131,6 +136,7 @@ Result analyse(const Image& image, const Outcome& outcome) {
     result.bottleneck = describe(cause, waits);
     if (outcome.status == Status::deadlock) {
         result.bottleneck.cause.clear();
+        result.bottleneck.chain.clear();
         result.deadlock = explain_deadlock(waits);
         result.advice.push_back(advise_on(result.deadlock));
     } else if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result)) {

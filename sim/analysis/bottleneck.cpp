@@ -220,6 +220,12 @@ Bottleneck describe(const RootCause& cause, const Waits& waits) {
         static_cast<double>(cause.chain.front().second.cycles) >= kNoticeableShare * cycles) {
         bottleneck.cause = story_of(cause, waits, (cause.stream ? "net " : "") + bottleneck.name);
     }
+    for (const auto& [waiter, debt] : cause.chain) {
+        const Peer role = waits.peers.role(debt.resource, waiter);
+        bottleneck.chain.push_back({phrase_for(image, role), port_name(image, role),
+                                    phrase_for(image, debt.peer), waits.state_of(debt.resource),
+                                    debt.cycles});
+    }
     return bottleneck;
 }
 

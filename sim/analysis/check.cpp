@@ -59,8 +59,8 @@ CheckResult check(const Image& image, std::vector<Diagnostic> findings, CheckOpt
     return result;
 }
 
-std::vector<Diagnostic> check_stall_limits(const Image& image, const Outcome& outcome) {
-    std::vector<Diagnostic> findings;
+std::vector<Diagnostic> check_run(const Image& image, const Outcome& outcome) {
+    std::vector<Diagnostic> findings = check_constraints(image);
     for (const Constraint& constraint : image.constraints) {
         const Rule& rule = constraint.rule;
         if (rule.kind != Rule::Kind::stall) continue;

@@ -27,8 +27,7 @@ struct CheckOptions {
 [[nodiscard]] CheckResult check(const Image& image, std::vector<Diagnostic> findings,
                                 CheckOptions options);
 
-/// Holds a run against the constraints on stalls.
-[[nodiscard]] std::vector<Diagnostic> check_stall_limits(const Image& image,
-                                                         const Outcome& outcome);
+/// Holds a run against all its constraints, those on stalls last.
+[[nodiscard]] std::vector<Diagnostic> check_run(const Image& image, const Outcome& outcome);
 
 }  // namespace aiestall

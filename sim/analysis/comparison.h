@@ -1,14 +1,21 @@
 #pragma once
 
+#include "models/base/image.h"
 #include "sim/analysis/result.h"
 
 namespace aiestall {
 
+/// What was simulated, and what came of it.
+struct Run {
+    Image image;
+    Result result;
+};
+
 /// One of several runs that are shown side by side.
 struct Variant {
     std::string name;
-    std::optional<Result> result;  ///< None if it could not be simulated.
-    std::string fault;             ///< Why not, or why its result is no good.
+    std::optional<Run> run;  ///< None if it could not be simulated.
+    std::string fault;       ///< Why not, or why its result is no good.
 };
 
 /// Over all kernels.

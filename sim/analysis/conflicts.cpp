@@ -122,6 +122,9 @@ private:
         sum.physical_banks |= count.physical_banks;
         conflict.conflict_cycles += count.lost_cycles;
         conflict.stall_cycles += count.stall_cycles;
+        conflict.first_loss = std::min(conflict.first_loss, count.first_loss);
+        if (count.stall_cycles > 0)
+            conflict.first_stall = std::min(conflict.first_stall, count.first_stall);
         return sum;
     }
 

@@ -5,20 +5,23 @@
 namespace aiestall {
 
 RelatedStalls::RelatedStalls(const Image& image, const StallLog& log)
-    : by_core_(image.cores.size()) {
+    : log_(log), by_core_(image.cores.size()) {
     for (const StallRecord& record : log.stalls()) {
-        if (record.stall.agent.core()) by_core_[record.stall.agent.index].push_back(&record);
+        if (const CoreId core = log.shape_of(record).stall.agent.core())
+            by_core_[core.index].push_back(&record);
     }
 }
 
-std::vector<const StallRecord*> RelatedStalls::of(const StallRecord& record) const {
-    std::vector<const StallRecord*> related;
-    if (!record.far_core || AgentId::of(record.far_core) == record.stall.agent) return related;
-    const std::vector<const StallRecord*>& theirs = by_core_[record.far_core.index];
-    auto next = std::ranges::upper_bound(theirs, record.start, {}, &StallRecord::end);
-    for (; next != theirs.end() && (*next)->start < record.end && related.size() < kMost; ++next)
-        related.push_back(*next);
-    return related;
+std::span<const StallRecord* const> RelatedStalls::of(const StallRecord& record) const {
+    const StallShape& shape = log_.shape_of(record);
+    if (!shape.far_core || AgentId::of(shape.far_core) == shape.stall.agent) return {};
+    const std::vector<const StallRecord*>& theirs = by_core_[shape.far_core.index];
+    const auto first = std::ranges::upper_bound(theirs, record.start, {}, &StallRecord::end);
+    std::size_t count = 0;
+    for (auto next = first; next != theirs.end() && (*next)->start < record.end; ++next) {
+        if (++count == kMost) break;
+    }
+    return {first, count};
 }
 
 }  // namespace aiestall

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "sim/analysis/stall_log.h"
 
 namespace aiestall {
@@ -13,10 +15,11 @@ public:
     /// `log` is closed, and outlives this.
     RelatedStalls(const Image& image, const StallLog& log);
 
-    /// The earliest first.
-    [[nodiscard]] std::vector<const StallRecord*> of(const StallRecord& record) const;
+    /// Stalls of one core that follow one another, the earliest first.
+    [[nodiscard]] std::span<const StallRecord* const> of(const StallRecord& record) const;
 
 private:
+    const StallLog& log_;
     std::vector<std::vector<const StallRecord*>> by_core_;
 };
 

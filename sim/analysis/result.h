@@ -20,6 +20,7 @@ struct KernelResult {
     KernelCounters counters;  ///< With its core's `done` cycles, if it is the core's last kernel.
     bool is_assumed = false;
     bool touches_memory = true;
+    std::map<std::uint32_t, Cycle> memory_stalls;  ///< By instruction.
 
     /// A guess that touches no memory says nothing of the real kernel's conflicts.
     [[nodiscard]] bool has_unknown_stalls() const { return is_assumed && !touches_memory; }
@@ -71,6 +72,9 @@ struct Conflict {
     std::vector<std::string> pointers;  ///< Of the kernel's own accesses.
     Cycle conflict_cycles = 0;
     Cycle stall_cycles = 0;
+    // The first cycles that count for those two.
+    Cycle first_loss = kNever;
+    Cycle first_stall = kNever;
     bool curable = true;
     bool is_delayed = false;  ///< One of the accesses was issued by an earlier bundle.
     /// The bundle that loses the most, and where it lies in the call.
@@ -78,6 +82,9 @@ struct Conflict {
     CallPhase phase = CallPhase::loop;
     KernelId kernel_id;
     std::vector<BufferId> buffer_ids;
+
+    /// A cycle that shows it.
+    [[nodiscard]] Cycle first_cycle() const { return stall_cycles > 0 ? first_stall : first_loss; }
 };
 
 struct IoResult {
@@ -141,10 +148,20 @@ struct Deadlock {
     [[nodiscard]] bool may_yield_to_fifos() const;
 };
 
+/// One agent's largest wait.
+struct Cause {
+    std::string waiter;
+    std::string on;  ///< Its port.
+    std::string waits_for;
+    CoreState kind = CoreState::lock;
+    Cycle cycles = 0;
+};
+
 struct Bottleneck {
     std::string name;
     std::string reason;
-    std::string cause;  ///< How it holds up the kernel that waits most, if any waits much.
+    std::string cause;         ///< How it holds up the kernel that waits most, if any waits much.
+    std::vector<Cause> chain;  ///< From that kernel to the bottleneck.
 };
 
 struct Result {

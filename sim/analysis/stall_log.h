@@ -7,19 +7,29 @@
 #include "models/base/peers.h"
 #include "models/base/probe.h"
 #include "sim/analysis/bandwidth_log.h"
+#include "sim/engine/outcome.h"
 
 namespace aiestall {
 
 inline constexpr std::uint64_t kDefaultMaxRecords = 1'000'000;
 
-struct StallRecord {
-    Stall stall;
-    Cycle start = 0;
-    Cycle end = 0;
-    std::uint64_t number = 0;  ///< From 1. DMA channels have a counter of their own.
+/// All of a stall but its time. A loop stalls the same way over and over, so records share these.
+struct StallShape {
+    Stall stall;  ///< A party has an address only in system memory.
     // The other end of the net or the buffer, when the stall ended.
     Peer far_end;
     CoreId far_core;  ///< That end itself, or the core whose buffers it serves.
+    Peer held_by;     ///< For a starved receiver of a multicast, the one whose branch was full.
+
+    auto operator<=>(const StallShape&) const = default;
+};
+
+struct StallRecord {
+    Cycle start = 0;
+    Cycle end = 0;
+    std::uint64_t number = 0;  ///< From 1. DMA channels have a counter of their own.
+    std::uint32_t shape = 0;
+    std::uint32_t rank = 0;  ///< Its agent's, in the order of columns and rows.
 };
 
 struct BeatRecord {
@@ -33,17 +43,13 @@ struct BeatRecord {
 class StallLog final : public Probe {
 public:
     /// A `ddr_window_ns` of 0 stands for the default.
-    StallLog(const Image& image, std::uint64_t limit, std::uint64_t ddr_window_ns = 0)
-        : image_(image),
-          peers_(image),
-          limit_(limit),
-          blocked_forks_(image.forks.size()),
-          bandwidth_(image.device.controllers.size(), ddr_window_ns, most_ddr_windows()) {}
+    StallLog(const Image& image, std::uint64_t limit, std::uint64_t ddr_window_ns = 0);
 
     void stall_began(Cycle now, const Stall& stall) override;
     void stall_moved(const Stall& stall) override;
     void stall_ended(Cycle now, AgentId agent) override;
     void fork_blocked(Cycle now, ForkId fork, LinkId branch) override;
+    void fork_resumed(Cycle now, ForkId fork) override;
     void ddr_column(Picoseconds time, ControllerId controller, bool writes) override {
         bandwidth_.add(time, controller, writes);
     }
@@ -57,36 +63,64 @@ public:
         return std::max(limit_, kDefaultMaxRecords);
     }
     [[nodiscard]] const Peers& peers() const { return peers_; }
-    [[nodiscard]] const std::deque<StallRecord>& stalls() const { return stalls_; }
+    [[nodiscard]] const std::vector<StallRecord>& stalls() const { return stalls_; }
+    /// In the order of their first records.
+    [[nodiscard]] const std::vector<StallShape>& shapes() const { return shapes_; }
+    [[nodiscard]] const StallShape& shape_of(const StallRecord& record) const {
+        return shapes_[record.shape];
+    }
     [[nodiscard]] const std::deque<BeatRecord>& beats() const { return beats_; }
-    [[nodiscard]] std::uint64_t stalls_left_out() const { return stalls_seen_ - stalls_.size(); }
-    [[nodiscard]] std::uint64_t beats_left_out() const { return beats_seen_ - beats_.size(); }
 
 private:
+    static constexpr std::size_t kClosed = ~std::size_t{0};
+    struct Source {
+        std::uint32_t rank = 0;
+        std::size_t open = kClosed;  // The record of the stall that it is in.
+        Stall stall;
+        std::array<std::uint32_t, 2> recent_shapes{};
+    };
+    struct Block {
+        LinkId branch;
+        Cycle since = 0;
+        Cycle until = kNever;
+    };
     /// The branch that held a fork up last, and the one before: a stall that ends in the same cycle
     /// must not depend on which of the two is reported first.
     struct BlockedFork {
-        LinkId latest;
-        Cycle since = 0;
-        LinkId before;
+        Block latest;
+        Block before;
+
+        [[nodiscard]] const Block& last_before(Cycle end) const {
+            return latest.since < end ? latest : before;
+        }
     };
 
-    void find_far_end(StallRecord& record) const;
+    [[nodiscard]] Source& source_of(AgentId agent) {
+        return sources_[agent.core() ? agent.index : image_.cores.size() + agent.index];
+    }
+    void find_far_end(const StallRecord& record, StallShape& shape) const;
+    [[nodiscard]] std::uint32_t intern(const StallShape& shape, Source& source);
+    void number_shapes();
 
     const Image& image_;
     Peers peers_;
     std::uint64_t limit_;
+    std::vector<Source> sources_;
     std::vector<BlockedFork> blocked_forks_;
     BandwidthLog bandwidth_;
-    std::deque<StallRecord> stalls_;
+    std::vector<StallRecord> stalls_;
+    std::vector<StallShape> shapes_;
+    std::map<StallShape, std::uint32_t> shape_numbers_;
     std::deque<BeatRecord> beats_;
-    std::map<AgentId, StallRecord*> open_;
-    std::size_t open_count_ = 0;
-    std::uint64_t stalls_seen_ = 0;
-    std::uint64_t beats_seen_ = 0;
 };
+
+/// How many records a log with no limit would have.
+[[nodiscard]] std::uint64_t stalls_in(const Outcome& outcome);
+[[nodiscard]] std::uint64_t beats_in(const Image& image, const Outcome& outcome);
 
 /// Of a core or a DMA channel.
 [[nodiscard]] Tile tile_of(const Image& image, AgentId agent);
+/// The cores and the DMA channels by column and row, a tile's core first.
+[[nodiscard]] std::vector<AgentId> agents_by_tile(const Image& image);
 
 }  // namespace aiestall

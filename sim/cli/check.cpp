@@ -3,6 +3,8 @@
 #include "sim/cli/command.h"
 #include "sim/mapping/mapping.h"
 #include "sim/report/check_report.h"
+#include "sim/report/output/output_folder.h"
+#include "sim/report/page/page.h"
 
 namespace aiestall {
 
@@ -23,6 +25,13 @@ ExitStatus check_command(const Request& request, const Console& console) {
         write_check(json, result);
     } else {
         write_check_text(console.out, result, request.verbose);
+    }
+    if (!request.out.empty()) {
+        OutputFolder folder(request.out, request.inputs());
+        folder.write(kPageFile, [&](std::ostream& out) {
+            write_check_page(out, request.title(), image, result);
+        });
+        folder.publish();
     }
     return result.ok ? ExitStatus::fine : ExitStatus::check_failed;
 }

@@ -2,10 +2,30 @@
 
 #include <spdlog/spdlog.h>
 
+#include <filesystem>
+
 #include "sim/design/wording.h"
 #include "sim/mapping/mapping.h"
 
 namespace aiestall {
+
+std::vector<std::string> Request::inputs() const {
+    std::vector<std::string> files{source.design};
+    for (const auto* more : {&source.overlays, &source.constraint_files, &variants})
+        files.insert(files.end(), more->begin(), more->end());
+    return files;
+}
+
+std::string Request::title() const {
+    const std::filesystem::path path = source.design;
+    return (path.has_filename() ? path : path.parent_path()).filename();
+}
+
+void show_warnings(const Diagnostics& diagnostics, const Request& request, const Console& console,
+                   std::size_t first) {
+    for (std::size_t index = first; index < diagnostics.all().size() && !request.quiet; ++index)
+        console.err << render(diagnostics.all()[index]);
+}
 
 Design read_whole(const DesignSource& source, Diagnostics& diagnostics) {
     const Node root = load_design_tree(source, diagnostics);
@@ -23,15 +43,15 @@ void need_whole(const Design& design, const Node& root) {
 LoadedDesign::LoadedDesign(const Request& request, const Console& console)
     : design(read_whole(request.source, diagnostics)),
       image(map_design(design, diagnostics)),
-      err_(request.quiet ? nullptr : &console.err) {
+      request_(request),
+      console_(console) {
     spdlog::debug("mapped {}, {} and {}", counted(image.cores.size(), "core"),
                   counted(image.buffers.size(), "buffer"), counted(image.flows.size(), "route"));
     show_new_warnings();
 }
 
 void LoadedDesign::show_new_warnings() {
-    while (err_ != nullptr && shown_ < diagnostics.all().size())
-        *err_ << render(diagnostics.all()[shown_++]);
+    show_warnings(diagnostics, request_, console_, std::exchange(shown_, diagnostics.all().size()));
 }
 
 ExitStatus exit_status_for(Status status) {

@@ -4,8 +4,10 @@
 #include <string>
 
 #include "sim/analysis/stall_log.h"
+#include "sim/cli/command_line.h"
 #include "sim/engine/simulate.h"
 #include "sim/formats/yaml/design_reader.h"
+#include "sim/report/traces/traces.h"
 
 namespace aiestall {
 
@@ -45,12 +47,19 @@ struct Request {
     bool programs = false;
     Cycle max_cycles = kDefaultMaxCycles;
     std::uint64_t max_records = kDefaultMaxRecords;
-};
+    std::vector<const TraceFormat*> traces;
+    std::optional<CycleRange> window;
+    bool timeline = false;
+    std::string lesson;
+    std::string answer;
+    std::string prediction;
+    bool exercise = false;
+    bool solution = false;
 
-struct Console {
-    std::ostream& out;  ///< The result alone.
-    std::ostream& err;
-    bool shows_progress = false;
+    /// The files that the command line names to be read.
+    [[nodiscard]] std::vector<std::string> inputs() const;
+    /// The design's name, for a page.
+    [[nodiscard]] std::string title() const;
 };
 
 /// The design that a command names, read and mapped, with its warnings shown.
@@ -65,10 +74,14 @@ public:
     Image image;
 
 private:
-    std::ostream* err_;
+    const Request& request_;
+    const Console& console_;
     std::size_t shown_ = 0;
 };
 
+/// Prints the diagnostics from position `first` on, unless the request is quiet.
+void show_warnings(const Diagnostics& diagnostics, const Request& request, const Console& console,
+                   std::size_t first = 0);
 /// Reads a design that is to be simulated.
 [[nodiscard]] Design read_whole(const DesignSource& source, Diagnostics& diagnostics);
 
@@ -86,6 +99,7 @@ void need_whole(const Design& design, const Node& root);
 [[nodiscard]] ExitStatus ddr_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus check_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus import_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus learn_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus list_command(const Request& request, const Console& console);
 
 }  // namespace aiestall

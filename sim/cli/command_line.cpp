@@ -4,6 +4,8 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 #include "sim/cli/command.h"
 #include "sim/design/expression.h"
@@ -16,7 +18,8 @@ constexpr const char* kExamples = R"(
 Examples:
   aiestall list                                   the devices, functions and examples
   aiestall run vector_add                         a bundled example
-  aiestall run fir.yaml --out results             also write the stall tables
+  aiestall run fir.yaml --out results             also write report.html and the stall tables
+  aiestall learn                                  a short course on stalls
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
   aiestall check Work --constraints mine.aiecst   guard a Vitis build
@@ -27,8 +30,9 @@ Examples:
 
 Exit status: 0 fine, 1 a check or constraint failed, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
 
-const std::vector<std::string> kLaterCommands{"learn"};
-const std::vector<std::string> kLaterOptions{"--trace", "--window", "--case"};
+const std::vector<std::string> kLaterOptions{"--case"};
+
+constexpr std::int64_t kLargestCount = 1'000'000'000'000'000;
 
 /// Sends the log to a stream for as long as it lives.
 class LogRedirect {
@@ -52,7 +56,7 @@ void add_count(CLI::App& command, const std::string& name, std::uint64_t& count,
                const std::string& help) {
     const auto read = [&count, name, least](const std::string& text) {
         const std::optional<std::int64_t> value = parse_integer(text);
-        if (!value || *value < least || *value > 1'000'000'000'000'000) {
+        if (!value || *value < least || *value > kLargestCount) {
             throw InputError(
                 {}, fmt::format("{} cannot be '{}'", name, text),
                 fmt::format("give a whole number from {} to 1e15, such as 100000 or 1e9", least));
@@ -108,6 +112,72 @@ void add_simulation_options(CLI::App& command, Request& request) {
     command.add_flag("--no-skip")->description("Simulate every cycle; the results are the same");
 }
 
+void read_trace_formats(const std::string& list, Request& request) {
+    std::vector<std::string> known;
+    known.reserve(kTraceFormats.size());
+    for (const TraceFormat& format : kTraceFormats) known.emplace_back(format.name);
+    std::vector<std::string> names;
+    boost::split(names, list, boost::is_any_of(",; "), boost::token_compress_on);
+    for (const std::string& name : names) {
+        const auto* format = std::ranges::find(
+            kTraceFormats, fold(name), [](const TraceFormat& one) { return fold(one.name); });
+        if (format == kTraceFormats.end())
+            throw InputError({}, fmt::format("unknown trace format '{}'", name),
+                             suggest(name, known, "formats"));
+        if (std::ranges::count(request.traces, format) == 0) request.traces.push_back(format);
+    }
+}
+
+CycleRange read_window(const std::string& text) {
+    const std::size_t colon = text.find(':');
+    const auto bound = [](std::string_view part, std::int64_t if_open) {
+        return trim(part).empty() ? if_open : parse_integer(trim(part)).value_or(-1);
+    };
+    const std::int64_t from = bound(std::string_view(text).substr(0, colon), 0);
+    const std::int64_t to = colon == std::string::npos
+                                ? -1
+                                : bound(std::string_view(text).substr(colon + 1), INT64_MAX);
+    if (from < 0 || to <= from || from > kLargestCount)
+        throw InputError({}, fmt::format("--window cannot be '{}'", text),
+                         "write FROM:TO in cycles, as in 1000:1200; TO is the first one left out");
+    return {static_cast<Cycle>(from), static_cast<Cycle>(to)};
+}
+
+void add_trace_options(CLI::App& run, Request& request) {
+    run.add_option_function<std::string>(
+           "--trace", [&request](const std::string& list) { read_trace_formats(list, request); },
+           "Traces to write under --out: vcd, perfetto, perfetto-cycles, events")
+        ->trigger_on_parse()
+        ->type_name("FORMAT,...");
+    run.add_option_function<std::string>(
+           "--window", [&request](const std::string& text) { request.window = read_window(text); },
+           "The cycles for the traces, the timeline and the page's detail")
+        ->type_name("FROM:TO");
+    run.add_flag("--timeline", request.timeline, "Also print a few dozen cycles, a character each");
+}
+
+void describe_learn(CLI::App& app, Request& request) {
+    CLI::App& learn = *app.add_subcommand("learn", "A short course on stalls, with exercises");
+    learn.add_option("LESSON", request.lesson, "Its number or its name; without one, the list")
+        ->type_name("");
+    learn.add_option("--predict", request.prediction, "Your answer to its question")
+        ->type_name("N");
+    CLI::Option* exercise =
+        learn.add_flag("--exercise", request.exercise, "Print the design to work on");
+    CLI::Option* solution =
+        learn.add_flag("--solution", request.solution, "Print one solution, as an overlay")
+            ->excludes(exercise);
+    CLI::Option* check = learn
+                             .add_option("--check", request.answer,
+                                         "Judge the design as you changed it, or an overlay")
+                             ->type_name("FILE")
+                             ->excludes(exercise, solution);
+    learn.add_option("--out", request.out, "Write the course there as pages, for a class")
+        ->type_name("DIR")
+        ->excludes(exercise, solution, check);
+    add_output_options(learn, request);
+}
+
 void describe_what_if_commands(CLI::App& app, Request& request) {
     CLI::App& compare =
         *app.add_subcommand("compare", "Simulate a design, then each overlay on it; one table");
@@ -116,6 +186,9 @@ void describe_what_if_commands(CLI::App& app, Request& request) {
         ->required()
         ->take_all()
         ->type_name("");
+
+    compare.add_option("--out", request.out, "Write report.html there, with the runs side by side")
+        ->type_name("DIR");
 
     CLI::App& place = *app.add_subcommand("place", "Search for a better placement of the buffers");
     add_simulation_options(place, request);
@@ -157,8 +230,10 @@ void describe_commands(CLI::App& app, Request& request) {
     CLI::App& run =
         *app.add_subcommand("run", "Simulate a design, and say where it stalls and why");
     add_simulation_options(run, request);
-    run.add_option("--out", request.out, "Also write summary.json and the stall tables there")
+    run.add_option("--out", request.out,
+                   "Also write report.html, summary.json and the stall tables there")
         ->type_name("DIR");
+    add_trace_options(run, request);
     add_count(run, "--max-records", request.max_records, 0,
               "Stop writing stall rows and beats (default 1e6)");
 
@@ -182,6 +257,8 @@ void describe_commands(CLI::App& app, Request& request) {
     CLI::App& check = *app.add_subcommand(
         "check", "Check a placement and its constraints, and predict its conflicts");
     add_design_options(check, request);
+    check.add_option("--out", request.out, "Write report.html there, with the bank map")
+        ->type_name("DIR");
     check.add_flag("--strict", request.strict, "Fail on warnings too");
     check.add_flag("--programs", request.programs, "Also print each function's bundles");
 
@@ -195,6 +272,8 @@ void describe_commands(CLI::App& app, Request& request) {
         *app.add_subcommand(
             "fifos", "Find the FIFO depths that end a deadlock, and those for full throughput"),
         request);
+
+    describe_learn(app, request);
 
     CLI::App& list =
         *app.add_subcommand("list", "List the bundled devices, functions and examples");
@@ -229,10 +308,7 @@ void refuse_extras(CLI::App& app) {
                          "an overlay goes after --with, and a value with spaces in quotes");
     }
     for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
-    if (std::ranges::count(kLaterCommands, word) > 0) {
-        throw InputError({}, fmt::format("'{}' is not supported yet", word),
-                         "the commands are " + join(known));
-    }
+
     throw InputError({}, fmt::format("unknown command '{}'", word),
                      suggest(word, known, "commands"));
 }
@@ -262,6 +338,7 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
     if (app.got_subcommand("ddr")) return ddr_command(request, console);
     if (app.got_subcommand("check")) return check_command(request, console);
     if (app.got_subcommand("import")) return import_command(request, console);
+    if (app.got_subcommand("learn")) return learn_command(request, console);
     if (app.got_subcommand("list")) return list_command(request, console);
     console.err << app.help();
     return ExitStatus::bad_input;
@@ -269,12 +346,13 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments, std::ostream& out, std::ostream& err,
-                     bool err_is_terminal) {
+int run_command_line(std::vector<std::string> arguments, const Console& console) {
+    std::ostream& err = console.err;
     try {
-        const ExitStatus status = dispatch(std::move(arguments), {out, err, err_is_terminal});
-        if (!out.flush())
-            throw InputError({}, "cannot write to standard output", "is the disk full?");
+        const ExitStatus status = dispatch(std::move(arguments), console);
+        if (!console.out.flush())
+            throw InputError({}, "cannot write to standard output",
+                             "is the disk full, or the pipe closed?");
         return static_cast<int>(status);
     } catch (const InputError& fault) {
         err << fault.what();

@@ -2,29 +2,41 @@
 #include "sim/explore/evaluate.h"
 #include "sim/formats/text_file.h"
 #include "sim/report/comparison_report.h"
+#include "sim/report/output/output_folder.h"
+#include "sim/report/page/page.h"
 
 namespace aiestall {
 
 ExitStatus compare_command(const Request& request, const Console& console) {
     // A design that cannot be read, or a misspelt file, is no variant.
     Diagnostics diagnostics;
-    std::ignore = read_whole(request.source, diagnostics);
+    const Design design = read_whole(request.source, diagnostics);
     for (const std::string& overlay : request.variants) std::ignore = read_text_file(overlay);
 
+    std::optional<OutputFolder> folder;
+    if (!request.out.empty()) folder.emplace(request.out, request.inputs()).reserve({kPageFile});
+
     std::vector<Variant> variants;
-    const auto add = [&](const std::string& name, const DesignSource& source) {
-        variants.push_back(try_variant(
-            name, [&](Diagnostics& found) { return read_whole(source, found); },
-            request.max_cycles));
-    };
-    add(request.source.design, request.source);
+    variants.push_back(try_variant(
+        request.source.design,
+        [&](Diagnostics& found) {
+            found = diagnostics;
+            return Design(design);
+        },
+        request.max_cycles));
     for (const std::string& overlay : request.variants) {
         DesignSource source = request.source;
         source.overlays.push_back(overlay);
-        add(overlay, source);
+        variants.push_back(try_variant(
+            overlay, [&](Diagnostics& found) { return read_whole(source, found); },
+            request.max_cycles));
     }
-    if (!request.quiet) {
-        for (const Diagnostic& warning : diagnostics.all()) console.err << render(warning);
+    show_warnings(diagnostics, request, console);
+    if (folder) {
+        folder->write(kPageFile, [&](std::ostream& out) {
+            write_comparison_page(out, request.title(), variants);
+        });
+        folder->publish();
     }
     if (request.json) {
         JsonWriter json(console.out);

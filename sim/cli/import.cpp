@@ -1,7 +1,7 @@
 #include "sim/cli/command.h"
 #include "sim/design/wording.h"
 #include "sim/formats/yaml/design_writer.h"
-#include "sim/report/output_folder.h"
+#include "sim/report/output/draft_file.h"
 
 namespace aiestall {
 
@@ -15,12 +15,11 @@ ExitStatus import_command(const Request& request, const Console& console) {
     if (path.empty()) {
         write(console.out);
     } else {
-        OutputFolder(path.has_parent_path() ? path.parent_path() : ".")
-            .write(path.filename().string(), write);
+        refuse_to_overwrite(path, file_starts_with(path, kImportHeading), request.inputs());
+        write_whole_file(path, write);
     }
-    if (request.quiet) return ExitStatus::fine;
-    for (const Diagnostic& warning : diagnostics.all()) console.err << render(warning);
-    if (!path.empty())
+    show_warnings(diagnostics, request, console);
+    if (!path.empty() && !request.quiet)
         console.err << fmt::format("Wrote {}: {} and {}.\n", request.out,
                                    counted(design.kernels.size(), "kernel"),
                                    counted(design.nets.size(), "net"));

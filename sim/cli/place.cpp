@@ -6,6 +6,7 @@
 #include "sim/explore/placement/search.h"
 #include "sim/mapping/mapping.h"
 #include "sim/report/comparison_report.h"
+#include "sim/report/page/page.h"
 #include "sim/report/placement_files.h"
 #include "sim/report/summary_json.h"
 #include "sim/report/text_table.h"
@@ -47,17 +48,19 @@ FoundPlacement search(const Design& design, const Request& request, const Consol
 /// change.
 Design legal_start(const Request& request, Diagnostics& diagnostics) {
     Design design = read_whole(request.source, diagnostics);
-    Diagnostics trial;
-    std::ignore = map_as_far_as_legal(design, trial);
+    Diagnostics trial = diagnostics;
+    const Image image = map_as_far_as_legal(design, trial);
+    if (trial.error_count() == 0) {
+        diagnostics = trial;
+        return design;
+    }
     const auto fault = std::ranges::find(trial.all(), Severity::error, &Diagnostic::severity);
     if (fault != trial.all().end() && !fault->rule.empty()) {
+        const std::set<std::string> kept = kept_names(image, request.keep);
         const std::size_t dropped =
             std::erase_if(design.placements, [&](const Placement& placement) {
                 return placement.of.kind == Terminal::Kind::kernel &&
-                       std::ranges::none_of(request.keep, [&](const std::string& pattern) {
-                           return matches(pattern, design.name(placement.of)) ||
-                                  matches(pattern, design.adf_name(placement.of));
-                       });
+                       !kept.contains(design.name(placement.of));
             });
         if (dropped > 0)
             diagnostics.warn(
@@ -76,15 +79,15 @@ void warn_of_limits(const FoundPlacement& found, Diagnostics& diagnostics) {
         diagnostics.warn({}, "nothing_to_place",
                          "there is nothing to go on: by the programs, no two buffers can meet",
                          "give the kernels programs that say what they load and store");
-    } else if (std::ranges::any_of(found.after.kernels, &KernelResult::is_assumed)) {
+    } else if (std::ranges::any_of(found.after.result.kernels, &KernelResult::is_assumed)) {
         diagnostics.warn({}, "assumed", "this placement rests on assumed programs",
                          "give the kernels their own (docs/vitis.md)");
     }
-    for (const BufferSet& set : found.image.sets) {
+    for (const BufferSet& set : found.after.image.sets) {
         if (set.kind != BufferSet::Kind::fifo || !set.names.front().adf.empty()) continue;
         diagnostics.warn({}, "not_exported",
                          fmt::format("'{}' leads to no kernel, so the .aiecst does not pin it",
-                                     found.image.name(set.names.front().label)),
+                                     found.after.image.name(set.names.front().label)),
                          "use the overlay, or the ADF lines");
     }
 }
@@ -117,46 +120,53 @@ ExitStatus place_command(const Request& request, const Console& console) {
     Diagnostics diagnostics;
     const Design design = legal_start(request, diagnostics);
     std::optional<OutputFolder> folder;
-    if (!request.out.empty()) folder.emplace(request.out);
-    FoundPlacement found = search(design, request, console);
-    if (found.before.status != Status::finished) {
+    if (!request.out.empty())
+        folder.emplace(request.out, request.inputs())
+            .reserve({"placement.yaml", "placement.aiecst", "placement.adf.h", kPageFile});
+    const FoundPlacement found = search(design, request, console);
+    const Result& before = found.before.result;
+    const Result& after = found.after.result;
+    if (before.status != Status::finished) {
         console.err << render(
             {{}, "the design does not finish, so placements cannot be compared", "'run' says why"});
-        return exit_status_for(found.before.status);
+        return exit_status_for(before.status);
     }
-    if (const Diagnostic* breach = first_breach(found.after)) {
+    if (const Diagnostic* breach = first_breach(after)) {
         console.err << render(
             {breach->where, "no placement was found that meets this constraint: " + breach->problem,
              "relax it, keep less with --keep, or raise --budget"});
         return ExitStatus::check_failed;
     }
     warn_of_limits(found, diagnostics);
-    if (!request.quiet) {
-        for (const Diagnostic& warning : diagnostics.all()) console.err << render(warning);
+    show_warnings(diagnostics, request, console);
+    const Diagnostic* broken = first_breach(before);
+    const std::vector<Variant> variants{
+        {"before", found.before, broken != nullptr ? broken->problem : ""}, {"after", found.after}};
+    if (folder) {
+        write_placement_files(*folder, found.after.image, after, design.graph);
+        folder->write(kPageFile, [&](std::ostream& out) {
+            write_comparison_page(out, request.title(), variants);
+        });
+        folder->publish();
     }
-    if (folder) write_placement_files(*folder, found.image, found.after, design.graph);
     if (request.json) {
         JsonWriter json(console.out);
         json.object([&] {
             json.member("version", 1)
                 .member("simulations", found.simulations)
                 .member("moved", found.moved);
-            write_summary(json.key("before"), found.before);
-            write_summary(json.key("after"), found.after);
+            write_summary(json.key("before"), before);
+            write_summary(json.key("after"), after);
             write_findings(json, diagnostics.all());
         });
         return ExitStatus::fine;
     }
-    const Diagnostic* broken = first_breach(found.before);
-    write_comparison_text(console.out,
-                          {{"before", found.before, broken != nullptr ? broken->problem : ""},
-                           {"after", found.after}},
-                          request.verbose);
-    write_what_is_left(console.out, found.after);
+    write_comparison_text(console.out, variants, request.verbose);
+    write_what_is_left(console.out, after);
     console.out << fmt::format(
         "\nMoved {} after {}. {}\n", counted(found.moved, "buffer"),
         counted(found.simulations, "simulation"),
-        folder ? "Wrote placement.yaml, .aiecst and .adf.h to " + request.out + '.'
+        folder ? "Wrote placement.yaml, .aiecst, .adf.h and report.html to " + request.out + '.'
                : "--out DIR writes the placement.");
     return ExitStatus::fine;
 }

@@ -6,7 +6,7 @@
 
 #include "sim/design/expression.h"
 #include "sim/formats/text_file.h"
-#include "sim/report/output_folder.h"
+#include "sim/report/output/draft_file.h"
 
 namespace aiestall {
 namespace {
@@ -79,8 +79,11 @@ std::uint64_t SavedSweep::read_rows(Shard shard, const Lines& each_row) const {
 }
 
 std::uint64_t SavedSweep::open(Shard shard, bool resume, const Lines& each_row) {
-    const OutputFolder folder(folder_);
+    prepare_folder(folder_);
     const fs::path path = path_of(shard, "csv");
+    const bool has_id = file_starts_with(path_of(shard, "id"), "aiestall sweep ");
+    for (const char* extension : {"csv", "id"})
+        refuse_to_overwrite(path_of(shard, extension), has_id, {});
     std::uint64_t rows = 0;
     std::uint64_t bytes = 0;
     if (resume && fs::exists(path)) {
@@ -95,7 +98,7 @@ std::uint64_t SavedSweep::open(Shard shard, bool resume, const Lines& each_row) 
         fs::resize_file(path, bytes);
     }
     file_.open(path, std::ios::binary | (bytes > 0 ? std::ios::app : std::ios::trunc));
-    folder.write(path_of(shard, "id").filename(), [&](std::ostream& out) { out << id_ << '\n'; });
+    write_whole_file(path_of(shard, "id"), [&](std::ostream& out) { out << id_ << '\n'; });
     if (bytes == 0) append(header_);
     return rows;
 }

@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cstdio>
 
-#include "sim/report/output_folder.h"
+#include "sim/report/output/draft_file.h"
 
 namespace aiestall {
 namespace {
@@ -35,7 +35,10 @@ std::string shard_command(const Request& request, std::uint64_t shards) {
 
 std::string submit_to_slurm(const Request& request, std::uint64_t shards) {
     const std::string script = request.out + "/sweep.sbatch";
-    OutputFolder(request.out).write("sweep.sbatch", [&](std::ostream& out) {
+    refuse_to_overwrite(script,
+                        file_starts_with(script, "#!/bin/sh\n#SBATCH --job-name=aiestall\n"),
+                        request.inputs());
+    write_whole_file(script, [&](std::ostream& out) {
         out << fmt::format(
             "#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\nexec {} >/dev/null\n",
             shards - 1, shard_command(request, shards));

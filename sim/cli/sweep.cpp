@@ -7,7 +7,7 @@
 #include "sim/explore/sweep_grid.h"
 #include "sim/explore/worker_pool.h"
 #include "sim/formats/text_file.h"
-#include "sim/report/output_folder.h"
+#include "sim/report/output/draft_file.h"
 #include "sim/report/sweep_plot.h"
 #include "sim/report/sweep_table.h"
 
@@ -107,15 +107,18 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     std::optional<SavedSweep> saved;
     if (!request.out.empty())
         saved.emplace(request.out, fingerprint_of(root, inputs_of(request, grid)), header);
-    const std::filesystem::path plot_path = std::filesystem::absolute(".") / request.plot;
-    std::optional<OutputFolder> plot_folder;
-    if (!request.plot.empty()) plot_folder.emplace(plot_path.parent_path());
+    const std::filesystem::path plot_path = request.plot;
+    if (!plot_path.empty()) {
+        prepare_folder(plot_path.parent_path());
+        refuse_to_overwrite(plot_path, file_starts_with(plot_path, SweepPlot::kStart),
+                            request.inputs());
+    }
     SweepPlot plot(grid.paths());
     std::uint64_t printed = 0;
     const auto print = [&](const std::string& row) {
         if (!(console.out << (printed == 0 ? header : "") << row << std::flush))
             throw InputError({}, "cannot write to standard output", "is the disk full?");
-        if (plot_folder) plot.add(grid.values_at(shard.index + printed * shard.of), row);
+        if (!plot_path.empty()) plot.add(grid.values_at(shard.index + printed * shard.of), row);
         ++printed;
     };
     if (request.collect) {
@@ -124,8 +127,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
         run_shard(request, grid, shard, saved, print);
     }
     if (printed == 0) console.out << header;
-    if (plot_folder)
-        plot_folder->write(plot_path.filename(), [&](std::ostream& out) { plot.write_svg(out); });
+    if (!plot_path.empty())
+        write_whole_file(plot_path, [&](std::ostream& out) { plot.write_svg(out); });
     return ExitStatus::fine;
 }
 

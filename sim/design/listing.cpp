@@ -40,29 +40,35 @@ std::string text_of(const Function& function, const Instruction& step) {
 
 }  // namespace
 
-std::vector<std::string> listing_of(const Function& function) {
-    std::vector<std::string> lines;
+std::vector<ListedLine> lines_of(const Function& function) {
+    std::vector<ListedLine> lines;
     std::vector<std::size_t> block_ends;
     for (std::size_t index = 0; index < function.code.size(); ++index) {
         while (!block_ends.empty() && block_ends.back() == index) block_ends.pop_back();
         const Instruction& step = function.code[index];
-        const std::string indent(2 * block_ends.size(), ' ');
         if (step.kind == Instruction::Kind::end_loop) {
             block_ends.pop_back();
-        } else if (step.kind == Instruction::Kind::loop || step.kind == Instruction::Kind::every) {
+            continue;
+        }
+        ListedLine& line = lines.emplace_back(ListedLine{index, block_ends.size()});
+        if (step.kind == Instruction::Kind::loop || step.kind == Instruction::Kind::every) {
             const bool is_loop = step.kind == Instruction::Kind::loop;
-            lines.push_back(
-                fmt::format("{:8}{}{} {}:", "", indent, is_loop ? "loop" : "every", step.count));
+            line.text = fmt::format("{} {}:", is_loop ? "loop" : "every", step.count);
             block_ends.push_back(is_loop ? SIZE_MAX : step.jump);
         } else {
-            lines.push_back(fmt::format("{:>6}  {}{}",
-                                        step.kind == Instruction::Kind::moves
-                                            ? ""
-                                            : std::to_string(step.position * kBundleBytes),
-                                        indent, text_of(function, step)));
+            line.text = text_of(function, step);
+            if (step.kind != Instruction::Kind::moves) line.pc = step.position * kBundleBytes;
         }
     }
     return lines;
+}
+
+std::vector<std::string> listing_of(const Function& function) {
+    std::vector<std::string> listing;
+    for (const ListedLine& line : lines_of(function))
+        listing.push_back(fmt::format("{:>6}  {:{}}{}", line.pc ? std::to_string(*line.pc) : "", "",
+                                      2 * line.depth, line.text));
+    return listing;
 }
 
 }  // namespace aiestall

@@ -26,15 +26,18 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     const Cycle limit = std::min(options.max_cycles, image.device.clock.cycles_in(kLongestRun));
     ClockDomain clock("clock", image.device.clock, limit, [&](const Scheduler& running) {
         if (options.on_progress) options.on_progress(progress_of(image, running));
+        return options.tracer == nullptr ||
+               options.tracer->next_wanted(running.elapsed()) != kNever;
     });
     Scheduler& scheduler = clock.scheduler();
-    ArrayModule array("array", {image, scheduler, options.probe}, options.build_seed);
+    const Context context{image, scheduler, options.probe, options.tracer};
+    ArrayModule array("array", context, options.build_seed);
 
     std::optional<DdrSystem> ddr;
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr)) {
         ddr.emplace(
-            "ddr", Context{image, scheduler, options.probe}, clock,
-            [&](LinkId id) -> LinkModule& { return array.link(id); }, options);
+            "ddr", context, clock, [&](LinkId id) -> LinkModule& { return array.link(id); },
+            options);
     }
     sc_core::sc_start();
     clock.rethrow_failure();

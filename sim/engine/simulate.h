@@ -4,6 +4,7 @@
 
 #include "models/base/image.h"
 #include "models/base/probe.h"
+#include "models/base/tracer.h"
 #include "sim/engine/outcome.h"
 
 namespace aiestall {
@@ -20,6 +21,9 @@ struct Progress {
 struct RunOptions {
     Cycle max_cycles = kDefaultMaxCycles;
     Probe* probe = nullptr;
+    /// The run stops some time after the last cycle that it wants, and its Outcome is then of no
+    /// use.
+    Tracer* tracer = nullptr;
     std::function<void(const Progress&)> on_progress;
     /// Other than 0, it shuffles the order in which modules are built. No result depends on that.
     unsigned build_seed = 0;

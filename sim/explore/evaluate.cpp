@@ -4,7 +4,6 @@
 #include "sim/analysis/check.h"
 #include "sim/engine/simulate.h"
 #include "sim/explore/guesses.h"
-#include "sim/mapping/constraints/constraint_check.h"
 #include "sim/mapping/mapping.h"
 
 namespace aiestall {
@@ -17,18 +16,15 @@ std::string one_line(const Diagnostic& fault) {
 
 }  // namespace
 
-Result evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics) {
+Run evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics) {
     Image image = map_design(design, diagnostics);
-    Outcome outcome;
-    do {
-        outcome = simulate(image, {max_cycles});
-    } while (relieve_guesses(image, outcome, diagnostics));
+    const Outcome outcome =
+        run_relieving_guesses(image, diagnostics, [&] { return simulate(image, {max_cycles}); });
     Result result = analyse(image, outcome);
     std::vector<Diagnostic>& findings = result.findings;
     findings.insert(findings.begin(), diagnostics.all().begin(), diagnostics.all().end());
-    std::ranges::move(check_constraints(image), std::back_inserter(findings));
-    std::ranges::move(check_stall_limits(image, outcome), std::back_inserter(findings));
-    return result;
+    std::ranges::move(check_run(image, outcome), std::back_inserter(findings));
+    return {std::move(image), std::move(result)};
 }
 
 Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
@@ -37,7 +33,8 @@ Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>&
     try {
         Diagnostics diagnostics;
         const Design design = read(diagnostics);
-        const Result& result = variant.result.emplace(evaluate(design, max_cycles, diagnostics));
+        const Result& result =
+            variant.run.emplace(evaluate(design, max_cycles, diagnostics)).result;
         if (!result.deadlock.waits.empty()) {
             variant.fault = result.deadlock.waits.front().reason;
         } else if (result.status == Status::cycle_limit) {

@@ -9,7 +9,7 @@ namespace aiestall {
 
 /// Maps, simulates and analyses a design. Its findings are `diagnostics`, then the constraints that
 /// it breaks. Throws if it is illegal.
-[[nodiscard]] Result evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics = {});
+[[nodiscard]] Run evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics = {});
 
 /// The same for the design that `read` returns, with any fault of its own in the answer.
 [[nodiscard]] Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,

@@ -53,10 +53,9 @@ const FifoTrials::Trial& FifoTrials::run(const Depths& depths, const Depths& ide
             image.links[links.at(design_.name(design_.nets[net].to))].depth +=
                 static_cast<unsigned>(ideal[net]);
     }
-    Outcome outcome;
-    do {
-        outcome = simulate(image, {std::min(max_cycles_, budget_ / agents)});
-    } while (relieve_guesses(image, outcome, diagnostics));
+    const Outcome outcome = run_relieving_guesses(image, diagnostics, [&] {
+        return simulate(image, {std::min(max_cycles_, budget_ / agents)});
+    });
     if (outcome.status == Status::cycle_limit) throw OutOfCycles{};
     budget_ -= outcome.cycles * agents;
     trial = {true, outcome.status, period_of(image, outcome).value_or(0)};

@@ -6,6 +6,7 @@
 #include "sim/analysis/deadlock.h"
 
 namespace aiestall {
+namespace {
 
 bool relieve_guesses(Image& image, const Outcome& outcome, Diagnostics& diagnostics) {
     constexpr unsigned kDeepest = 1U << 22U;
@@ -36,6 +37,15 @@ bool relieve_guesses(Image& image, const Outcome& outcome, Diagnostics& diagnost
                          "with the real programs, this run could tell whether the design hangs");
     }
     return deepened;
+}
+
+}  // namespace
+
+Outcome run_relieving_guesses(Image& image, Diagnostics& diagnostics,
+                              const std::function<Outcome()>& run) {
+    Outcome outcome = run();
+    while (relieve_guesses(image, outcome, diagnostics)) outcome = run();
+    return outcome;
 }
 
 }  // namespace aiestall

@@ -1,20 +1,19 @@
 #include "sim/formats/bundled.h"
 
 #include <algorithm>
+#include <array>
 
 #include "sim/design/diagnostics.h"
 #include "sim/formats/text_file.h"
 
 namespace aiestall {
-namespace {
 
 namespace fs = std::filesystem;
 
-fs::path folder_of(Shelf shelf) {
-    const char* part = shelf == Shelf::devices     ? "configs/devices"
-                       : shelf == Shelf::memories  ? "configs/memories"
-                       : shelf == Shelf::functions ? "kernels"
-                                                   : "configs/examples";
+fs::path bundled_folder(Shelf shelf) {
+    const char* part =
+        std::array{"configs/devices", "configs/memories", "kernels", "configs/examples",
+                   "configs/lessons"}[static_cast<std::size_t>(shelf)];
     std::error_code error;
     const fs::path program_folder = fs::read_symlink("/proc/self/exe", error).parent_path();
     for (const fs::path& prefix : {program_folder, program_folder.parent_path()}) {
@@ -25,11 +24,9 @@ fs::path folder_of(Shelf shelf) {
                      "run it from its build folder, or install it with 'cmake --install build'");
 }
 
-}  // namespace
-
 std::vector<std::string> bundled_names(Shelf shelf) {
     std::vector<std::string> names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(shelf))) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(bundled_folder(shelf))) {
         if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
     }
     std::ranges::sort(names);
@@ -38,7 +35,7 @@ std::vector<std::string> bundled_names(Shelf shelf) {
 
 std::optional<fs::path> find_bundled(Shelf shelf, const std::string& name) {
     for (const std::string& known : bundled_names(shelf)) {
-        if (fold(known) == fold(name)) return folder_of(shelf) / (known + ".yaml");
+        if (fold(known) == fold(name)) return bundled_folder(shelf) / (known + ".yaml");
     }
     return {};
 }

@@ -11,7 +11,9 @@ namespace aiestall {
 
 /// The kinds of file that come with the program. They lie in share/aiestall, beside the program or
 /// beside its folder.
-enum class Shelf : std::uint8_t { devices, memories, functions, examples };
+enum class Shelf : std::uint8_t { devices, memories, functions, examples, lessons };
+
+[[nodiscard]] std::filesystem::path bundled_folder(Shelf shelf);
 
 /// In alphabetical order.
 [[nodiscard]] std::vector<std::string> bundled_names(Shelf shelf);

@@ -14,8 +14,8 @@ namespace aiestall {
 namespace {
 
 const Result* finished(const Variant& variant) {
-    return variant.result && variant.result->status == Status::finished ? &*variant.result
-                                                                        : nullptr;
+    return variant.run && variant.run->result.status == Status::finished ? &variant.run->result
+                                                                         : nullptr;
 }
 
 std::string with_change(double value, double base) {
@@ -109,10 +109,10 @@ void write_changes(std::ostream& out, const Result& base, const Result& result, 
 }  // namespace
 
 const char* status_of(const Variant& variant) {
-    if (!variant.result) return "error";
+    if (!variant.run) return "error";
     return finished(variant) != nullptr && !variant.fault.empty()
                ? "constraint"
-               : status_name(variant.result->status);
+               : status_name(variant.run->result.status);
 }
 
 void write_comparison_text(std::ostream& out, const std::vector<Variant>& variants, bool in_full) {
@@ -133,8 +133,8 @@ void write_comparison(JsonWriter& json, const std::vector<Variant>& variants) {
     json.object([&] {
         json.member("version", 1).key("runs").objects(variants, [&](const Variant& variant) {
             json.member("name", variant.name).key("summary");
-            if (variant.result) {
-                write_summary(json, *variant.result);
+            if (variant.run) {
+                write_summary(json, variant.run->result);
             } else {
                 json.object([&] { json.member("status", "error"); });
             }

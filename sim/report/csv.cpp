@@ -2,12 +2,14 @@
 
 namespace aiestall {
 
+std::string csv_cell(std::string_view text) {
+    std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    return text.find_first_of(",\"\r\n") == std::string_view::npos ? cell : '"' + cell + '"';
+}
+
 CsvWriter& CsvWriter::text(std::string_view cell) {
-    const bool quoted = cell.find_first_of(",\"\r\n") != std::string_view::npos;
-    if (quoted) row_ += '"';
-    if (cell.find_first_of("=+-@\t\r") == 0) row_ += '\'';
-    for (const char letter : cell) row_.append(letter == '"' ? 2 : 1, letter);
-    row_ += quoted ? "\"," : ",";
+    row_ += csv_cell(cell) + ',';
     return *this;
 }
 

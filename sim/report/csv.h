@@ -7,12 +7,14 @@
 
 namespace aiestall {
 
+/// Text stays text: one that a spreadsheet would run as a formula gets a `'` before it.
+[[nodiscard]] std::string csv_cell(std::string_view text);
+
 /// Writes comma-separated rows (RFC 4180, with `\n`).
 class CsvWriter {
 public:
     CsvWriter(std::ostream& out, std::string_view header) : out_(out) { out_ << header << '\n'; }
 
-    /// Text stays text: one that a spreadsheet would run as a formula gets a `'` before it.
     CsvWriter& text(std::string_view cell);
     template <class Number>
     CsvWriter& number(Number value) {

@@ -6,14 +6,24 @@
 namespace aiestall {
 
 struct JsonWriter::State {
-    explicit State(std::ostream& stream) : out(stream), writer(text) { writer.SetIndent(' ', 2); }
+    State(std::ostream& stream, Layout layout) : out(stream), writer(text) {
+        writer.SetIndent(' ', layout == Layout::indented ? 2 : 0);
+    }
 
     std::ostream& out;
     rapidjson::StringBuffer text;
     rapidjson::PrettyWriter<rapidjson::StringBuffer> writer;
 };
 
-JsonWriter::JsonWriter(std::ostream& out) : state_(std::make_unique<State>(out)) {}
+std::string json_string(std::string_view text) {
+    rapidjson::StringBuffer quoted;
+    rapidjson::Writer(quoted).String(text.empty() ? "" : text.data(),
+                                     static_cast<rapidjson::SizeType>(text.size()));
+    return quoted.GetString();
+}
+
+JsonWriter::JsonWriter(std::ostream& out, Layout layout)
+    : state_(std::make_unique<State>(out, layout)) {}
 
 JsonWriter::~JsonWriter() { state_->out << state_->text.GetString() << '\n'; }
 

@@ -10,10 +10,18 @@
 
 namespace aiestall {
 
-/// Writes one indented JSON value. A list of plain values takes one line.
+/// `text` in quotes, for JSON or YAML.
+[[nodiscard]] std::string json_string(std::string_view text);
+
+/// Writes one JSON value.
 class JsonWriter {
 public:
-    explicit JsonWriter(std::ostream& out);
+    enum class Layout : std::uint8_t {
+        indented,  ///< A list of plain values takes one line.
+        compact,
+    };
+
+    explicit JsonWriter(std::ostream& out, Layout layout = Layout::indented);
     JsonWriter(const JsonWriter&) = delete;
     JsonWriter& operator=(const JsonWriter&) = delete;
     ~JsonWriter();

@@ -12,13 +12,6 @@ namespace {
 
 using Kind = BufferSet::Kind;
 
-/// A JSON string, which YAML takes too.
-std::string in_quotes(const std::string& text) {
-    std::ostringstream out;
-    JsonWriter(out).value(text);
-    return std::string(trim(out.str().substr(0, out.str().rfind('"') + 1)));
-}
-
 /// Whatever a name holds, it stays a name in C++.
 std::string as_code(std::string name) {
     for (char& letter : name) {
@@ -45,7 +38,7 @@ public:
                                             image_.buffers[id].address));
             }
             for (const SetName& name : set.names)
-                out << fmt::format("  {}: [{}]\n", in_quotes(image_.name(name.label)),
+                out << fmt::format("  {}: [{}]\n", json_string(image_.name(name.label)),
                                    fmt::join(spots, ", "));
         }
     }
@@ -188,7 +181,7 @@ private:
 
 }  // namespace
 
-void write_placement_files(const OutputFolder& folder, const Image& image, const Result& result,
+void write_placement_files(OutputFolder& folder, const Image& image, const Result& result,
                            const std::string& graph) {
     const PlacementFiles files(image, result, graph);
     folder.write("placement.yaml", [&](std::ostream& out) { files.write_overlay(out); });

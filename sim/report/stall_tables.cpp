@@ -1,23 +1,67 @@
 #include "sim/report/stall_tables.h"
 
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sim/analysis/names.h"
+#include "sim/report/csv.h"
 
 namespace aiestall {
 namespace {
 
-std::string record_name(const StallRecord& record) {
-    const CoreState kind = record.stall.kind;
-    const char* prefix = record.stall.agent.channel() ? "DMALS"
-                         : kind == CoreState::memory  ? "MS"
-                         : kind == CoreState::stream  ? "SS"
-                         : kind == CoreState::cascade ? "CS"
-                                                      : "LS";
-    return fmt::format("{}_{}", prefix, record.number);
+StallTable core_table(const char* kind, const char* prefix, const std::vector<std::string>& more,
+                      std::size_t related_column) {
+    StallTable table{
+        kind,
+        prefix,
+        {"NAME", "Stalled Tile", "Stalled Kernel", "Start (ps)", "Duration (ps)", "PC"},
+        3,
+        related_column};
+    table.columns.insert(table.columns.end(), more.begin(), more.end());
+    return table;
+}
+
+/// The text of a row around what differs from record to record: before the start, before the
+/// related stalls, and after them.
+std::array<std::string, 3> fixed_text(const StallTable& table,
+                                      const std::vector<std::string>& cells) {
+    std::array<std::string, 3> parts;
+    std::size_t part = 0;
+    for (std::size_t column = 1; column < cells.size(); ++column) {
+        if (column == table.start_column + 1) continue;
+        parts[part] += ',' + csv_cell(cells[column]);
+        if (column == table.start_column || column == table.related_column) ++part;
+    }
+    return parts;
 }
 
 }  // namespace
+
+const std::vector<StallTable>& stall_tables() {
+    static const std::vector<StallTable> tables{
+        core_table("memory", "MS", {"Bank Conflict", "Buffer 1", "Buffer 2", "Buffer 3"}, 0),
+        core_table("stream", "SS",
+                   {"Stalled Port", "Related Stalls", "Full Destination Port", "Empty Source Port"},
+                   7),
+        core_table("cascade", "CS",
+                   {"Stalled Port", "Related Stalls", "Full Destination", "Empty Source"}, 7),
+        core_table("lock", "LS", {"Type", "Buffer", "Stalled Port", "Lock Holder", "Related Stall"},
+                   10),
+        {"dma",
+         "DMALS",
+         {"NAME", "TILE", "DMA CHANNEL", "STALLED INSTANCE", "STALLED PORT", "START (PS)",
+          "DURATION (PS)", "RELATED STALLS", "BUFFER", "LOCK HOLDER"},
+         5,
+         7}};
+    return tables;
+}
+
+std::size_t table_of(const Stall& stall) {
+    if (stall.agent.channel()) return kStallStates.size();
+    return static_cast<std::size_t>(stall.kind) - static_cast<std::size_t>(CoreState::memory);
+}
 
 std::string tile_cell(Tile tile) {
     return fmt::format("{}Tile [{},{}]", tile.is_compute() ? "" : "Memory ", tile.column, tile.row);
@@ -46,54 +90,6 @@ std::string StallTables::buffer_cell(const Party& party) const {
                        party.address - image_.buffers[buffer].address);
 }
 
-void StallTables::write_times(CsvWriter& csv, const StallRecord& record) const {
-    const Frequency& clock = image_.device.clock;
-    csv.number(clock.time_of(record.start))
-        .number(clock.time_of(record.end) - clock.time_of(record.start));
-}
-
-void StallTables::write_core_stalls(
-    std::ostream& out, CoreState kind, std::string_view more_columns,
-    const std::function<void(CsvWriter&, const StallRecord&)>& finish_row) const {
-    CsvWriter csv(out,
-                  fmt::format("NAME,Stalled Tile,Stalled Kernel,Start (ps),Duration (ps),PC,{}",
-                              more_columns));
-    for (const StallRecord& record : log_.stalls()) {
-        const Stall& stall = record.stall;
-        if (!stall.agent.core() || stall.kind != kind) continue;
-        csv.text(record_name(record)).text(tile_cell(tile_of(image_, stall.agent)));
-        csv.text(stall.in_wrapper ? "_main" : kernel_cell(stall.kernel));
-        write_times(csv, record);
-        csv.number(stall.position * kBundleBytes);
-        finish_row(csv, record);
-        csv.end_row();
-    }
-}
-
-void StallTables::write_memory_stalls(std::ostream& out) const {
-    write_core_stalls(
-        out, CoreState::memory, "Bank Conflict,Buffer 1,Buffer 2,Buffer 3",
-        [&](CsvWriter& csv, const StallRecord& record) {
-            const Stall& stall = record.stall;
-            const Tile memory = image_.buffers[image_.regions[stall.parties[0].region].buffer].tile;
-            csv.text(fmt::format("MG({},{}):{}", memory.column, memory.row, stall.bank));
-            std::vector<std::string> cells;
-            for (const Party& party : stall.parties) {
-                std::string cell = buffer_cell(party);
-                if (std::ranges::count(cells, cell) == 0) cells.push_back(std::move(cell));
-            }
-            cells.resize(kMaxParties);
-            for (const std::string& cell : cells) csv.text(cell);
-        });
-}
-
-std::string StallTables::related_cell(const StallRecord& record) const {
-    std::string cell;
-    for (const StallRecord* other : related_.of(record))
-        cell += (cell.empty() ? "" : " ") + record_name(*other);
-    return cell;
-}
-
 // A semaphore has no owner, so the holder is whoever has to release it.
 std::string StallTables::holder_cell(const Stall& stall) const {
     std::string cell;
@@ -109,67 +105,84 @@ std::string StallTables::holder_cell(const Stall& stall) const {
     return cell;
 }
 
-void StallTables::write_link_cells(CsvWriter& csv, const StallRecord& record) const {
-    const Stall& stall = record.stall;
-    const Peer& far = record.far_end;
+StallTables::Cells StallTables::memory_cells(const Stall& stall) const {
+    const Tile memory = image_.buffers[image_.regions[stall.parties[0].region].buffer].tile;
+    Cells cells{fmt::format("MG({},{}):{}", memory.column, memory.row, stall.bank)};
+    for (const Party& party : stall.parties) {
+        std::string cell = buffer_cell(party);
+        if (std::ranges::count(cells, cell) == 0) cells.push_back(std::move(cell));
+    }
+    cells.resize(1 + kMaxParties);
+    return cells;
+}
+
+StallTables::Cells StallTables::link_cells(const StallShape& shape) const {
+    const Stall& stall = shape.stall;
+    const Peer& far = shape.far_end;
     const std::string far_end =
         far.port ? image_.labels[far.port].owner + '/' + image_.labels[far.port].member
                  : name_of(image_, far);
     const bool is_full = stall.resource.kind == Resource::Kind::room;
-    csv.text(image_.labels[log_.peers().role(stall.resource, stall.agent).port].member)
-        .text(related_cell(record));
-    csv.text(is_full ? far_end : "").text(is_full ? "" : far_end);
+    return {image_.labels[log_.peers().role(stall.resource, stall.agent).port].member, "",
+            is_full ? far_end : "", is_full ? "" : far_end};
 }
 
-void StallTables::write_stream_stalls(std::ostream& out) const {
-    write_core_stalls(
-        out, CoreState::stream,
-        "Stalled Port,Related Stalls,Full Destination Port,Empty Source Port",
-        [&](CsvWriter& csv, const StallRecord& record) { write_link_cells(csv, record); });
+StallTables::Cells StallTables::lock_cells(const Stall& stall) const {
+    if (!stall.ring) return {"", buffer_cell(stall.parties[0]), "", holder_cell(stall), ""};
+    const Ring& ring = image_.cores[stall.agent.core()].program.rings[stall.ring];
+    return {ring.writes ? "Write" : "Read", buffer_cell(stall.parties[0]),
+            image_.labels[ring.port].member, holder_cell(stall), ""};
 }
 
-void StallTables::write_cascade_stalls(std::ostream& out) const {
-    write_core_stalls(
-        out, CoreState::cascade, "Stalled Port,Related Stalls,Full Destination,Empty Source",
-        [&](CsvWriter& csv, const StallRecord& record) { write_link_cells(csv, record); });
-}
-
-void StallTables::write_lock_stalls(std::ostream& out) const {
-    write_core_stalls(
-        out, CoreState::lock, "Type,Buffer,Stalled Port,Lock Holder,Related Stall",
-        [&](CsvWriter& csv, const StallRecord& record) {
-            const Stall& stall = record.stall;
-            const Ring* ring =
-                stall.ring ? &image_.cores[stall.agent.core()].program.rings[stall.ring] : nullptr;
-            csv.text(ring == nullptr ? ""
-                     : ring->writes  ? "Write"
-                                     : "Read")
-                .text(buffer_cell(stall.parties[0]));
-            csv.text(ring == nullptr ? "" : image_.labels[ring->port].member)
-                .text(holder_cell(stall))
-                .text(related_cell(record));
-        });
-}
-
-void StallTables::write_dma_stalls(std::ostream& out) const {
-    CsvWriter csv(out,
-                  "NAME,TILE,DMA CHANNEL,STALLED INSTANCE,STALLED PORT,START (PS),DURATION "
-                  "(PS),RELATED STALLS,BUFFER,LOCK HOLDER");
-    for (const StallRecord& record : log_.stalls()) {
-        if (!record.stall.agent.channel()) continue;
-        const Channel& channel = image_.channels[record.stall.agent.channel()];
+StallTables::Cells StallTables::cells_of(const StallShape& shape) const {
+    const Stall& stall = shape.stall;
+    const std::string tile = tile_cell(tile_of(image_, stall.agent));
+    if (const ChannelId id = stall.agent.channel()) {
+        const Channel& channel = image_.channels[id];
         const Label& port = image_.labels[channel.port];
-        csv.text(record_name(record))
-            .text(tile_cell(channel.tile))
-            .text(channel_name(channel))
-            .text(port.owner)
-            .text(port.member);
-        write_times(csv, record);
-        csv.text(related_cell(record))
-            .text(buffer_cell(record.stall.parties[0]))
-            .text(holder_cell(record.stall))
-            .end_row();
+        return {"", tile, channel_name(channel),         port.owner,        port.member, "",
+                "", "",   buffer_cell(stall.parties[0]), holder_cell(stall)};
     }
+    Cells cells{"", tile, stall.in_wrapper ? "_main" : kernel_cell(stall.kernel),
+                "", "",   std::to_string(stall.position * kBundleBytes)};
+    std::ranges::move(stall.kind == CoreState::memory ? memory_cells(stall)
+                      : stall.kind == CoreState::lock ? lock_cells(stall)
+                                                      : link_cells(shape),
+                      std::back_inserter(cells));
+    return cells;
+}
+
+void StallTables::write_table(std::ostream& out, std::size_t table) const {
+    constexpr std::size_t kBlockBytes = 1U << 16U;
+    const std::vector<StallTable>& tables = stall_tables();
+    std::vector<std::array<std::string, 3>> texts;
+    for (const StallShape& shape : log_.shapes()) {
+        texts.emplace_back();
+        if (table_of(shape.stall) == table)
+            texts.back() = fixed_text(tables[table], cells_of(shape));
+    }
+    out << fmt::format("{}\n", fmt::join(tables[table].columns, ","));
+    fmt::memory_buffer rows;
+    const Frequency& clock = image_.device.clock;
+    for (const StallRecord& record : log_.stalls()) {
+        const std::array<std::string, 3>& text = texts[record.shape];
+        if (text[0].empty()) continue;
+        const Picoseconds start = clock.time_of(record.start);
+        fmt::format_to(fmt::appender(rows), FMT_COMPILE("{}_{}{}{},{}{}"), tables[table].prefix,
+                       record.number, text[0], start, clock.time_of(record.end) - start, text[1]);
+        const char* separator = "";
+        for (const StallRecord* other : related_.of(record)) {
+            fmt::format_to(fmt::appender(rows), FMT_COMPILE("{}{}_{}"),
+                           std::exchange(separator, " "),
+                           tables[table_of(log_.shape_of(*other).stall)].prefix, other->number);
+        }
+        rows.append(text[2]);
+        rows.push_back('\n');
+        if (rows.size() < kBlockBytes) continue;
+        out << std::string_view(rows.data(), rows.size());
+        rows.clear();
+    }
+    out << std::string_view(rows.data(), rows.size());
 }
 
 void StallTables::write_beats(std::ostream& out, IoPortId port) const {

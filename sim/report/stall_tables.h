@@ -1,37 +1,48 @@
 #pragma once
 
-#include <functional>
+#include <map>
 #include <ostream>
 
 #include "sim/analysis/related_stalls.h"
-#include "sim/report/csv.h"
 
 namespace aiestall {
 
-/// The stall tables of Vitis Analyzer (UG1076, "AI Engine Stall Analysis"), from a closed log.
+/// One of the stall tables of Vitis Analyzer (UG1076, "AI Engine Stall Analysis").
+struct StallTable {
+    const char* kind;
+    const char* prefix;  ///< Of its records' names.
+    std::vector<std::string> columns;
+    // The first column is the name, and the duration follows the start.
+    std::size_t start_column;
+    std::size_t related_column;  ///< 0 if it has none.
+};
+
+/// Those of memory, stream, cascade and lock stalls, then that of the DMA channels.
+[[nodiscard]] const std::vector<StallTable>& stall_tables();
+/// The position of a stall's table in that list.
+[[nodiscard]] std::size_t table_of(const Stall& stall);
+
+/// The rows of the stall tables, from a closed log.
 class StallTables {
 public:
     StallTables(const Image& image, const StallLog& log);
 
-    void write_memory_stalls(std::ostream& out) const;
-    void write_stream_stalls(std::ostream& out) const;
-    void write_cascade_stalls(std::ostream& out) const;
-    void write_lock_stalls(std::ostream& out) const;
-    void write_dma_stalls(std::ostream& out) const;
+    /// A cell for each column. The name, the times and the related stalls are left empty.
+    [[nodiscard]] std::vector<std::string> cells_of(const StallShape& shape) const;
+    [[nodiscard]] const RelatedStalls& related() const { return related_; }
+
+    void write_table(std::ostream& out, std::size_t table) const;
     void write_beats(std::ostream& out, IoPortId port) const;
 
 private:
-    /// Calls `finish_row` after the six cells that all of a core's tables start with.
-    void write_core_stalls(
-        std::ostream& out, CoreState kind, std::string_view more_columns,
-        const std::function<void(CsvWriter&, const StallRecord&)>& finish_row) const;
-    void write_times(CsvWriter& csv, const StallRecord& record) const;
+    using Cells = std::vector<std::string>;
+
     [[nodiscard]] std::string kernel_cell(KernelId id) const;
     [[nodiscard]] std::string buffer_cell(const Party& party) const;
-
-    void write_link_cells(CsvWriter& csv, const StallRecord& record) const;
-    [[nodiscard]] std::string related_cell(const StallRecord& record) const;
     [[nodiscard]] std::string holder_cell(const Stall& stall) const;
+    [[nodiscard]] Cells memory_cells(const Stall& stall) const;
+    [[nodiscard]] Cells link_cells(const StallShape& shape) const;
+    [[nodiscard]] Cells lock_cells(const Stall& stall) const;
 
     const Image& image_;
     const StallLog& log_;

@@ -43,6 +43,7 @@ void write_conflict(JsonWriter& json, const Conflict& conflict) {
         .member("stall_cycles", conflict.stall_cycles)
         .member("curable", conflict.curable);
     json.key("parties").values(conflict.parties);
+    if (conflict.first_cycle() != kNever) json.member("first_cycle", conflict.first_cycle());
     if (conflict.stall_cycles == 0) return;
     json.key("pointers").values(conflict.pointers);
     json.member("phase", std::array{"call_start", "loop",
@@ -75,6 +76,12 @@ void write_transfers(JsonWriter& json, const Result& result) {
 
 void write_verdicts(JsonWriter& json, const Result& result) {
     json.member("bottleneck", result.bottleneck.name).member("root_cause", result.bottleneck.cause);
+    json.key("causes").objects(result.bottleneck.chain, [&](const Cause& cause) {
+        json.member("waiter", cause.waiter)
+            .member("on", cause.on)
+            .member("waits_for", cause.waits_for);
+        json.member("kind", state_name(cause.kind)).member("cycles", cause.cycles);
+    });
     json.key("advice").list(result.advice,
                             [&](const Advice& advice) { json.value(advice.text()); });
     json.key("remedies").objects(result.advice, [&](const Advice& advice) {

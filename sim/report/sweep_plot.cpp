@@ -67,10 +67,12 @@ std::vector<double> SweepPlot::column_positions() const {
 
 void SweepPlot::write_svg(std::ostream& out) const {
     const std::size_t named = std::min(lines_.size(), kColours.size());
-    out << fmt::format(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"760\" height=\"{}\" font-size=\"12\" "
-        "font-family=\"sans-serif\">\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n",
-        420 + 16 * named);
+    out << kStart
+        << fmt::format(
+               "{}\" font-size=\"12\" "
+               "font-family=\"sans-serif\">\n<rect width=\"100%\" height=\"100%\" "
+               "fill=\"#fff\"/>\n",
+               420 + 16 * named);
     write_label(out, kLeft, kTop - 16, "start", "Cycles an iteration");
     const double step = std::exp2(std::ceil(std::log2(most_cycles_ / 6)));
     const auto steps = static_cast<int>(std::ceil(most_cycles_ / step));

@@ -10,6 +10,9 @@ namespace aiestall {
 /// Cycles an iteration against a sweep's last path, with a line for each combination of the others.
 class SweepPlot {
 public:
+    /// How every plot's file starts.
+    static constexpr const char* kStart =
+        R"(<svg xmlns="http://www.w3.org/2000/svg" width="760" height=")";
     explicit SweepPlot(std::vector<std::string> paths) : paths_(std::move(paths)) {}
 
     /// `row` is the point's line of the table. One that did not finish leaves a gap.

@@ -36,7 +36,7 @@ std::string sweep_header(const std::vector<std::string>& paths) {
 std::string sweep_row(const std::vector<std::string>& values, const Variant& point) {
     std::vector<std::string> cells = values;
     cells.emplace_back(status_of(point));
-    if (const std::optional<Result>& result = point.result) {
+    if (const Result* result = point.run ? &point.run->result : nullptr) {
         cells.push_back(std::to_string(result->cycles));
         cells.push_back(fmt::format("{}", rounded(result->iteration_cycles)));
         for (const CoreState kind : kStallStates)

@@ -35,7 +35,7 @@ Strings Json::texts() const {
 Reply invoke(const Strings& arguments) {
     std::ostringstream out;
     std::ostringstream err;
-    const int status = run_command_line(arguments, out, err);
+    const int status = run_command_line(arguments, {out, err});
     return {status, out.str(), err.str()};
 }
 

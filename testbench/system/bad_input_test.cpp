@@ -92,7 +92,7 @@ TEST_F(BadInput, ATileHasOnlySoManyLocksChannelsAndDescriptors) {
 }
 
 TEST_F(BadInput, WhatIsStillToComeIsRefusedByName) {
-    for (const std::string setting : {"allocator=bank_aware", "--trace=vcd"}) {
+    for (const std::string setting : {"allocator=bank_aware", "--case=1"}) {
         EXPECT_THAT(refusal(kGood, {setting}), HasSubstr("not supported yet"));
     }
 }

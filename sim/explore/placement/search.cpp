@@ -14,7 +14,7 @@ bool is_in_a_compute_tile(const BufferSet& set) {
     return set.kind != BufferSet::Kind::shared && set.kind != BufferSet::Kind::reserved;
 }
 
-std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std::string>& keep) {
+std::set<BufferSetId> kept_sets(const Image& image, const std::vector<std::string>& keep) {
     std::set<BufferSetId> kept;
     for (const std::string& pattern : keep) {
         std::vector<std::string> names;
@@ -31,6 +31,11 @@ std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std:
             throw InputError({}, fmt::format("--keep '{}' names no memory", pattern),
                              suggest(pattern, names, "names"));
     }
+    return kept;
+}
+
+std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std::string>& keep) {
+    const std::set<BufferSetId> kept = kept_sets(image, keep);
     std::vector<BufferSetId> movable;
     for (const BufferSetId id : image.sets.ids()) {
         const BufferSet& set = image.sets[id];
@@ -86,16 +91,15 @@ public:
         found_.after = found_.before = evaluate(design_, options_.max_cycles);
         found_.has_nothing_to_go_on = rearranger_.costs().empty();
         budget_ = options_.budget > 0 ? options_.budget : default_budget();
-        score_ = score_of(found_.before, best_);
+        score_ = score_of(found_.before.result, best_);
         seen_.insert(addresses_of(best_));
-        if (found_.before.status == Status::finished && !movable_.empty()) {
+        if (found_.before.result.status == Status::finished && !movable_.empty()) {
             anneal();
             undo_needless_moves(budget_ / 2);
             refine();
             undo_needless_moves(budget_);
         }
-        Diagnostics diagnostics;
-        found_.image = map_design(pinned(design_, image_, best_), diagnostics);
+
         found_.moved = std::get<3>(score_);
         return std::move(found_);
     }
@@ -107,7 +111,7 @@ private:
     // It goes by the work in a run and not by the time, so that every machine finds the same.
     [[nodiscard]] std::uint64_t default_budget() const {
         constexpr std::uint64_t kTileCycles = 100'000'000;
-        const std::uint64_t run = 1 + found_.before.cycles * image_.cores.size();
+        const std::uint64_t run = 1 + found_.before.result.cycles * image_.cores.size();
         return std::clamp<std::uint64_t>(kTileCycles / run, 8, 160);
     }
 
@@ -136,12 +140,12 @@ private:
         ++found_.simulations;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
         Diagnostics().attempt([&] {
-            Result result = evaluate(pinned(design_, image_, plan), options_.max_cycles);
-            const Score score = score_of(result, plan);
-            if (result.status != Status::finished || score >= score_) return;
+            Run run = evaluate(pinned(design_, image_, plan), options_.max_cycles);
+            const Score score = score_of(run.result, plan);
+            if (run.result.status != Status::finished || score >= score_) return;
             score_ = score;
             best_ = plan;
-            found_.after = std::move(result);
+            found_.after = std::move(run);
         });
     }
 
@@ -188,6 +192,14 @@ private:
 };
 
 }  // namespace
+
+std::set<std::string> kept_names(const Image& image, const std::vector<std::string>& keep) {
+    std::set<std::string> names;
+    for (const BufferSetId set : kept_sets(image, keep)) {
+        for (const SetName& name : image.sets[set].names) names.insert(image.name(name.label));
+    }
+    return names;
+}
 
 FoundPlacement find_placement(const Design& design, const SearchOptions& options) {
     Diagnostics diagnostics;

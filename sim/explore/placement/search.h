@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "models/base/image.h"
-#include "sim/analysis/result.h"
+#include "sim/analysis/comparison.h"
 #include "sim/design/design.h"
 
 namespace aiestall {
@@ -18,13 +19,16 @@ struct SearchOptions {
 };
 
 struct FoundPlacement {
-    Result before;
-    Result after;
-    Image image;  ///< That of `after`.
+    Run before;
+    Run after;
     std::uint64_t simulations = 0;
     std::size_t moved = 0;
     bool has_nothing_to_go_on = false;  ///< No two buffers could meet in a bank.
 };
+
+/// Every name of the memory that `keep` names, the other ends of shared buffers too.
+[[nodiscard]] std::set<std::string> kept_names(const Image& image,
+                                               const std::vector<std::string>& keep);
 
 /// Minimises broken constraints, then the period, then memory stall cycles, then the buffers moved.
 /// The design's own placement takes part, so the answer is never worse. If that one does not

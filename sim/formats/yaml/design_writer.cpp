@@ -69,8 +69,7 @@ void write_design(std::ostream& out, const Node& root, const std::string& origin
     std::string one_line = origin;
     std::ranges::replace_if(
         one_line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    out << "# Imported by aiestall from " << one_line
-        << ". docs/design-file.md explains the keys.\n";
+    out << kImportHeading << one_line << ". docs/design-file.md explains the keys.\n";
     for (const Node& part : root.children) {
         if (part.is_absent()) continue;
         const auto comment = kComments.find(part.key);

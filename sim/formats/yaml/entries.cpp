@@ -62,9 +62,7 @@ private:
         if (name.empty() || std::ranges::any_of(name, is_control)) {
             throw InputError(node.key_where, "a name must be one line of text", "choose another");
         }
-        if (name.find('=') != std::string::npos)
-            throw InputError(node.key_where, "a name cannot hold '='",
-                             "--set could not address it; choose another");
+
         return name;
     }
 

@@ -82,6 +82,19 @@ std::string first_name(Node& map, const std::string& path, const Level& level) {
     return path.substr(0, path.find('.'));
 }
 
+/// The first `=` that is no part of a name in the design.
+std::size_t end_of_path(std::string setting, const Node& design) {
+    for (const Node& section : design.children) {
+        for (const Node& entry : section.children) {
+            if (entry.key.find('=') == std::string::npos) continue;
+            const std::size_t at = setting.find('.' + entry.key);
+            if (at < setting.find('='))
+                setting.replace(at + 1, entry.key.size(), entry.key.size(), ' ');
+        }
+    }
+    return setting.find('=');
+}
+
 void set_value(Node& parent, const std::string& path, Node value, const Level& level) {
     const Location where{value.where.file, 1, 1};
     const std::string name = first_name(parent, path, level);
@@ -129,7 +142,7 @@ void apply_overlay(Node& design, const Node& overlay) {
 void merge_entry(Node& entry, const Node& overlay) { merge_members(entry, overlay, {"", 2}); }
 
 void apply_setting(Node& design, const std::string& setting, Diagnostics& diagnostics) {
-    const std::size_t equals = setting.find('=');
+    const std::size_t equals = end_of_path(setting, design);
     const std::string path(trim(setting.substr(0, equals)));
     const std::string source = std::string(kSettingPrefix) + path;
     if (equals == std::string::npos || trim(setting.substr(equals + 1)).empty()) {

@@ -24,6 +24,14 @@ public:
         const LinkId first = open_link();
         add_end(first, image_.flows[flow_].source, route_.crossings.front().at);
         cross(0, first);
+        const auto place = [&](std::size_t crossing) {
+            const SwitchGrid::Switch at = route_.crossings[crossing].at;
+            return std::array{static_cast<int>(at % device_.columns),
+                              static_cast<int>(at / device_.columns)};
+        };
+        for (std::size_t crossing = 1; crossing < route_.crossings.size(); ++crossing)
+            image_.flows[flow_].steps.push_back(
+                {place(route_.crossings[crossing].parent), place(crossing)});
     }
 
 private:

@@ -1,0 +1,16 @@
+version: 1
+device: vck190
+iterations: 1
+functions:
+  add:
+    ports:
+      a: {kind: table, bytes: 2048}
+      b: {kind: table, bytes: 2048}
+    program:
+      - loop: 64
+        do: [load a; load b; mac]
+kernels:
+  k: {function: add, tile: [24, 0]}
+place:
+  k.a: {bank: 0}
+  k.b: {bank: 0}

@@ -1,0 +1,2 @@
+place:
+  k.b: {address: 0x0810}

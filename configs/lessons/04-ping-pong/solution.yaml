@@ -1,0 +1,2 @@
+place:
+  k.in: [{bank: 0}, {bank: 1}]

@@ -1,0 +1,17 @@
+version: 1
+device: vck190
+iterations: 1
+functions:
+  spiller:
+    ports:
+      a: {kind: table, bytes: 2048}
+      b: {kind: table, bytes: 2048}
+    program:
+      - loop: 64
+        do: [load a; load b; store stack step=0, load stack step=0; mac]
+kernels:
+  k: {function: spiller, tile: [24, 0]}
+place:
+  k.a: {bank: 0}
+  k.b: {bank: 1}
+  k.system: {bank: 0}

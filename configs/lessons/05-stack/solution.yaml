@@ -1,0 +1,2 @@
+place:
+  k.system: {bank: 2}

@@ -1,0 +1,14 @@
+version: 1
+device: vck190
+iterations: 1
+functions:
+  butterfly:
+    ports:
+      x: {kind: table, bytes: 4096}
+    pointers:
+      upper: {into: x, at: 2048}
+    program:
+      - loop: 64
+        schedule: [load x, load upper, mac, mac]
+kernels:
+  k: {function: butterfly, tile: [24, 0]}

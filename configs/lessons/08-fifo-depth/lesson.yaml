@@ -1,0 +1,14 @@
+title: FIFO depth and deadlock
+intro: >
+  A stream holds only the words that fit in the switches on its route. Once it is full, its writer
+  stalls. Here the sender writes its data and then their sum, but the receiver wants the sum first.
+question: Does the run end as `finished`, or as `deadlock`?
+answer: status
+explanation: >
+  The route of `data` holds {deadlock/0/depth} words, fewer than the sender writes. So the sender waits
+  for room, and never gets to the sum; the receiver waits for the sum, and never makes room. Nothing moves after
+  {cycles} cycles. On a board this is a time-out, and moving either kernel to another tile can make it
+  come or go, since a longer route holds more.
+exercise: Give one net a `fifo_depth`, in words, so that the run finishes. `aiestall fifos` can check your figure.
+may_change: [nets.*.fifo_depth]
+timeline: true

@@ -1,0 +1,2 @@
+nets:
+  data: {fifo_depth: 32}

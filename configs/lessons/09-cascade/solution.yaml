@@ -1,0 +1,2 @@
+io:
+  source: {bits: 128}

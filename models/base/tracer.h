@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/base/counters.h"
+
+namespace aiestall {
+
+/// From `cycle` on a core or a DMA channel is in `state`. A channel is `executing` while it moves
+/// words, in the `wrapper` while it sets a descriptor up, and `done` while it has no task.
+struct StateChange {
+    Cycle cycle = 0;
+    AgentId agent;
+    CoreState state = CoreState::done;
+    KernelId kernel;  ///< On a core, the kernel that the cycles count for.
+};
+
+/// One access before the arbiters in one cycle, and what came of it.
+struct BankAccess {
+    Cycle cycle = 0;
+    AgentId agent;
+    KernelId kernel;  ///< None for a DMA channel.
+    RegionId region;
+    Bytes address = 0;
+    std::uint64_t position = 0;  ///< The index of a core's bundle in its program.
+    std::uint16_t asked = 0;     ///< One or two physical banks.
+    std::uint16_t refused = 0;
+    std::uint8_t port = 0;  ///< At the arbiters.
+    /// For the lowest and the highest bank of `asked`, the port that it served last before.
+    std::array<std::uint8_t, 2> served_last{};
+    bool writes = false;
+};
+
+/// Sees every cycle in detail, and never alters timing. A change is told in its cycle or in the one
+/// before, an access in its own. Of one agent's changes for one cycle the last holds.
+class Tracer {
+public:
+    virtual ~Tracer() = default;
+
+    virtual void changed(const StateChange& change) = 0;
+    virtual void accessed(const BankAccess& access) = 0;
+    /// The first cycle from `now` on that it must see. At `kNever` the run may stop.
+    [[nodiscard]] virtual Cycle next_wanted(Cycle now) const = 0;
+};
+
+}  // namespace aiestall

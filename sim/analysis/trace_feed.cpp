@@ -1,0 +1,128 @@
+#include "sim/analysis/trace_feed.h"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/analysis/stall_log.h"
+
+namespace aiestall {
+
+Lanes::Lanes(const Image& image)
+    : agents_(agents_by_tile(image)), numbers_(agents_.size()), cores_(image.cores.size()) {
+    for (std::uint32_t lane = 0; lane < agents_.size(); ++lane) {
+        const AgentId agent = agents_[lane];
+        numbers_[agent.core() ? agent.index : cores_ + agent.index] = lane;
+    }
+}
+
+TraceFeed::TraceFeed(const Image& image, const std::vector<TraceSink*>& sinks)
+    : image_(image), lanes_(image) {
+    for (TraceSink* sink : sinks) listeners_.push_back({sink});
+    for (const AgentId agent : lanes_.agents()) {
+        const CoreId core = agent.core();
+        states_.push_back({0, agent, core ? CoreState::wrapper : CoreState::done,
+                           core ? image.cores[core].kernels.front() : KernelId{}});
+    }
+    std::map<Tile, std::uint32_t> ranks;
+    for (const Buffer& buffer : image.buffers) ranks[buffer.tile];
+    std::uint32_t rank = 0;
+    for (auto& entry : ranks) entry.second = rank++;
+    for (const Region& region : image.regions)
+        memory_ranks_.push_back(ranks[image.buffers[region.buffer].tile]);
+}
+
+Cycle TraceFeed::next_wanted(Cycle now) const {
+    Cycle next = kNever;
+    for (const Listener& listener : listeners_)
+        next = std::min(next, listener.sink->next_wanted(now));
+    return next;
+}
+
+TraceFeed::Pending& TraceFeed::pending_at(Cycle cycle) {
+    Pending& pending = pending_[cycle % 2];
+    if (pending.is_open && pending.moment.cycle == cycle) return pending;
+    // Whoever tells of this cycle is in it or in the one before, so earlier ones are complete.
+    if (cycle > 0) flush_before(cycle - 1);
+    pending.is_open = true;
+    pending.moment.cycle = cycle;
+    pending.keeps_accesses = std::ranges::any_of(listeners_, [&](const Listener& listener) {
+        return listener.sink->next_wanted(cycle) == cycle && listener.sink->wants_accesses(cycle);
+    });
+    return pending;
+}
+
+void TraceFeed::changed(const StateChange& change) {
+    pending_at(change.cycle).moment.changes.push_back(change);
+}
+
+void TraceFeed::accessed(const BankAccess& access) {
+    Pending& pending = pending_at(access.cycle);
+    if (pending.keeps_accesses) pending.moment.accesses.push_back(access);
+}
+
+void TraceFeed::flush_before(Cycle cycle) {
+    const std::size_t older = pending_[0].moment.cycle <= pending_[1].moment.cycle ? 0 : 1;
+    for (Pending* pending : {&pending_[older], &pending_[1 - older]}) {
+        if (!pending->is_open || pending->moment.cycle >= cycle) continue;
+        deliver(pending->moment);
+        pending->is_open = false;
+        pending->moment.changes.clear();
+        pending->moment.accesses.clear();
+    }
+}
+
+void TraceFeed::open_stretch(Listener& listener, Moment moment) const {
+    moment.changes = states_;
+    for (StateChange& change : moment.changes) change.cycle = moment.cycle;
+    listener.sink->take(moment);
+    listener.is_in_stretch = true;
+    listener.next = moment.cycle + 1;
+}
+
+void TraceFeed::open_quiet_stretches(Cycle cycle) {
+    for (Listener& listener : listeners_) {
+        const Cycle wanted = listener.sink->next_wanted(listener.next);
+        listener.is_in_stretch = listener.is_in_stretch && wanted == listener.next;
+        if (!listener.is_in_stretch && wanted < cycle) open_stretch(listener, {wanted});
+    }
+}
+
+void TraceFeed::deliver(Moment& moment) {
+    open_quiet_stretches(moment.cycle);
+
+    std::vector<StateChange>& changes = moment.changes;
+    const auto lane_of = [&](const StateChange& change) { return lanes_.of(change.agent); };
+    if (!std::ranges::is_sorted(changes, {}, lane_of))
+        std::ranges::stable_sort(changes, {}, lane_of);
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < changes.size(); ++index) {
+        const StateChange change = changes[index];
+        if (index + 1 < changes.size() && changes[index + 1].agent == change.agent) continue;
+        StateChange& state = states_[lane_of(change)];
+        if (state.state != change.state || state.kernel != change.kernel)
+            changes[kept++] = state = change;
+    }
+    changes.resize(kept);
+    std::ranges::stable_sort(moment.accesses, {}, [&](const BankAccess& access) {
+        return std::pair(memory_ranks_[access.region.index], access.port);
+    });
+
+    for (Listener& listener : listeners_) {
+        if (listener.sink->next_wanted(moment.cycle) != moment.cycle) {
+            listener.is_in_stretch = false;
+        } else if (!listener.is_in_stretch) {
+            open_stretch(listener, moment);
+        } else if (!changes.empty() || !moment.accesses.empty()) {
+            listener.sink->take(moment);
+        }
+        listener.next = moment.cycle + 1;
+    }
+}
+
+void TraceFeed::finish(Cycle end) {
+    flush_before(end);
+    open_quiet_stretches(end);
+    for (const Listener& listener : listeners_) listener.sink->finish(end);
+}
+
+}  // namespace aiestall

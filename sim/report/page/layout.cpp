@@ -1,0 +1,106 @@
+// What a page knows of the device, the programs and the advice, beside the summary.
+
+#include <fmt/format.h>
+
+#include "sim/design/listing.h"
+#include "sim/report/page/parts.h"
+
+namespace aiestall {
+namespace {
+
+void write_memory(JsonWriter& json, const MemoryShape& memory) {
+    json.object([&] {
+        json.member("bytes", memory.bytes).member("banks", memory.banks);
+        json.member("interleave", memory.interleave).member("width", memory.bank_width);
+    });
+}
+
+void write_device(JsonWriter& json, const Device& device) {
+    json.key("device").object([&] {
+        json.member("columns", device.columns).member("rows", device.rows);
+        json.member("memoryRows", device.memory_tile_rows).member("mhz", device.clock.megahertz());
+        json.member("corePriority", device.arbitration == Arbitration::core_priority);
+        write_memory(json.key("memory"), device.compute_tile.memory);
+        write_memory(json.key("memoryTile"), device.memory_tile.memory);
+    });
+}
+
+void write_function(JsonWriter& json, const Function& function) {
+    const std::vector<ListedLine> lines = lines_of(function);
+    json.key("lines").objects(lines, [&](const ListedLine& line) {
+        json.member("instruction", line.instruction).member("depth", line.depth);
+        json.member("text", line.text)
+            .member("where", function.code[line.instruction].where.text());
+        if (line.pc) json.member("pc", *line.pc);
+    });
+}
+
+void write_kernel(JsonWriter& json, const Kernel& kernel, const KernelResult& result) {
+    json.member("name", result.name).member("function", kernel.function.index);
+    json.key("memoryStalls").object([&] {
+        for (const auto& [instruction, cycles] : result.memory_stalls)
+            json.member(std::to_string(instruction), cycles);
+    });
+    json.key("waits").object([&] {
+        const std::vector<Cycle>& waits = result.counters.waits_by_instruction;
+        for (std::size_t instruction = 0; instruction < waits.size(); ++instruction) {
+            if (waits[instruction] > 0)
+                json.member(std::to_string(instruction), waits[instruction]);
+        }
+    });
+}
+
+}  // namespace
+
+std::string tile_key(Tile tile) {
+    return fmt::format("{}[{},{}]", tile.is_compute() ? "" : "M", tile.column, tile.row);
+}
+
+void write_layout(JsonWriter& json, const Image& image, const Result& result) {
+    write_device(json, image.device);
+    json.member("hasPeriod", result.has_period).member("pace", result.bottleneck.reason);
+    json.key("functions").objects(image.functions, [&](const Function& function) {
+        write_function(json, function);
+    });
+    json.key("kernels").objects(image.kernels.ids(), [&](KernelId id) {
+        write_kernel(json, image.kernels[id], result.kernels[id.index]);
+    });
+    json.key("advice").objects(result.advice, [&](const Advice& advice) {
+        json.member("problem", advice.problem).member("cure", advice.cure);
+        json.member("command", advice.command_line()).member("vitis", advice.in_vitis);
+    });
+    json.key("statics").list(result.statics,
+                             [&](const BufferResult& part) { json.value(part.name); });
+    json.key("routes").objects(image.flows, [&](const Flow& flow) {
+        json.member("net", image.name(flow.label));
+        json.key("steps").list(flow.steps, [&](const RouteStep& step) {
+            json.values(std::array{step.from[0], step.from[1], step.to[0], step.to[1]});
+        });
+    });
+}
+
+void write_bandwidth(JsonWriter& json, const Image& image, const Result& result,
+                     const StallLog& log) {
+    constexpr std::uint64_t kMostPoints = 1000;
+    const std::uint64_t windows = std::min(result.ddr_windows(), log.most_ddr_windows());
+    const std::uint64_t merged = std::max<std::uint64_t>(divide_up(windows, kMostPoints), 1);
+    const std::uint64_t window_ns = merged * result.ddr_window_ns;
+    json.member("bandwidthWindowNs", window_ns).key("bandwidth").object([&] {
+        for (const ControllerId id : image.device.controllers.ids()) {
+            const Controller& controller = image.device.controllers[id];
+            if (controller.memory.name.empty()) continue;
+            const auto rate = [&](std::uint64_t columns) {
+                return static_cast<double>(columns * controller.memory.column_bytes) /
+                       static_cast<double>(window_ns);
+            };
+            std::vector<BandwidthLog::Counts> points;
+            for (std::uint64_t point = 0; point < divide_up(windows, merged); ++point)
+                points.push_back(log.bandwidth().in_window(id.index, window_ns, point));
+            json.key(controller.name).list(points, [&](const BandwidthLog::Counts& counts) {
+                json.values(std::array{rate(counts[0]), rate(counts[1])});
+            });
+        }
+    });
+}
+
+}  // namespace aiestall

@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <sstream>
+
+#include "sim/report/check_report.h"
+#include "sim/report/comparison_report.h"
+#include "sim/report/page/parts.h"
+#include "sim/report/summary_json.h"
+
+namespace aiestall {
+namespace {
+
+// Beside a million records, these keep a page well under 20 MB.
+constexpr std::size_t kMostChanges = 1'000'000;
+constexpr std::size_t kMostAccesses = 200'000;
+constexpr std::size_t kConflictsWithEvents = 50;
+constexpr Cycle kCyclesAroundAConflict = 64;
+
+void write_page(std::ostream& out, const std::string& title, const char* command,
+                const std::function<void(JsonWriter&)>& write_runs) {
+    std::ostringstream data;
+    {
+        JsonWriter json(data, JsonWriter::Layout::compact);
+        json.object([&] {
+            write_runs(json.member("title", title).member("command", command).key("runs"));
+        });
+    }
+    // With no `<` in it, no name can end the element.
+    out << page_head(title) << "<noscript>This page needs JavaScript.</noscript>\n"
+        << R"(<script type="application/json" id="data">)"
+        << boost::replace_all_copy(data.str(), "<", "\\u003c") << "</script>\n<script>"
+        << kPageScript << "</script>\n</body></html>\n";
+}
+
+/// Everything that needs no records.
+PageGraph write_outline(JsonWriter& json, const Image& image, const Result& result) {
+    write_summary(json.key("summary"), result);
+    write_layout(json, image, result);
+    PageGraph graph(image);
+    graph.write(json);
+    return graph;
+}
+
+}  // namespace
+
+std::string html_text(const std::string& text) {
+    std::string escaped;
+    for (const char letter : text) {
+        if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
+            escaped += letter;
+        } else {
+            escaped += fmt::format("&#{};", static_cast<int>(letter));
+        }
+    }
+    return escaped;
+}
+
+std::string page_head(const std::string& title) {
+    return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,"><title>{} - aiestall</title>
+<style>{}</style></head><body>
+)",
+                       html_text(title), kPageStyle);
+}
+
+std::deque<Excerpt> page_excerpts(const Image& image, const Result& result, CycleRange window) {
+    std::deque<Excerpt> excerpts;
+    excerpts.emplace_back(image, Excerpt::Scope{window, {}, kMostChanges, kMostAccesses});
+    for (const std::vector<Conflict>* conflicts : {&result.conflicts, &result.dma_conflicts}) {
+        for (std::size_t rank = 0; rank < std::min(conflicts->size(), kConflictsWithEvents); ++rank)
+            excerpts.emplace_back(image, scope_around((*conflicts)[rank], kCyclesAroundAConflict));
+    }
+    return excerpts;
+}
+
+void write_run_page(std::ostream& out, const std::string& title, const Image& image,
+                    const Result& result, const StallLog& log,
+                    const std::deque<Excerpt>& excerpts) {
+    write_page(out, title, "run", [&](JsonWriter& json) {
+        json.objects(std::array{title}, [&](const std::string& name) {
+            const PageGraph graph = write_outline(json.member("name", name), image, result);
+            write_records(json, image, log, graph);
+            write_excerpts(json, image, excerpts);
+            write_bandwidth(json, image, result, log);
+        });
+    });
+}
+
+void write_check_page(std::ostream& out, const std::string& title, const Image& image,
+                      const CheckResult& result) {
+    write_page(out, title, "check", [&](JsonWriter& json) {
+        json.objects(std::array{title}, [&](const std::string& name) {
+            write_check(json.member("name", name).key("check"), result);
+            write_summary(json.key("summary"), result.layout);
+            write_layout(json, image, result.layout);
+            if (result.is_legal) PageGraph(image).write(json);
+        });
+    });
+}
+
+void write_comparison_page(std::ostream& out, const std::string& title,
+                           const std::vector<Variant>& variants) {
+    write_page(out, title, "compare", [&](JsonWriter& json) {
+        json.objects(variants, [&](const Variant& variant) {
+            json.member("name", variant.name).member("fault", variant.fault);
+            if (variant.run) write_outline(json, variant.run->image, variant.run->result);
+        });
+    });
+}
+
+}  // namespace aiestall

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+#include <ostream>
+
+#include "sim/analysis/check.h"
+#include "sim/analysis/comparison.h"
+#include "sim/analysis/excerpt.h"
+#include "sim/analysis/stall_log.h"
+
+namespace aiestall {
+
+// `report.html`: one file with its data, its style and its script. web/src/data.ts describes the
+// data from the other side.
+
+inline constexpr const char* kPageFile = "report.html";
+
+/// What a run's page shows cycle by cycle, still empty: first as much of `window` as fits, then the
+/// cycles around each of the costliest conflicts.
+[[nodiscard]] std::deque<Excerpt> page_excerpts(const Image& image, const Result& result,
+                                                CycleRange window);
+
+void write_run_page(std::ostream& out, const std::string& title, const Image& image,
+                    const Result& result, const StallLog& log, const std::deque<Excerpt>& excerpts);
+void write_check_page(std::ostream& out, const std::string& title, const Image& image,
+                      const CheckResult& result);
+void write_comparison_page(std::ostream& out, const std::string& title,
+                           const std::vector<Variant>& variants);
+
+/// The start of a page of ours, up to its body.
+[[nodiscard]] std::string page_head(const std::string& title);
+/// For an element's content or a quoted attribute.
+[[nodiscard]] std::string html_text(const std::string& text);
+
+}  // namespace aiestall

@@ -1,0 +1,224 @@
+import type { Conflict, Finding, KernelSummary } from "../data";
+import type { Focus } from "../model/focus";
+import { keyOf, type Run } from "../model/run";
+import * as controls from "../ui/controls";
+import { h, redraw, svg, type Child } from "../ui/dom";
+import { counted, decimal, duration, percent, shortened, whole } from "../ui/format";
+import { Table, type Column } from "../ui/table";
+import type { View } from "./view";
+
+const MOST_ROWS = 50;
+
+export function card(title: string, figure: Child, note: Child, isBad = false): HTMLElement {
+  return h(
+    "div",
+    { class: isBad ? "card bad" : "card", role: "group", "aria-label": title },
+    h("small", {}, title),
+    h("strong", {}, figure),
+    h("span", {}, note),
+  );
+}
+
+function section(title: string, ...children: Child[]): HTMLElement {
+  return h("section", { "aria-label": title }, h("h2", {}, title), children);
+}
+
+function headline(run: Run): HTMLElement {
+  const { summary, data } = run;
+  const time = (cycles: number) => duration(cycles * summary.cycle_ps);
+  const ending = { finished: "Finished in", deadlock: "Deadlock after", cycle_limit: "Stopped at" };
+  const hangs = summary.status === "deadlock";
+  const stalled = run.total("memory");
+  const cores = [...run.tiles.values()].filter((tile) => tile.kernels.length).length;
+  const bytes = Object.values(summary.io).reduce((sum, io) => sum + io.bytes, 0);
+  return h(
+    "div",
+    { class: "cards" },
+    card(
+      ending[summary.status],
+      counted(summary.cycles, "cycle"),
+      `${time(summary.cycles)} on ${summary.device} at ${data.device.mhz} MHz`,
+      summary.status !== "finished",
+    ),
+    !hangs &&
+      cores > 0 &&
+      data.hasPeriod &&
+      card(
+        "Throughput",
+        `${decimal(summary.iteration_cycles)} cycles`,
+        `an iteration (${time(summary.iteration_cycles)}), over ${whole(summary.iterations)}`,
+      ),
+    cores === 0 &&
+      card(
+        "Throughput",
+        `${decimal((1e6 * bytes) / (summary.cycles * summary.cycle_ps))} MB/s`,
+        "through all ports, over the whole run",
+      ),
+    !hangs && card("Bottleneck", controls.nameLink(run, summary.bottleneck), data.pace),
+    cores > 0 &&
+      card(
+        "Memory stalls",
+        counted(stalled, "cycle"),
+        `${decimal(percent(stalled, cores * summary.cycles))} % of the cores' time`,
+      ),
+  );
+}
+
+function chainOfCauses(run: Run): Child {
+  const { causes, root_cause, status, bottleneck } = run.summary;
+  if (status === "deadlock" || run.kernels.size === 0) return false;
+  if (causes.length === 0)
+    return section("Chain of causes", `No core's largest wait leads to ${bottleneck}.`);
+  const steps = causes.map((cause) => [
+    h("li", { class: "party" }, controls.nameLink(run, cause.waiter)),
+    h(
+      "li",
+      { class: "wait" },
+      h("span", {}, `waits on a ${cause.kind}`),
+      h("small", {}, counted(cause.cycles, "cycle")),
+    ),
+  ]);
+  const culprit = controls.nameLink(run, causes[causes.length - 1].waits_for);
+  return section(
+    "Chain of causes",
+    h("p", {}, root_cause || "No core waits for much of the run. The largest wait is this one."),
+    h("ol", { class: "chain" }, steps, h("li", { class: "party culprit" }, culprit)),
+  );
+}
+
+function ringDrawing(run: Run): Child {
+  const waits = run.summary.deadlock.slice(0, 12);
+  const names = [...new Set(waits.flatMap((wait) => [wait.waiter, wait.waits_for || "nobody"]))];
+  const place = (turns: number, radius: number) => {
+    const angle = Math.PI + (2 * Math.PI * turns) / names.length;
+    return [300 + 2 * radius * Math.cos(angle), 130 + radius * Math.sin(angle)];
+  };
+  const arrows = waits.map((wait) => {
+    const from = names.indexOf(wait.waiter);
+    const ahead = (names.indexOf(wait.waits_for || "nobody") - from + names.length) % names.length;
+    const gap = names.length / 22;
+    const span = (ahead || names.length) - 2 * gap;
+    const points = [...Array(25).keys()].map((step) => place(from + gap + (span * step) / 24, 95));
+    const [x, y] = place(from + gap + span / 2, 113);
+    return [
+      svg("polyline", { class: "edge stalled", points: points.join(" ") }),
+      svg("text", { x, y, class: "note" }, `on ${shortened(wait.on, 30)}`),
+    ];
+  });
+  const boxes = names.map((name, index) => {
+    const [x, y] = place(index, 95);
+    const box = svg("rect", { x: x - 60, y: y - 15, width: 120, height: 30, rx: 6 });
+    return svg("g", { class: "node kernel" }, box, svg("text", { x, y }, shortened(name, 16)));
+  });
+  return svg("svg", { class: "ring", viewBox: "0 0 600 260", role: "img" }, arrows, boxes);
+}
+
+function ringOfWaits(run: Run): Child {
+  const { deadlock, also_blocked } = run.summary;
+  if (deadlock.length === 0) return false;
+  const isRing = deadlock.some((wait) => wait.kind === "ring");
+  const item = (wait: (typeof deadlock)[number]) =>
+    h("li", {}, controls.nameLink(run, wait.waiter), wait.reason.slice(wait.waiter.length));
+  return section(
+    isRing ? "Ring of waits" : "The waits end at something that has finished",
+    ringDrawing(run),
+    h("ul", {}, deadlock.map(item)),
+    also_blocked.length > 0 && h("p", {}, "Held up too: ", controls.nameLinks(run, also_blocked)),
+  );
+}
+
+function advice(run: Run): Child {
+  const items = run.data.advice.map(({ problem, cure, command, vitis }) =>
+    h(
+      "li",
+      {},
+      `${problem} ${cure}`,
+      command !== "" && h("pre", {}, command),
+      vitis !== "" && h("p", { class: "muted" }, "In Vitis: ", h("code", {}, vitis)),
+    ),
+  );
+  return items.length > 0 && section("Advice", h("ol", { class: "advice" }, items));
+}
+
+export function findings(run: Run): Child {
+  const item = (finding: Finding) =>
+    h(
+      "li",
+      {},
+      h("b", { class: finding.severity }, `${finding.severity}: `),
+      finding.message,
+      h("div", { class: "muted" }, [finding.where, finding.hint].filter(Boolean).join(" · ")),
+    );
+  const all = run.summary.findings;
+  return all.length > 0 && section("Findings", h("ul", {}, all.map(item)));
+}
+
+/** In a narrow table, a conflict's memory and whether it is curable are left out. */
+export function conflictTable(run: Run, isNarrow = false): Table<Conflict> {
+  const events = (conflict: Conflict) =>
+    controls.probe("Events", controls.conflictSelection(conflict), { view: "events" });
+  const columns: Column<Conflict>[] = [
+    { title: "Stall cycles", value: (conflict) => conflict.stall_cycles },
+    { title: "Who", value: controls.rivalsOf },
+    { title: "Memory", value: keyOf, cell: (conflict) => controls.tileLink(keyOf(conflict)) },
+    { title: "Bank", value: (conflict) => conflict.bank },
+    { title: "Buffers", cell: (conflict) => controls.nameLinks(run, conflict.buffers) },
+    { title: "Curable", value: (conflict) => (conflict.curable ? "yes" : "no") },
+    ...(run.excerpts.length ? [{ title: "First seen", cell: events }] : []),
+  ];
+  const fits = ({ title }: Column<Conflict>) => !isNarrow || !["Memory", "Curable"].includes(title);
+  return new Table("Conflicts", columns.filter(fits));
+}
+
+function cutTitle(title: string, count: number): string {
+  return count > MOST_ROWS ? `${title} (${MOST_ROWS} of ${whole(count)})` : title;
+}
+
+export function overview(run: Run): View {
+  const element = h("div", { class: "sheet" });
+  const { summary } = run;
+  const conflicts = conflictTable(run);
+  const kernels = new Table<[string, KernelSummary]>("Kernels", [
+    {
+      title: "Kernel",
+      value: ([name]) => name,
+      cell: ([name, kernel]) => [controls.nameLink(run, name), kernel.assumed && " (assumed)"],
+    },
+    { title: "Tile", cell: ([, kernel]) => controls.tileLink(keyOf(kernel)) },
+    { title: "Calls", value: ([, kernel]) => kernel.calls },
+    { title: "Cycles a call", value: ([, kernel]) => kernel.cycles_per_call },
+    { title: "Time by state", cell: ([, one]) => controls.stateBar(one.cycles, summary.cycles) },
+  ]);
+  const ports = new Table<[string, (typeof summary.io)[string]]>("Ports", [
+    { title: "Port", value: ([name]) => name },
+    { title: "Bytes", value: ([, io]) => io.bytes },
+    { title: "MB/s", value: ([, io]) => io.mb_per_s, cell: ([, io]) => decimal(io.mb_per_s) },
+  ]);
+  const worst = [...run.kernels].sort(([, a], [, b]) => b.cycles.memory - a.cycles.memory);
+  const io = Object.entries(summary.io);
+  const update = (focus: Focus) => {
+    const isInFocus = (conflict: Conflict) =>
+      conflict.buffers.some((name) => focus.buffers.includes(name));
+    redraw(
+      element,
+      headline(run),
+      ringOfWaits(run),
+      chainOfCauses(run),
+      advice(run),
+      findings(run),
+      summary.conflicts.length > 0 &&
+        section(
+          cutTitle("Bank conflicts", summary.conflicts.length),
+          conflicts.show(summary.conflicts.slice(0, MOST_ROWS), isInFocus),
+        ),
+      worst.length > 0 &&
+        section(
+          cutTitle("Kernels", worst.length),
+          controls.legend(),
+          kernels.show(worst.slice(0, MOST_ROWS), ([name]) => name === focus.kernel),
+        ),
+      io.length > 0 && section("Ports", ports.show(io)),
+    );
+  };
+  return { element, update: (_, focus) => update(focus) };
+}
