@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(aiestall VERSION 0.1.0 DESCRIPTION "A stall simulator for AMD AI Engines" LANGUAGES CXX)
+project(aiestall VERSION 0.2.0 DESCRIPTION "A stall simulator for AMD AI Engines" LANGUAGES CXX)
 
 option(AIESTALL_TESTS "Build the tests" OFF)
 option(AIESTALL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(AIESTALL_FUZZ "Build the fuzzer; needs clang, and AIESTALL_SANITIZE" OFF)
 option(AIESTALL_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,8 +29,13 @@ foreach(folder configs kernels)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/aiestall/${folder}
          SYMBOLIC)
 endforeach()
-install(TARGETS aiestall DESTINATION bin)
-install(DIRECTORY configs kernels DESTINATION share/aiestall)
+include(cmake/install.cmake)
+
+if(AIESTALL_FUZZ)
+    add_executable(aiestall_fuzz testbench/fuzz/main.cpp testbench/fuzz/targets.cpp)
+    target_link_libraries(aiestall_fuzz PRIVATE aiestall_formats aiestall_mapping -fsanitize=fuzzer)
+    target_compile_definitions(aiestall_fuzz PRIVATE AIESTALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()
 
 if(AIESTALL_TESTS)
     enable_testing()

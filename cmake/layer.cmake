@@ -1,8 +1,8 @@
 add_library(aiestall_options INTERFACE)
-target_include_directories(aiestall_options INTERFACE ${PROJECT_SOURCE_DIR})
+
 target_compile_options(aiestall_options INTERFACE
     -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-    $<$<BOOL:${AIESTALL_WERROR}>:-Werror>)
+    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${AIESTALL_WERROR}>:-Werror>)
 # g++ 12 sees overlapping copies in `"text" + std::string` where there are none (GCC bug 105651).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(aiestall_options INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
@@ -14,20 +14,28 @@ if(AIESTALL_SANITIZE)
     target_link_options(aiestall_options INTERFACE ${sanitizers})
 endif()
 
-include(CheckIPOSupported)
-check_ipo_supported(RESULT AIESTALL_HAS_LTO)
+# Parsing these again for every file would be a third of the build.
+set(AIESTALL_COMMON_HEADERS <algorithm> <deque> <filesystem> <functional> <map> <memory> <optional>
+    <ostream> <set> <string> <variant> <vector>)
+
+
 
 # aiestall_layer(NAME [HOT] [PUBLIC libraries] [PRIVATE libraries])
-# Builds the sources under ./NAME as the library aiestall_NAME. HOT layers run every cycle, and
-# get link-time optimisation.
+# Builds the sources under ./NAME as the library aiestall_NAME. A HOT layer runs every cycle, and is
+# compiled as one file, so that calls inside it can be inlined. Link-time optimisation would tie the
+# installed libraries to one version of the compiler.
 function(aiestall_layer name)
     cmake_parse_arguments(LAYER "HOT" "" "PUBLIC;PRIVATE" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     add_library(aiestall_${name} STATIC ${sources})
-    target_link_libraries(aiestall_${name} PUBLIC aiestall_options ${LAYER_PUBLIC}
+    target_link_libraries(aiestall_${name} PUBLIC $<BUILD_INTERFACE:aiestall_options> ${LAYER_PUBLIC}
                           PRIVATE ${LAYER_PRIVATE})
-    if(LAYER_HOT AND AIESTALL_HAS_LTO)
-        set_target_properties(aiestall_${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+    target_include_directories(aiestall_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+    target_compile_features(aiestall_${name} PUBLIC cxx_std_20)
+    if(LAYER_HOT AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+        set_target_properties(aiestall_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    elseif(NOT name MATCHES "^(base|api)$")
+        target_precompile_headers(aiestall_${name} PRIVATE ${AIESTALL_COMMON_HEADERS})
     endif()
 endfunction()

@@ -9,7 +9,7 @@ from pathlib import Path
 LAYERS = [
     "models/base", "models/clock", "models/stream", "models/tile", "models/ddr",
     "sim/design", "sim/mapping", "sim/formats", "sim/engine", "sim/analysis",
-    "sim/report", "sim/explore", "sim/cli",
+    "sim/report", "sim/explore", "sim/api", "sim/cli",
 ]
 SYSTEMC_LAYERS = {"models/clock", "models/stream", "models/tile", "models/ddr", "sim/engine"}
 # These work on the Image and its names, so that they serve input that has no graph.

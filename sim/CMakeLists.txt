@@ -1,17 +1,29 @@
-aiestall_layer(design PUBLIC aiestall_base fmt::fmt PRIVATE Boost::headers)
-aiestall_layer(mapping PUBLIC aiestall_design PRIVATE Boost::headers)
-aiestall_layer(formats PUBLIC aiestall_design PRIVATE Boost::headers yaml-cpp)
-aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr spdlog::spdlog)
+list(APPEND AIESTALL_COMMON_HEADERS <fmt/format.h>)
+# Boost's parts are all headers, so a program that links the installed layers does not need it.
+set(boost $<BUILD_INTERFACE:Boost::headers>)
+aiestall_layer(design PUBLIC aiestall_base fmt::fmt PRIVATE ${boost})
+aiestall_layer(mapping PUBLIC aiestall_design PRIVATE ${boost})
+aiestall_layer(formats PUBLIC aiestall_design PRIVATE ${boost} yaml-cpp)
+aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr ${boost} spdlog::spdlog)
 aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping)
-aiestall_layer(report PUBLIC aiestall_analysis PRIVATE Boost::headers ZLIB::ZLIB)
+aiestall_layer(report PUBLIC aiestall_analysis PRIVATE ${boost} ZLIB::ZLIB)
 aiestall_layer(explore PUBLIC aiestall_report aiestall_formats)
-aiestall_layer(cli PUBLIC aiestall_explore PRIVATE Boost::headers spdlog::spdlog)
+aiestall_layer(cli PUBLIC aiestall_explore PRIVATE ${boost} spdlog::spdlog)
+aiestall_layer(api PRIVATE aiestall_explore)
 include(${PROJECT_SOURCE_DIR}/cmake/page.cmake)
 
 target_include_directories(aiestall_formats SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_include_directories(aiestall_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_include_directories(aiestall_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_compile_definitions(aiestall_api
+    INTERFACE $<INSTALL_INTERFACE:AIESTALL_DATA_FOLDER="$<INSTALL_PREFIX>/share/aiestall">)
 target_compile_definitions(aiestall_cli PRIVATE AIESTALL_VERSION="${PROJECT_VERSION}")
 
 add_executable(aiestall cli/main.cpp)
 target_link_libraries(aiestall PRIVATE aiestall_cli)
+# Installing needs the library too, and scripts/build names only the program.
+add_dependencies(aiestall aiestall_api)
+add_custom_command(TARGET aiestall POST_BUILD
+    COMMAND aiestall --describe man > aiestall.1
+    COMMAND aiestall --describe bash > aiestall.bash
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})

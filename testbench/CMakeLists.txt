@@ -3,18 +3,30 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp system/*.cpp validation/*.cpp)
-add_executable(aiestall_tests ${sources})
+add_executable(aiestall_tests ${sources} fuzz/targets.cpp)
 add_dependencies(aiestall_tests aiestall)
 target_link_libraries(aiestall_tests PRIVATE aiestall_cli aiestall_tile aiestall_ddr GTest::gmock GTest::gtest)
 target_compile_definitions(aiestall_tests PRIVATE AIESTALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the time to build them.
 target_compile_options(aiestall_tests PRIVATE -O0)
+target_precompile_headers(aiestall_tests PRIVATE ${AIESTALL_COMMON_HEADERS} <fmt/format.h> <gmock/gmock.h>)
 gtest_discover_tests(aiestall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 # Debian's Python packages belong to the system's interpreter.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME Schema.AcceptsEveryBundledDesignAndRefusesSlips
          COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/system/schema_test.py)
+
+# These drive the program from outside, as a process or as an installed package.
+foreach(name IN ITEMS endings limits manual install)
+    add_test(NAME Outside.${name}
+             COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside/${name}_test.py)
+    set_tests_properties(Outside.${name} PROPERTIES ENVIRONMENT
+        "AIESTALL=$<TARGET_FILE:aiestall>;AIESTALL_SANITIZE=${AIESTALL_SANITIZE}")
+endforeach()
+add_test(NAME Accuracy.TheManualsTableIsCurrent
+         COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/table.py
+                 $<TARGET_FILE:aiestall> --check)
 
 file(GLOB page_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/test/*.test.js)
 foreach(file IN LISTS page_tests)

@@ -98,13 +98,15 @@ struct AgentCounters {
     std::uint64_t clocks = 0;
     std::uint64_t active_clocks = 0;
 
-    void count_beat(unsigned beat_bytes, Picoseconds time) {
+    void count_beat(unsigned beat_bytes) {
         bytes += beat_bytes;
         words = bytes / kWordBytes;
+        if (beats++ == 0) first_beat_bytes = beat_bytes;
+    }
+    void count_beat(unsigned beat_bytes, Picoseconds time) {
+        count_beat(beat_bytes);
         last_beat_ps = time;
-        if (beats++ > 0) return;
-        first_beat_ps = time;
-        first_beat_bytes = beat_bytes;
+        if (beats == 1) first_beat_ps = time;
     }
     bool operator==(const AgentCounters&) const = default;
 };

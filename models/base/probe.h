@@ -30,11 +30,18 @@ struct Stall {
     auto operator<=>(const Stall&) const = default;
 };
 
-/// Watches a run, and never alters its timing. Calls for one cycle come in no fixed order.
+/// While a run is watched, its islands take turns at running this many cycles.
+inline constexpr Cycle kWatchedRoundCycles = 128;
+
+/// Watches a run, and never alters its timing. Only the calls of one island come in order of time.
 class Probe {
 public:
     virtual ~Probe() = default;
 
+    /// All that happened before `now` has been told. Returns whether it wants more. Once it does
+    /// not,
+    /// the run may jump over cycles, though never over the end of a stall that has begun by now.
+    virtual bool reached(Cycle /*now*/) { return true; }
     virtual void stall_began(Cycle now, const Stall& stall) = 0;
     /// The stall goes on, but the bundle now waits for another resource of the same kind.
     virtual void stall_moved(const Stall& stall) = 0;

@@ -29,16 +29,18 @@ struct BankAccess {
     bool writes = false;
 };
 
-/// Sees every cycle in detail, and never alters timing. A change is told in its cycle or in the one
-/// before, an access in its own. Of one agent's changes for one cycle the last holds.
+/// Sees cycles in detail, and never alters timing. Only the calls of one agent come in order of
+/// time; of its changes for one cycle the last holds.
 class Tracer {
 public:
     virtual ~Tracer() = default;
 
     virtual void changed(const StateChange& change) = 0;
     virtual void accessed(const BankAccess& access) = 0;
-    /// The first cycle from `now` on that it must see. At `kNever` the run may stop.
-    [[nodiscard]] virtual Cycle next_wanted(Cycle now) const = 0;
+    /// All that happened before `now` has been told, and what comes next lies at most
+    /// `kWatchedRoundCycles` ahead if `now` is wanted. Returns the first cycle from `now` on that
+    /// it wants: the run may jump over those before, and stops at `kNever`.
+    virtual Cycle reached(Cycle now) = 0;
 };
 
 }  // namespace aiestall

@@ -3,18 +3,16 @@
 #include <memory>
 
 #include "models/base/counters.h"
+#include "models/clock/snapshot.h"
 
 namespace aiestall {
 
 /// Something that the clock steps. A cycle has three phases: agents request, arbiters decide,
 /// agents commit. Shared state is read in the first and changed in the last, so no result depends
 /// on the order in which agents are stepped. An agent may be woken with nothing to do.
-class Agent {
+class Agent : public Stateful {
 public:
     explicit Agent(AgentId id) : id_(id) { counters_->waits.reserve(kUsualWaits); }
-    Agent(const Agent&) = delete;
-    Agent& operator=(const Agent&) = delete;
-    virtual ~Agent() = default;
 
     virtual void request(Cycle now) = 0;
     /// Locks are decided before banks, so the winner of one can still ask for a bank.
@@ -27,6 +25,9 @@ public:
         counters_->blocked_on = waiting_for_;
         work(end);
     }
+
+    /// The waits and the common counters. An agent that can be skipped adds its own state.
+    void describe(Snapshot& snapshot) override;
 
     [[nodiscard]] AgentId id() const { return id_; }
     [[nodiscard]] const AgentCounters& counters() const { return *counters_; }
@@ -58,13 +59,8 @@ private:
 };
 
 /// Something that decides among the requests of one cycle.
-class Arbiter {
+class Arbiter : public Stateful {
 public:
-    Arbiter() = default;
-    Arbiter(const Arbiter&) = delete;
-    Arbiter& operator=(const Arbiter&) = delete;
-    virtual ~Arbiter() = default;
-
     /// Called once, and only in a cycle that had a request.
     virtual void arbitrate(Cycle now) = 0;
 };

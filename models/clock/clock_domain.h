@@ -1,49 +1,70 @@
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <systemc>
 
-#include "models/clock/scheduler.h"
+#include "models/clock/island.h"
 
 namespace aiestall {
 
-/// The array's clock. It wakes once for each cycle in which something can happen, so SystemC runs
-/// out of events when the run has finished, reached its limit, or cannot move.
+/// The array's clock. The island that talks to DDR keeps in step with SystemC's time, and wakes the
+/// clock in each cycle in which it can move. The others need nobody, so each runs a round of many
+/// cycles by itself, while its state is in the cache. SystemC runs out of events when the run has
+/// finished, reached its limit, or cannot move.
 class ClockDomain final : public sc_core::sc_module {
 public:
-    /// Called now and then, between two cycles. Returns whether to go on.
-    using Heartbeat = std::function<bool(const Scheduler&)>;
+    /// Called before each round, when all cycles before `now` have been run. Returns the first
+    /// cycle from there on that somebody watches, or nothing to end the run.
+    using Watcher = std::function<std::optional<Cycle>(Cycle now)>;
 
     /// Runs no cycle from `limit` on.
-    ClockDomain(const sc_core::sc_module_name& name, Frequency frequency, Cycle limit,
-                Heartbeat heartbeat);
+    ClockDomain(const sc_core::sc_module_name& name, Frequency frequency, Cycle limit, bool skips,
+                Watcher watcher);
 
-    [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+    [[nodiscard]] Scheduler& coupled() { return coupled_; }
+    [[nodiscard]] Scheduler& add_island() { return islands_.emplace_back().scheduler(); }
+
     /// For a module with a clock of its own: steps `agent` in `cycle`, which starts after now.
     void wake_from_outside(Agent& agent, Cycle cycle) {
-        scheduler_.wake(agent, cycle);
+        coupled_.wake(agent, cycle);
         if (!failure_) schedule_edge();
     }
-    /// Throws what a model threw. SystemC would have replaced it with a report of its own.
-    void rethrow_failure() const;
+
+    /// Call once, when SystemC has returned. Brings every island to the end of the run, and throws
+    /// what a model threw, which SystemC would have replaced with a report of its own.
+    void conclude();
+    /// The coupled one first.
+    [[nodiscard]] std::vector<const Scheduler*> schedulers() const;
+    /// Summed over the islands.
+    [[nodiscard]] Cycle skipped() const;
 
 private:
     SC_HAS_PROCESS(ClockDomain);
-    static constexpr unsigned kStepsPerHeartbeat = 256;
 
-    void start_of_simulation() override {
-        if (!scheduler_.finished() && scheduler_.next_cycle() < limit_)
-            edge_.notify(sc_core::SC_ZERO_TIME);
-    }
+    void start_of_simulation() override;
     void tick();
+    void run_round(Cycle now);
+    void run_finished_islands(Cycle horizon, Cycle reach);
+    /// The run lasts at least up to here.
+    [[nodiscard]] Cycle least_end() const;
+    [[nodiscard]] Cycle next_edge() const;
     void schedule_edge();
 
-    Scheduler scheduler_;
+    Scheduler coupled_;
+    std::deque<Island> islands_;
     Frequency frequency_;
     Cycle limit_;
-    Heartbeat heartbeat_;
-    unsigned steps_ = 0;
+    bool skips_;
+    Watcher watcher_;
+    Cycle horizon_ = 0;  // The end of the current round.
+    // Of the islands, as that round left them.
+    Cycle islands_next_ = 0;
+    Cycle islands_end_ = 0;
+    bool islands_finished_ = false;
+    Cycle now_ = 0;
     sc_core::sc_event edge_;
     std::exception_ptr failure_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 
 #include "models/base/units.h"
@@ -15,15 +16,22 @@ public:
 
     /// The first array cycle that starts at or after `edge`.
     [[nodiscard]] Cycle cycle_of(std::uint64_t edge) const {
-        const Wide cycle = divide_up<Wide>(Wide{edge} * cycles_, edges_);
-        return cycle < kNever ? static_cast<Cycle>(cycle) : kNever - 1;
+        return quotient(Wide{edge} * cycles_ + edges_ - 1, edges_);
     }
     /// The first edge that takes effect in `cycle` or later.
     [[nodiscard]] std::uint64_t first_edge_from(Cycle cycle) const {
-        return cycle == 0 ? 0 : static_cast<std::uint64_t>(Wide{cycle - 1} * edges_ / cycles_) + 1;
+        return cycle == 0 ? 0 : quotient(Wide{cycle - 1} * edges_, cycles_) + 1;
     }
+    /// Two cycles with the same phase have the edges at the same distances.
+    [[nodiscard]] Cycle phase_of(Cycle cycle) const { return cycle % cycles_; }
 
 private:
+    // A division of 128 bits is a slow call, and is seldom needed.
+    static std::uint64_t quotient(Wide value, std::uint64_t divisor) {
+        if (value >= kNever) return static_cast<Cycle>(std::min<Wide>(value / divisor, kNever - 1));
+        return static_cast<std::uint64_t>(value) / divisor;
+    }
+
     std::uint64_t cycles_;  // This many array cycles last as long as `edges_` of the other clock.
     std::uint64_t edges_;
 };

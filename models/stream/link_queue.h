@@ -15,7 +15,7 @@ struct Word {
 };
 
 /// The words on a link. Its two ends look in the request phase, and push or pop when they commit.
-class LinkQueue {
+class LinkQueue final : public Stateful {
 public:
     LinkQueue(Scheduler& scheduler, const Link& link)
         : scheduler_(scheduler),
@@ -23,11 +23,13 @@ public:
           mask_(static_cast<unsigned>(slots_.size()) - 1),
           depth_(link.depth),
           latency_(link.latency),
-          rate_(link.words_per_cycle) {}
+          rate_(link.words_per_cycle) {
+        scheduler.add_part(*this);
+    }
 
     [[nodiscard]] unsigned size() const { return static_cast<unsigned>(tail_ - head_); }
     /// The words that the reader has taken so far.
-    [[nodiscard]] Words delivered() const { return head_; }
+    [[nodiscard]] Words delivered() const { return head_ + skipped_; }
     [[nodiscard]] unsigned room() const { return depth_ - size(); }
     /// How many words have reached the reader, counting no further than `most`.
     [[nodiscard]] unsigned arrived(Cycle now, unsigned most) const {
@@ -58,6 +60,16 @@ public:
         return slot(head_++).word;
     }
 
+    void describe(Snapshot& snapshot) override {
+        snapshot.same(size(), reader_, writer_);
+        snapshot.counter(skipped_, delivered());
+        for (Words position = head_; position != tail_; ++position) {
+            Slot& held = slots_[position & mask_];
+            snapshot.same(held.word.last, held.word.packet);
+            snapshot.deadline(held.arrival);
+        }
+    }
+
 private:
     struct Slot {
         Cycle arrival = 0;
@@ -76,6 +88,7 @@ private:
     unsigned rate_;
     Agent* reader_ = nullptr;
     Agent* writer_ = nullptr;
+    Words skipped_ = 0;  // Delivered in periods that were jumped over.
 };
 
 }  // namespace aiestall

@@ -62,7 +62,9 @@ void PlioAgent::expect_beat(Cycle now) {
 Cycle PlioAgent::commit(Cycle now) {
     if (beat_words_ == 0) return retry_at_;
     work(now);
-    tally().count_beat(beat_words_ * kWordBytes, plio_.clock.time_of(edge_));
+    tally().count_beat(beat_words_ * kWordBytes);
+    if (counters().beats == 1) tally().first_beat_ps = plio_.clock.time_of(edge_);
+    last_beat_edge_ = edge_;
     skip_edges(1);
     if (plio_.is_input) {
         send_beat(now);
@@ -84,9 +86,10 @@ void PlioAgent::take_beat(Cycle now) {
     for (unsigned word = 0; word < beat_words_; ++word) last = link_.pop(now).last;
     AgentCounters& counters = tally();
     if (context_.probe != nullptr) {
-        context_.probe->beat(now, id().io(), counters.last_beat_ps, last);
+        context_.probe->beat(now, id().io(), plio_.clock.time_of(last_beat_edge_), last);
     }
-    if (counters.words - beat_words_ < plio_.middle_words) counters.iterations.middle = now + 1;
+    if (counters.words - beat_words_ < plio_.middle_words && counters.words >= plio_.middle_words)
+        counters.iterations.middle = now + 1;
     counters.iterations.latest = now + 1;
     if (counters.words == plio_.needed_words) {
         counters.finished_at = now + 1;
@@ -104,6 +107,30 @@ void PlioAgent::open_run(Cycle now) {
         run_ = (*plio_.supply)[next_run_++];
         skip_edges(run_.pause);
     }
+}
+
+void PlioAgent::close(Cycle end) {
+    Agent::close(end);
+    tally().last_beat_ps = plio_.clock.time_of(last_beat_edge_);
+}
+
+void PlioAgent::describe(Snapshot& snapshot) {
+    Agent::describe(snapshot);
+    if (counters().finished_at) return;
+    const Cycle now = snapshot.now();
+    // An edge that has passed is replaced by the next when the port wakes.
+    const bool has_passed = edge_cycle_ < now;
+    snapshot.same(ratio_.phase_of(now), has_passed,
+                  has_passed ? 0 : edge_ - ratio_.first_edge_from(now), run_.beats, next_run_);
+    snapshot.stamp(edge_cycle_);
+    snapshot.counter(edge_);
+    snapshot.counter(last_beat_edge_);
+    if (plio_.is_input) return;
+    snapshot.stop_short_of(plio_.middle_words, counters().words);
+    // The last beat may be a short one.
+    if (const std::optional<Words> needed = plio_.needed_words)
+        snapshot.stop_short_of(*needed, counters().words + plio_.beat_words - 1);
+    snapshot.same(counters().words + plio_.beat_words > plio_.needed_words.value_or(kEndless));
 }
 
 void PlioAgent::skip_edges(std::uint64_t edges) {

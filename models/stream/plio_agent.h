@@ -14,6 +14,8 @@ public:
 
     void request(Cycle now) override;
     Cycle commit(Cycle now) override;
+    void close(Cycle end) override;
+    void describe(Snapshot& snapshot) override;
 
 private:
     void offer_beat();
@@ -32,6 +34,7 @@ private:
 
     std::uint64_t edge_ = 0;  // The next edge at which a beat could move.
     Cycle edge_cycle_ = 0;
+    std::uint64_t last_beat_edge_ = 0;
     unsigned beat_words_ = 0;  // What moves in this cycle.
     Cycle retry_at_ = 0;
     BeatRun run_;  // An input's current run, with the beats that are left of it.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/base/program.h"
+#include "models/clock/snapshot.h"
 
 namespace aiestall {
 
@@ -26,6 +27,11 @@ public:
         words_left_ -= words;
         run_left_ -= words;
         if (run_left_ == 0 && !done()) next_run();
+    }
+
+    void describe(Snapshot& snapshot) const {
+        snapshot.same(word_, run_left_, words_left_, run_start_);
+        for (const Level& level : levels_) snapshot.same(level.index);
     }
 
 private:

@@ -18,6 +18,12 @@ BankAccess BankRequest::as_traced(Cycle now, AgentId agent, bool writes) const {
             .writes = writes};
 }
 
+void BankArray::describe(Snapshot& snapshot) {
+    for (const std::uint64_t word :
+         std::bit_cast<std::array<std::uint64_t, kMaxBanks / 8>>(arbiters_))
+        snapshot.same(word);
+}
+
 void BankArray::arbitrate(Cycle /*now*/) {
     const BankMask contested = std::exchange(contested_, 0);
     for (BankRequest* request = requests_; request != nullptr; request = request->next) {

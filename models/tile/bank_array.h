@@ -43,6 +43,9 @@ struct BankRequest {
         return waiting != 0 && rival->claim.kernel != claim.kernel;
     }
     [[gnu::always_inline]] inline void post(Cycle now);
+    void describe(Snapshot& snapshot) const {
+        snapshot.same(claim.region.index, address, banks, waiting, pointer, port);
+    }
     /// Commit phase of a cycle in which it was posted.
     [[nodiscard]] BankAccess as_traced(Cycle now, AgentId agent, bool writes) const;
 };
@@ -54,7 +57,9 @@ public:
     BankArray(Scheduler& scheduler, const MemoryShape& shape, Arbitration policy)
         : scheduler_(scheduler),
           rank_weight_(policy == Arbitration::core_priority ? RoundRobin::kPorts : 0),
-          map_(shape) {}
+          map_(shape) {
+        scheduler.add_part(*this);
+    }
 
     /// Request phase. By the commit phase the granted banks are gone from `request.waiting`.
     /// Most cycles have no conflict, so a request is granted at once; a second one for the same
@@ -78,6 +83,7 @@ public:
     }
 
     void arbitrate(Cycle now) override;
+    void describe(Snapshot& snapshot) override;
 
     [[nodiscard]] const BankMap& map() const { return map_; }
     /// In a cycle that had a request: whom `bank` had served last when the cycle began.

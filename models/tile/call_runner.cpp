@@ -38,6 +38,20 @@ void CallRunner::bind(PortIndex port, const Window& window) {
     }
 }
 
+void CallRunner::describe(Snapshot& snapshot) {
+    snapshot.same(next_, current_, bundle_, position_, passes_left_, vector_work_, idle_left_,
+                  idle_cycles_, random_, request_count_, delayed_.size());
+    snapshot.counter(call_);
+    for (const std::uint64_t passes : outer_passes_) snapshot.same(passes);
+    for (const BankRequest& request : requests()) request.describe(snapshot);
+    for (const Delayed& delayed : delayed_) {
+        snapshot.same(delayed.bundles_left);
+        delayed.request.describe(snapshot);
+    }
+    for (std::size_t index = 0; index < function_->pointers.size(); ++index)
+        snapshot.same(pointers_[index].claim.region.index, pointers_[index].offset);
+}
+
 CallRunner::Next CallRunner::fetch_in_general() {
     straight_ = false;
     if (idle_left_ > 0) return fetch_idle();

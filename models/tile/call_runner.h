@@ -39,6 +39,9 @@ public:
     /// After `Next::bundle`, once: asks for its banks, and for those of delayed accesses now due.
     void issue(Cycle now);
 
+    /// During a call.
+    void describe(Snapshot& snapshot);
+
     [[nodiscard]] const Instruction& bundle() const { return *bundle_; }
     [[nodiscard]] std::span<BankRequest> requests() { return {requests_, request_count_}; }
     /// After `Next::idle`: the length of the stretch, in which no access is due.

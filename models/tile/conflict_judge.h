@@ -32,6 +32,11 @@ public:
     /// Fills in the bank and the parties of the stall that was just opened.
     void describe(Requests requests, Stall& stall) const;
 
+    void describe(Snapshot& snapshot) {
+        snapshot.same(own_cycles_left_, own_, foreign_);
+        table_.describe(snapshot);
+    }
+
     [[nodiscard]] const ConflictTable& table() const { return table_; }
 
 private:

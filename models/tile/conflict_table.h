@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/base/counters.h"
+#include "models/clock/snapshot.h"
 
 namespace aiestall {
 
@@ -20,6 +21,13 @@ public:
 
     void append_to(std::vector<ConflictCount>& all) const {
         for (const auto& entry : counts_) all.push_back(entry.second);
+    }
+
+    void describe(Snapshot& snapshot) {
+        for (auto& entry : counts_) {
+            snapshot.counter(entry.second.lost_cycles);
+            snapshot.counter(entry.second.stall_cycles);
+        }
     }
 
 private:

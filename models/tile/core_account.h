@@ -41,6 +41,20 @@ public:
         trace(now);
     }
 
+    void describe(Snapshot& snapshot) {
+        snapshot.same(kernel_.index, state_, blamed_.value_or(~0U));
+        snapshot.stamp(since_);
+        for (KernelCounters& kernel : kernels_) {
+            for (const CoreState state : kCoreStates) {
+                snapshot.counter(kernel.cycles[state]);
+                snapshot.counter(kernel.stalls[state]);
+            }
+            for (std::uint64_t* count : {&kernel.calls, &kernel.call_cycles, &kernel.vector_cycles})
+                snapshot.counter(*count);
+            for (Cycle& cycles : kernel.waits_by_instruction) snapshot.counter(cycles);
+        }
+    }
+
     [[nodiscard]] Tracer* tracer() const { return tracer_; }
     [[nodiscard]] KernelId kernel() const { return kernel_; }
     [[nodiscard]] KernelCounters& current() { return *current_; }

@@ -124,6 +124,7 @@ Cycle CoreAgent::leave_bundles(CallRunner::Next next, Cycle start) {
     account_.current().call_cycles += start - call_start_;
     call_ = nullptr;
     in_call_ = false;
+    context_.scheduler.landmark(*this);
     return continue_main(start);
 }
 
@@ -224,7 +225,7 @@ void CoreAgent::stall_on_banks(Cycle now) {
     if (begins) judge_.open(account_.kernel(), runner_.instruction_index(), runner_.requests());
     judge_.charge(runner_.requests(), now);
     if (begins && context_.probe != nullptr) {
-        Stall stall = describe(CoreState::memory, {});
+        Stall stall = stall_of(CoreState::memory, {});
         judge_.describe(runner_.requests(), stall);
         context_.probe->stall_began(now, stall);
     }
@@ -235,15 +236,15 @@ void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
     if (begins && in_call_) account_.blame(runner_.instruction_index());
     if (context_.probe != nullptr) {
         if (begins) {
-            context_.probe->stall_began(now, describe(kind, resource));
+            context_.probe->stall_began(now, stall_of(kind, resource));
         } else if (resource != waiting_for()) {
-            context_.probe->stall_moved(describe(kind, resource));
+            context_.probe->stall_moved(stall_of(kind, resource));
         }
     }
     wait_for(resource, now);
 }
 
-Stall CoreAgent::describe(CoreState kind, Resource resource) const {
+Stall CoreAgent::stall_of(CoreState kind, Resource resource) const {
     Stall stall{.agent = id(),
                 .kind = kind,
                 .in_wrapper = !in_call_,
@@ -255,6 +256,29 @@ Stall CoreAgent::describe(CoreState kind, Resource resource) const {
         stall.parties[0].region = lock_region_;
     }
     return stall;
+}
+
+void CoreAgent::describe(Snapshot& snapshot) {
+    Agent::describe(snapshot);
+    const Image& image = context_.image;
+    snapshot.same(stage_, in_call_, call_, lock_region_.index);
+    snapshot.deadline(last_busy_cycle_);
+    snapshot.stamp(call_start_);
+    snapshot.counter(tally().iterations.count);
+    snapshot.stop_short_of(image.middle_iteration(), counters().iterations.count);
+    account_.describe(snapshot);
+    judge_.describe(snapshot);
+    sequencer_.describe(snapshot);
+    lock_.describe(snapshot);
+    streams_.describe(snapshot);
+    if (in_call_) runner_.describe(snapshot);
+    for (const KernelId id : core_.kernels) {
+        const Kernel& kernel = image.kernels[id];
+        for (const Instruction& instruction : image.functions[kernel.function].code) {
+            if (instruction.kind == Instruction::Kind::every)
+                snapshot.same(kernels()[kernel.turn].calls % instruction.count);
+        }
+    }
 }
 
 void CoreAgent::close(Cycle end) {

@@ -18,6 +18,7 @@ public:
     void lock_won(Cycle now) override;
     Cycle commit(Cycle now) override;
     void close(Cycle end) override;
+    void describe(Snapshot& snapshot) override;
 
     [[nodiscard]] const std::vector<KernelCounters>& kernels() const { return account_.kernels(); }
     [[nodiscard]] const ConflictTable& conflicts() const { return judge_.table(); }
@@ -51,7 +52,7 @@ private:
     [[gnu::noinline]] void trace_requests(Cycle now);
     [[gnu::noinline]] void stall_on_banks(Cycle now);
     void stall_on(CoreState kind, Resource resource, Cycle now);
-    [[nodiscard]] Stall describe(CoreState kind, Resource resource) const;
+    [[nodiscard]] Stall stall_of(CoreState kind, Resource resource) const;
 
     // What every cycle touches comes first.
     Stage stage_ = Stage::timer;

@@ -31,6 +31,10 @@ public:
     /// Commit phase, when the bundle retires.
     void move(const Instruction& bundle, const step::Call& call, Cycle now);
 
+    void describe(Snapshot& snapshot) {
+        for (Port& port : ports_) snapshot.deadline(port.rests_until);
+    }
+
 private:
     struct Port {
         StreamPortId id;

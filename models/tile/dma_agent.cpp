@@ -21,6 +21,7 @@ DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue&
 
 void DmaAgent::queue(const Task& task, Cycle now) {
     tasks_.push_back(&task);
+    is_fed_ = true;
     context_.scheduler.wake(*this, now + 1);
 }
 
@@ -211,6 +212,7 @@ void DmaAgent::end_descriptor(Cycle now) {
     for (const LockAction& release : descriptor().releases)
         reach_.lock(release, *this).release(now);
     ++tally().descriptors;
+    context_.scheduler.landmark(*this);
     stage_ = Stage::idle;
 
     const Task& task = *tasks_.front();
@@ -241,6 +243,22 @@ void DmaAgent::end_lock_stall(Cycle now) {
     if (lock_stall_start_ == kNever) return;
     tally().lock_stall_cycles += now - std::exchange(lock_stall_start_, kNever);
     if (context_.probe != nullptr) context_.probe->stall_ended(now, id());
+}
+
+void DmaAgent::describe(Snapshot& snapshot) {
+    Agent::describe(snapshot);
+    snapshot.same(stage_, staged_, staged_ends_, chained_, tasks_.size(), idle_waiters_.size(),
+                  lock_stall_start_ == kNever);
+    for (const Task* task : tasks_) snapshot.same(task);
+    for (Cycle* cycle : {&stream_resumes_, &setup_ends_, &flush_at_}) snapshot.deadline(*cycle);
+    snapshot.stamp(lock_stall_start_);
+    walk_.describe(snapshot);
+    lock_.describe(snapshot);
+    conflicts_.describe(snapshot);
+    const std::uint64_t passes = tasks_.empty() ? kEndless : tasks_.front()->passes;
+    snapshot.same(is_fed_ && passes != kEndless ? passes_done_ : 0);
+    snapshot.counter(passes_done_);
+    snapshot.stop_short_of(passes, passes_done_);
 }
 
 void DmaAgent::close(Cycle end) {

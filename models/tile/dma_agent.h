@@ -19,6 +19,7 @@ public:
     void lock_won(Cycle now) override;
     Cycle commit(Cycle now) override;
     void close(Cycle end) override;
+    void describe(Snapshot& snapshot) override;
 
     /// Commit phase: `task` can start in the next cycle, and must outlive the channel.
     void queue(const Task& task, Cycle now);
@@ -76,6 +77,7 @@ private:
     std::deque<const Task*> tasks_;
     std::size_t chained_ = 0;  // The current descriptor's position in its chain.
     std::uint64_t passes_done_ = 0;
+    bool is_fed_ = false;  // A host has queued a task, and may queue the same again.
     std::vector<Agent*> idle_waiters_;
     ConflictTable conflicts_;
 };

@@ -44,6 +44,14 @@ Cycle HostAgent::commit(Cycle now) {
     return next_step(now + 1);
 }
 
+void HostAgent::describe(Snapshot& snapshot) {
+    Agent::describe(snapshot);
+    snapshot.same(step_);
+    snapshot.deadline(step_ends_);
+    sequencer_.describe(snapshot);
+    lock_.describe(snapshot);
+}
+
 Cycle HostAgent::next_step(Cycle start) {
     step_ = sequencer_.next();
     step_ends_ = start;

@@ -17,6 +17,7 @@ public:
     void request(Cycle now) override;
     void lock_won(Cycle now) override;
     Cycle commit(Cycle now) override;
+    void describe(Snapshot& snapshot) override;
 
 private:
     Cycle next_step(Cycle start);

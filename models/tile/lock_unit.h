@@ -22,7 +22,9 @@ public:
         : scheduler_(scheduler),
           kind_(device.lock_kind),
           max_value_(static_cast<int>(device.lock_max_value)),
-          value_(initial) {}
+          value_(initial) {
+        scheduler.add_part(*this);
+    }
 
     /// Request phase. The winner's `lock_won` is called in the same cycle.
     void acquire(LockRequest& request);
@@ -30,6 +32,7 @@ public:
     void release(int value, Cycle now);
 
     void arbitrate(Cycle now) override;
+    void describe(Snapshot& snapshot) override { snapshot.same(value_, held_, arbiter_.last()); }
 
     [[nodiscard]] int value() const { return value_; }
 

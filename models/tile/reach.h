@@ -41,6 +41,7 @@ struct LockHandle {
     LockUnit* unit = nullptr;
     LockRequest request;
 
+    void describe(Snapshot& snapshot) const { snapshot.same(unit, request.value, request.parked); }
     void acquire() { unit->acquire(request); }
     void release(Cycle now) const { unit->release(request.value, now); }
     /// When to try again after a cycle in which the lock was not won.

@@ -23,6 +23,21 @@ const Step* Sequencer::next() {
     return nullptr;
 }
 
+// Only the outermost loop that will come round again cannot have been left and entered anew since
+// an earlier snapshot, so only its passes can be counted down.
+void Sequencer::describe(Snapshot& snapshot) {
+    snapshot.same(next_);
+    for (const RingState& ring : rings_) snapshot.same(ring.position, ring.held);
+    bool is_outermost = true;
+    for (OpenLoop& loop : loops_) {
+        const bool counts_down =
+            is_outermost && loop.passes_left > 1 && loop.passes_left != kEndless;
+        snapshot.same(counts_down ? 0 : loop.passes_left);
+        if (counts_down) snapshot.countdown(loop.passes_left);
+        is_outermost = is_outermost && loop.passes_left == 1;
+    }
+}
+
 std::uint32_t Sequencer::position(RingId ring, std::uint32_t ahead) const {
     const auto size = static_cast<std::uint32_t>(program_.rings[ring].regions.size());
     return (rings_[ring.index].position + ahead) % size;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/base/program.h"
+#include "models/clock/snapshot.h"
 
 namespace aiestall {
 
@@ -22,6 +23,8 @@ public:
     [[nodiscard]] std::uint32_t held(RingId ring) const { return rings_[ring.index].held; }
     void hold_next(RingId ring) { ++rings_[ring.index].held; }
     void let_go_oldest(RingId ring);
+
+    void describe(Snapshot& snapshot);
 
 private:
     struct RingState {

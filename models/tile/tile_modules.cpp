@@ -41,14 +41,18 @@ void HostModule::end_of_elaboration() {
 }
 
 TileModule::TileModule(const sc_core::sc_module_name& name, const Context& context, Tile tile,
-                       const TileContents& contents)
+                       const TileContents& contents,
+                       const std::function<Context(AgentId)>& context_of)
     : sc_module(name), memory("memory", context, tile, contents.locks) {
-    if (contents.core) core = std::make_unique<CoreModule>("core", context, contents.core);
+    if (contents.core)
+        core = std::make_unique<CoreModule>("core", context_of(AgentId::of(contents.core)),
+                                            contents.core);
     for (const ChannelId id : contents.channels) {
         const Channel& channel = context.image.channels[id];
         const bool sends = channel.direction == Channel::Direction::mm2s;
         const std::string label = (sends ? "mm2s_" : "s2mm_") + std::to_string(channel.number);
-        channels.push_back(std::make_unique<DmaModule>(label.c_str(), context, id));
+        channels.push_back(
+            std::make_unique<DmaModule>(label.c_str(), context_of(AgentId::of(id)), id));
         channels.back()->memories(memory);
     }
 }

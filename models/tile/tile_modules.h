@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -105,8 +106,9 @@ struct TileContents {
 /// A compute tile or a memory tile. Its core and DMA channels are built only if they are used.
 class TileModule final : public sc_core::sc_module {
 public:
+    /// `context` is its memory's; its agents may belong to other islands.
     TileModule(const sc_core::sc_module_name& name, const Context& context, Tile tile,
-               const TileContents& contents);
+               const TileContents& contents, const std::function<Context(AgentId)>& context_of);
 
     DataMemory memory;
     std::unique_ptr<CoreModule> core;

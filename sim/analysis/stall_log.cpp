@@ -16,8 +16,7 @@ std::uint64_t stalls_in(const Outcome& outcome) {
 std::uint64_t beats_in(const Image& image, const Outcome& outcome) {
     std::uint64_t beats = 0;
     for (const IoPortId id : image.io_ports.ids()) {
-        if (!image.io_ports[id].is_input && !image.io_ports[id].uses_ddr())
-            beats += outcome.agents.at(AgentId::of(id)).beats;
+        if (has_beats(image.io_ports[id])) beats += outcome.agents.at(AgentId::of(id)).beats;
     }
     return beats;
 }
@@ -40,14 +39,22 @@ StallLog::StallLog(const Image& image, std::uint64_t limit, std::uint64_t ddr_wi
       limit_(limit),
       sources_(image.cores.size() + image.channels.size()),
       blocked_forks_(image.forks.size()),
-      bandwidth_(image.device.controllers.size(), ddr_window_ns, most_ddr_windows()) {
+      bandwidth_(image.device.controllers.size(), ddr_window_ns, most_ddr_windows()),
+      wants_stalls_(limit > 0),
+      wants_beats_(std::ranges::any_of(image.io_ports, has_beats)) {
     std::uint32_t rank = 0;
     for (const AgentId agent : agents_by_tile(image)) source_of(agent).rank = rank++;
 }
 
-// Events of one cycle come in no fixed order, so all of the last cycle's are kept until `close`.
+bool StallLog::reached(Cycle /*now*/) {
+    if (stalls_.size() > rounds_.back()) rounds_.push_back(stalls_.size());
+    wants_stalls_ = stalls_.size() < limit_;
+    wants_beats_ = wants_beats_ && beats_.size() < limit_;
+    return wants_stalls_ || wants_beats_;
+}
+
 void StallLog::stall_began(Cycle now, const Stall& stall) {
-    if (stalls_.size() >= limit_ && (stalls_.empty() || stalls_.back().start != now)) return;
+    if (!wants_stalls_) return;
     Source& source = source_of(stall.agent);
     source.open = stalls_.size();
     source.stall = stall;
@@ -124,15 +131,16 @@ void StallLog::find_far_end(const StallRecord& record, StallShape& shape) const 
 }
 
 void StallLog::beat(Cycle now, IoPortId port, Picoseconds time, bool last) {
-    if (beats_.size() >= limit_ && (beats_.empty() || beats_.back().cycle != now)) return;
-    beats_.push_back({now, time, port, last});
+    if (wants_beats_) beats_.push_back({now, time, port, last});
 }
 
 void StallLog::close() {
-    // They came in order of their starts.
-    for (auto first = stalls_.begin(), last = first; first != stalls_.end(); first = last) {
-        while (last != stalls_.end() && last->start == first->start) ++last;
-        std::ranges::sort(first, last, {}, &StallRecord::rank);
+    rounds_.push_back(stalls_.size());
+    for (std::size_t round = 1; round < rounds_.size(); ++round) {
+        std::sort(stalls_.data() + rounds_[round - 1], stalls_.data() + rounds_[round],
+                  [](const StallRecord& one, const StallRecord& other) {
+                      return std::pair(one.start, one.rank) < std::pair(other.start, other.rank);
+                  });
     }
     std::ranges::sort(beats_, {},
                       [](const BeatRecord& beat) { return std::pair(beat.cycle, beat.port); });

@@ -45,6 +45,7 @@ public:
     /// A `ddr_window_ns` of 0 stands for the default.
     StallLog(const Image& image, std::uint64_t limit, std::uint64_t ddr_window_ns = 0);
 
+    bool reached(Cycle now) override;
     void stall_began(Cycle now, const Stall& stall) override;
     void stall_moved(const Stall& stall) override;
     void stall_ended(Cycle now, AgentId agent) override;
@@ -112,8 +113,16 @@ private:
     std::vector<StallShape> shapes_;
     std::map<StallShape, std::uint32_t> shape_numbers_;
     std::deque<BeatRecord> beats_;
+    // All that comes within a round is kept until `close`, since it comes in no fixed order.
+    bool wants_stalls_;
+    bool wants_beats_;
+    std::vector<std::size_t> rounds_{0};  // Where each one's stalls start.
 };
 
+/// Only an output PLIO's beats are recorded.
+[[nodiscard]] inline bool has_beats(const IoPort& port) {
+    return !port.is_input && !port.uses_ddr();
+}
 /// How many records a log with no limit would have.
 [[nodiscard]] std::uint64_t stalls_in(const Outcome& outcome);
 [[nodiscard]] std::uint64_t beats_in(const Image& image, const Outcome& outcome);

@@ -31,44 +31,46 @@ TraceFeed::TraceFeed(const Image& image, const std::vector<TraceSink*>& sinks)
         memory_ranks_.push_back(ranks[image.buffers[region.buffer].tile]);
 }
 
-Cycle TraceFeed::next_wanted(Cycle now) const {
-    Cycle next = kNever;
+Cycle TraceFeed::reached(Cycle now) {
+    flush_before(now);
+    Cycle wanted = kNever;
     for (const Listener& listener : listeners_)
-        next = std::min(next, listener.sink->next_wanted(now));
-    return next;
-}
-
-TraceFeed::Pending& TraceFeed::pending_at(Cycle cycle) {
-    Pending& pending = pending_[cycle % 2];
-    if (pending.is_open && pending.moment.cycle == cycle) return pending;
-    // Whoever tells of this cycle is in it or in the one before, so earlier ones are complete.
-    if (cycle > 0) flush_before(cycle - 1);
-    pending.is_open = true;
-    pending.moment.cycle = cycle;
-    pending.keeps_accesses = std::ranges::any_of(listeners_, [&](const Listener& listener) {
-        return listener.sink->next_wanted(cycle) == cycle && listener.sink->wants_accesses(cycle);
-    });
-    return pending;
+        wanted = std::min(wanted, listener.sink->next_wanted(now));
+    flush_before(wanted);
+    for (Cycle cycle = now; wanted == now && cycle < now + kWatchedRoundCycles; ++cycle) {
+        pending_at(cycle).keeps_accesses = std::ranges::any_of(
+            listeners_,
+            [&](const Listener& listener) { return listener.sink->wants_accesses(cycle); });
+    }
+    return wanted;
 }
 
 void TraceFeed::changed(const StateChange& change) {
-    pending_at(change.cycle).moment.changes.push_back(change);
+    if (change.cycle < first_) {
+        states_[lanes_.of(change.agent)] = change;
+    } else {
+        pending_at(change.cycle).moment.changes.push_back(change);
+    }
 }
 
 void TraceFeed::accessed(const BankAccess& access) {
     Pending& pending = pending_at(access.cycle);
-    if (pending.keeps_accesses) pending.moment.accesses.push_back(access);
+    if (access.cycle >= first_ && pending.keeps_accesses) pending.moment.accesses.push_back(access);
 }
 
-void TraceFeed::flush_before(Cycle cycle) {
-    const std::size_t older = pending_[0].moment.cycle <= pending_[1].moment.cycle ? 0 : 1;
-    for (Pending* pending : {&pending_[older], &pending_[1 - older]}) {
-        if (!pending->is_open || pending->moment.cycle >= cycle) continue;
-        deliver(pending->moment);
-        pending->is_open = false;
-        pending->moment.changes.clear();
-        pending->moment.accesses.clear();
+void TraceFeed::flush_before(Cycle end) {
+    for (Cycle cycle = first_; cycle < end && cycle - first_ < pending_.size(); ++cycle) {
+        Moment& moment = pending_at(cycle).moment;
+        if (moment.changes.empty() && moment.accesses.empty()) continue;
+        moment.cycle = cycle;
+        deliver(moment);
+        moment.changes.clear();
+        moment.accesses.clear();
     }
+    if (end <= first_) return;
+    first_ = end;
+    // The states are about to change unseen.
+    if (end != kNever) open_quiet_stretches(end);
 }
 
 void TraceFeed::open_stretch(Listener& listener, Moment moment) const {
@@ -121,7 +123,6 @@ void TraceFeed::deliver(Moment& moment) {
 
 void TraceFeed::finish(Cycle end) {
     flush_before(end);
-    open_quiet_stretches(end);
     for (const Listener& listener : listeners_) listener.sink->finish(end);
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/base/image.h"
+#include "models/base/probe.h"
 #include "models/base/tracer.h"
 
 namespace aiestall {
@@ -33,8 +34,10 @@ public:
 
     /// The first cycle from `now` on that it wants; it may want less as it goes.
     [[nodiscard]] virtual Cycle next_wanted(Cycle now) const = 0;
-    /// Whether it looks at the accesses of a cycle that it wants.
-    [[nodiscard]] virtual bool wants_accesses(Cycle /*cycle*/) const { return true; }
+    /// Whether it looks at the accesses of a cycle.
+    [[nodiscard]] virtual bool wants_accesses(Cycle cycle) const {
+        return next_wanted(cycle) == cycle;
+    }
     /// Gets each wanted cycle in which something happened. The first of a stretch comes in any
     /// case, with the state of every lane as a change.
     virtual void take(const Moment& moment) = 0;
@@ -70,7 +73,7 @@ public:
 
     void changed(const StateChange& change) override;
     void accessed(const BankAccess& access) override;
-    [[nodiscard]] Cycle next_wanted(Cycle now) const override;
+    Cycle reached(Cycle now) override;
 
     /// Call once, after the run, with the length that it has when it is not stopped.
     void finish(Cycle end);
@@ -83,12 +86,11 @@ private:
     };
     struct Pending {
         Moment moment;
-        bool is_open = false;
         bool keeps_accesses = false;
     };
 
-    [[nodiscard]] Pending& pending_at(Cycle cycle);
-    void flush_before(Cycle cycle);
+    [[nodiscard]] Pending& pending_at(Cycle cycle) { return pending_[cycle % pending_.size()]; }
+    void flush_before(Cycle end);
     void deliver(Moment& moment);
     /// Opens each stretch that starts before `cycle`, in a cycle in which nothing happened.
     void open_quiet_stretches(Cycle cycle);
@@ -99,7 +101,9 @@ private:
     std::vector<Listener> listeners_;
     std::vector<StateChange> states_;          // By lane.
     std::vector<std::uint32_t> memory_ranks_;  // By region.
-    std::array<Pending, 2> pending_;           // The current cycle and the next, by parity.
+    // The cycles from `first_` on, in a ring. What happens before it only changes `states_`.
+    std::array<Pending, 2 * kWatchedRoundCycles> pending_;
+    Cycle first_ = 0;
 };
 
 }  // namespace aiestall

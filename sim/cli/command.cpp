@@ -27,19 +27,6 @@ void show_warnings(const Diagnostics& diagnostics, const Request& request, const
         console.err << render(diagnostics.all()[index]);
 }
 
-Design read_whole(const DesignSource& source, Diagnostics& diagnostics) {
-    const Node root = load_design_tree(source, diagnostics);
-    Design design = read_design(root, diagnostics);
-    need_whole(design, root);
-    return design;
-}
-
-void need_whole(const Design& design, const Node& root) {
-    if (design.is_partial)
-        throw InputError(root.where, "a map report has no streams, so it serves 'check' only",
-                         "name the build's Work folder, or its compiler_report.json");
-}
-
 LoadedDesign::LoadedDesign(const Request& request, const Console& console)
     : design(read_whole(request.source, diagnostics)),
       image(map_design(design, diagnostics)),

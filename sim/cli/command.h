@@ -6,6 +6,7 @@
 #include "sim/analysis/stall_log.h"
 #include "sim/cli/command_line.h"
 #include "sim/engine/simulate.h"
+#include "sim/explore/load.h"
 #include "sim/formats/yaml/design_reader.h"
 #include "sim/report/traces/traces.h"
 
@@ -37,6 +38,7 @@ struct Request {
     bool resume = false;
     bool collect = false;
     std::string shelf;
+    std::string description;
     std::string trace;
     std::string memory = "ddr4-3200";
     std::uint64_t ddr_window_ns = 0;  ///< 0 leaves it to the run's length.
@@ -45,7 +47,7 @@ struct Request {
     bool quiet = false;
     bool strict = false;
     bool programs = false;
-    Cycle max_cycles = kDefaultMaxCycles;
+    RunOptions run;
     std::uint64_t max_records = kDefaultMaxRecords;
     std::vector<const TraceFormat*> traces;
     std::optional<CycleRange> window;
@@ -82,11 +84,6 @@ private:
 /// Prints the diagnostics from position `first` on, unless the request is quiet.
 void show_warnings(const Diagnostics& diagnostics, const Request& request, const Console& console,
                    std::size_t first = 0);
-/// Reads a design that is to be simulated.
-[[nodiscard]] Design read_whole(const DesignSource& source, Diagnostics& diagnostics);
-
-/// Refuses a design that can only be checked.
-void need_whole(const Design& design, const Node& root);
 
 [[nodiscard]] ExitStatus exit_status_for(Status status);
 

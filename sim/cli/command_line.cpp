@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/split.hpp>
 
 #include "sim/cli/command.h"
+#include "sim/cli/manual.h"
 #include "sim/design/expression.h"
 #include "sim/design/wording.h"
 
@@ -105,11 +106,13 @@ void add_design_options(CLI::App& command, Request& request) {
 
 void add_simulation_options(CLI::App& command, Request& request) {
     add_design_options(command, request);
-    add_count(command, "--max-cycles", request.max_cycles, 1, "Stop the run (default 1e10)");
+    add_count(command, "--max-cycles", request.run.max_cycles, 1, "Stop the run (default 1e10)");
     if (command.get_name() != "run")
         add_count(command, "--jobs", request.jobs, 1,
                   "The most processes; only 'sweep' uses more than one (default: all processors)");
-    command.add_flag("--no-skip")->description("Simulate every cycle; the results are the same");
+    command.add_flag_callback(
+        "--no-skip", [&request] { request.run.skips = false; },
+        "Simulate every cycle; the results are the same");
 }
 
 void read_trace_formats(const std::string& list, Request& request) {
@@ -224,6 +227,7 @@ void describe_commands(CLI::App& app, Request& request) {
     app.footer(kExamples);
     app.allow_extras();
     app.require_subcommand(0, 1);
+    app.add_option("--describe", request.description, "For the build: man or bash")->group("");
     app.add_flag("-v,--verbose", request.verbose)->group("");
     app.add_flag("-q,--quiet", request.quiet)->group("");
 
@@ -329,6 +333,10 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
         throw InputError({}, fault.what(), "see aiestall --help");
     }
     refuse_extras(app);
+    if (!request.description.empty()) {
+        describe_program(console.out, app, request.description);
+        return ExitStatus::fine;
+    }
     const LogRedirect log(console.err, request.verbose);
     if (app.got_subcommand("run")) return run_command(request, console);
     if (app.got_subcommand("compare")) return compare_command(request, console);
@@ -356,6 +364,10 @@ int run_command_line(std::vector<std::string> arguments, const Console& console)
         return static_cast<int>(status);
     } catch (const InputError& fault) {
         err << fault.what();
+        return static_cast<int>(ExitStatus::bad_input);
+    } catch (const std::bad_alloc&) {
+        err << render(
+            {{}, "there is not enough memory", "lower --max-records, or the design's size"});
         return static_cast<int>(ExitStatus::bad_input);
     } catch (const std::exception& fault) {
         err << "aiestall: internal error: " << fault.what()

@@ -23,13 +23,12 @@ ExitStatus compare_command(const Request& request, const Console& console) {
             found = diagnostics;
             return Design(design);
         },
-        request.max_cycles));
+        request.run));
     for (const std::string& overlay : request.variants) {
         DesignSource source = request.source;
         source.overlays.push_back(overlay);
         variants.push_back(try_variant(
-            overlay, [&](Diagnostics& found) { return read_whole(source, found); },
-            request.max_cycles));
+            overlay, [&](Diagnostics& found) { return read_whole(source, found); }, request.run));
     }
     show_warnings(diagnostics, request, console);
     if (folder) {

@@ -6,7 +6,7 @@ namespace aiestall {
 
 ExitStatus fifos_command(const Request& request, const Console& console) {
     LoadedDesign loaded(request, console);
-    const FifoResult result = size_fifos(loaded.design, request.max_cycles);
+    const FifoResult result = size_fifos(loaded.design, request.run);
     if (request.json) {
         JsonWriter json(console.out);
         write_fifos(json, result);

@@ -35,7 +35,7 @@ private:
 FoundPlacement search(const Design& design, const Request& request, const Console& console) {
     ProgressLine line(console.err);
     const InterruptGuard guard;
-    return find_placement(design, {request.keep, request.seed, request.budget, request.max_cycles,
+    return find_placement(design, {request.keep, request.seed, request.budget, request.run,
                                    [&](std::uint64_t done, std::uint64_t budget) {
                                        if (console.shows_progress && !request.quiet)
                                            line.show(fmt::format("Placing: {} of {}", done,

@@ -25,13 +25,16 @@ public:
 
     ExitStatus execute() {
         if (!request_.out.empty()) open_folder();
+        Cycle skipped = 0;
         const Outcome outcome = run_relieving_guesses(loaded_.image, loaded_.diagnostics, [&] {
             if (folder_) log_.emplace(image_, request_.max_records, request_.ddr_window_ns);
             ProgressLine line(console_.err, image_.iterations);
             RunOptions options = options_with(line);
             options.probe = log_ ? &*log_ : nullptr;
+            options.skipped = &skipped;
             return simulate(image_, options);
         });
+        spdlog::debug("islands skipped {} in all", counted(skipped, "cycle"));
         result_ = analyse(image_, outcome);
         if (request_.ddr_window_ns > 0) result_.ddr_window_ns = request_.ddr_window_ns;
         if (log_) log_->close();
@@ -69,7 +72,7 @@ private:
     }
 
     [[nodiscard]] RunOptions options_with(ProgressLine& line) const {
-        RunOptions options{request_.max_cycles};
+        RunOptions options = request_.run;
         if (console_.shows_progress && !request_.quiet)
             options.on_progress = [&line](const Progress& progress) { line.show(progress); };
         return options;
@@ -104,7 +107,7 @@ private:
         const auto mismatch =
             std::ranges::find(result_.findings, "rate_mismatch", &Diagnostic::rule);
         if (mismatch == result_.findings.end())
-            return confirm_fifo_cure(loaded_.design, request_.max_cycles, result_.advice.front());
+            return confirm_fifo_cure(loaded_.design, request_.run, result_.advice.front());
         result_.advice.front() = {.problem = "The rates do not match: " + mismatch->problem + '.',
                                   .cure = "No FIFO cures that; " + mismatch->hint + '.'};
     }

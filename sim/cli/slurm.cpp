@@ -26,9 +26,10 @@ std::string shard_command(const Request& request, std::uint64_t shards) {
     add("--vary", request.vary);
     add("--out", {request.out});
     return command + fmt::format(
-                         " --max-cycles {}{} \\\n    --shard \"$SLURM_ARRAY_TASK_ID/{}\" --jobs "
+                         " --max-cycles {}{}{} \\\n    --shard \"$SLURM_ARRAY_TASK_ID/{}\" --jobs "
                          "\"${{SLURM_CPUS_PER_TASK:-1}}\"",
-                         request.max_cycles, request.resume ? " --resume" : "", shards);
+                         request.run.max_cycles, request.run.skips ? "" : " --no-skip",
+                         request.resume ? " --resume" : "", shards);
 }
 
 }  // namespace

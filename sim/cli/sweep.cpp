@@ -25,7 +25,7 @@ Design design_at(const Request& request, const SweepGrid& grid, std::uint64_t po
 
 std::string run_point(const Request& request, const SweepGrid& grid, std::uint64_t point) {
     const auto read = [&](Diagnostics& found) { return design_at(request, grid, point, found); };
-    return sweep_row(grid.values_at(point), try_variant("", read, request.max_cycles));
+    return sweep_row(grid.values_at(point), try_variant("", read, request.run));
 }
 
 /// Rows have no room for warnings, such as that of a parameter that nothing uses.
@@ -40,7 +40,7 @@ void warn_as_for_first_point(const Request& request, const SweepGrid& grid, std:
 /// Beside the design, all that decides the rows.
 std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid) {
     std::vector<std::string> inputs = request.vary;
-    inputs.push_back(std::to_string(request.max_cycles));
+    inputs.push_back(std::to_string(request.run.max_cycles));
     for (const std::string& value : grid.listed_values()) {
         std::error_code ignored;
         if (std::filesystem::is_regular_file(value, ignored))
@@ -117,7 +117,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     std::uint64_t printed = 0;
     const auto print = [&](const std::string& row) {
         if (!(console.out << (printed == 0 ? header : "") << row << std::flush))
-            throw InputError({}, "cannot write to standard output", "is the disk full?");
+            throw InputError({}, "cannot write to standard output",
+                             "is the disk full, or the pipe closed?");
         if (!plot_path.empty()) plot.add(grid.values_at(shard.index + printed * shard.of), row);
         ++printed;
     };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/base/location.h"
+#include "sim/design/limits.h"
 #include "sim/design/wording.h"
 
 namespace aiestall {
@@ -52,9 +53,14 @@ public:
              std::move(rule)});
     }
 
-    /// Runs `task`, and keeps what it throws. Returns whether it went without any error.
+    /// Runs `task`, and keeps what it throws. Returns whether it went without any error. After more
+    /// errors than anyone would read, it runs nothing.
     template <class Task>
     bool attempt(Task&& task) {
+        if (errors_ > limits::kErrors) {
+            ++errors_;
+            return false;
+        }
         const std::size_t before = errors_;
         try {
             task();

@@ -5,18 +5,17 @@
 namespace aiestall {
 namespace {
 
-constexpr std::size_t kMostItems = 250'000;
-constexpr std::size_t kDeepestNesting = 12;
 // Passes that take no cycles would keep the simulator busy while no limit on cycles can stop it.
 constexpr Wide kMostTimelessSteps = 1'000'000;
 
 }  // namespace
 
 void ProgramBuilder::visit(const void* item) {
-    if (++items_ > kMostItems) {
-        throw InputError(blocks_.back().where,
-                         fmt::format("the program unrolls to over {} items", grouped(kMostItems)),
-                         "a loop that uses its 'as:' name is unrolled; use step= or move instead");
+    if (++items_ > limits::kProgramItems) {
+        throw InputError(
+            blocks_.back().where,
+            fmt::format("the program unrolls to over {} items", grouped(limits::kProgramItems)),
+            "a loop that uses its 'as:' name is unrolled; use step= or move instead");
     }
     position_ = positions_.try_emplace(item, next_new_position_).first->second;
 }
@@ -126,8 +125,8 @@ void ProgramBuilder::open_every(std::uint64_t calls, const Location& where) {
 void ProgramBuilder::reroll() { blocks_.back().kind = Block::Kind::loop; }
 
 void ProgramBuilder::open(Block::Kind kind, std::uint64_t count, const Location& where) {
-    if (blocks_.size() > kDeepestNesting) {
-        throw InputError(where, fmt::format("loops nest at most {} deep", kDeepestNesting),
+    if (blocks_.size() > limits::kLoopNesting) {
+        throw InputError(where, fmt::format("loops nest at most {} deep", limits::kLoopNesting),
                          "merge the loops that only repeat one another");
     }
     blocks_.push_back({kind, count, where, function_.code.size()});

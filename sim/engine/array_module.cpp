@@ -29,17 +29,17 @@ std::string tile_name(Tile tile) {
 
 }  // namespace
 
-ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& context,
-                         unsigned build_seed)
+ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Image& image,
+                         const Archipelago& islands, unsigned build_seed)
     : sc_module(name),
-      image_(context.image),
+      image_(image),
       plios_(image_.io_ports.size()),
       forks_(image_.forks.size()),
       hosts_(image_.hosts.size()),
       channels_(image_.channels.size()) {
     for (const LinkId id : image_.links.ids()) {
         links_.push_back(std::make_unique<LinkModule>(numbered("link_", id.index).c_str(),
-                                                      context.scheduler, image_.links[id]));
+                                                      islands.of(id).scheduler, image_.links[id]));
     }
 
     std::vector<std::function<void()>> builders;
@@ -47,22 +47,23 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
     builders.reserve(tiles.size());
     for (const auto& entry : tiles) {
         builders.emplace_back([&] {
-            tiles_[entry.first] = std::make_unique<TileModule>(tile_name(entry.first).c_str(),
-                                                               context, entry.first, entry.second);
+            tiles_[entry.first] = std::make_unique<TileModule>(
+                tile_name(entry.first).c_str(), islands.of(entry.first), entry.first, entry.second,
+                [&](AgentId agent) { return islands.of(agent); });
         });
     }
     for (const IoPortId id : image_.io_ports.ids()) {
         if (image_.io_ports[id].uses_ddr()) continue;
         builders.emplace_back([&, id] {
-            plios_[id.index] =
-                std::make_unique<PlioModule>(numbered("plio_", id.index).c_str(), context, id);
+            plios_[id.index] = std::make_unique<PlioModule>(numbered("plio_", id.index).c_str(),
+                                                            islands.of(AgentId::of(id)), id);
             plios_[id.index]->stream(link(image_.io_ports[id].link));
         });
     }
     for (const ForkId id : image_.forks.ids()) {
         builders.emplace_back([&, id] {
-            forks_[id.index] =
-                std::make_unique<ForkModule>(numbered("fork_", id.index).c_str(), context, id);
+            forks_[id.index] = std::make_unique<ForkModule>(numbered("fork_", id.index).c_str(),
+                                                            islands.of(AgentId::of(id)), id);
             forks_[id.index]->input(link(image_.forks[id].input));
             for (const LinkId branch : image_.forks[id].outputs)
                 forks_[id.index]->outputs(link(branch));
@@ -70,8 +71,8 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Context& con
     }
     for (const HostId id : image_.hosts.ids()) {
         builders.emplace_back([&, id] {
-            hosts_[id.index] =
-                std::make_unique<HostModule>(numbered("host_", id.index).c_str(), context, id);
+            hosts_[id.index] = std::make_unique<HostModule>(numbered("host_", id.index).c_str(),
+                                                            islands.of(AgentId::of(id)), id);
         });
     }
     if (build_seed != 0) std::shuffle(builders.begin(), builders.end(), std::mt19937(build_seed));

@@ -7,6 +7,7 @@
 #include "models/stream/fork_module.h"
 #include "models/stream/plio_module.h"
 #include "models/tile/tile_modules.h"
+#include "sim/engine/archipelago.h"
 #include "sim/engine/outcome.h"
 
 namespace aiestall {
@@ -15,7 +16,8 @@ namespace aiestall {
 class ArrayModule final : public sc_core::sc_module {
 public:
     /// A `build_seed` other than 0 shuffles the order in which the parts are built.
-    ArrayModule(const sc_core::sc_module_name& name, const Context& context, unsigned build_seed);
+    ArrayModule(const sc_core::sc_module_name& name, const Image& image, const Archipelago& islands,
+                unsigned build_seed);
 
     /// Adds what the modules counted beside their agents' own counters, in a fixed order.
     void collect(Outcome& outcome) const;

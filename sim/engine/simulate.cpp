@@ -10,13 +10,37 @@ namespace {
 // Times are reported in 64-bit picoseconds, which last about a hundred days.
 constexpr Picoseconds kLongestRun = std::numeric_limits<std::int64_t>::max();
 
-Progress progress_of(const Image& image, const Scheduler& scheduler) {
-    Progress progress{scheduler.elapsed(), image.cores.empty() ? 0 : image.iterations};
-    for (const Agent* agent : scheduler.agents()) {
-        if (!agent->id().core()) continue;
-        progress.iterations = std::min(progress.iterations, agent->counters().iterations.count);
+Progress progress_of(const Image& image, const ClockDomain& clock, Cycle now) {
+    Progress progress{now, image.cores.empty() ? 0 : image.iterations};
+    for (const Scheduler* scheduler : clock.schedulers()) {
+        for (const Agent* agent : scheduler->agents()) {
+            if (!agent->id().core()) continue;
+            progress.iterations = std::min(progress.iterations, agent->counters().iterations.count);
+        }
     }
     return progress;
+}
+
+std::optional<Cycle> first_watched(const RunOptions& options, Cycle now) {
+    const Cycle traced = options.tracer != nullptr ? options.tracer->reached(now) : kNever;
+    if (options.tracer != nullptr && traced == kNever) return {};
+    return options.probe != nullptr && options.probe->reached(now) ? now : traced;
+}
+
+// To SystemC the three endings look alike: it has run out of events.
+Outcome ending_of(const std::vector<const Scheduler*>& schedulers, Cycle limit) {
+    Cycle finished_at = 0;
+    Cycle elapsed = 0;
+    bool is_finished = true;
+    bool is_still = true;
+    for (const Scheduler* scheduler : schedulers) {
+        finished_at = std::max(finished_at, scheduler->finished_at());
+        elapsed = std::max(elapsed, scheduler->elapsed());
+        is_finished = is_finished && scheduler->finished();
+        is_still = is_still && scheduler->next_cycle() == kNever;
+    }
+    if (is_finished) return {Status::finished, finished_at};
+    return is_still ? Outcome{Status::deadlock, elapsed} : Outcome{Status::cycle_limit, limit};
 }
 
 }  // namespace
@@ -24,37 +48,31 @@ Progress progress_of(const Image& image, const Scheduler& scheduler) {
 Outcome simulate(const Image& image, const RunOptions& options) {
     const SystemCContext systemc;
     const Cycle limit = std::min(options.max_cycles, image.device.clock.cycles_in(kLongestRun));
-    ClockDomain clock("clock", image.device.clock, limit, [&](const Scheduler& running) {
-        if (options.on_progress) options.on_progress(progress_of(image, running));
-        return options.tracer == nullptr ||
-               options.tracer->next_wanted(running.elapsed()) != kNever;
+    ClockDomain clock("clock", image.device.clock, limit, options.skips, [&](Cycle now) {
+        if (options.on_progress) options.on_progress(progress_of(image, clock, now));
+        return first_watched(options, now);
     });
-    Scheduler& scheduler = clock.scheduler();
-    const Context context{image, scheduler, options.probe, options.tracer};
-    ArrayModule array("array", context, options.build_seed);
-
+    const Context coupled{image, clock.coupled(), options.probe, options.tracer};
+    ArrayModule array("array", image, Archipelago(coupled, clock), options.build_seed);
     std::optional<DdrSystem> ddr;
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr)) {
         ddr.emplace(
-            "ddr", context, clock, [&](LinkId id) -> LinkModule& { return array.link(id); },
+            "ddr", coupled, clock, [&](LinkId id) -> LinkModule& { return array.link(id); },
             options);
     }
     sc_core::sc_start();
-    clock.rethrow_failure();
+    clock.conclude();
 
-    // To SystemC the three endings look alike: it has run out of events.
-    Outcome outcome{.cycles = scheduler.elapsed()};
-    if (!scheduler.finished()) {
-        const bool stuck = scheduler.next_cycle() == kNever;
-        outcome.status = stuck ? Status::deadlock : Status::cycle_limit;
-        if (!stuck) outcome.cycles = limit;
-    }
-    for (Agent* agent : scheduler.agents()) {
-        agent->close(outcome.cycles);
-        outcome.agents[agent->id()] = agent->counters();
+    Outcome outcome = ending_of(clock.schedulers(), limit);
+    for (const Scheduler* scheduler : clock.schedulers()) {
+        for (Agent* agent : scheduler->agents()) {
+            agent->close(outcome.cycles);
+            outcome.agents[agent->id()] = agent->counters();
+        }
     }
     array.collect(outcome);
     if (ddr) ddr->collect(outcome);
+    if (options.skipped != nullptr) *options.skipped = clock.skipped();
     return outcome;
 }
 

@@ -21,6 +21,9 @@ struct Progress {
 struct RunOptions {
     Cycle max_cycles = kDefaultMaxCycles;
     Probe* probe = nullptr;
+    /// Whether islands may jump over periods. No result depends on that.
+    bool skips = true;
+    Cycle* skipped = nullptr;  ///< Gets the cycles that were jumped over, summed over the islands.
     /// The run stops some time after the last cycle that it wants, and its Outcome is then of no
     /// use.
     Tracer* tracer = nullptr;

@@ -5,7 +5,8 @@
 #include <systemc>
 
 // The shared library has a `main` of its own that refers to this. Ours is the one that runs.
-int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
+// A program that links the simulator may have its own.
+[[gnu::weak]] int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
 
 namespace aiestall {
 namespace {

@@ -28,7 +28,7 @@ class Figures {
 public:
     explicit Figures(const Node& design) {
         Diagnostics diagnostics;
-        run = evaluate(read_design(design, diagnostics), kMostCycles);
+        run = evaluate(read_design(design, diagnostics), {kMostCycles});
         std::ostringstream text;
         {
             JsonWriter json(text);

@@ -16,10 +16,10 @@ std::string one_line(const Diagnostic& fault) {
 
 }  // namespace
 
-Run evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics) {
+Run evaluate(const Design& design, const RunOptions& run, Diagnostics diagnostics) {
     Image image = map_design(design, diagnostics);
     const Outcome outcome =
-        run_relieving_guesses(image, diagnostics, [&] { return simulate(image, {max_cycles}); });
+        run_relieving_guesses(image, diagnostics, [&] { return simulate(image, run); });
     Result result = analyse(image, outcome);
     std::vector<Diagnostic>& findings = result.findings;
     findings.insert(findings.begin(), diagnostics.all().begin(), diagnostics.all().end());
@@ -28,13 +28,12 @@ Run evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics) {
 }
 
 Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
-                    Cycle max_cycles) {
+                    const RunOptions& run) {
     Variant variant{std::move(name)};
     try {
         Diagnostics diagnostics;
         const Design design = read(diagnostics);
-        const Result& result =
-            variant.run.emplace(evaluate(design, max_cycles, diagnostics)).result;
+        const Result& result = variant.run.emplace(evaluate(design, run, diagnostics)).result;
         if (!result.deadlock.waits.empty()) {
             variant.fault = result.deadlock.waits.front().reason;
         } else if (result.status == Status::cycle_limit) {

@@ -4,15 +4,17 @@
 
 #include "sim/analysis/comparison.h"
 #include "sim/design/design.h"
+#include "sim/engine/simulate.h"
 
 namespace aiestall {
 
 /// Maps, simulates and analyses a design. Its findings are `diagnostics`, then the constraints that
 /// it breaks. Throws if it is illegal.
-[[nodiscard]] Run evaluate(const Design& design, Cycle max_cycles, Diagnostics diagnostics = {});
+[[nodiscard]] Run evaluate(const Design& design, const RunOptions& run,
+                           Diagnostics diagnostics = {});
 
 /// The same for the design that `read` returns, with any fault of its own in the answer.
 [[nodiscard]] Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
-                                  Cycle max_cycles);
+                                  const RunOptions& run);
 
 }  // namespace aiestall

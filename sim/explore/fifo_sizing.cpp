@@ -50,8 +50,8 @@ FifoDepth depth_of(FifoTrials& trials, const std::vector<std::size_t>& branches,
 
 }  // namespace
 
-FifoResult size_fifos(const Design& design, Cycle max_cycles) {
-    FifoTrials trials(design, max_cycles);
+FifoResult size_fifos(const Design& design, const RunOptions& run) {
+    FifoTrials trials(design, run);
     FifoResult result;
     try {
         const FifoTrials::Trial& given = trials.run(trials.given());
@@ -81,11 +81,11 @@ FifoResult size_fifos(const Design& design, Cycle max_cycles) {
     return result;
 }
 
-void confirm_fifo_cure(const Design& design, Cycle max_cycles, Advice& advice) {
+void confirm_fifo_cure(const Design& design, const RunOptions& run, Advice& advice) {
     // A fraction of a second. It counts cycles, so that the advice is the same on every machine.
     constexpr Cycle kBudget = 20'000'000;
     try {
-        FifoTrials trials(design, max_cycles, kBudget);
+        FifoTrials trials(design, run, kBudget);
         const std::optional<Depths> depths = least_depths_to_finish(trials, trials.given());
         if (!depths) {
             advice = advise_on(trials.run(trials.given()).deadlock, false);

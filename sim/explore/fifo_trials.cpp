@@ -23,8 +23,8 @@ std::map<std::string, LinkId> last_links(const Image& image) {
 
 }  // namespace
 
-FifoTrials::FifoTrials(Design design, Cycle max_cycles, Cycle budget)
-    : design_(std::move(design)), max_cycles_(max_cycles), budget_(budget) {
+FifoTrials::FifoTrials(Design design, RunOptions run, Cycle budget)
+    : design_(std::move(design)), run_(std::move(run)), budget_(budget) {
     Diagnostics diagnostics;
     const std::map<std::string, LinkId> links = last_links(map_design(design_, diagnostics));
     for (const Net& net : design_.nets) {
@@ -54,7 +54,9 @@ const FifoTrials::Trial& FifoTrials::run(const Depths& depths, const Depths& ide
                 static_cast<unsigned>(ideal[net]);
     }
     const Outcome outcome = run_relieving_guesses(image, diagnostics, [&] {
-        return simulate(image, {std::min(max_cycles_, budget_ / agents)});
+        RunOptions options = run_;
+        options.max_cycles = std::min(options.max_cycles, budget_ / agents);
+        return simulate(image, options);
     });
     if (outcome.status == Status::cycle_limit) throw OutOfCycles{};
     budget_ -= outcome.cycles * agents;

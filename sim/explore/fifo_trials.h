@@ -5,6 +5,7 @@
 
 #include "sim/analysis/result.h"
 #include "sim/design/design.h"
+#include "sim/engine/simulate.h"
 
 namespace aiestall {
 
@@ -27,7 +28,7 @@ public:
     struct OutOfCycles {};
 
     /// `budget` counts cycles of single agents.
-    FifoTrials(Design design, Cycle max_cycles, Cycle budget = kNever);
+    FifoTrials(Design design, RunOptions run, Cycle budget = kNever);
 
     /// `ideal` adds depth that takes no memory, no channel and no time.
     const Trial& run(const Depths& depths, const Depths& ideal = {});
@@ -48,7 +49,7 @@ private:
     Design design_;
     Depths given_;
     std::vector<bool> takes_fifo_;
-    Cycle max_cycles_;
+    RunOptions run_;
     Cycle budget_;
     std::map<std::pair<Depths, Depths>, Trial> trials_;
 };

@@ -8,7 +8,7 @@
 namespace aiestall {
 namespace {
 
-constexpr std::int64_t kMostPoints = 1'000'000'000'000;
+using limits::kSweepPoints;
 constexpr const char* kHint = "write it as in params.n=256,512 or iterations=1..64 or x=0..4096:32";
 
 /// Commas inside brackets or quotes belong to a value.
@@ -46,8 +46,8 @@ SweepGrid::Run SweepGrid::read_run(const std::string& text) {
     const std::optional<std::int64_t> last = parse_integer(text.substr(dots + 2, colon - dots - 2));
     const std::optional<std::int64_t> step =
         colon == std::string::npos ? 1 : parse_integer(text.substr(colon + 1));
-    if (!last || !step || *step < 1 || *last < *first || *first < -kMostPoints ||
-        *last > kMostPoints)
+    if (!last || !step || *step < 1 || *last < *first || *first < -kSweepPoints ||
+        *last > kSweepPoints)
         throw InputError({}, fmt::format("'{}' is not a rising range of whole numbers", text),
                          kHint);
     return {"", *first, *step, static_cast<std::uint64_t>((*last - *first) / *step + 1)};
@@ -66,7 +66,7 @@ SweepGrid::SweepGrid(const std::vector<std::string>& options) {
         counts_.push_back(0);
         for (const std::string& value : split_values(option.substr(equals + 1)))
             counts_.back() += runs_.back().emplace_back(read_run(std::string(trim(value)))).count;
-        if (counts_.back() > kMostPoints / points_)
+        if (counts_.back() > kSweepPoints / points_)
             throw InputError({}, "the sweep has more than 10^12 points", "take larger steps");
         points_ *= counts_.back();
     }

@@ -10,14 +10,24 @@ namespace aiestall {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+fs::path data_folder;
+
+}  // namespace
+
+void set_data_folder(const fs::path& folder) { data_folder = folder; }
+
 fs::path bundled_folder(Shelf shelf) {
     const char* part =
         std::array{"configs/devices", "configs/memories", "kernels", "configs/examples",
                    "configs/lessons"}[static_cast<std::size_t>(shelf)];
     std::error_code error;
     const fs::path program_folder = fs::read_symlink("/proc/self/exe", error).parent_path();
-    for (const fs::path& prefix : {program_folder, program_folder.parent_path()}) {
-        fs::path folder = fs::canonical(prefix / "share/aiestall" / part, error);
+    for (const fs::path& data : {data_folder, program_folder / "share/aiestall",
+                                 program_folder.parent_path() / "share/aiestall"}) {
+        if (data.empty()) continue;
+        fs::path folder = fs::canonical(data / part, error);
         if (!error) return folder;
     }
     throw InputError({}, fmt::format("cannot find share/aiestall/{} near the program", part),

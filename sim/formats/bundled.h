@@ -13,6 +13,8 @@ namespace aiestall {
 /// beside its folder.
 enum class Shelf : std::uint8_t { devices, memories, functions, examples, lessons };
 
+/// For a program that links the simulator, and so lies elsewhere: where share/aiestall is.
+void set_data_folder(const std::filesystem::path& folder);
 [[nodiscard]] std::filesystem::path bundled_folder(Shelf shelf);
 
 /// In alphabetical order.

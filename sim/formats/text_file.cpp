@@ -10,8 +10,6 @@
 namespace aiestall {
 namespace {
 
-constexpr std::size_t kLargestFile = std::size_t{256} << 20U;
-
 std::string decode(std::string bytes) {
     if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
     const bool little_endian = bytes.starts_with("\xFF\xFE");
@@ -36,7 +34,8 @@ void unify_line_ends(std::string& text) {
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path, const Location& named_at) {
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
+                           std::size_t most_bytes) {
     const auto fail = [&](std::string_view reason, std::string hint) {
         return InputError(named_at.file ? named_at : Location::of_file(path.string()),
                           fmt::format("cannot read '{}': {}", path.string(), reason),
@@ -50,11 +49,17 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
                    named_at.file ? "a path is relative to the file that it is written in"
                                  : "check the path");
     }
+    const auto refuse_beyond = [&](std::uintmax_t size) {
+        if (size > most_bytes)
+            throw fail(fmt::format("it is larger than {} MB", most_bytes >> 20U), "check the path");
+    };
+    if (std::filesystem::is_regular_file(path, ignored))
+        refuse_beyond(std::filesystem::file_size(path, ignored));
     std::string bytes;
     std::string block(std::size_t{1} << 16U, '\0');
     while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
         bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
-        if (bytes.size() > kLargestFile) throw fail("it is larger than 256 MB", "check the path");
+        refuse_beyond(bytes.size());
     }
     if (file.bad()) throw fail(std::strerror(errno), "check the path");
     std::string text = decode(std::move(bytes));

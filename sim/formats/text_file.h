@@ -5,13 +5,15 @@
 #include <string_view>
 
 #include "models/base/location.h"
+#include "sim/design/limits.h"
 
 namespace aiestall {
 
 /// A file's text as UTF-8, with no byte-order mark and `\n` ending its lines. If it cannot be read,
 /// the error is at `named_at`, the place that names the file.
 [[nodiscard]] std::string read_text_file(const std::filesystem::path& path,
-                                         const Location& named_at = {});
+                                         const Location& named_at = {},
+                                         std::size_t most_bytes = limits::kTextBytes);
 
 [[nodiscard]] bool is_utf8(std::string_view text);
 

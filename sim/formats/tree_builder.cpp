@@ -1,13 +1,13 @@
 #include "sim/formats/tree_builder.h"
 
+#include "sim/design/wording.h"
 #include "sim/formats/text_file.h"
 
 namespace aiestall {
 
 void TreeBuilder::open(Node::Kind kind, const Location& where) {
-    constexpr std::size_t kDeepest = 100;
-    if (open_.size() == kDeepest) {
-        throw InputError(where, fmt::format("values nest more than {} deep", kDeepest),
+    if (open_.size() == limits::kNesting) {
+        throw InputError(where, fmt::format("values nest more than {} deep", limits::kNesting),
                          "check for a bracket that is never closed");
     }
     open_.push_back({{kind, where}});
@@ -20,6 +20,12 @@ const Node& TreeBuilder::close() {
 }
 
 const Node& TreeBuilder::add(Node node) {
+    if (++values_ > limits::kValues) {
+        throw InputError(
+            node.where,
+            fmt::format("the file has over {} keys and values", grouped(limits::kValues)),
+            "use 'for' to repeat entries");
+    }
     if (!is_utf8(node.text)) {
         throw InputError(node.where, "this text is not valid UTF-8", "save the file as UTF-8");
     }

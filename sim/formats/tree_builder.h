@@ -24,6 +24,7 @@ private:
 
     std::vector<Level> open_;
     Node root_;
+    std::size_t values_ = 0;
 };
 
 /// `file` is the location of the whole text. Text that is not JSON gives nothing.

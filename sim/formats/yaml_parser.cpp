@@ -6,14 +6,21 @@
 #include <set>
 #include <sstream>
 
+#include "sim/design/limits.h"
+#include "sim/design/wording.h"
 #include "sim/formats/tree_builder.h"
 
 namespace aiestall {
 namespace {
 
-std::size_t count_nodes(const Node& node) {
-    std::size_t count = 1;
-    for (const Node& child : node.children) count += count_nodes(child);
+/// A long text counts for as many values as take the same memory.
+std::size_t count_nodes(const Node& node, std::size_t depth) {
+    if (depth > limits::kNesting)
+        throw InputError(node.where,
+                         fmt::format("the aliases nest more than {} deep", limits::kNesting),
+                         "write the values out");
+    std::size_t count = 1 + (node.text.size() + node.key.size()) / sizeof(Node);
+    for (const Node& child : node.children) count += count_nodes(child, depth + 1);
     return count;
 }
 
@@ -56,16 +63,12 @@ public:
         remember(anchor, builder_.add({Node::Kind::scalar, at(mark), value, tag == "!"}));
     }
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-        constexpr std::size_t kMostCopiedNodes = 500'000;
         const auto found = anchors_.find(anchor);
         if (found == anchors_.end()) {
             throw InputError(at(mark), "an alias cannot be used inside its own anchor",
                              "remove it");
         }
-        if ((copied_nodes_ += count_nodes(found->second)) > kMostCopiedNodes) {
-            throw InputError(at(mark), "the aliases expand to over 500,000 values",
-                             "use 'for' to repeat entries");
-        }
+        count_copy(found->second, at(mark));
         builder_.add(found->second);
     }
     void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -89,7 +92,16 @@ private:
         open_anchors_.pop_back();
     }
     void remember(YAML::anchor_t anchor, const Node& node) {
-        if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+        if (anchor == YAML::NullAnchor) return;
+        count_copy(node, node.where);
+        anchors_[anchor] = node;
+    }
+    void count_copy(const Node& node, const Location& where) {
+        if ((copied_nodes_ += count_nodes(node, 0)) <= limits::kAliasedValues) return;
+        throw InputError(
+            where,
+            fmt::format("the aliases expand to over {} values", grouped(limits::kAliasedValues)),
+            "use 'for' to repeat entries");
     }
 
     Location file_;
@@ -98,6 +110,19 @@ private:
     std::map<YAML::anchor_t, Node> anchors_;
     std::size_t copied_nodes_ = 0;
 };
+
+// yaml-cpp reads ahead to a bracket's end, in time that grows with the square of the depth.
+void refuse_deep_brackets(const std::string& text, Location where) {
+    std::size_t depth = 0;
+    where.line = where.column = 1;
+    for (const char letter : text) {
+        where.line += letter == '\n' ? 1 : 0;
+        depth -= letter == ']' || letter == '}' ? std::min<std::size_t>(depth, 1) : 0;
+        if ((letter == '[' || letter == '{') && ++depth > 10 * limits::kNesting)
+            throw InputError(where, fmt::format("values nest more than {} deep", limits::kNesting),
+                             "check for a bracket that is never closed");
+    }
+}
 
 std::string hint_for(const std::string& text, const YAML::Mark& mark) {
     std::istringstream lines(text);
@@ -111,6 +136,13 @@ std::string hint_for(const std::string& text, const YAML::Mark& mark) {
 }  // namespace
 
 Node parse_yaml(const std::string& text, const Location& file) {
+    if (text.size() > limits::kYamlBytes) {
+        throw InputError(file,
+                         fmt::format("the file is not JSON, and YAML is limited to {} MB",
+                                     limits::kYamlBytes >> 20U),
+                         "use 'for' to repeat entries, or write it as JSON");
+    }
+    refuse_deep_brackets(text, file);
     std::istringstream stream(text);
     YAML::Parser parser(stream);
     YamlHandler first(file);

@@ -32,8 +32,7 @@ std::map<IoPortId, std::string> beat_files(const Image& image) {
     std::set<std::string> stems;
     for (const IoPortId id : image.io_ports.ids()) {
         const IoPort& port = image.io_ports[id];
-        if (!port.is_input && !port.uses_ddr())
-            files[id] = file_stem(image.name(port.label), stems) + ".beats.csv";
+        if (has_beats(port)) files[id] = file_stem(image.name(port.label), stems) + ".beats.csv";
     }
     return files;
 }

@@ -88,7 +88,7 @@ public:
           best_(Floorplan::as_placed(image)) {}
 
     FoundPlacement run() {
-        found_.after = found_.before = evaluate(design_, options_.max_cycles);
+        found_.after = found_.before = evaluate(design_, options_.run);
         found_.has_nothing_to_go_on = rearranger_.costs().empty();
         budget_ = options_.budget > 0 ? options_.budget : default_budget();
         score_ = score_of(found_.before.result, best_);
@@ -140,7 +140,7 @@ private:
         ++found_.simulations;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
         Diagnostics().attempt([&] {
-            Run run = evaluate(pinned(design_, image_, plan), options_.max_cycles);
+            Run run = evaluate(pinned(design_, image_, plan), options_.run);
             const Score score = score_of(run.result, plan);
             if (run.result.status != Status::finished || score >= score_) return;
             score_ = score;

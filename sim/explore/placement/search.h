@@ -6,6 +6,7 @@
 #include "models/base/image.h"
 #include "sim/analysis/comparison.h"
 #include "sim/design/design.h"
+#include "sim/engine/simulate.h"
 
 namespace aiestall {
 
@@ -13,7 +14,7 @@ struct SearchOptions {
     std::vector<std::string> keep;  ///< Names, with `*`, of memory that stays where it is.
     std::uint64_t seed = 1;
     std::uint64_t budget = 0;  ///< Simulations; 0 leaves it to the design's size.
-    Cycle max_cycles = kNever;
+    RunOptions run;
     /// Gets the simulations done and allowed, and returns whether to go on.
     std::function<bool(std::uint64_t, std::uint64_t)> on_progress;
 };

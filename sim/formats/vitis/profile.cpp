@@ -8,16 +8,35 @@
 
 namespace aiestall {
 
-void read_profile(const std::filesystem::path& path, Profiles& profiles) {
+namespace {
+
+constexpr const char* kHint = "is the file whole, and as aiesimulator wrote it?";
+
+// The XML parser calls itself for each level.
+std::string read_shallow_xml(const std::filesystem::path& path) {
+    std::string text = read_text_file(path, {}, limits::kYamlBytes);
+    std::size_t depth = 0;
+    for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+        const std::string_view pair = std::string_view(text).substr(at, 2);
+        if (pair == "</" || pair == "/>") {
+            depth -= std::min<std::size_t>(depth, 1);
+        } else if (pair[0] == '<' && pair != "<!" && pair != "<?" && ++depth > limits::kNesting) {
+            throw InputError(Location::of_file(path.string()),
+                             fmt::format("elements nest more than {} deep", limits::kNesting),
+                             kHint);
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+CoreProfile read_core_profile(const std::filesystem::path& path) {
     namespace xml = boost::property_tree;
-    const char* hint = "is the file whole, and as aiesimulator wrote it?";
-    Location file = Location::of_file(path.string());
-    Tile core;
-    if (std::sscanf(path.filename().c_str(), "profile_funct_%4d_%4d", &core.column, &core.row) != 2)
-        throw InputError(file, "its name gives no tile", hint);
-    CoreProfile& profile = profiles[core] = {file};
+    const Location file = Location::of_file(path.string());
+    CoreProfile profile{file};
     try {
-        std::istringstream text(read_text_file(path));
+        std::istringstream text(read_shallow_xml(path));
         xml::ptree root;
         xml::read_xml(text, root, xml::xml_parser::trim_whitespace);
         // Callers and callees reuse the tags, so only direct children count.
@@ -31,15 +50,23 @@ void read_profile(const std::filesystem::path& path, Profiles& profiles) {
                     ? *with_callees
                     : function.get<std::int64_t>("function_instruction_count.instruction_count");
             profile.instructions_a_call[function.get<std::string>("function_name")] =
-                (count + calls / 2) / calls;
+                static_cast<std::int64_t>((Wide{count} + calls / 2) / calls);
         }
     } catch (const xml::xml_parser_error& fault) {
         throw InputError({file.file, static_cast<int>(fault.line()), 1},
-                         "this is not valid XML: " + fault.message(), hint);
+                         "this is not valid XML: " + fault.message(), kHint);
     } catch (const xml::ptree_error& fault) {
         throw InputError({file.file, 1, 1},
-                         fmt::format("this is not a function profile: {}", fault.what()), hint);
+                         fmt::format("this is not a function profile: {}", fault.what()), kHint);
     }
+    return profile;
+}
+
+void read_profile(const std::filesystem::path& path, Profiles& profiles) {
+    Tile core;
+    if (std::sscanf(path.filename().c_str(), "profile_funct_%4d_%4d", &core.column, &core.row) != 2)
+        throw InputError(Location::of_file(path.string()), "its name gives no tile", kHint);
+    profiles[core] = read_core_profile(path);
 }
 
 std::optional<std::int64_t> length_of(const Profiles& profiles, Tile core,

@@ -15,6 +15,7 @@ struct CoreProfile {
 };
 using Profiles = std::map<Tile, CoreProfile>;
 
+[[nodiscard]] CoreProfile read_core_profile(const std::filesystem::path& path);
 /// Adds `profile_funct_<column>_<row>.xml`. Its cycles are never used, since they include stalls.
 void read_profile(const std::filesystem::path& path, Profiles& profiles);
 

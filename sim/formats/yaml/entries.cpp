@@ -3,12 +3,13 @@
 #include <deque>
 
 #include "sim/design/expression.h"
+#include "sim/design/limits.h"
 #include "sim/formats/yaml/overlay.h"
 
 namespace aiestall {
 namespace {
 
-constexpr std::int64_t kMostEntries = 100'000;
+using limits::kEntries;
 
 using Counters = std::map<std::string, std::int64_t>;
 
@@ -31,9 +32,9 @@ public:
 
 private:
     void expand(const Node& node, std::span<const Node> ranges, Counters& counters) {
-        if (++steps_ > 4 * kMostEntries || std::cmp_greater(entries_.size(), kMostEntries)) {
+        if (++steps_ > 4 * kEntries || std::cmp_greater(entries_.size(), kEntries)) {
             throw InputError(node.key_where,
-                             fmt::format("'for' makes more than {} entries", grouped(kMostEntries)),
+                             fmt::format("'for' makes more than {} entries", grouped(kEntries)),
                              "check its counts");
         }
         Scope scope(&outer_);
@@ -45,7 +46,7 @@ private:
         const Node& range = ranges.front();
         if (range.kind == Node::Kind::removal) return expand(node, ranges.subspan(1), counters);
         const std::string counter = read_identifier_key(range, scope);
-        const std::int64_t count = read_integer(range, scope, {0, kMostEntries});
+        const std::int64_t count = read_integer(range, scope, {0, kEntries});
         for (std::int64_t value = 0; value < count; ++value) {
             counters[counter] = value;
             expand(node, ranges.subspan(1), counters);

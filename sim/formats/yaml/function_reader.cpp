@@ -244,6 +244,12 @@ std::shared_ptr<const KernelFunction> FunctionReader::instantiate(const std::str
     const Arguments arguments = read_arguments(definition, args, caller);
     const auto [instance, is_new] = instances_.try_emplace({called, arguments});
     if (is_new) {
+        if (instructions_ > limits::kInstructions)
+            throw InputError(where,
+                             fmt::format("the design's programs have over {} items in all",
+                                         grouped(limits::kInstructions)),
+                             "kernels with equal 'args' share one program; a loop that uses its "
+                             "'as:' name is unrolled");
         auto function = std::make_shared<KernelFunction>();
         function->body.name = called.substr(0, called.find('\n'));
         const Location& called_at = args != nullptr ? args->where : where;
@@ -255,6 +261,7 @@ std::shared_ptr<const KernelFunction> FunctionReader::instantiate(const std::str
         const bool good =
             diagnostics_.attempt([&] { build(definition, arguments, called_at, *function); });
         diagnostics_.set_note(outer_note);
+        instructions_ += function->body.code.size();
         if (good) instance->second = std::move(function);
     }
     if (!instance->second) throw InputError();

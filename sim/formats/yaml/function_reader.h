@@ -45,6 +45,7 @@ private:
     std::map<std::string, Node> definitions_;
     bool has_imports_ = false;
     std::size_t private_definitions_ = 0;
+    std::size_t instructions_ = 0;
     std::set<std::string> unused_;
     std::map<std::pair<std::string, Arguments>, std::shared_ptr<const KernelFunction>> instances_;
     const Scope& scope_;

@@ -1,0 +1,145 @@
+#include <filesystem>
+
+#include "sim/engine/simulate.h"
+#include "sim/formats/yaml/design_reader.h"
+#include "sim/mapping/mapping.h"
+#include "testbench/support/random_graph.h"
+#include "testbench/support/random_pipeline.h"
+
+namespace aiestall::test {
+namespace {
+
+/// Chains that share nothing and end at different times, with all that has a period of its own:
+/// `repeat`, `every`, odd clocks, async buffers, RTPs, a memory tile, and at times a GMIO.
+std::string random_archipelago(unsigned seed) {
+    Dice dice(seed);
+    std::string text = R"(
+device: vek280
+functions:
+  work:
+    params: {calls: 1, passes: 1, every: 1, rtp: 0}
+    ports:
+      in: {kind: input_buffer, bytes: $(768 / calls), async: true, circular: true}
+      out: {kind: output_buffer, bytes: $(384 / calls), circular: true}
+      gain: {kind: input_rtp, bytes: 32, sync: $(rtp), circular: true}
+    program:
+      - acquire in
+      - {loop: $(passes), do: [load in; load gain; store out delay=2]}
+      - release in
+      - {every: $(every), do: [nop 37]}
+)";
+    std::string kernels = "kernels:\n";
+    std::string io = "io:\n";
+    std::string nets = "nets:\n";
+    std::string shared = "shared_buffers:\n";
+    for (int chain = dice.between(1, 4); chain > 0; --chain) {
+        const int calls = dice.between(1, 3);
+        const int passes = dice.pick({5, 40, 130});
+        const int every = dice.pick({1, 2, 5});
+        kernels += fmt::format(
+            "  k{}: {{function: work, tile: [{}, 0], repeat: {}, args: {{calls: {}, passes: {}, "
+            "every: {}, rtp: {}}}}}\n",
+            chain, 6 + 4 * chain, calls, calls, passes, every, dice.between(0, 1));
+        for (const char* way : {"in", "out"}) {
+            const int bits = dice.pick({32, 128});
+            const double mhz = dice.pick({250.0, 300.0, 312.5, 625.0});
+            io += dice.one_in(16)
+                      ? fmt::format("  {0}{1}: {{kind: {0}put_gmio}}\n", way, chain)
+                      : fmt::format("  {0}{1}: {{kind: {0}put_plio, bits: {2}, mhz: {3}}}\n", way,
+                                    chain, bits, mhz);
+        }
+        nets += fmt::format("  y{0}: {{from: k{0}.out, to: out{0}}}\n", chain);
+        if (dice.one_in(2)) {
+            nets += fmt::format("  x{0}: {{from: in{0}, to: k{0}.in}}\n", chain);
+            continue;
+        }
+        shared += fmt::format(
+            "  m{}: {{memory_tile: [{}, 0], bytes: 768, depth: {}, ports: {{w: {{kind: write}}, r: "
+            "{{kind: read}}}}}}\n",
+            chain, 6 + 4 * chain, dice.between(1, 2));
+        nets += fmt::format(
+            "  w{0}: {{from: in{0}, to: m{0}.w}}\n  x{0}: {{from: m{0}.r, to: k{0}.in}}\n", chain);
+    }
+    return text + kernels + io + nets + shared +
+           fmt::format("allocator: {}\n", dice.pick({"packed", "spread"}));
+}
+
+std::string random_design(unsigned seed) {
+    return seed % 3 == 0   ? random_pipeline(seed)
+           : seed % 3 == 1 ? RandomGraph(seed).text()
+                           : random_archipelago(seed);
+}
+
+class Skipping : public Workspace {
+protected:
+    /// What a run prints and writes, by name.
+    std::map<std::string, std::string> outputs(const std::string& design, Strings settings,
+                                               bool& has_skipped) {
+        settings.insert(settings.end(), {"--verbose", "--out=" + path("out")});
+        const Reply reply = invoke(arguments("run", design, settings));
+        EXPECT_NE(reply.status, 2) << reply.err;
+        has_skipped = reply.err.find("islands skipped 0 cycles") == std::string::npos;
+        std::map<std::string, std::string> all{{"", reply.out}};
+        for (const auto& file : std::filesystem::directory_iterator(path("out")))
+            all[file.path().filename()] = contents_of(file.path());
+        return all;
+    }
+};
+
+TEST_F(Skipping, EveryCounterIsTheSameWhereverTheRunEnds) {
+    constexpr unsigned kSeeds = 150;
+    unsigned finished = 0;
+    unsigned skipping = 0;
+    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+        Dice dice(seed);
+        Diagnostics diagnostics;
+        const std::string text =
+            random_design(seed) + fmt::format("iterations: {}\n", dice.between(60, 240));
+        const Image image =
+            map_design(read_design(parse_tree(text, "random"), diagnostics), diagnostics);
+        Cycle skipped = 0;
+        const Cycle limit = dice.one_in(4) ? dice.between(5'000, 40'000) : kDefaultMaxCycles;
+        const Outcome outcome = simulate(image, {.max_cycles = limit, .skipped = &skipped});
+        ASSERT_TRUE(outcome == simulate(image, {.max_cycles = limit, .skips = false})) << text;
+        finished += outcome.status == Status::finished ? 1 : 0;
+        skipping += outcome.status == Status::finished && skipped > 0 ? 1 : 0;
+    }
+    EXPECT_GT(finished, kSeeds / 2);
+    EXPECT_GT(skipping, finished * 3 / 4);
+}
+
+TEST_F(Skipping, EveryOutputIsTheSameByteForByte) {
+    constexpr unsigned kSeeds = 36;
+    unsigned skipping = 0;
+    for (unsigned seed = 200; seed < 200 + kSeeds; ++seed) {
+        Dice dice(seed);
+        const int from = dice.between(0, 30'000);
+        Strings settings{"iterations=150", fmt::format("--max-records={}", dice.pick({0, 7, 60})),
+                         "--trace=vcd,perfetto,events", "--timeline",
+                         fmt::format("--window={}:{}", from, from + 300)};
+        bool has_skipped = false;
+        const auto skipped = outputs(random_design(seed), settings, has_skipped);
+        skipping += has_skipped ? 1 : 0;
+        settings.emplace_back("--no-skip");
+        for (const auto& [name, text] : outputs(random_design(seed), settings, has_skipped))
+            EXPECT_TRUE(text == skipped.at(name)) << "seed " << seed << ", file " << name;
+        EXPECT_FALSE(has_skipped);
+    }
+    EXPECT_GT(skipping, kSeeds / 2);
+}
+
+// Each call of 64 bundles loses a cycle in each. Without skipping this would take years.
+TEST_F(Skipping, ATrillionIterationsAddUpExactly) {
+    const Reply reply = invoke(arguments(
+        "run", case_path("vector_add"), {"iterations=1e12", "--max-cycles=1e15", "--format=json"}));
+    const Json summary(reply.out);
+    EXPECT_EQ(summary["kernels"]["add"]["stall_cycles"]["memory"].text(), "64000000000000");
+    EXPECT_EQ(summary["io"]["out"]["bytes"].text(), "2048000000000000");
+    const Json cut(
+        invoke(arguments("run", "vector_add", {"iterations=1e12", "--format=json"})).out);
+    EXPECT_EQ(cut["status"].text(), "cycle_limit");
+    EXPECT_EQ(cut["cycles"].number(), 1e10);
+}
+
+}  // namespace
+}  // namespace aiestall::test
