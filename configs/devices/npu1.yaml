@@ -43,7 +43,8 @@ dma_channels: 2                 # documented: AM020; in each direction
 dma_descriptors: 16             # documented: aie-rt
 dma_read_fifo_words: 12         # measured: xdna-emu: a transfer of 256 words ends after 244 cycles
 dma_write_fifo_words: 16        # measured: xdna-emu: back-pressure rises after 15 cycles
-dma_urgent_words: 1             # fitted: to Phoenix; only core_priority uses it
+dma_urgent_words: 1             # fitted: to Phoenix; round_robin does not use it
+dma_turn_losses: 4              # fitted: to Phoenix (xdna-emu); only weighted arbitration uses it
 dma_setup_cycles: 4             # assumed: xdna-emu's model
 dma_gap_cycles: 1               # measured: xdna-emu
 dma_fifo_threshold_words: 40    # documented: UG1079 and UG1603, DMA FIFO
@@ -95,6 +96,7 @@ noc_read_return_ns: 70          # assumed: as on Versal
 noc_write_return_ns: 30         # assumed: as on Versal
 ddr_ports: 4                    # assumed: as on Versal
 ddr_interleave: 4096            # assumed: as on Versal
+ddr_default_controllers: 4      # assumed: a PC spreads every address range over all its channels
 ddr:                            # assumed: the controllers
   DDR0: {memory: lpddr5x-8533}  # assumed: it depends on the computer
   DDR1: {memory: lpddr5x-8533}  # assumed: it depends on the computer

@@ -44,6 +44,7 @@ dma_descriptors: 16             # assumed: as on AIE-ML v2
 dma_read_fifo_words: 24         # assumed: as on AIE-ML v2
 dma_write_fifo_words: 32        # assumed: as on AIE-ML v2
 dma_urgent_words: 2             # assumed: as on AIE-ML v2
+dma_turn_losses: 4              # fitted: to Phoenix (xdna-emu); only weighted arbitration uses it
 dma_setup_cycles: 4             # assumed: as on AIE-ML v2
 dma_gap_cycles: 1               # assumed: as on AIE-ML v2
 dma_fifo_threshold_words: 40    # assumed: as on AIE-ML v2
@@ -95,6 +96,7 @@ noc_read_return_ns: 70          # assumed: as on Versal
 noc_write_return_ns: 30         # assumed: as on Versal
 ddr_ports: 4                    # assumed: as on Versal
 ddr_interleave: 4096            # assumed: as on Versal
+ddr_default_controllers: 4      # assumed: a PC spreads every address range over all its channels
 ddr:                            # assumed: the controllers
   DDR0: {memory: lpddr5x-8533}  # assumed: it depends on the computer
   DDR1: {memory: lpddr5x-8533}  # assumed: it depends on the computer

@@ -43,7 +43,8 @@ dma_channels: 2                 # documented: AM020; in each direction
 dma_descriptors: 16             # documented: aie-rt
 dma_read_fifo_words: 12         # assumed: as measured on Phoenix
 dma_write_fifo_words: 16        # assumed: as measured on Phoenix
-dma_urgent_words: 1             # fitted: to Phoenix; only core_priority uses it
+dma_urgent_words: 1             # fitted: to Phoenix; round_robin does not use it
+dma_turn_losses: 4              # fitted: to Phoenix (xdna-emu); only weighted arbitration uses it
 dma_setup_cycles: 4             # assumed: xdna-emu's model
 dma_gap_cycles: 1               # assumed: as measured on Phoenix
 dma_fifo_threshold_words: 40    # documented: UG1079 and UG1603, DMA FIFO

@@ -44,6 +44,7 @@ dma_descriptors: 16             # documented: AM027
 dma_read_fifo_words: 24         # assumed: Phoenix's, at twice the width
 dma_write_fifo_words: 32        # assumed: the same
 dma_urgent_words: 2             # assumed: the same
+dma_turn_losses: 4              # fitted: to Phoenix (xdna-emu); only weighted arbitration uses it
 dma_setup_cycles: 4             # assumed: xdna-emu's model
 dma_gap_cycles: 1               # assumed: as measured on Phoenix
 dma_fifo_threshold_words: 40    # documented: UG1079 and UG1603, DMA FIFO

@@ -7,6 +7,14 @@ bool Device::has_core(Tile tile) const {
            tile.row >= 0 && tile.row < static_cast<int>(rows);
 }
 
+std::vector<ControllerId> Device::default_controllers() const {
+std::vector<ControllerId> ids;
+for (const ControllerId id : controllers.ids()) {
+if (id.index < noc.default_controllers) ids.push_back(id);
+}
+return ids;
+}
+
 bool Device::has_plio(int column) const {
     const int first = static_cast<int>(plio_first_column);
     return column >= first && column < first + static_cast<int>(plio_columns);

@@ -13,6 +13,7 @@ namespace aiestall {
 enum class Arbitration : std::uint8_t {
     round_robin,
     core_priority,  ///< A core beats a DMA until the DMA's staging FIFO is nearly dry or full.
+    weighted,       ///< The same, but a DMA also wins once for every few times that it has lost.
 };
 
 enum class LockKind : std::uint8_t {
@@ -82,6 +83,7 @@ struct Device {
     unsigned dma_read_fifo_words = 0;
     unsigned dma_write_fifo_words = 0;
     unsigned dma_urgent_words = 0;
+    unsigned dma_turn_losses = 4;
     unsigned dma_setup_cycles = 0;
     unsigned dma_gap_cycles = 0;
     unsigned dma_fifo_threshold_words = 0;
@@ -123,7 +125,8 @@ struct Device {
     [[nodiscard]] bool has_noc(int column) const {
         return std::ranges::count(noc_columns, column) > 0;
     }
-    [[nodiscard]] bool has_core(Tile tile) const;
+    [[nodiscard]] std::vector<ControllerId> default_controllers() const;
+[[nodiscard]] bool has_core(Tile tile) const;
     [[nodiscard]] bool has_plio(int column) const;
     /// The memories that the core of `tile` addresses: its own, then north, south and the side.
     [[nodiscard]] std::vector<Tile> reach_of(Tile tile) const;

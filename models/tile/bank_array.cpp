@@ -18,6 +18,13 @@ BankAccess BankRequest::as_traced(Cycle now, AgentId agent, bool writes) const {
             .writes = writes};
 }
 
+bool BankArray::has_held_up_a_core(const BankRequest& request) const {
+    for (const BankRequest* other = requests_; other != nullptr; other = other->next) {
+        if (other->claim.kernel && (other->waiting & request.asked) != 0) return true;
+    }
+    return false;
+}
+
 void BankArray::describe(Snapshot& snapshot) {
     for (const std::uint64_t word :
          std::bit_cast<std::array<std::uint64_t, kMaxBanks / 8>>(arbiters_))

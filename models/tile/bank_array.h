@@ -21,7 +21,7 @@ struct Claim {
 
 /// One access on its way through the arbiters. Its owner keeps it in place during a cycle.
 struct BankRequest {
-    /// Under `core_priority` the first rank present wins.
+    /// Except under `round_robin`, the first rank present wins.
     enum class Rank : std::uint8_t { urgent_dma, core, dma };
 
     Claim claim;
@@ -56,7 +56,7 @@ class alignas(64) BankArray final : public Arbiter {
 public:
     BankArray(Scheduler& scheduler, const MemoryShape& shape, Arbitration policy)
         : scheduler_(scheduler),
-          rank_weight_(policy == Arbitration::core_priority ? RoundRobin::kPorts : 0),
+          rank_weight_(policy == Arbitration::round_robin ? 0 : RoundRobin::kPorts),
           map_(shape) {
         scheduler.add_part(*this);
     }
@@ -69,24 +69,29 @@ public:
             cycle_ = now;
             requests_ = nullptr;
             wanted_ = 0;
-            arbiters_at_start_ = arbiters_;
         }
         const BankMask banks = request.asked = std::exchange(request.waiting, 0);
         request.next = std::exchange(requests_, &request);
-        if ((wanted_ & banks) != 0) {
-            if (contested_ == 0) scheduler_.arbitrate_banks(*this);
-            contested_ |= wanted_ & banks;
-        }
+        const BankMask taken = wanted_ & banks;
         wanted_ |= banks;
-        arbiters_[std::countr_zero(banks)].serve(request.port);
-        arbiters_[std::bit_width(banks) - 1].serve(request.port);
+        if (taken != 0) {
+            if (contested_ == 0) scheduler_.arbitrate_banks(*this);
+            contested_ |= taken;
+        }
+        for (BankMask free = banks ^ taken; free != 0; free &= free - 1) {
+            const int bank = std::countr_zero(free);
+            arbiters_at_start_[bank] = arbiters_[bank];
+            arbiters_[bank].serve(request.port);
+        }
     }
 
     void arbitrate(Cycle now) override;
     void describe(Snapshot& snapshot) override;
+    /// Commit phase: whether a core was refused a bank that `request` asked for.
+    [[nodiscard]] bool has_held_up_a_core(const BankRequest& request) const;
 
     [[nodiscard]] const BankMap& map() const { return map_; }
-    /// In a cycle that had a request: whom `bank` had served last when the cycle began.
+    /// For a bank that was asked for in this cycle: whom it had served last when the cycle began.
     [[nodiscard]] ArbiterPort served_before(unsigned bank) const {
         return arbiters_at_start_[bank].last();
     }

@@ -81,7 +81,9 @@ void DmaAgent::request_visit(Cycle now) {
         fifo_ == nullptr ? walk_.visit_words() : fifo_share(walk_.visit_words(), now);
     const unsigned space = capacity_ - staged_;
     if (words == 0 || (sends_ ? space : staged_) < words) return;
-    const bool urgent = (sends_ ? staged_ : space) <= context_.image.device.dma_urgent_words;
+    const Device& device = context_.image.device;
+    const bool urgent = (sends_ ? staged_ : space) <= device.dma_urgent_words ||
+                        (losses_ > 0 && losses_ == device.dma_turn_losses);
     visit_words_ = words;
     visit_.rank = urgent ? BankRequest::Rank::urgent_dma : BankRequest::Rank::dma;
     visit_.address = walk_.address();
@@ -180,8 +182,12 @@ void DmaAgent::commit_visit(Cycle now) {
                         .regions = {visit_.claim.region, visit_.rival->claim.region}}];
         conflict.physical_banks |= visit_.waiting;
         conflict.lose(now);
+        const Device& device = context_.image.device;
+        if (device.arbitration == Arbitration::weighted)
+            losses_ = std::min(losses_ + 1, device.dma_turn_losses);
         return;
     }
+    if (losses_ > 0 && visit_.claim.memory->has_held_up_a_core(visit_)) losses_ = 0;
     staged_ = sends_ ? staged_ + visit_words_ : staged_ - visit_words_;
     walk_.advance(visit_words_);
     if (fifo_ != nullptr) {
@@ -247,8 +253,8 @@ void DmaAgent::end_lock_stall(Cycle now) {
 
 void DmaAgent::describe(Snapshot& snapshot) {
     Agent::describe(snapshot);
-    snapshot.same(stage_, staged_, staged_ends_, chained_, tasks_.size(), idle_waiters_.size(),
-                  lock_stall_start_ == kNever);
+    snapshot.same(stage_, losses_, staged_, staged_ends_, chained_, tasks_.size(),
+                  idle_waiters_.size(), lock_stall_start_ == kNever);
     for (const Task* task : tasks_) snapshot.same(task);
     for (Cycle* cycle : {&stream_resumes_, &setup_ends_, &flush_at_}) snapshot.deadline(*cycle);
     snapshot.stamp(lock_stall_start_);

@@ -53,6 +53,7 @@ private:
     unsigned stream_words_;
     unsigned capacity_;
     unsigned staged_ = 0;
+    unsigned losses_ = 0;            // Under `weighted`: since it last beat a core.
     std::uint64_t staged_ends_ = 0;  // Bit n: the n-th staged word is a descriptor's last.
     Cycle stream_resumes_ = 0;
     Cycle setup_ends_ = 0;

@@ -2,16 +2,18 @@
 """Prints a benchmark design for a full VCK190.
 
 busy_array.py cores   400 cores, three accesses a bundle, half of them in conflict, as textbook.cpp
+busy_array.py tenth   the first 40 of those
 busy_array.py fed     39 columns of 8-stage pipelines between PLIOs, every second hop by DMA
 """
 import json
 import sys
+from collections.abc import Callable
 from typing import Any
 
 Design = dict[str, Any]
 
 
-def cores() -> Design:
+def cores(count: int = 400) -> Design:
     table = {"kind": "table", "bytes": 2048, "circular": True}
     design: Design = {"version": 1, "device": "vck190", "iterations": 10}
     design.update(kernels={}, place={})
@@ -20,7 +22,7 @@ def cores() -> Design:
             "ports": {"a": table, "b": table, "c": table},
             "program": [{"loop": 8192 >> conflict, "do": ["load a; load b; store c"]}],
         }
-    for index in range(400):
+    for index in range(count):
         name, conflict = f"k{index}", index % 2
         design["kernels"][name] = {"function": f"spin{conflict}", "tile": [index // 8, index % 8]}
         addresses = {"a": 0, "b": 2048 if conflict else 8192, "c": 16384, "system": 24576}
@@ -60,7 +62,8 @@ def fed() -> Design:
 
 
 if __name__ == "__main__":
-    designs = {"cores": cores, "fed": fed}
+    designs: dict[str, Callable[[], Design]] = {
+        "cores": cores, "fed": fed, "tenth": lambda: cores(40)}
     if len(sys.argv) != 2 or sys.argv[1] not in designs:
         sys.exit(__doc__)
     json.dump(designs[sys.argv[1]](), sys.stdout, indent=1)

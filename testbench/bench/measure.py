@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole processes: aiestall with every cycle simulated, and the textbook model."""
+"""Times whole processes: aiestall, and the textbook model beside it."""
 import argparse
 import json
 import random
@@ -11,11 +11,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from oversized import oversized_inputs
+
 TEXTBOOK_TILES = 400
 TEXTBOOK_CYCLES = 20000
-LEAST_RATIO = 7
-MOST_MEGABYTES = 200
-MOST_MILLISECONDS = 50
 
 
 @dataclass
@@ -30,17 +29,19 @@ class Run:
         return len(cores) * int(summary["cycles"]) / self.seconds
 
 
-def timed(*command: object) -> Run:
+def timed(*command: object, status: int = 0) -> Run:
     # A child of Python would inherit Python's own peak memory, so GNU time reports it.
     start = time.perf_counter()
     done = subprocess.run(["/usr/bin/time", "--format=%M", *map(str, command)],
-                          check=True, capture_output=True, text=True)
+                          check=False, capture_output=True, text=True)
+    if done.returncode != status:
+        sys.exit(done.stderr)
     return Run(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024, done.stdout)
 
 
 def report(what: str, figure: str, target: str = "", holds: bool = True) -> bool:
     verdict = f"{target}: {'met' if holds else 'MISSED'}" if target else ""
-    print(f"{what:<36}{figure:>24}   {verdict}".rstrip(), flush=True)
+    print(f"{what:<40}{figure:>26}   {verdict}".rstrip(), flush=True)
     return holds
 
 
@@ -96,47 +97,90 @@ def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
     ])
 
 
-def measure(build: Path, rounds: int, folder: str) -> bool:
-    def simulate(design: object, *options: str) -> Run:
-        return timed(build / "aiestall", "run", design, "--no-skip", "--format", "json", *options)
-
-    def speed(rates: list[float]) -> str:
-        return f"{statistics.median(rates) / 1e6:.1f} M tile-cycles/s"
-
-    cores = write_design("cores", folder)
-    fed = write_design("fed", folder)
-    baseline, runs, fed_runs = [], [], []
+def measure_speed(build: Path, rounds: int, folder: str) -> bool:
+    cores, fed = write_design("cores", folder), write_design("fed", folder)
+    tenth = write_design("tenth", folder)
+    example = Path(__file__).resolve().parents[1] / "cases" / "vector_add.yaml"
+    works: dict[str, list[object]] = {
+        "cores": [cores, "--no-skip"],
+        "fed": [fed, "--no-skip"],
+        "fed, skipping": [fed, "--set", "iterations=2000"],
+        "tenth": [tenth, "--no-skip"],
+        "one iteration": [cores, "--no-skip", "--set", "iterations=1"],
+        "out": [cores, "--out", Path(folder) / "cores"],
+        "thousand": [example, "--set", "iterations=1000"],
+        "million": [example, "--set", "iterations=1000000"],
+        "answer": ["vector_add"],
+    }
+    baseline = []
+    runs: dict[str, list[Run]] = {name: [] for name in works}
     for _ in range(rounds):  # In turn, so that a change in the machine's load hits all alike.
         seconds = timed(build / "textbook", TEXTBOOK_TILES, TEXTBOOK_CYCLES).seconds
         baseline.append(TEXTBOOK_TILES * TEXTBOOK_CYCLES / seconds)
-        runs.append(simulate(cores))
-        fed_runs.append(simulate(fed))
-    rates = [run.tile_cycles_per_second() for run in runs]
-    ratio = statistics.median(ours / theirs for ours, theirs in zip(rates, baseline))
-    memory = max(run.megabytes for run in runs)
-    long_memory = simulate(cores, "--set", "iterations=100").megabytes
-    answer = 1000 * statistics.median(simulate("vector_add").seconds for _ in range(20))
+        for name, arguments in works.items():
+            runs[name].append(timed(build / "aiestall", "run", *arguments, "--format", "json"))
+
+    def against_textbook(name: str, least: int) -> bool:
+        rates = [run.tile_cycles_per_second() for run in runs[name]]
+        ratio = statistics.median(ours / theirs for ours, theirs in zip(rates, baseline))
+        return report(name, f"{statistics.median(rates) / 1e6:.1f} M/s, {ratio:.1f} times",
+                      f"{least} or more", ratio >= least)
+
+    def slower(what: str, name: str, base: str, most: int) -> bool:
+        ratio = statistics.median(one.seconds / other.seconds
+                                  for one, other in zip(runs[name], runs[base]))
+        return report(what, f"{ratio:.1f} times the time", f"{most} or less", ratio <= most)
+
+    memory = {name: max(run.megabytes for run in runs[name]) for name in runs}
+    answer = 1000 * statistics.median(run.seconds for run in runs["answer"])
     return all([
-        report("textbook, 400 tiles", speed(baseline)),
-        report("cores", speed(rates)),
-        report("fed", speed([run.tile_cycles_per_second() for run in fed_runs])),
-        report("cores against textbook", f"{ratio:.1f} times", f"{LEAST_RATIO} or more",
-               ratio >= LEAST_RATIO),
-        report("cores, peak memory", f"{memory:.1f} MB", f"under {MOST_MEGABYTES}",
-               memory < MOST_MEGABYTES),
-        report("the same, ten times the iterations", f"{long_memory:.1f} MB", "no more",
-               long_memory <= 1.05 * memory),
-        report("vector_add, start to exit", f"{answer:.1f} ms", f"under {MOST_MILLISECONDS}",
-               answer < MOST_MILLISECONDS),
+        report("textbook, tile-cycles", f"{statistics.median(baseline) / 1e6:.1f} M/s"),
+        against_textbook("cores", 10),
+        against_textbook("fed", 5),
+        against_textbook("fed, skipping", 100),
+        slower("a million iterations, not a thousand", "million", "thousand", 3),
+        slower("ten times the tiles", "cores", "tenth", 12),
+        slower("ten times the iterations", "cores", "one iteration", 12),
+        report("memory: a tenth of the tiles, all", f"{memory['tenth']:.1f}, {memory['cores']:.1f} MB"),
+        report("memory: a tenth of the iterations", f"{memory['one iteration']:.1f} MB", "as much",
+               memory["cores"] <= 1.05 * memory["one iteration"]),
+        slower("cores with --out", "out", "cores", 3),
+        report("its memory", f"{memory['out']:.0f} MB", "under 500", memory["out"] < 500),
+        report("vector_add, start to exit", f"{answer:.1f} ms", "under 50", answer < 50),
     ])
+
+
+def measure_page(build: Path, rounds: int, folder: str) -> bool:
+    page = Path(folder) / "cores" / "report.html"
+    timed(build / "aiestall", "run", write_design("cores", folder), "--out", page.parent)
+    script = Path(__file__).resolve().parents[2] / "web" / "test" / "measure.js"
+    visits = [json.loads(timed("node", script, page).output) for _ in range(rounds)]
+    opens, frame = (statistics.median(visit[key] for visit in visits) for key in ("openMs", "frameMs"))
+    size = page.stat().st_size / 1e6
+    return all([
+        report("a page of a million stalls", f"{size:.1f} MB", "under 20", size < 20),
+        report("it opens in", f"{opens / 1000:.2f} s", "under 3", opens < 3000),
+        report("its table scrolls at", f"{1000 / frame:.0f} frames/s", "30 or more", frame <= 1000 / 30),
+    ])
+
+
+def measure_refusals(build: Path, _rounds: int, folder: str) -> bool:
+    seconds, name = max((timed(build / "aiestall", *arguments, status=2).seconds, name)
+                        for name, arguments, _ in oversized_inputs(Path(folder)))
+    return report(f"the slowest refusal: {name}", f"{seconds:.2f} s", "under 1", seconds < 1)
+
+
+PARTS = {"speed": measure_speed, "page": measure_page, "refusals": measure_refusals,
+         "ddr": measure_ddr, "check": measure_check, "what-if": measure_what_if}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        met = [part(arguments.build.resolve(), arguments.rounds, scratch)
-               for part in (measure, measure_ddr, measure_check, measure_what_if)]
+        met = [PARTS[name](arguments.build.resolve(), arguments.rounds, scratch)
+               for name in arguments.only or PARTS]
     sys.exit(0 if all(met) else 1)

@@ -24,7 +24,7 @@ inline std::string random_pipeline(unsigned seed) {
     Dice dice(seed);
     std::string text = fmt::format("device: {}\n", dice.pick({"vck190", "vek280", "vek385"}));
     text += fmt::format("hardware: {{mhz: 1000, arbitration: {}}}\n",
-                        dice.pick({"round_robin", "core_priority"}));
+                        dice.pick({"round_robin", "core_priority", "weighted"}));
     text += fmt::format("allocator: {}\n", dice.pick({"packed", "packed", "spread"}));
     text += fmt::format("io:\n  source: {{kind: input_plio, bits: {}}}\n", dice.pick({32, 128}));
     text += fmt::format("  sink: {{kind: output_plio, bits: {}}}\n", dice.pick({64, 128}));

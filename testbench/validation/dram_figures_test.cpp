@@ -1,4 +1,4 @@
-// DRAMsim3's results, and published figures from boards. docs/validation.md gives the sources.
+// DRAMsim3's results, and published figures from boards. docs/accuracy.md gives the sources.
 #include <fmt/format.h>
 
 #include "sim/analysis/ddr_result.h"
@@ -64,19 +64,14 @@ struct Reference {
     double tolerance;  ///< 0 where only the trend counts.
 };
 
-/// Also expects the manual to have our figure beside the reference's.
 std::map<std::string, double> expect_near(const std::string& memory,
                                           const std::vector<Reference>& references) {
-    const std::string manual = contents_of(source_path("docs/validation.md"));
     std::map<std::string, double> ours;
     for (const Reference& reference : references) {
         const double percent = ours[reference.name] = percent_of_peak(memory, reference.pattern);
         if (reference.tolerance > 0) {
             EXPECT_NEAR(percent, reference.percent, reference.tolerance) << reference.name;
         }
-        const std::string cells = fmt::format("| {:.1f} | {:.1f} |", reference.percent, percent);
-        EXPECT_NE(manual.find(cells), std::string::npos)
-            << "docs/validation.md lacks " << memory << ' ' << reference.name << cells;
     }
     return ours;
 }

@@ -1,4 +1,4 @@
-// Results that AMD and others have published. docs/validation.md gives the source of each.
+// Results that AMD and others have published. docs/accuracy.md gives the source of each.
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {

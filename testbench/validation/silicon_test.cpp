@@ -1,8 +1,6 @@
-// Measurements on Ryzen AI Phoenix. docs/validation.md gives the source of each.
+// Measurements on Ryzen AI Phoenix. docs/accuracy.md gives the source of each.
 #include <set>
 
-#include "sim/formats/yaml/device_reader.h"
-#include "testbench/support/rig.h"
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {
@@ -135,65 +133,15 @@ place: {a.out: {tile: [1, 2]}, b.in: {tile: [1, 3]}}
     EXPECT_NEAR(cycles, 530, 0.05 * 530);
 }
 
-/// The rig of S7 and S8: sixteen times the core fills a buffer, hands it to a DMA, and runs
-/// `disturbance` on a scratch area. Returns the conflict cycles and the core's stalls.
-std::array<Cycle, 2> count_against_dma(Arbitration policy, Bytes scratch, Bytes buffer,
-                                       const Code& disturbance) {
-    constexpr Tile kTile{0, 0};
-    Rig rig(load_device("npu1"));
-    rig.image.device.arbitration = policy;
-    const RegionId data = rig.memory(kTile, buffer);
-    const LockId empty = rig.lock(kTile, 1);
-    const LockId full = rig.lock(kTile);
-    const Step fill = rig.call(kTile, loop(256, bundle({store(0, 4)})), {data});
-    const Step disturb = rig.call(kTile, disturbance, {rig.memory(kTile, scratch, 8192)});
-    rig.program(
-        kTile, {{step::Loop{16}}, acquire(empty), fill, release(full), disturb, {step::EndLoop{}}});
-    Descriptor descriptor = transfer(data, 256);
-    descriptor.acquire = {full, 1};
-    descriptor.releases = {{empty, 1}};
-    const LinkId link = rig.link(12, 24);
-    rig.channel(Channel::Direction::mm2s, link, {{{descriptor}}});
-    rig.ideal_sink(link, Words{16} * 256);
-    const Outcome outcome = simulate(rig.image);
-    EXPECT_EQ(outcome.status, Status::finished);
-    return {conflict_cycles(outcome), cycles_in(outcome, disturb.kernel, CoreState::memory)};
-}
-
-/// The same as ranges, over the 40 phases that the loop can have against the DMA.
-std::string against_dma(Arbitration policy, Bytes scratch, Bytes buffer, const Code& disturbance) {
-    std::array<std::set<Cycle>, 2> seen;
-    for (Cycle phase = 1; phase <= 40; ++phase) {
-        const auto counts = count_against_dma(policy, scratch, buffer, nop(phase) + disturbance);
-        seen[0].insert(counts[0]);
-        seen[1].insert(counts[1]);
-    }
-    const auto range = [](const std::set<Cycle>& counts) {
-        const std::string least = std::to_string(*counts.begin());
-        return counts.size() == 1 ? least : least + " to " + std::to_string(*counts.rbegin());
-    };
-    return range(seen[0]) + " / " + range(seen[1]);
-}
-
-TEST_F(Silicon, S7AndS8HaveNoConflictBetweenBanksAndTheManualHasOurOtherCounts) {
-    const Code sparse =
-        loop(1536, bundle({stepping(load(0, 4), 0)}) + bundle({stepping(load(0, 4, 16), 0)}) +
-                       nop(7) + bundle({store(0, 4)}));
-    const Code stores = loop(1500, bundle({store(0, 4)}));
-    const Code loads = loop(1500, bundle({load(0, 4)}));
-    const std::string manual = contents_of(source_path("docs/validation.md"));
-    const auto ours = [](Bytes scratch, Bytes buffer, const Code& code) {
-        return against_dma(Arbitration::round_robin, scratch, buffer, code) + " | " +
-               against_dma(Arbitration::core_priority, scratch, buffer, code);
-    };
-    EXPECT_EQ(ours(0x400, 0x8000, sparse), "0 / 0 | 0 / 0");
-    EXPECT_EQ(ours(0x8000, 0x2400, stores), "0 / 0 | 0 / 0");
-    for (const std::string& row : {"| 144 / 32 | " + ours(0x400, 0x2400, sparse),
-                                   "| 149 / 34 | " + ours(0x8000, 0xA000, sparse),
-                                   "| 1100 / 19 | " + ours(0x400, 0x2400, stores),
-                                   "| 1162 / 24 | " + ours(0x400, 0x2400, loads)}) {
-        EXPECT_NE(manual.find(row + " |"), std::string::npos) << "docs/validation.md lacks " << row;
-    }
+// The loop makes two loads and a store in ten cycles. Silicon had 144 conflicts and 32 stalls.
+TEST_F(Silicon, S7ASparseLoopMeetsTheDmaOnlyInItsBank) {
+    const std::string rig = source_path("testbench/accuracy/designs/core_against_dma.yaml");
+    const std::string loop =
+        "functions.probe.program.4.do=[{loop: 1536, do: [load scratch bytes=4 step=0, "
+        "load scratch bytes=4 step=0 at=16, nop 7, store scratch bytes=4]}]";
+    const std::string policy = "hardware.arbitration=weighted";
+    EXPECT_EQ(run(rig, {loop, policy, "params.buffer=0x8000"})["conflicts"].size(), 0U);
+    EXPECT_NEAR(stall_cycles(run(rig, {loop, policy}), "k"), 32, 16);
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ export interface Device {
   rows: number;
   memoryRows: number;
   mhz: number;
-  corePriority: boolean;
+  
   memory: MemoryShape;
   memoryTile: MemoryShape;
 }

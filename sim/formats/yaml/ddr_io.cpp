@@ -48,7 +48,7 @@ void read_place_in_memory(Fields& fields, const Device& device, IoNode& io,
                                    [&](const Node& node, const Scope& scope) {
                                        return read_controllers(node, scope, device);
                                    })
-                             .value_or(std::vector{ControllerId{0}});
+                             .value_or(device.default_controllers());
     io.ddr.interleave = power_of_two(fields, "interleave", {64, 1 << 30},
                                      device.noc.default_interleave, diagnostics);
     if (const auto address = fields.integer<DdrAddress>("address", {0, INT64_MAX})) {

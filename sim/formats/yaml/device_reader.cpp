@@ -25,7 +25,8 @@ std::vector<Figure> noc_figures(Device& device) {
             {"noc_request_ns", noc.request_ns, {0, 1'000'000}},
             {"noc_read_return_ns", noc.read_return_ns, {0, 1'000'000}},
             {"noc_write_return_ns", noc.write_return_ns, {0, 1'000'000}},
-            {"ddr_ports", noc.controller_ports, {1, 16}},
+            {"ddr_default_controllers", noc.default_controllers, {1, 64}, false, true},
+{"ddr_ports", noc.controller_ports, {1, 16}},
             {"ddr_interleave", noc.default_interleave, {64, 1 << 30}, true}};
 }
 
@@ -78,6 +79,7 @@ std::vector<Figure> array_figures(Device& device) {
         {"dma_read_fifo_words", device.dma_read_fifo_words, {1, 64}},
         {"dma_write_fifo_words", device.dma_write_fifo_words, {1, 64}},
         {"dma_urgent_words", device.dma_urgent_words, {0, 64}},
+        {"dma_turn_losses", device.dma_turn_losses, {1, 1024}, false, true},
         {"dma_setup_cycles", device.dma_setup_cycles, {0, 1 << 20}},
         {"dma_gap_cycles", device.dma_gap_cycles, {0, 1 << 20}},
         {"stream_bits", device.stream_bits, {32, 128}, true},
@@ -145,8 +147,9 @@ void read_figures(const std::vector<Figure>& figures, Fields& fields, const Devi
 void read_array(Fields& fields, Device& device, Scope& constants, Diagnostics& diagnostics) {
     for (const char* key : {"side_neighbour", "lock_kind", "cascade_path", "switch_loopback"})
         fields.require(key, kSeeDevices);
-    device.arbitration = fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority"})
-                             .value_or(Arbitration::round_robin);
+    device.arbitration =
+        fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority", "weighted"})
+            .value_or(Arbitration::round_robin);
     device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
                                 .value_or(SideNeighbour::west);
     device.lock_kind =

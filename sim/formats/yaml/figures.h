@@ -12,11 +12,13 @@ struct Figure {
     unsigned& value;
     Range range;
     bool power_of_two = false;
+    bool is_optional = false;  ///< A file from before the key existed keeps the default.
 };
 
 /// Reports it if it is missing or bad. Returns whether it was read.
 inline bool read_figure(const Figure& figure, Fields& fields, std::string_view example,
                         Diagnostics& diagnostics) {
+    if (figure.is_optional && fields.find(figure.key) == nullptr) return true;
     const Node* node = fields.require(figure.key, example);
     const std::optional<unsigned> value = fields.integer(figure.key, figure.range);
     if (!value) return false;

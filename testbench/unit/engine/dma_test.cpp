@@ -109,6 +109,20 @@ TEST(CoreAgainstDma, UnderCorePriorityAShortBurstOfTheCoreNeverWaits) {
     EXPECT_GE(stalls(Arbitration::round_robin), 20U);
 }
 
+// Each burst of five holds a visit, which loses at least once and wins after four losses.
+TEST(CoreAgainstDma, UnderWeightedArbitrationTheCoreLosesEveryFifthConflict) {
+    Rig rig;
+    rig.image.device.arbitration = Arbitration::weighted;
+    const Code bursts = loop(40, nop(18) + loop(5, bundle({load(0)})));
+    const KernelId kernel = rig.run_once(kTile, bursts, {rig.memory(kTile, 0)});
+    const LinkId link = rig.link(1, 4);
+    rig.channel(kMm2s, link, {{{transfer(rig.memory(kTile, 0x400, 4096), 1024)}, 1}});
+    rig.ideal_sink(link, 1024);
+    const Outcome outcome = simulate(rig.image);
+    EXPECT_GE(conflict_cycles(outcome), 40U);
+    EXPECT_EQ(cycles_in(outcome, kernel, CoreState::memory), conflict_cycles(outcome) / 5);
+}
+
 TEST(IoPort, KeepsItsOwnWidthAndClock) {
     Rig rig;
     const LinkId link = rig.link(8, 32);

@@ -48,7 +48,7 @@ class Contest {
     const reason =
       winner === this.queue[0]
         ? `it comes first after ${portName(this.servedLast)}, which was served last`
-        : `under core_priority, ${winner.kernel < 0 ? "a DMA in need" : "a core"} goes first`;
+        : `with this arbitration, ${winner.kernel < 0 ? "a DMA that has waited" : "a core"} goes first`;
     const losers = this.queue
       .filter((access) => this.lost(access))
       .map(({ port }) => portName(port));

@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Reruns every published case that aiestall can express, and writes the tables of docs/accuracy.md."""
+import argparse
+import difflib
+import math
+import re
+import statistics
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import boards
+import cores
+import dram
+import transfers
+import vendor
+from rows import ROOT, Row, Simulator
+
+PAGE = ROOT / "docs" / "accuracy.md"
+DEFAULT_POLICY = "round_robin"
+POLICIES = (DEFAULT_POLICY, "core_priority", "weighted")
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def error_of(row: Row) -> str:
+    if row.error is None:
+        return "a miss"
+    return "0" if abs(row.error) < 0.05 else f"{row.error:+.1f} %"
+
+
+def table(heading: list[str], lines: Iterable[list[str]]) -> str:
+    rule = "|" + "---|" * len(heading) + "\n"
+    first, *rest = [f"| {' | '.join(cells)} |\n" for cells in (heading, *lines)]
+    return first + rule + "".join(rest)
+
+
+def plain_table(rows: list[Row]) -> str:
+    return table(["Case", "Source", "Device", "Published", "Ours", "Error", "Fitted"],
+                 ([row.case, row.source, f"`{row.device}`", figure(row.published), figure(row.ours),
+                   error_of(row), row.fitted or "no"] for row in rows))
+
+
+def policy_table(by_policy: dict[str, list[Row]]) -> str:
+    return table(["Case", "Published", *(f"`{policy}`" for policy in by_policy)],
+                 ([rows[0].case, figure(rows[0].published),
+                   *(f"{figure(row.ours)} ({error_of(row)})" for row in rows)]
+                  for rows in zip(*by_policy.values())))
+
+
+def median_error(rows: list[Row]) -> str:
+    errors = [math.inf if row.error is None else abs(row.error) for row in rows]
+    return f"{statistics.median(errors):.1f} %"
+
+
+def medians(groups: dict[str, list[Row]]) -> str:
+    unfitted = {name: [row for row in rows if not row.fitted] for name, rows in groups.items()}
+    unfitted["**All**"] = [row for rows in unfitted.values() for row in rows]
+    return table(["Cases that nothing was fitted to", "Count", "Within 2 %", "Median error"],
+                 ([name, str(len(rows)),
+                   str(sum(row.error is not None and abs(row.error) <= 2 for row in rows)),
+                   median_error(rows)] for name, rows in unfitted.items()))
+
+
+def tables(simulator: Simulator) -> dict[str, str]:
+    """By the name in the comment that each follows in the page."""
+    by_policy = {policy: list(cores.against_dma(simulator, policy)) for policy in POLICIES}
+    groups = {
+        "a core against itself": list(cores.against_itself(simulator)),
+        "a core against a DMA": by_policy[DEFAULT_POLICY],
+        "DMA and streams": list(transfers.rows(simulator)),
+        "whole designs": list(vendor.rows(simulator)),
+        "a controller, beside DRAMsim3": list(dram.against_dramsim3(simulator)),
+        "a controller, beside AMD's figures": list(dram.against_pg313(simulator)),
+        "GMIO": list(boards.gmio(simulator)),
+        "other masters": list(boards.masters(simulator)),
+    }
+    stalls = {policy: [row for row in rows if row.case.endswith("stalls") and row.published > 0]
+              for policy, rows in by_policy.items()}
+    return {
+        **{name: plain_table(rows) for name, rows in groups.items()},
+        "a core against a DMA": policy_table(by_policy),
+        "policies": table(["`arbitration`", "Median error of the core's stalls"],
+                          ([f"`{policy}`", median_error(rows)] for policy, rows in stalls.items())),
+        "medians": medians(groups),
+    }
+
+
+def refreshed(page: str, simulator: Simulator) -> str:
+    for name, text in tables(simulator).items():
+        page, found = re.subn(rf"(<!-- {re.escape(name)} -->\n\n)(\|.*\n)*", rf"\g<1>{text}", page)
+        if found != 1:
+            sys.exit(f"{PAGE}: error: it needs one comment <!-- {name} -->, and a blank line")
+    return page
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--check", action="store_true", help="only fail if the page is stale")
+    arguments = parser.parse_args()
+    before = PAGE.read_text()
+    with tempfile.TemporaryDirectory() as scratch:
+        after = refreshed(before, Simulator(arguments.program.resolve(), Path(scratch)))
+    if not arguments.check:
+        PAGE.write_text(after)
+    elif after != before:
+        sys.stdout.writelines(difflib.unified_diff(before.splitlines(True), after.splitlines(True)))
+        sys.exit("docs/accuracy.md is stale; scripts/accuracy rewrites it")
