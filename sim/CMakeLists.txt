@@ -3,7 +3,7 @@ list(APPEND AIESTALL_COMMON_HEADERS <fmt/format.h>)
 set(boost $<BUILD_INTERFACE:Boost::headers>)
 aiestall_layer(design PUBLIC aiestall_base fmt::fmt PRIVATE ${boost})
 aiestall_layer(mapping PUBLIC aiestall_design PRIVATE ${boost})
-aiestall_layer(formats PUBLIC aiestall_design PRIVATE ${boost} yaml-cpp)
+aiestall_layer(formats PUBLIC aiestall_mapping PRIVATE ${boost} yaml-cpp)
 aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr ${boost} spdlog::spdlog)
 aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping)
 aiestall_layer(report PUBLIC aiestall_analysis PRIVATE ${boost} ZLIB::ZLIB)
@@ -27,3 +27,9 @@ add_custom_command(TARGET aiestall POST_BUILD
     COMMAND aiestall --describe man > aiestall.1
     COMMAND aiestall --describe bash > aiestall.bash
     WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# RapidJSON 1.1 adds to a null pointer to see whether its empty stack has room.
+if(AIESTALL_SANITIZE)
+    set_source_files_properties(formats/json_parser.cpp report/json.cpp PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
+endif()

@@ -73,6 +73,13 @@ struct IterationMarks {
     bool operator==(const IterationMarks&) const = default;
 };
 
+/// The cycles in which one flow's packets held an arbiter and kept others waiting.
+struct PacketHold {
+    FlowId flow;
+    Cycle cycles = 0;
+    bool operator==(const PacketHold&) const = default;
+};
+
 struct AgentCounters {
     /// Bank conflicts are not among these: they are part of an agent's own work.
     std::vector<Wait> waits;
@@ -80,6 +87,14 @@ struct AgentCounters {
     std::optional<Cycle> finished_at;  ///< The first cycle with nothing left to do.
     Words words = 0;                   ///< Moved by a DMA channel or a PLIO.
     IterationMarks iterations;         ///< Cores and output PLIOs.
+
+    // When the run ended: the step or descriptor that it was at, and what it wanted of a lock.
+    LabelId site;
+    int lock_value = 0;
+
+    // Packet arbiters only.
+    std::vector<PacketHold> holds;
+    FlowId open_packet;  ///< When the run ended.
 
     // DMA channels only.
     std::uint64_t descriptors = 0;

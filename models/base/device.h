@@ -114,10 +114,11 @@ struct Device {
     unsigned gmio_outstanding = 0;
     NocShape noc;
     Table<Controller> controllers;
+    bool has_mlir_rows = false;  ///< The user's file counts rows from the shim.
 
     [[nodiscard]] unsigned stream_words() const { return stream_bits / 32; }
     [[nodiscard]] const TileShape& shape_of(Tile tile) const {
-        return tile.is_compute() ? compute_tile : memory_tile;
+        return tile.kind == Tile::Kind::memory ? memory_tile : compute_tile;
     }
     [[nodiscard]] Bytes alignment_of(Bytes access) const {
         return std::min(access, vector_alignment);
@@ -126,7 +127,10 @@ struct Device {
         return std::ranges::count(noc_columns, column) > 0;
     }
     [[nodiscard]] std::vector<ControllerId> default_controllers() const;
-[[nodiscard]] bool has_core(Tile tile) const;
+    /// Levels count all rows, from the shim's.
+    [[nodiscard]] Tile tile_at(int column, int level) const;
+    [[nodiscard]] int level_of(Tile tile) const;
+    [[nodiscard]] bool has_core(Tile tile) const;
     [[nodiscard]] bool has_plio(int column) const;
     /// The memories that the core of `tile` addresses: its own, then north, south and the side.
     [[nodiscard]] std::vector<Tile> reach_of(Tile tile) const;

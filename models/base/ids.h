@@ -59,11 +59,13 @@ struct AgentId {
 struct Resource {
     enum class Kind : std::uint8_t {
         none,
-        lock,   ///< `index` is a lock.
-        words,  ///< `index` is a link that is empty.
-        room,   ///< `index` is a link that is full.
-        tasks,  ///< `index` is a DMA channel that is still at work.
-        ddr,    ///< `index` is a controller that has yet to answer.
+        lock,       ///< `index` is a lock.
+        words,      ///< `index` is a link that is empty.
+        room,       ///< `index` is a link that is full.
+        tasks,      ///< `index` is a DMA channel that is still at work.
+        ddr,        ///< `index` is a controller that has yet to answer.
+        transfers,  ///< `index` is a shim channel, as an io port, that is still at work.
+        orders,     ///< `index` is a host that has yet to queue a task.
     };
 
     Kind kind = Kind::none;
@@ -72,7 +74,10 @@ struct Resource {
     [[nodiscard]] static Resource lock(LockId id) { return {Kind::lock, id.index}; }
     [[nodiscard]] static Resource words_in(LinkId id) { return {Kind::words, id.index}; }
     [[nodiscard]] static Resource room_in(LinkId id) { return {Kind::room, id.index}; }
-    [[nodiscard]] static Resource tasks_of(ChannelId id) { return {Kind::tasks, id.index}; }
+    /// Of a DMA channel, or of a shim channel.
+    [[nodiscard]] static Resource tasks_of(AgentId id) {
+        return {id.io() ? Kind::transfers : Kind::tasks, id.index};
+    }
 
     [[nodiscard]] static Resource data_of(ControllerId id) { return {Kind::ddr, id.index}; }
 

@@ -50,6 +50,11 @@ struct Image {
     Device device;
     std::uint64_t iterations = 1;
     Allocator allocator = Allocator::spread;  ///< What places the buffers whose wishes are open.
+    /// It comes from no graph: the user wrote its locks, descriptors and main programs.
+    bool is_handwritten = false;
+    /// It runs until nothing moves. It has then finished if the cores that must have; with no
+    /// cores, if any descriptor has.
+    bool runs_until_still = false;
 
     Table<Label> labels;
     Table<Function> functions;
@@ -80,7 +85,8 @@ struct Image {
     }
     [[nodiscard]] Tile tile_of(KernelId id) const { return cores[kernels[id].core].tile; }
     [[nodiscard]] bool is_cascade(FlowId id) const {
-        const StreamPortId port = flows[id].source.port;
+        const Flow& flow = flows[id];
+        const StreamPortId port = flow.source.agent ? flow.source.port : flow.sinks.front().port;
         return port && stream_ports[port].is_cascade;
     }
 };

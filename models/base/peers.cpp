@@ -3,8 +3,8 @@
 namespace aiestall {
 namespace {
 
-Peer channel_peer(const Image& image, ChannelId id) {
-    return {AgentId::of(id), {}, image.channels[id].port};
+Peer channel_peer(const Image& image, AgentId id) {
+    return {id, {}, id.channel() ? image.channels[id.channel()].port : LabelId{}};
 }
 
 }  // namespace
@@ -19,7 +19,7 @@ Peers::Peers(const Image& image)
     for (const HostId id : image.hosts.ids()) add_program(image.hosts[id].program, AgentId::of(id));
     for (const ChannelId id : image.channels.ids()) {
         const Channel& channel = image.channels[id];
-        const Peer peer = channel_peer(image, id);
+        const Peer peer = channel_peer(image, AgentId::of(id));
         for (const Task& task : channel.tasks) add_task(task, peer);
         const bool sends = channel.direction == Channel::Direction::mm2s;
         (sends ? writers_ : readers_)[channel.link.index] = peer;
@@ -30,14 +30,25 @@ Peers::Peers(const Image& image)
             AgentId::of(image.kernels[port.kernel].core), port.kernel, port.label};
     }
     for (const ForkId id : image.forks.ids()) {
-        readers_[image.forks[id].input.index] = {AgentId::of(id)};
+        for (const LinkId input : image.forks[id].inputs())
+            readers_[input.index] = {AgentId::of(id)};
         for (const LinkId branch : image.forks[id].outputs)
             writers_[branch.index] = {AgentId::of(id)};
     }
     for (const IoPortId id : image.io_ports.ids()) {
         const IoPort& io = image.io_ports[id];
         if (io.link) (io.is_input ? writers_ : readers_)[io.link.index] = {AgentId::of(id)};
+        if (!io.tasks) continue;
+        for (const Task& task : *io.tasks) add_task(task, {AgentId::of(id)});
     }
+    for (const Flow& flow : image.flows)
+        flow_ends_.emplace_back(peer_at(flow.source),
+                                flow.sinks.empty() ? Peer{} : peer_at(flow.sinks.front()));
+}
+
+Peer Peers::peer_at(const Endpoint& end) const {
+    if (!end.port) return channel_peer(image_, end.agent);
+    return {end.agent, image_.stream_ports[end.port].kernel, image_.stream_ports[end.port].label};
 }
 
 void Peers::add_program(const MainProgram& program, AgentId agent) {
@@ -72,12 +83,14 @@ void Peers::add_task(const Task& task, const Peer& channel) {
 }
 
 bool Peers::is_relay(AgentId agent) const {
-    return agent.fork() || (agent.channel() && image_.channels[agent.channel()].fifo);
+    if (agent.fork()) return !image_.forks[agent.fork()].switches_packets();
+    return agent.channel() && image_.channels[agent.channel()].fifo;
 }
 
 const Peer& Peers::source(LinkId link) const {
     const AgentId agent = writer(link).agent;
-    if (!is_relay(agent)) return writer(link);
+    if (!is_relay(agent))
+        return agent.fork() ? flow_ends_[image_.links[link].flow.index].first : writer(link);
     if (agent.fork()) return source(image_.forks[agent.fork()].input);
     const Channel& channel = image_.channels[agent.channel()];
     return source(link == channel.link ? channel.fifo : channel.link);
@@ -85,7 +98,8 @@ const Peer& Peers::source(LinkId link) const {
 
 const Peer& Peers::destination(LinkId link, const std::function<LinkId(ForkId)>& branch_of) const {
     const AgentId agent = reader(link).agent;
-    if (!is_relay(agent)) return reader(link);
+    if (!is_relay(agent))
+        return agent.fork() ? flow_ends_[image_.links[link].flow.index].second : reader(link);
     if (agent.fork()) return destination(branch_of(agent.fork()), branch_of);
     const Channel& channel = image_.channels[agent.channel()];
     return destination(link == channel.link ? channel.fifo : channel.link, branch_of);
@@ -95,7 +109,9 @@ Peer Peers::of(Resource resource, AgentId waiter) const {
     switch (resource.kind) {
     case Resource::Kind::words: return writer(resource.link());
     case Resource::Kind::room: return reader(resource.link());
-    case Resource::Kind::tasks: return channel_peer(image_, ChannelId{resource.index});
+    case Resource::Kind::tasks: return channel_peer(image_, AgentId::of(ChannelId{resource.index}));
+    case Resource::Kind::transfers: return {AgentId::of(IoPortId{resource.index})};
+    case Resource::Kind::orders: return {AgentId::of(HostId{resource.index})};
     case Resource::Kind::ddr: return {AgentId::of(ControllerId{resource.index})};
     case Resource::Kind::lock: break;
     default: return {};

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] const std::vector<Peer>& releasers(LockId lock) const {
         return releasers_[lock.index];
     }
-    /// Whether `agent` only passes words on: a fork, or a channel of a DMA FIFO.
+    /// Whether `agent` only passes words on: a multicast's fork, or a channel of a DMA FIFO.
     [[nodiscard]] bool is_relay(AgentId agent) const;
     /// The end of the net where the words in `link` come from.
     [[nodiscard]] const Peer& source(LinkId link) const;
@@ -42,12 +42,14 @@ public:
 private:
     void add_program(const MainProgram& program, AgentId agent);
     void add_task(const Task& task, const Peer& channel);
+    [[nodiscard]] Peer peer_at(const Endpoint& end) const;
 
     const Image& image_;
     std::vector<std::vector<Peer>> acquirers_;
     std::vector<std::vector<Peer>> releasers_;
     std::vector<Peer> writers_;
     std::vector<Peer> readers_;
+    std::vector<std::pair<Peer, Peer>> flow_ends_;  // Each flow's source and first sink.
 };
 
 }  // namespace aiestall

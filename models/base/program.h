@@ -22,13 +22,22 @@ struct Dimension {
     std::uint32_t stride = 0;
 };
 
+/// Entries of a dimension that are zeros, and read no memory.
+struct Padding {
+    std::uint32_t before = 0;
+    std::uint32_t after = 0;
+};
+
 /// One transfer of a DMA channel: acquire, move the words, release.
 struct Descriptor {
-    RegionId region;
+    RegionId region;                    ///< None in the shim, whose offsets are in DDR.
     std::uint32_t offset = 0;           ///< In words, from the region's start.
     std::vector<Dimension> dimensions;  ///< Outermost first; at least one.
     std::optional<LockAction> acquire;
     std::vector<LockAction> releases;
+    std::vector<Padding> padding;  ///< None, or one for each dimension.
+    FlowId packet;                 ///< If set, a header goes first that takes that flow's route.
+    LabelId site;                  ///< Where it was written, if it was.
 };
 
 struct Task {
@@ -64,6 +73,7 @@ namespace step {
 
 struct Acquire {
     LockUse use;
+    std::uint32_t ahead = 0;  ///< Positions past the ring's current one.
 };
 struct Release {
     LockUse use;
@@ -71,6 +81,7 @@ struct Release {
 /// Calls the step's kernel. Cores only.
 struct Call {
     std::vector<Binding> ports;
+    bool is_inline = false;  ///< It is part of the main program, and has no overhead.
 };
 struct Advance {
     RingId ring;
@@ -86,14 +97,15 @@ struct Loop {
 struct EndLoop {};
 /// Marks the end of a graph iteration, for the period. Cores only.
 struct EndIteration {};
-/// Hosts only.
+/// For a DMA channel or a shim channel. Hosts only.
 struct QueueTask {
-    ChannelId channel;
+    AgentId channel;
     Task task;
 };
-/// Waits until a channel's queue is empty. Hosts only.
+/// Waits until a channel has ended all its tasks but the `newest`. Hosts only.
 struct AwaitTasks {
-    ChannelId channel;
+    AgentId channel;
+    std::size_t newest = 0;
 };
 
 }  // namespace step
@@ -103,6 +115,7 @@ struct Step {
                  step::EndLoop, step::EndIteration, step::QueueTask, step::AwaitTasks>
         action;
     KernelId kernel;  ///< On a core, the kernel that the step's cycles count for.
+    LabelId site;     ///< Where it was written, if it was.
 };
 
 /// What a core does between kernel bodies, or all that a host does.

@@ -74,6 +74,7 @@ struct Lock {
     Tile tile;
     int initial = 0;
     BufferSetId guards;
+    LabelId label;  ///< Only a lock that the user wrote has one, and it need guard nothing.
 };
 
 }  // namespace aiestall

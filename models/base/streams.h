@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -21,10 +22,23 @@ struct Link {
 };
 
 /// Where a multicast parts, inside a switch. A word goes on when every branch has room for it.
+/// With `packet_routes` it is an arbiter instead, where packets meet or part.
 struct Fork {
     FlowId flow;
     LinkId input;
     std::vector<LinkId> outputs;
+
+    std::vector<LinkId> more_inputs;
+    std::map<FlowId, std::uint32_t> packet_routes;  ///< A bit for each output that a flow takes.
+    bool is_last = false;                           ///< It feeds a sink, and so drops headers.
+    Tile tile;
+
+    [[nodiscard]] bool switches_packets() const { return !packet_routes.empty(); }
+    [[nodiscard]] std::vector<LinkId> inputs() const {
+        std::vector<LinkId> all{input};
+        all.insert(all.end(), more_inputs.begin(), more_inputs.end());
+        return all;
+    }
 };
 
 /// A stream or cascade port of a core, as one kernel uses it.
@@ -60,12 +74,16 @@ struct RouteStep {
     std::array<int, 2> to;
 };
 
-/// A connection through the stream switches, or a cascade. The router turns it into links.
+/// A connection through the stream switches, or a cascade. The router turns it into links. One that
+/// lacks a source or sinks is a port that was left unconnected.
 struct Flow {
     LabelId label;
     Endpoint source;
     std::vector<Endpoint> sinks;
     std::vector<RouteStep> steps;  ///< For drawing it.
+    /// Packet-switched flows share links with those that have an end in common.
+    std::optional<unsigned> packet_id;
+    bool keeps_header = false;
 };
 
 /// A DMA channel.
@@ -98,7 +116,7 @@ struct BeatRun {
 enum class IoKind : std::uint8_t { plio, gmio, ddr_master };
 
 /// A port between the array and programmable logic or DDR, or a master that has only the DDR end.
-/// The run waits for a master as for an output.
+/// The run waits for a master as for an output, but never for a port that runs tasks.
 struct IoPort {
     LabelId label;
     bool is_input = false;
@@ -114,6 +132,8 @@ struct IoPort {
     DdrTraffic ddr;
     std::optional<unsigned> channel;  ///< Only constraints look at it.
     std::vector<int> barred_columns;  ///< Those that the router must not choose.
+    /// For a shim channel that follows descriptors, and not `ddr.bytes`: those queued at the start.
+    std::optional<std::vector<Task>> tasks;
 
     [[nodiscard]] bool uses_ddr() const { return kind != IoKind::plio; }
     [[nodiscard]] unsigned beat_bytes() const { return beat_words * kWordBytes; }

@@ -39,16 +39,25 @@ template <class T>
 }
 
 /// A place in the array, in Vitis numbering: compute tiles and memory tiles each count their rows
-/// from 0, upwards.
+/// from 0, upwards. A shim tile has only locks, and is in row 0.
 struct Tile {
-    enum class Kind : std::uint8_t { compute, memory };
+    enum class Kind : std::uint8_t { compute, memory, shim };
 
     int column = 0;
     int row = 0;
     Kind kind = Kind::compute;
+    /// Its row as mlir-aie counts, from the shim, if the user's file does so. It only serves
+    /// messages, and tells no two tiles apart.
+    std::int16_t mlir_row = -1;
 
     [[nodiscard]] bool is_compute() const { return kind == Kind::compute; }
-    auto operator<=>(const Tile&) const = default;
+    [[nodiscard]] bool is_shim() const { return kind == Kind::shim; }
+    [[nodiscard]] bool is_from_mlir() const { return mlir_row >= 0; }
+    bool operator==(const Tile& other) const { return (*this <=> other) == 0; }
+    std::strong_ordering operator<=>(const Tile& other) const {
+        if (column != other.column) return column <=> other.column;
+        return row != other.row ? row <=> other.row : kind <=> other.kind;
+    }
 };
 
 /// A clock. Times are worked out from whole cycle counts, so rounding never accumulates.

@@ -41,6 +41,8 @@ protected:
     void work(Cycle now) {
         if (waiting_for_) switch_wait({}, now);
     }
+    /// The wait that is under way turns out to have been one for `resource`.
+    void recast_wait(Resource resource) { waiting_for_ = resource; }
     [[nodiscard]] Resource waiting_for() const { return waiting_for_; }
     [[nodiscard]] AgentCounters& tally() { return *counters_; }
 

@@ -27,6 +27,11 @@ public:
     [[nodiscard]] Scheduler& coupled() { return coupled_; }
     [[nodiscard]] Scheduler& add_island() { return islands_.emplace_back().scheduler(); }
 
+    /// No island will count as finished, so the run lasts until nothing moves.
+    void run_until_still() {
+        coupled_.expect_finish();
+        for (Island& island : islands_) island.scheduler().expect_finish();
+    }
     /// For a module with a clock of its own: steps `agent` in `cycle`, which starts after now.
     void wake_from_outside(Agent& agent, Cycle cycle) {
         coupled_.wake(agent, cycle);

@@ -14,7 +14,18 @@ BurstWindow::BurstWindow(const Image& image, IoPortId port, Agent& owner, NocEnt
     plan_next();
 }
 
+void BurstWindow::follow(const Descriptor& descriptor) {
+    walk_.emplace().begin(descriptor, 0, std::bit_floor(traffic_.burst));
+    plan_next();
+}
+
 void BurstWindow::plan_next() {
+    if (walk_) {
+        offset_ = walk_->address() % traffic_.span;
+        next_bytes_ = walk_->done() ? 0 : walk_->visit_words() * kWordBytes;
+        if (next_bytes_ > 0) walk_->advance(next_bytes_ / kWordBytes);
+        return;
+    }
     std::uint64_t bytes = traffic_.burst;
     if (traffic_.pattern == DdrTraffic::Pattern::random) {
         offset_ = next_random(random_) % std::max<DdrAddress>(traffic_.span / bytes, 1) * bytes;

@@ -4,6 +4,7 @@
 
 #include "models/base/image.h"
 #include "models/clock/agent.h"
+#include "models/tile/address_walk.h"
 
 namespace aiestall {
 
@@ -25,6 +26,8 @@ public:
     [[nodiscard]] IoPortId port() const { return port_; }
     [[nodiscard]] Agent& owner() const { return owner_; }
 
+    /// From now on the bursts are those of `descriptor`, which must outlive them.
+    void follow(const Descriptor& descriptor);
     /// The size of the next burst; 0 after the last.
     [[nodiscard]] unsigned next_bytes() const { return next_bytes_; }
     [[nodiscard]] bool can_send() const {
@@ -69,6 +72,7 @@ private:
     DdrAddress offset_ = 0;
     unsigned next_bytes_ = 0;
     std::uint64_t random_;
+    std::optional<AddressWalk> walk_;
 };
 
 }  // namespace aiestall

@@ -9,7 +9,7 @@ ShimDma::ShimDma(const Context& context, IoPortId id, LinkQueue& link, NocEntry&
       link_(link),
       window_(context.image, id, *this, noc) {
     context.scheduler.add(*this);
-    if (!port_.is_input) context.scheduler.expect_finish();
+    if (!port_.is_input && !port_.tasks) context.scheduler.expect_finish();
 }
 
 void ShimDma::request(Cycle now) {
@@ -39,13 +39,18 @@ void ShimDma::look_at_output(Cycle now) {
     retry_at_ = link_.await_words(*this, 1);
 }
 
-Cycle ShimDma::commit(Cycle now) {
-    if (counters().finished_at) return kNever;
+Cycle ShimDma::transfer(Cycle now) {
     wait_for(blocker_, now);
     if (words_ > 0) move_words(now);
     const bool asks = port_.is_input && window_.can_send();
     if (asks) window_.send(now);
-    if (!window_.is_done()) return words_ > 0 || asks ? now + 1 : retry_at_;
+    return words_ > 0 || asks ? now + 1 : retry_at_;
+}
+
+Cycle ShimDma::commit(Cycle now) {
+    if (counters().finished_at) return kNever;
+    const Cycle next = transfer(now);
+    if (!window_.is_done()) return next;
     tally().finished_at = now + 1;
     if (!port_.is_input) context_.scheduler.finish_one();
     return kNever;
@@ -54,8 +59,11 @@ Cycle ShimDma::commit(Cycle now) {
 void ShimDma::move_words(Cycle now) {
     tally().count_beat(words_ * kWordBytes, context_.image.device.clock.time_of(now));
     if (port_.is_input) {
-        for (unsigned word = 0; word < words_; ++word) link_.push({}, now);
-        return window_.take(words_ * kWordBytes);
+        window_.take(words_ * kWordBytes);
+        const bool ends_descriptor = port_.tasks && window_.is_done();
+        for (unsigned word = 1; word <= words_; ++word)
+            link_.push({.last = ends_descriptor && word == words_}, now);
+        return;
     }
     for (unsigned word = 0; word < words_; ++word) link_.pop(now);
     if (counters().words - words_ < port_.middle_words) tally().iterations.middle = now + 1;

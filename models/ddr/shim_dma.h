@@ -9,21 +9,25 @@ namespace aiestall {
 /// The shim DMA channel of a GMIO. It keeps `outstanding` bursts under way, and moves a stream beat
 /// a cycle. A burst that is read counts until its last word has left; one that is written, from its
 /// first word until the controller has answered.
-class ShimDma final : public Agent {
+class ShimDma : public Agent {
 public:
     ShimDma(const Context& context, IoPortId id, LinkQueue& link, NocEntry& noc);
 
     void request(Cycle now) override;
     Cycle commit(Cycle now) override;
 
-private:
-    void look_at_output(Cycle now);
-    void move_words(Cycle now);
+protected:
+    /// Does what `request` decided, and returns when to go on.
+    Cycle transfer(Cycle now);
 
     Context context_;
     const IoPort& port_;
     LinkQueue& link_;
     BurstWindow window_;
+
+private:
+    void look_at_output(Cycle now);
+    void move_words(Cycle now);
     unsigned gathered_ = 0;  // Bytes of the burst that an output is filling.
     // What this cycle's request phase decided.
     unsigned words_ = 0;

@@ -4,15 +4,16 @@
 
 #include "models/stream/fork_agent.h"
 #include "models/stream/link_module.h"
+#include "models/stream/packet_agent.h"
 
 namespace aiestall {
 
 /// The part of a stream switch that decides anything. A route that only crosses a switch needs no
-/// module there: its link has the switch's latency and depth. A packet arbiter would be a sibling
-/// of this, with several inputs.
+/// module there: its link has the switch's latency and depth. This is a multicast's fork, or
+/// a packet arbiter.
 class ForkModule final : public sc_core::sc_module {
 public:
-    LinkPort input{"input"};
+    MultiPort<LinkInterface> inputs{"inputs"};
     MultiPort<LinkInterface> outputs{"outputs"};
 
     ForkModule(const sc_core::sc_module_name& name, const Context& context, ForkId id)
@@ -20,12 +21,18 @@ public:
 
 private:
     void end_of_elaboration() override {
-        agent_.emplace(context_, id_, input->queue(), queues_of(outputs));
+        if (context_.image.forks[id_].switches_packets()) {
+            agent_ =
+                std::make_unique<PacketAgent>(context_, id_, queues_of(inputs), queues_of(outputs));
+        } else {
+            agent_ =
+                std::make_unique<ForkAgent>(context_, id_, inputs->queue(), queues_of(outputs));
+        }
     }
 
     Context context_;
     ForkId id_;
-    std::optional<ForkAgent> agent_;
+    std::unique_ptr<Agent> agent_;
 };
 
 }  // namespace aiestall

@@ -11,7 +11,7 @@ namespace aiestall {
 /// What travels with a stream word. Data values are not modelled.
 struct Word {
     bool last = false;
-    std::uint8_t packet = 0;
+    std::uint32_t packet = 0;  ///< In a header, the flow that its source and its id stand for.
 };
 
 /// The words on a link. Its two ends look in the request phase, and push or pop when they commit.

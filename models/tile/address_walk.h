@@ -29,6 +29,9 @@ public:
         if (run_left_ == 0 && !done()) next_run();
     }
 
+    /// The zeros that `descriptor`, which is being walked, puts in at this point.
+    [[nodiscard]] Words padding_due(const Descriptor& descriptor) const;
+
     void describe(Snapshot& snapshot) const {
         snapshot.same(word_, run_left_, words_left_, run_start_);
         for (const Level& level : levels_) snapshot.same(level.index);

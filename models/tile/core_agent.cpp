@@ -133,7 +133,7 @@ Cycle CoreAgent::continue_main(Cycle start) {
     while (const Step* step = sequencer_.next()) {
         account_.serve(step->kernel, start);
         if (const auto* acquire = std::get_if<step::Acquire>(&step->action)) {
-            want_lock(acquire->use, 0);
+            want_lock(acquire->use, acquire->ahead);
             return start;
         }
         if (const auto* release = std::get_if<step::Release>(&step->action)) {
@@ -146,6 +146,7 @@ Cycle CoreAgent::continue_main(Cycle start) {
         }
         if (const auto* call = std::get_if<step::Call>(&step->action)) {
             call_ = call;
+            if (call->is_inline) return after_timer(start);
             return stay_busy(CoreState::wrapper, start, context_.image.device.call_cycles);
         }
         if (!std::holds_alternative<step::EndIteration>(step->action)) {
@@ -283,6 +284,8 @@ void CoreAgent::describe(Snapshot& snapshot) {
 
 void CoreAgent::close(Cycle end) {
     Agent::close(end);
+    tally().site = sequencer_.site();
+    tally().lock_value = lock_.request.value;
     account_.enter(CoreState::done, end);
 }
 

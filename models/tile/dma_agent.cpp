@@ -13,22 +13,10 @@ DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue&
                        : context.image.device.dma_write_fifo_words),
       context_(context),
       channel_(context.image.channels[id]),
-      reach_(std::move(reach)) {
+      reach_(std::move(reach)),
+      tasks_(context.scheduler, *this, channel_.tasks) {
     context.scheduler.add(*this);
     if (channel_.must_finish) context.scheduler.expect_finish();
-    for (const Task& task : channel_.tasks) tasks_.push_back(&task);
-}
-
-void DmaAgent::queue(const Task& task, Cycle now) {
-    tasks_.push_back(&task);
-    is_fed_ = true;
-    context_.scheduler.wake(*this, now + 1);
-}
-
-bool DmaAgent::await_idle(Agent& waiter) {
-    if (tasks_.empty()) return true;
-    if (std::ranges::count(idle_waiters_, &waiter) == 0) idle_waiters_.push_back(&waiter);
-    return false;
 }
 
 void DmaAgent::request(Cycle now) {
@@ -60,6 +48,10 @@ void DmaAgent::request_stream(Cycle now) {
 
 void DmaAgent::request_memory(Cycle now) {
     if (stage_ == Stage::moving) return request_visit(now);
+    if (stage_ == Stage::filling) {
+        filled_words_ = static_cast<unsigned>(std::min<Words>(words_to_fill_, capacity_ - staged_));
+        return;
+    }
     if (stage_ == Stage::idle) {
         if (tasks_.empty()) return;
         open_descriptor(now);
@@ -111,8 +103,12 @@ unsigned DmaAgent::fifo_share(unsigned words, Cycle now) {
 
 void DmaAgent::lock_won(Cycle now) {
     end_lock_stall(now);
-    stage_ = Stage::moving;
+    words_to_fill_ = (descriptor().packet ? 1 : 0) + walk_.padding_due(descriptor());
+    stage_ = words_to_fill_ > 0 ? Stage::filling : Stage::moving;
     wake_at_ = now + 1;
+    if (!sends_) return;
+    staged_packets_.push_back(descriptor().packet);
+    packet_ = staged_packets_.front().index;
 }
 
 Cycle DmaAgent::commit(Cycle now) {
@@ -121,6 +117,8 @@ Cycle DmaAgent::commit(Cycle now) {
         trace(now);
     if (beat_words_ > 0) commit_stream(now);
     if (visit_words_ > 0) commit_visit(now);
+    if (filled_words_ > 0) [[unlikely]]
+        commit_filling(now);
     if (stage_ == Stage::lock) {
         begin_lock_stall(now);
         wake_at_ = std::min(wake_at_, lock_.retry_after(now));
@@ -168,8 +166,11 @@ void DmaAgent::commit_stream(Cycle now) {
     for (unsigned word = 0; word < beat_words_; ++word) {
         const bool last = (staged_ends_ & 1U) != 0;
         staged_ends_ >>= 1U;
-        link_.push({.last = last}, now);
-        if (last) stream_resumes_ = now + 1 + context_.image.device.dma_gap_cycles;
+        link_.push({last, packet_}, now);
+        if (!last) continue;
+        stream_resumes_ = now + 1 + context_.image.device.dma_gap_cycles;
+        staged_packets_.erase(staged_packets_.begin());
+        if (!staged_packets_.empty()) packet_ = staged_packets_.front().index;
     }
     staged_ -= beat_words_;
 }
@@ -194,10 +195,23 @@ void DmaAgent::commit_visit(Cycle now) {
         for (unsigned word = 0; word < visit_words_; ++word)
             sends_ ? static_cast<void>(fifo_->pop(now)) : fifo_->push({}, now);
     }
+    if (pads_ && (words_to_fill_ = walk_.padding_due(descriptor())) > 0) {
+        stage_ = Stage::filling;
+        return;
+    }
     if (!walk_.done()) return;
     if (fifo_ == nullptr) return end_descriptor(now);
     open_descriptor(now);
     stage_ = Stage::moving;
+}
+
+void DmaAgent::commit_filling(Cycle now) {
+    staged_ += filled_words_;
+    words_to_fill_ -= std::exchange(filled_words_, 0);
+    wake_at_ = now + 1;
+    if (words_to_fill_ > 0) return;
+    stage_ = Stage::moving;
+    if (walk_.done()) end_descriptor(now);
 }
 
 void DmaAgent::open_descriptor(Cycle start) {
@@ -205,6 +219,7 @@ void DmaAgent::open_descriptor(Cycle start) {
     walk_.begin(descriptor(), window.base, window.memory->map().width());
     visit_.claim = {window.memory, window.region};
     visit_.port = window.port;
+    pads_ = !descriptor().padding.empty();
     stage_ = Stage::setup;
     setup_ends_ = start + context_.image.device.dma_setup_cycles;
 }
@@ -221,15 +236,8 @@ void DmaAgent::end_descriptor(Cycle now) {
     context_.scheduler.landmark(*this);
     stage_ = Stage::idle;
 
-    const Task& task = *tasks_.front();
-    if (++chained_ < task.chain.size()) return;
-    chained_ = 0;
-    if (++passes_done_ != task.passes) return;
-    passes_done_ = 0;
-    tasks_.pop_front();
+    tasks_.advance(now);
     if (!tasks_.empty()) return;
-    for (Agent* waiter : idle_waiters_) context_.scheduler.wake(*waiter, now + 1);
-    idle_waiters_.clear();
     if (channel_.must_finish && !counters().finished_at) context_.scheduler.finish_one();
     tally().finished_at = now + 1;
 }
@@ -253,24 +261,24 @@ void DmaAgent::end_lock_stall(Cycle now) {
 
 void DmaAgent::describe(Snapshot& snapshot) {
     Agent::describe(snapshot);
-    snapshot.same(stage_, losses_, staged_, staged_ends_, chained_, tasks_.size(),
-                  idle_waiters_.size(), lock_stall_start_ == kNever);
-    for (const Task* task : tasks_) snapshot.same(task);
+    snapshot.same(stage_, losses_, staged_, staged_ends_, words_to_fill_,
+                  lock_stall_start_ == kNever);
+    for (const FlowId packet : staged_packets_) snapshot.same(packet.index);
     for (Cycle* cycle : {&stream_resumes_, &setup_ends_, &flush_at_}) snapshot.deadline(*cycle);
     snapshot.stamp(lock_stall_start_);
     walk_.describe(snapshot);
     lock_.describe(snapshot);
     conflicts_.describe(snapshot);
-    const std::uint64_t passes = tasks_.empty() ? kEndless : tasks_.front()->passes;
-    snapshot.same(is_fed_ && passes != kEndless ? passes_done_ : 0);
-    snapshot.counter(passes_done_);
-    snapshot.stop_short_of(passes, passes_done_);
+    tasks_.describe(snapshot);
 }
 
 void DmaAgent::close(Cycle end) {
     Agent::close(end);
     end_lock_stall(end);
-    if (!tasks_.empty()) tally().finished_at.reset();
+    if (tasks_.empty()) return;
+    tally().finished_at.reset();
+    tally().site = descriptor().site;
+    tally().lock_value = lock_.request.value;
 }
 
 }  // namespace aiestall

@@ -6,6 +6,7 @@
 #include "models/tile/address_walk.h"
 #include "models/tile/conflict_table.h"
 #include "models/tile/reach.h"
+#include "models/tile/task_queue.h"
 
 namespace aiestall {
 
@@ -21,15 +22,12 @@ public:
     void close(Cycle end) override;
     void describe(Snapshot& snapshot) override;
 
-    /// Commit phase: `task` can start in the next cycle, and must outlive the channel.
-    void queue(const Task& task, Cycle now);
-    /// Request phase. If a task is unfinished, the end of the last one wakes `waiter`.
-    [[nodiscard]] bool await_idle(Agent& waiter);
+    [[nodiscard]] TaskQueue& tasks() { return tasks_; }
 
     [[nodiscard]] const ConflictTable& conflicts() const { return conflicts_; }
 
 private:
-    enum class Stage : std::uint8_t { idle, setup, lock, moving };
+    enum class Stage : std::uint8_t { idle, setup, lock, moving, filling };
 
     void request_stream(Cycle now);
     void request_memory(Cycle now);
@@ -38,17 +36,20 @@ private:
     [[nodiscard]] unsigned fifo_share(unsigned words, Cycle now);
     void commit_stream(Cycle now);
     void commit_visit(Cycle now);
+    /// Stages a header or padding, which read no memory.
+    [[gnu::noinline]] void commit_filling(Cycle now);
     void open_descriptor(Cycle start);
     void end_descriptor(Cycle now);
     void begin_lock_stall(Cycle now);
     void end_lock_stall(Cycle now);
     void account(Cycle now);
     [[gnu::noinline]] void trace(Cycle now);
-    [[nodiscard]] const Descriptor& descriptor() const { return tasks_.front()->chain[chained_]; }
+    [[nodiscard]] const Descriptor& descriptor() const { return tasks_.descriptor(); }
 
     LinkQueue& link_;
     LinkQueue* fifo_;  // None unless it is one side of a DMA FIFO.
     bool sends_;
+    bool pads_ = false;
     Stage stage_ = Stage::idle;
     unsigned stream_words_;
     unsigned capacity_;
@@ -62,6 +63,7 @@ private:
     // What this cycle's request phase decided.
     unsigned beat_words_ = 0;
     unsigned visit_words_ = 0;
+    unsigned filled_words_ = 0;
     bool link_blocks_ = false;
     bool fifo_blocks_ = false;
     Cycle wake_at_ = kNever;
@@ -75,11 +77,10 @@ private:
     Context context_;
     const Channel& channel_;
     Reach reach_;
-    std::deque<const Task*> tasks_;
-    std::size_t chained_ = 0;  // The current descriptor's position in its chain.
-    std::uint64_t passes_done_ = 0;
-    bool is_fed_ = false;  // A host has queued a task, and may queue the same again.
-    std::vector<Agent*> idle_waiters_;
+    TaskQueue tasks_;
+    Words words_to_fill_ = 0;
+    std::vector<FlowId> staged_packets_;  // Of the descriptors whose last word has yet to leave.
+    std::uint32_t packet_ = 0;            // The first of them.
     ConflictTable conflicts_;
 };
 

@@ -21,7 +21,7 @@ void HostAgent::request(Cycle /*now*/) {
         blocker_ = Resource::lock(lock_.id);
         lock_.acquire();
     } else if (const auto* await = std::get_if<step::AwaitTasks>(&step_->action)) {
-        const bool idle = channels_.at(await->channel)->await_idle(*this);
+        const bool idle = channels_.at(await->channel)->await(*this, await->newest);
         if (!idle) blocker_ = Resource::tasks_of(await->channel);
     }
 }
@@ -42,6 +42,11 @@ Cycle HostAgent::commit(Cycle now) {
         channels_.at(queue->channel)->queue(queue->task, now);
     }
     return next_step(now + 1);
+}
+
+void HostAgent::close(Cycle end) {
+    Agent::close(end);
+    tally().site = sequencer_.site();
 }
 
 void HostAgent::describe(Snapshot& snapshot) {

@@ -10,13 +10,14 @@ namespace aiestall {
 /// A thread of the host program. Each step takes a cycle unless it waits; none asks for a bank.
 class HostAgent final : public Agent {
 public:
-    using Channels = std::map<ChannelId, DmaAgent*>;
+    using Channels = std::map<AgentId, TaskQueue*>;
 
     HostAgent(const Context& context, HostId id, Reach reach, Channels channels);
 
     void request(Cycle now) override;
     void lock_won(Cycle now) override;
     Cycle commit(Cycle now) override;
+    void close(Cycle end) override;
     void describe(Snapshot& snapshot) override;
 
 private:

@@ -35,6 +35,7 @@ public:
     void describe(Snapshot& snapshot) override { snapshot.same(value_, held_, arbiter_.last()); }
 
     [[nodiscard]] int value() const { return value_; }
+    [[nodiscard]] bool is_held() const { return held_; }
 
 private:
     [[nodiscard]] bool can_grant(int value) const;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr unsigned kCoresPerMemory = 4;
 constexpr unsigned kFirstDmaPort = kCoresPerMemory * kCoreUnits;
-constexpr unsigned kHostPort = 63;
+constexpr unsigned kPortsOfADma = 64;
+constexpr unsigned kHostPort = kFirstDmaPort + 3 * kPortsOfADma;
 
 unsigned core_port(Tile core, Tile memory) {
     if (core == memory) return 0;
@@ -19,7 +20,10 @@ unsigned port_at(const Image& image, AgentId agent, Tile memory) {
     if (agent.core()) return core_port(image.cores[agent.core()].tile, memory);
     if (!agent.channel()) return kHostPort;
     const Channel& channel = image.channels[agent.channel()];
-    return kFirstDmaPort + 2 * channel.number + static_cast<unsigned>(channel.direction);
+    // A memory tile also serves the channels of those to its west and east.
+    const unsigned side = channel.tile == memory ? 0 : channel.tile.column < memory.column ? 1 : 2;
+    return kFirstDmaPort + side * kPortsOfADma + 2 * channel.number +
+           static_cast<unsigned>(channel.direction);
 }
 
 }  // namespace

@@ -16,6 +16,10 @@ public:
     /// The next step that is neither a loop's nor a ring's; none at the program's end.
     [[nodiscard]] const Step* next();
 
+    /// Of the step that `next` gave last.
+    [[nodiscard]] LabelId site() const {
+        return next_ == 0 ? LabelId{} : program_.steps[next_ - 1].site;
+    }
     [[nodiscard]] RegionId region(RingId ring, std::uint32_t ahead) const;
     [[nodiscard]] LockAction action(const LockUse& use, std::uint32_t ahead) const;
 

@@ -1,16 +1,12 @@
 #include "models/tile/tile_modules.h"
 
 namespace aiestall {
-namespace {
-
 Reach resolve(const Image& image, AgentId agent, MultiPort<MemoryInterface>& port) {
     std::vector<TileMemory*> memories;
     memories.reserve(port.size());
     for (int index = 0; index < port.size(); ++index) memories.push_back(&port[index]->contents());
     return {image, agent, memories};
 }
-
-}  // namespace
 
 void CoreModule::end_of_elaboration() {
     std::vector<LinkQueue*> links;
@@ -33,8 +29,8 @@ DmaAgent& DmaModule::agent() {
 void HostModule::end_of_elaboration() {
     HostAgent::Channels agents;
     for (int index = 0; index < channels.size(); ++index) {
-        DmaAgent& channel = channels[index]->agent();
-        agents[channel.id().channel()] = &channel;
+        TaskQueue& tasks = channels[index]->tasks();
+        agents[tasks.owner()] = &tasks;
     }
     agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories),
                    std::move(agents));

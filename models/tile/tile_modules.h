@@ -19,8 +19,11 @@ public:
 
 class ChannelInterface : public virtual sc_core::sc_interface {
 public:
-    [[nodiscard]] virtual DmaAgent& agent() = 0;
+    [[nodiscard]] virtual TaskQueue& tasks() = 0;
 };
+
+/// What `agent` reaches through `port`.
+[[nodiscard]] Reach resolve(const Image& image, AgentId agent, MultiPort<MemoryInterface>& port);
 
 /// A tile's banks and locks.
 class DataMemory final : public sc_core::sc_module, public MemoryInterface {
@@ -69,7 +72,8 @@ public:
 
     [[nodiscard]] ChannelId id() const { return id_; }
     /// Once the ports are bound.
-    [[nodiscard]] DmaAgent& agent() override;
+    [[nodiscard]] DmaAgent& agent();
+    [[nodiscard]] TaskQueue& tasks() override { return agent().tasks(); }
 
 private:
     void end_of_elaboration() override { static_cast<void>(agent()); }
@@ -103,7 +107,7 @@ struct TileContents {
     std::vector<ChannelId> channels;
 };
 
-/// A compute tile or a memory tile. Its core and DMA channels are built only if they are used.
+/// A tile of any kind. Its core and DMA channels are built only if they are used.
 class TileModule final : public sc_core::sc_module {
 public:
     /// `context` is its memory's; its agents may belong to other islands.

@@ -11,7 +11,9 @@
 #include "sim/analysis/ddr_analysis.h"
 #include "sim/analysis/deadlock.h"
 #include "sim/analysis/flow_advice.h"
+#include "sim/analysis/hang.h"
 #include "sim/analysis/names.h"
+#include "sim/analysis/packet_blocking.h"
 #include "sim/mapping/floorplan.h"
 
 namespace aiestall {
@@ -22,9 +24,14 @@ void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
         const Function& function = image.functions[image.kernels[id].function];
         const bool touches_memory = std::ranges::any_of(
             function.code, [](const Instruction& step) { return !step.pointer_ops.empty(); });
-        result.kernels.push_back({image.name(id), function.name, image.tile_of(id),
-                                  outcome.kernels[id.index], image.kernels[id].is_assumed,
-                                  touches_memory});
+        result.kernels.push_back({image.name(id),
+                                  function.name,
+                                  image.tile_of(id),
+                                  outcome.kernels[id.index],
+                                  image.kernels[id].is_assumed,
+                                  touches_memory,
+                                  {},
+                                  image.labels[image.kernels[id].label].where});
     }
     for (const ConflictCount& count : outcome.conflicts) {
         if (count.key.kernel && count.stall_cycles > 0)
@@ -60,10 +67,12 @@ void add_tiles(const Image& image, const Outcome& outcome, Result& result) {
 
 BufferResult describe_buffer(const Image& image, BufferId id, Bytes offset, Bytes bytes) {
     const Buffer& buffer = image.buffers[id];
-    const BankSpan span =
-        BankSpan::of(image.device.shape_of(buffer.tile).memory, buffer.address + offset, bytes);
+    const MemoryShape& memory = image.device.shape_of(buffer.tile).memory;
+    // `check` also describes buffers that do not fit.
+    const Bytes start = std::min(buffer.address + offset, memory.bytes - 1);
+    const BankSpan span = BankSpan::of(memory, start, std::min(bytes, memory.bytes - start));
     return {image.name(id), buffer.tile, buffer.address + offset, bytes,
-            span.first,     span.last,   !buffer.wish.address};
+            span.first,     span.last,   !buffer.wish.address,    image.labels[buffer.label].where};
 }
 
 void add_buffers(const Image& image, Result& result) {
@@ -85,6 +94,12 @@ void add_buffers(const Image& image, Result& result) {
     }
 }
 
+/// A channel's first descriptor, if the user wrote one; or else where it is named.
+const Location& place_of(const Image& image, const std::vector<Task>& tasks, LabelId name) {
+    const LabelId site = tasks.empty() ? LabelId{} : tasks.front().chain.front().site;
+    return image.labels[site ? site : name].where;
+}
+
 void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
     for (const IoPortId id : image.io_ports.ids()) {
         const IoPort& io = image.io_ports[id];
@@ -92,9 +107,15 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
         // The time from the first beat to the last carries every beat but one.
         const auto timed_bytes = static_cast<double>(moved.bytes - moved.first_beat_bytes);
         const auto span = static_cast<double>(moved.last_beat_ps - moved.first_beat_ps);
-        result.io.push_back({image.name(io.label), io.is_input, io.column, moved.bytes,
-                             moved.first_beat_ps, moved.last_beat_ps,
-                             span > 0 ? timed_bytes / span * 1e6 : 0});
+        result.io.push_back({image.name(io.label),
+                             io.is_input,
+                             io.column,
+                             moved.bytes,
+                             moved.first_beat_ps,
+                             moved.last_beat_ps,
+                             span > 0 ? timed_bytes / span * 1e6 : 0,
+                             {},
+                             place_of(image, io.tasks.value_or(std::vector<Task>{}), io.label)});
         if (io.uses_ddr()) result.io.back().ddr = describe_ddr_port(image, outcome, id);
     }
     for (const ChannelId id : image.channels.ids()) {
@@ -102,7 +123,8 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
         const AgentCounters& moved = outcome.agents.at(AgentId::of(id));
         result.channels.push_back({image.name(channel.label), image.name(channel.port),
                                    channel_name(channel), channel.tile, moved.words * kWordBytes,
-                                   moved.lock_stalls, moved.lock_stall_cycles});
+                                   moved.lock_stalls, moved.lock_stall_cycles,
+                                   place_of(image, channel.tasks, channel.port)});
     }
 }
 
@@ -110,6 +132,7 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
 
 void describe_layout(const Image& image, const Outcome& outcome, Result& result) {
     result.device = image.device.name;
+    result.is_handwritten = image.is_handwritten;
     result.logical_banks =
         image.device.columns == 0 ? 0 : image.device.compute_tile.memory.logical_banks();
     result.clock = image.device.clock;
@@ -137,10 +160,18 @@ Result analyse(const Image& image, const Outcome& outcome) {
     if (outcome.status == Status::deadlock) {
         result.bottleneck.cause.clear();
         result.bottleneck.chain.clear();
-        result.deadlock = explain_deadlock(waits);
-        result.advice.push_back(advise_on(result.deadlock));
-    } else if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result)) {
-        result.advice.push_back(*advice);
+        if (image.is_handwritten) {
+            Hang hang = explain_hang(waits);
+            result.deadlock = std::move(hang.deadlock);
+            result.advice.push_back(std::move(hang.advice));
+        } else {
+            result.deadlock = explain_deadlock(waits);
+            result.advice.push_back(advise_on(result.deadlock));
+        }
+    } else {
+        if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result))
+            result.advice.push_back(*advice);
+        add_packet_blocking(waits, result);
     }
     result.controllers = describe_controllers(image, outcome);
     result.ddr_window_ns = default_window_ns(result.clock.time_of(result.cycles));

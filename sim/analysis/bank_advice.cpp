@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/analysis/names.h"
 #include "sim/analysis/parting.h"
 #include "sim/design/wording.h"
 
@@ -98,7 +99,7 @@ void advise_on_placement(const Image& image, const Quarrel& quarrel, Parting& pa
             if (is_system && std::ranges::count(conflict.buffers, party) == 0)
                 parts.push_back(party);
         }
-        names.push_back(parts.empty() ? image.name(set)
+        names.push_back(parts.empty() ? with_line(image, image.sets[set].names.front().label)
                                       : fmt::format("{} ({})", image.name(set), join(parts)));
     }
     const std::string rival = conflict.against == Conflict::Rival::self ? ""
@@ -152,6 +153,13 @@ void advise_on_banks(const Image& image, Result& result) {
             advise_on_one_buffer(image, quarrel, advice);
         }
 
+        if (image.is_handwritten) {
+            advice.in_vitis.clear();
+            if (!advice.settings.empty())
+                advice.cure =
+                    "Give the buffer that mem_bank, or let 'place' write all the addresses. To try "
+                    "it:";
+        }
         pieces.push_back(std::move(advice));
     }
     // Conflicts come first, unless the bottleneck lies elsewhere and has a cure ready.

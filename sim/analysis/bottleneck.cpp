@@ -22,8 +22,13 @@ AgentId last_to_finish(const Waits& waits) {
     std::pair<Cycle, double> latest;
     for (const auto& [agent, counters] : waits.outcome.agents) {
         const bool is_output = agent.io() && !waits.image.io_ports[agent.io()].is_input;
-        if (!agent.core() && !is_output) continue;
-        const std::pair end(counters.finished_at.value_or(kNever), waits.busy_cycles(agent));
+        const bool is_handwritten = waits.image.is_handwritten;
+        if (!agent.core() && !is_output && !(is_handwritten && (agent.channel() || agent.io())))
+            continue;
+        // There the cores and channels may loop for ever, so none need be last: the busiest is
+        // taken.
+        const std::pair end(is_handwritten ? 0 : counters.finished_at.value_or(kNever),
+                            waits.busy_cycles(agent));
         if (last && end <= latest) continue;
         last = agent;
         latest = end;
@@ -105,6 +110,10 @@ private:
 
 std::string pace_of(const RootCause& cause, const Waits& waits) {
     const AgentId agent = cause.culprit.agent;
+    if (agent.core() && !cause.stream && waits.image.is_handwritten)
+        return "is on a core that works for " + counted(std::llround(cause.busy_cycles), "cycle");
+    if (cause.stream && waits.image.is_handwritten && !sets_the_pace(cause, waits))
+        return "is the busiest part of a run that is mostly latency";
     if (agent.core() && !cause.stream) {
         const std::uint64_t iterations =
             std::max<std::uint64_t>(waits.of(agent).iterations.count, 1);
@@ -153,7 +162,7 @@ std::string story_of(const RootCause& cause, const Waits& waits, const std::stri
         if (waits.is_principal(agent))
             between.push_back(name_of(waits.image, waits.peers.role(wait.resource, agent)));
         if (agent.fork() && wait.resource.kind == Resource::Kind::room)
-            between.push_back("multicast " + name_of(waits.image, {agent}));
+            between.push_back(phrase_for(waits.image, {agent}));
     }
     between.erase(std::unique(between.begin(), between.end()), between.end());
     if (between.empty())
@@ -167,6 +176,10 @@ std::string story_of(const RootCause& cause, const Waits& waits, const std::stri
 }
 
 }  // namespace
+
+bool sets_the_pace(const RootCause& cause, const Waits& waits) {
+    return 3 * cause.busy_cycles >= 2 * static_cast<double>(waits.outcome.cycles);
+}
 
 bool has_slack(const RootCause& cause, const Waits& waits) {
     constexpr double kSaturated = 0.9;

@@ -22,6 +22,9 @@ struct RootCause {
 /// Whether even the culprit is idle for a tenth of the steady period.
 [[nodiscard]] bool has_slack(const RootCause& cause, const Waits& waits);
 
+/// For a run that has no period: whether the culprit is busy for two thirds of it.
+[[nodiscard]] bool sets_the_pace(const RootCause& cause, const Waits& waits);
+
 [[nodiscard]] Bottleneck describe(const RootCause& cause, const Waits& waits);
 
 }  // namespace aiestall

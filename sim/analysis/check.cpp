@@ -8,6 +8,7 @@
 #include "sim/analysis/analyse.h"
 #include "sim/analysis/bank_advice.h"
 #include "sim/analysis/conflicts.h"
+#include "sim/analysis/hang.h"
 #include "sim/analysis/likely_conflicts.h"
 #include "sim/design/listing.h"
 #include "sim/mapping/constraints/constraint_check.h"
@@ -75,6 +76,9 @@ std::vector<Diagnostic> check_run(const Image& image, const Outcome& outcome) {
                                 "see the summary's advice", Severity::error, "constraint"});
         }
     }
+    if (image.runs_until_still)
+        std::ranges::move(find_unfinished_work(Waits(image, outcome)),
+                          std::back_inserter(findings));
     return findings;
 }
 

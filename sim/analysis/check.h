@@ -27,7 +27,7 @@ struct CheckOptions {
 [[nodiscard]] CheckResult check(const Image& image, std::vector<Diagnostic> findings,
                                 CheckOptions options);
 
-/// Holds a run against all its constraints, those on stalls last.
+/// Holds a run against all its constraints, those on stalls last, and warns of work left undone.
 [[nodiscard]] std::vector<Diagnostic> check_run(const Image& image, const Outcome& outcome);
 
 }  // namespace aiestall

@@ -15,6 +15,13 @@ public:
     DdrAdvisor(const Image& image, Result& result) : image_(image), result_(result) {}
 
     void run() {
+        // Where a host's buffers lie, and the bursts, are not in such a design's hands.
+        if (image_.is_handwritten) {
+            if (std::ranges::count(result_.controllers, result_.bottleneck.name,
+                                   &ControllerResult::name) > 0)
+                look_at_load();
+            return;
+        }
         for (const ControllerId id : image_.device.controllers.ids()) look_at_banks(id);
         look_at_load();
         for (const IoPortId id : image_.io_ports.ids()) {
@@ -131,7 +138,7 @@ private:
              .cure = "More masters or faster ones would only wait longer; longer bursts and fewer "
                      "streams at a time use it better."});
         const double share = static_cast<double>(busiest.bus_bytes) / static_cast<double>(total);
-        if (share * static_cast<double>(all.size()) < 1.5) return;
+        if (share * static_cast<double>(all.size()) < 1.5 || image_.is_handwritten) return;
         Advice advice{.problem = fmt::format("The controllers are out of balance: {} carries "
                                              "{:.0f} % of the traffic, and there are {}.",
                                              busiest.name, 100 * share, all.size())};

@@ -173,7 +173,7 @@ std::optional<Advice> advise_on_kernel(const RootCause& cause, const Waits& wait
                           "Shorten it, or give it a source of its own. A FIFO on its branch only "
                           "rides out bursts."};
     }
-    if (waits.state_of(debt.resource) != CoreState::cascade) {
+    if (waits.state_of(debt.resource) != CoreState::cascade || waits.image.is_handwritten) {
         return Advice{.problem = name + " sets the pace.",
                       .cure = "Shorten it, or share its work among more cores; no FIFO helps."};
     }
@@ -189,12 +189,32 @@ std::optional<Advice> advise_on_kernel(const RootCause& cause, const Waits& wait
                             has_stream_too ? ", on their stream as well" : "")};
 }
 
+/// There are no ports or nets to set here, so it is all in words.
+std::optional<Advice> advise_on_handwritten(const RootCause& cause, const Waits& waits,
+                                            const Bottleneck& bottleneck) {
+    if (cause.busy_cycles == 0) return {};
+    if (!sets_the_pace(cause, waits))
+        return Advice{.problem =
+                          "Nothing is busy all the time: the stages take turns, or the run is too "
+                          "short to fill the pipeline.",
+                      .cure =
+                          "Give each stage two buffers, start transfers before waiting for earlier "
+                          "ones, or move more data in a run."};
+    if (cause.stream || cause.culprit.agent.io())
+        return Advice{
+            .problem = fmt::format("The stream of '{}' sets the pace.", bottleneck.name),
+            .cure = "Split its data over two channels, or let neighbours share a buffer."};
+    if (bottleneck.cause.empty()) return {};
+    return advise_on_kernel(cause, waits, bottleneck.name);
+}
+
 }  // namespace
 
 std::optional<Advice> advise_on_flow(const RootCause& cause, const Waits& waits,
                                      const Result& result) {
     const AgentId agent = cause.culprit.agent;
     if (!agent || agent.controller()) return {};
+    if (waits.image.is_handwritten) return advise_on_handwritten(cause, waits, result.bottleneck);
     if (agent.io() && result.io[agent.index].ddr &&
         (result.io[agent.index].ddr->is_master ||
          result.io[agent.index].ddr->limit > DdrLimit::port))

@@ -1,5 +1,7 @@
 #include "sim/analysis/names.h"
 
+#include "sim/design/wording.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -11,6 +13,7 @@ std::string name_of(const Image& image, const Peer& peer) {
         return image.name(peer.kernel ? peer.kernel : image.cores[core].kernels.front());
     if (const ChannelId id = peer.agent.channel()) {
         const Channel& channel = image.channels[id];
+        if (image.is_handwritten) return image.name(channel.port);
         return channel.tile.is_compute() ? image.name(channel.label)
                                          : image.labels[channel.port].owner;
     }
@@ -24,14 +27,31 @@ std::string name_of(const Image& image, const Peer& peer) {
 
 std::string phrase_for(const Image& image, const Peer& peer) {
     if (const ChannelId channel = peer.agent.channel())
-        return "the DMA of " + image.name(image.channels[channel].port);
+        return (image.is_handwritten ? "" : "the DMA of ") +
+               image.name(image.channels[channel].port);
     if (peer.agent.host()) return "the host";
-    if (peer.agent.fork()) return "multicast " + name_of(image, peer);
+    if (const ForkId fork = peer.agent.fork()) {
+        if (image.forks[fork].switches_packets())
+            return "the switch of " + tile_phrase(image.forks[fork].tile);
+        return (image.is_handwritten ? "broadcast " : "multicast ") + name_of(image, peer);
+    }
     return peer.agent ? name_of(image, peer) : "nobody";
 }
 
 std::string port_name(const Image& image, const Peer& peer) {
     return peer.port ? image.name(peer.port) : name_of(image, peer);
+}
+
+std::string with_line(const Image& image, LabelId id) {
+    const Label& label = image.labels[id];
+    return image.is_handwritten ? fmt::format("{} (line {})", label.name, label.where.line)
+                                : label.name;
+}
+
+std::string packet_phrase(const Image& image, FlowId id) {
+    const Flow& flow = image.flows[id];
+    return fmt::format("packet {} of {} (line {})", flow.packet_id.value_or(0),
+                       name_of(image, {flow.source.agent}), image.labels[flow.label].where.line);
 }
 
 std::string word_rate(double cycles_a_word) {

@@ -15,6 +15,10 @@ namespace aiestall {
 [[nodiscard]] std::string phrase_for(const Image& image, const Peer& peer);
 /// `KERNEL.PORT` or `BUFFER.PORT`; for a peer with no port, its own name.
 [[nodiscard]] std::string port_name(const Image& image, const Peer& peer);
+/// "in (line 12)" in a handwritten Image; elsewhere just the name.
+[[nodiscard]] std::string with_line(const Image& image, LabelId id);
+/// "packet 3 of core_0_2.MM2S0 (line 12)".
+[[nodiscard]] std::string packet_phrase(const Image& image, FlowId id);
 /// "a word every 20 cycles", or "a word a cycle".
 [[nodiscard]] std::string word_rate(double cycles_a_word);
 /// `S2MM0`.

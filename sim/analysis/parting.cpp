@@ -128,7 +128,7 @@ void Parting::write(BufferSetId id, std::vector<std::string>& settings) {
         } else {
             wish.address = spot.address;
         }
-        locations.push_back(fmt::format("{{tile: {}, {}}}", tile_text(spot.tile),
+        locations.push_back(fmt::format("{{tile: {}, {}}}", tile_value(spot.tile),
                                         wish.bank ? fmt::format("bank: {}", span.first)
                                                   : fmt::format("address: {:#x}", spot.address)));
     }

@@ -21,6 +21,7 @@ struct KernelResult {
     bool is_assumed = false;
     bool touches_memory = true;
     std::map<std::uint32_t, Cycle> memory_stalls;  ///< By instruction.
+    Location where;
 
     /// A guess that touches no memory says nothing of the real kernel's conflicts.
     [[nodiscard]] bool has_unknown_stalls() const { return is_assumed && !touches_memory; }
@@ -49,6 +50,7 @@ struct BufferResult {
     unsigned first_bank = 0;
     unsigned last_bank = 0;
     bool is_open = false;  ///< Its address was left to the allocator.
+    Location where;
 };
 
 /// The buffers behind a name that `place` takes.
@@ -96,6 +98,7 @@ struct IoResult {
     Picoseconds last_ps = 0;
     double mb_per_s = 0;
     std::optional<DdrPortResult> ddr;
+    Location where;
 };
 
 struct ChannelResult {
@@ -106,6 +109,7 @@ struct ChannelResult {
     std::uint64_t bytes = 0;
     std::uint64_t lock_stalls = 0;
     Cycle lock_stall_cycles = 0;
+    Location where;
 };
 
 struct Advice {
@@ -124,7 +128,12 @@ struct Advice {
 
 /// One wait that is part of a deadlock's cause.
 struct Blockage {
-    enum class Kind : std::uint8_t { ring, input_dry, ended };
+    enum class Kind : std::uint8_t {
+        ring,
+        input_dry,
+        ended,
+        behind,  ///< It only leads to one of the others.
+    };
 
     Kind kind = Kind::ring;
     std::string waiter;
@@ -139,6 +148,7 @@ struct Blockage {
     bool is_multicast = false;
     LinkId full_link;
     std::size_t ring = 0;  ///< The waits of one ring have the same number.
+    Location where;        ///< The step or descriptor that waits, if the user wrote it.
 };
 
 struct Deadlock {
@@ -155,6 +165,7 @@ struct Cause {
     std::string waits_for;
     CoreState kind = CoreState::lock;
     Cycle cycles = 0;
+    bool is_packet = false;  ///< Packet flows wait at an arbiter that another holds.
 };
 
 struct Bottleneck {
@@ -172,7 +183,8 @@ struct Result {
     std::uint64_t iterations = 0;
     Cycle cycles = 0;
     double iteration_cycles = 0;
-    bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
+    bool has_period = true;       ///< If not, `iteration_cycles` is just `cycles`.
+    bool is_handwritten = false;  ///< As its Image is; it then has no iterations.
     std::vector<KernelResult> kernels;
     std::vector<TileResult> tiles;
     std::vector<PortBuffers> buffers;

@@ -253,6 +253,14 @@ private:
     std::uint32_t current_ = 0;
 };
 
+// Stands for an endless loop. Every ring of up to 16 buffers turns a whole number of times in it.
+constexpr std::uint64_t kManyCalls = 720'720;
+
+RegionId region_at(const MainProgram& program, const Binding& binding, std::size_t half) {
+    const std::vector<RegionId>& regions = program.rings[binding.ring].regions;
+    return regions[(half + binding.ahead) % regions.size()];
+}
+
 class Forecaster {
 public:
     explicit Forecaster(const Image& image)
@@ -265,7 +273,11 @@ public:
             std::vector<std::uint64_t> passes{1};
             for (const Step& step : core.program.steps) {
                 if (const auto* loop = std::get_if<step::Loop>(&step.action))
-                    passes.push_back(passes.back() * loop->passes);
+                    passes.push_back(
+                        image_.is_handwritten
+                            ? std::min(passes.back() * std::min(loop->passes, kManyCalls),
+                                       kManyCalls)
+                            : passes.back() * loop->passes);
                 if (std::holds_alternative<step::EndLoop>(step.action)) passes.pop_back();
                 if (const auto* call = std::get_if<step::Call>(&step.action))
                     add_kernel(core.program, *call, step.kernel, passes.back());
@@ -282,8 +294,8 @@ private:
         for (const Binding& binding : call.ports) {
             PortLayout& port = ports.emplace_back();
             if (!binding.ring) continue;
-            for (const RegionId id : program.rings[binding.ring].regions) {
-                const Region& region = image_.regions[id];
+            for (std::size_t half = 0; half < program.rings[binding.ring].regions.size(); ++half) {
+                const Region& region = image_.regions[region_at(program, binding, half)];
                 const Buffer& buffer = image_.buffers[region.buffer];
                 port.halves.push_back(
                     {memories.try_emplace(buffer.tile, memories.size()).first->second,
@@ -307,11 +319,11 @@ private:
         if (is_new) known->second = walk.run(calls);
         const Tally& tally = known->second;
         const auto region_of = [&](std::size_t port, std::size_t half) {
-            return program.rings[call.ports[port].ring].regions[half];
+            return region_at(program, call.ports[port], half);
         };
         KernelCounters& counters = result_.outcome.kernels[kernel.index];
-        counters.calls = calls;
-        counters.cycles[CoreState::executing] = tally.cycles;
+        counters.calls += calls;
+        counters.cycles[CoreState::executing] += tally.cycles;
         for (const auto& [key, cycles] : tally.stalls) {
             const auto& [instruction, bit, parties] = key;
             ConflictCount count{{kernel, kernel, instruction, bit % kMaxBanks / memory_.interleave},

@@ -114,7 +114,7 @@ void StallLog::find_far_end(const StallRecord& record, StallShape& shape) const 
         far = across(channel.link, channel.direction == Channel::Direction::mm2s);
     }
     for (LinkId link = resource.kind == Resource::Kind::words ? resource.link() : LinkId{};
-         link && peers_.writer(link).agent.fork();) {
+         link && peers_.writer(link).agent.fork() && peers_.is_relay(peers_.writer(link).agent);) {
         const ForkId fork = peers_.writer(link).agent.fork();
         const Block& block = blocked_forks_[fork.index].last_before(record.end);
         if (block.branch && block.branch != link && block.until > record.start)

@@ -5,7 +5,8 @@
 namespace aiestall {
 
 Peer Waits::peer_of(Resource resource, AgentId waiter) const {
-    if (resource.kind != Resource::Kind::lock || !waiter.channel() || !is_principal(waiter))
+    if (resource.kind != Resource::Kind::lock || !waiter.channel() || !is_principal(waiter) ||
+        image.is_handwritten)
         return peers.of(resource, waiter);
     const std::vector<Peer>& ports = peers.releasers(LockId{resource.index});
     if (ports.empty()) return {};
@@ -32,6 +33,9 @@ Waits::Debt Waits::largest_debt(AgentId agent) const {
 
 double Waits::busy_cycles(AgentId agent) const {
     const AgentCounters& counters = of(agent);
+    // A host may leave a channel idle between tasks, so only its words count.
+    if (agent.channel() && image.is_handwritten)
+        return static_cast<double>(counters.words) / image.device.stream_words();
     Cycle cycles = std::min(counters.finished_at.value_or(outcome.cycles), outcome.cycles);
     for (const Wait& wait : counters.waits) cycles -= std::min(cycles, wait.cycles);
     if (agent.io())

@@ -39,10 +39,10 @@ Summary simulate(const Job& job) {
     try {
         set_data_folder(job.data_folder);
         Diagnostics diagnostics;
-        const Design design = read_whole({job.design, job.overlays, job.settings}, diagnostics);
-        return summary_of(
-            evaluate(design, {.max_cycles = job.max_cycles, .skips = job.skips}, diagnostics)
-                .result);
+        Image image = load_image({job.design, job.overlays, job.settings}, diagnostics);
+        return summary_of(evaluate(std::move(image),
+                                   {.max_cycles = job.max_cycles, .skips = job.skips}, diagnostics)
+                              .result);
     } catch (const InputError& fault) {
         throw BadInput(fault.what());
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/cli/command.h"
+#include "sim/formats/mlir/mlir_reader.h"
 #include "sim/mapping/mapping.h"
 #include "sim/report/check_report.h"
 #include "sim/report/output/output_folder.h"
@@ -10,13 +11,14 @@ namespace aiestall {
 
 ExitStatus check_command(const Request& request, const Console& console) {
     Diagnostics diagnostics;
-    const Design design = read_design(load_design_tree(request.source, diagnostics), diagnostics);
-    const Image image = map_as_far_as_legal(design, diagnostics);
+    const DesignSource& source = request.source;
+    const Image image =
+        mlir::is_mlir(source.design)
+            ? mlir::read_mlir(source, diagnostics).image
+            : map_as_far_as_legal(read_design(load_design_tree(source, diagnostics), diagnostics),
+                                  diagnostics);
     // An illegal placement is a finding here; any other fault is still bad input.
-    if (std::ranges::any_of(diagnostics.all(), [](const Diagnostic& fault) {
-            return fault.severity == Severity::error && fault.rule.empty();
-        }))
-        diagnostics.throw_if_errors();
+    if (diagnostics.has_bad_input()) diagnostics.throw_if_errors();
     const CheckResult result =
         check(image, diagnostics.all(),
               {diagnostics.error_count() == 0, request.strict, request.programs});

@@ -5,12 +5,14 @@
 #include <filesystem>
 
 #include "sim/design/wording.h"
+#include "sim/formats/mlir/mlir_file.h"
 #include "sim/mapping/mapping.h"
 
 namespace aiestall {
 
 std::vector<std::string> Request::inputs() const {
     std::vector<std::string> files{source.design};
+    if (mlir::is_mlir(source.design)) files.push_back(mlir::file_of(source.design));
     for (const auto* more : {&source.overlays, &source.constraint_files, &variants})
         files.insert(files.end(), more->begin(), more->end());
     return files;
@@ -23,13 +25,17 @@ std::string Request::title() const {
 
 void show_warnings(const Diagnostics& diagnostics, const Request& request, const Console& console,
                    std::size_t first) {
-    for (std::size_t index = first; index < diagnostics.all().size() && !request.quiet; ++index)
-        console.err << render(diagnostics.all()[index]);
+    for (std::size_t index = first; index < diagnostics.all().size() && !request.quiet; ++index) {
+        const Diagnostic& finding = diagnostics.all()[index];
+        if (finding.severity == Severity::warning) console.err << render(finding);
+    }
 }
 
 LoadedDesign::LoadedDesign(const Request& request, const Console& console)
-    : design(read_whole(request.source, diagnostics)),
-      image(map_design(design, diagnostics)),
+    : design(mlir::is_mlir(request.source.design)
+                 ? std::nullopt
+                 : std::optional(read_whole(request.source, diagnostics))),
+      image(design ? map_design(*design, diagnostics) : load_image(request.source, diagnostics)),
       request_(request),
       console_(console) {
     spdlog::debug("mapped {}, {} and {}", counted(image.cores.size(), "core"),

@@ -72,7 +72,7 @@ public:
     void show_new_warnings();
 
     Diagnostics diagnostics;
-    const Design design;
+    const std::optional<Design> design;  ///< MLIR has none.
     Image image;
 
 private:

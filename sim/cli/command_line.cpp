@@ -24,14 +24,13 @@ Examples:
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
   aiestall check Work --constraints mine.aiecst   guard a Vitis build
+  aiestall run aie.mlir                           an IRON or mlir-aie design
   aiestall place vector_add --out better          search for a better placement
   aiestall compare vector_add better/placement.yaml
   aiestall fifos hang_crossed_streams             the depths that end a hang
   aiestall ddr reads.trace --memory lpddr4-3900   one controller on an address trace
 
 Exit status: 0 fine, 1 a check or constraint failed, 2 bad input or usage, 3 deadlock, 4 cycle limit.)";
-
-const std::vector<std::string> kLaterOptions{"--case"};
 
 constexpr std::int64_t kLargestCount = 1'000'000'000'000'000;
 
@@ -92,7 +91,7 @@ void add_design_options(CLI::App& command, Request& request) {
     DesignSource& source = request.source;
     command
         .add_option("DESIGN", source.design,
-                    "A YAML file, a bundled example, or a Vitis Work folder or report")
+                    "A YAML or .mlir file, a bundled example, or a Vitis Work folder or report")
         ->required()
         ->type_name("");
     add_repeatable(command, "--with", source.overlays, "FILE",
@@ -101,6 +100,7 @@ void add_design_options(CLI::App& command, Request& request) {
                    "One YAML value; repeatable, applied last");
     add_repeatable(command, "--constraints", source.constraint_files, "FILE",
                    "A .aiecst to hold against the placement; repeatable");
+    add_count(command, "--case", source.mlir_case, 1, "Which of an .mlir file's cases, from 1");
     add_output_options(command, request);
 }
 
@@ -149,7 +149,7 @@ CycleRange read_window(const std::string& text) {
 void add_trace_options(CLI::App& run, Request& request) {
     run.add_option_function<std::string>(
            "--trace", [&request](const std::string& list) { read_trace_formats(list, request); },
-           "Traces to write under --out: vcd, perfetto, perfetto-cycles, events")
+           "Traces to write under --out: vcd, perfetto, perfetto-cycles, events, iron")
         ->trigger_on_parse()
         ->type_name("FORMAT,...");
     run.add_option_function<std::string>(
@@ -195,7 +195,9 @@ void describe_what_if_commands(CLI::App& app, Request& request) {
 
     CLI::App& place = *app.add_subcommand("place", "Search for a better placement of the buffers");
     add_simulation_options(place, request);
-    place.add_option("--out", request.out, "Write it as an overlay, a .aiecst and ADF lines there")
+    place
+        .add_option("--out", request.out,
+                    "Write it there as an overlay, with a .aiecst and ADF lines, or as MLIR")
         ->type_name("DIR");
     add_repeatable(place, "--keep", request.keep, "NAME",
                    "Memory that must not move; takes *; repeatable");
@@ -281,17 +283,10 @@ void describe_commands(CLI::App& app, Request& request) {
 
     CLI::App& list =
         *app.add_subcommand("list", "List the bundled devices, functions and examples");
-    list.add_option("KIND", request.shelf, "Only the devices, the functions or the examples")
+    list.add_option("KIND", request.shelf,
+                    "Only the devices, memories, functions, examples or mlir")
         ->type_name("");
     add_output_options(list, request);
-}
-
-void refuse_later_options(const std::vector<std::string>& arguments) {
-    for (const std::string& argument : arguments) {
-        const std::string name = argument.substr(0, argument.find('='));
-        if (std::ranges::count(kLaterOptions, name) > 0)
-            throw InputError({}, fmt::format("{} is not supported yet", name), "leave it out");
-    }
 }
 
 void refuse_extras(CLI::App& app) {
@@ -322,7 +317,7 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
                  "aiestall");
     Request request;
     describe_commands(app, request);
-    refuse_later_options(arguments);
+
     std::ranges::reverse(arguments);
     try {
         app.parse(arguments);

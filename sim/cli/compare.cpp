@@ -10,7 +10,7 @@ namespace aiestall {
 ExitStatus compare_command(const Request& request, const Console& console) {
     // A design that cannot be read, or a misspelt file, is no variant.
     Diagnostics diagnostics;
-    const Design design = read_whole(request.source, diagnostics);
+    const Image image = load_as_far_as_legal(request.source, diagnostics);
     for (const std::string& overlay : request.variants) std::ignore = read_text_file(overlay);
 
     std::optional<OutputFolder> folder;
@@ -21,14 +21,15 @@ ExitStatus compare_command(const Request& request, const Console& console) {
         request.source.design,
         [&](Diagnostics& found) {
             found = diagnostics;
-            return Design(design);
+            found.throw_if_errors();
+            return Image(image);
         },
         request.run));
     for (const std::string& overlay : request.variants) {
         DesignSource source = request.source;
         source.overlays.push_back(overlay);
         variants.push_back(try_variant(
-            overlay, [&](Diagnostics& found) { return read_whole(source, found); }, request.run));
+            overlay, [&](Diagnostics& found) { return load_image(source, found); }, request.run));
     }
     show_warnings(diagnostics, request, console);
     if (folder) {

@@ -1,12 +1,16 @@
 #include "sim/cli/command.h"
 #include "sim/explore/fifo_sizing.h"
+#include "sim/mapping/mapping.h"
 #include "sim/report/fifo_report.h"
 
 namespace aiestall {
 
 ExitStatus fifos_command(const Request& request, const Console& console) {
-    LoadedDesign loaded(request, console);
-    const FifoResult result = size_fifos(loaded.design, request.run);
+    Diagnostics diagnostics;
+    const Design design = read_whole(request.source, diagnostics);
+    std::ignore = map_design(design, diagnostics);
+    show_warnings(diagnostics, request, console);
+    const FifoResult result = size_fifos(design, request.run);
     if (request.json) {
         JsonWriter json(console.out);
         write_fifos(json, result);

@@ -3,6 +3,7 @@
 #include "sim/cli/command.h"
 #include "sim/design/wording.h"
 #include "sim/formats/bundled.h"
+#include "sim/formats/text_file.h"
 #include "sim/formats/yaml/values.h"
 #include "sim/report/json.h"
 #include "sim/report/text_table.h"
@@ -28,7 +29,12 @@ std::vector<Item> items_on(Shelf shelf) {
     for (const std::string& name : bundled_names(shelf)) {
         Diagnostics diagnostics;
         Item item{.name = name, .file = find_bundled(shelf, name)->string()};
-        const Node root = load_tree(item.file, {}, diagnostics);
+        if (shelf == Shelf::mlir) {
+            // Its first line is a comment.
+            const std::string text = read_text_file(item.file);
+            item.description = trim(text.substr(2, text.find('\n') - 2));
+        }
+        const Node root = shelf == Shelf::mlir ? Node{} : load_tree(item.file, {}, diagnostics);
         if (const Node* description = root.find("description"))
             item.description = description->text;
         for (const Node& parameter : members_of(root.find("params")))
@@ -57,13 +63,14 @@ ExitStatus list_command(const Request& request, const Console& console) {
         {Shelf::devices, "devices", "Devices (device: NAME)"},
         {Shelf::memories, "memories", "Memories (aiestall ddr TRACE --memory NAME)"},
         {Shelf::functions, "functions", "Functions (function: NAME)"},
-        {Shelf::examples, "examples", "Examples (aiestall run NAME)"}};
+        {Shelf::examples, "examples", "Examples (aiestall run NAME)"},
+        {Shelf::mlir, "mlir", "Examples in MLIR (aiestall run NAME)"}};
     std::erase_if(sections, [&](const Section& section) {
         return !section.name.starts_with(fold(request.shelf));
     });
     if (sections.empty())
         throw InputError({}, fmt::format("cannot list '{}'", request.shelf),
-                         "list devices, memories, functions or examples");
+                         "list devices, memories, functions, examples or mlir");
     if (!request.json) {
         for (const Section& section : sections)
             write_text(console.out << (&section == sections.data() ? "" : "\n"), section,

@@ -43,7 +43,8 @@ void write_man_page(std::ostream& out, const CLI::App& app) {
 /// What a command's first argument can be, beside a file.
 std::vector<std::string> arguments_of(const CLI::App& command) {
     if (command.get_option_no_throw("DESIGN") != nullptr) return bundled_names(Shelf::examples);
-    if (command.get_name() == "list") return {"devices", "memories", "functions", "examples"};
+    if (command.get_name() == "list")
+        return {"devices", "memories", "functions", "examples", "mlir"};
     std::vector<std::string> names;
     for (const Lesson& lesson :
          command.get_name() == "learn" ? read_lessons() : std::vector<Lesson>())

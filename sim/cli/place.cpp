@@ -4,7 +4,9 @@
 #include "sim/cli/command.h"
 #include "sim/cli/progress_line.h"
 #include "sim/explore/placement/search.h"
+#include "sim/formats/mlir/mlir_reader.h"
 #include "sim/mapping/mapping.h"
+#include "sim/mapping/mlir_allocator.h"
 #include "sim/report/comparison_report.h"
 #include "sim/report/page/page.h"
 #include "sim/report/placement_files.h"
@@ -32,7 +34,8 @@ private:
     void (*before_)(int);
 };
 
-FoundPlacement search(const Design& design, const Request& request, const Console& console) {
+template <class DesignOrImage>
+FoundPlacement search(const DesignOrImage& design, const Request& request, const Console& console) {
     ProgressLine line(console.err);
     const InterruptGuard guard;
     return find_placement(design, {request.keep, request.seed, request.budget, request.run,
@@ -81,7 +84,8 @@ void warn_of_limits(const FoundPlacement& found, Diagnostics& diagnostics) {
                          "give the kernels programs that say what they load and store");
     } else if (std::ranges::any_of(found.after.result.kernels, &KernelResult::is_assumed)) {
         diagnostics.warn({}, "assumed", "this placement rests on assumed programs",
-                         "give the kernels their own (docs/vitis.md)");
+                         fmt::format("give the kernels their own (docs/{}.md)",
+                                     found.after.image.is_handwritten ? "mlir" : "vitis"));
     }
     for (const BufferSet& set : found.after.image.sets) {
         if (set.kind != BufferSet::Kind::fifo || !set.names.front().adf.empty()) continue;
@@ -109,21 +113,81 @@ void write_what_is_left(std::ostream& out, const Result& result) {
                           " between buffers for which the search found no better banks "
                           "within reach and the constraints.");
     if (in_one_buffer + rest == 0) out << "  No memory stall.\n";
+    if (result.bottleneck.name.empty()) return;
     write_wrapped(out, "  ",
                   fmt::format("The pace is set by {}: {}.", result.bottleneck.name,
                               result.bottleneck.reason));
+}
+
+constexpr const char* kPlacedMlir = "placed.mlir";
+
+/// What is placed, a graph or an MLIR design, and the files that the answer is written as.
+class PlacedDesign {
+public:
+    PlacedDesign(const Request& request, Diagnostics& diagnostics) {
+        if (!mlir::is_mlir(request.source.design)) {
+            graph_ = legal_start(request, diagnostics);
+            return;
+        }
+        const mlir::MlirDesign& design =
+            mlir_.emplace(mlir::read_mlir(request.source, diagnostics));
+        diagnostics.throw_if_errors();
+        need_agents(design.image, design.file.location());
+        if (design.has_fifo_buffers)
+            diagnostics.warn(
+                design.file.location(), "needs_lowered_file",
+                "these buffers come from object FIFOs, so 'place' lists their addresses, and needs "
+                "the lowered file to write them",
+                "give it the build's .prj folder, or the input_with_addresses.mlir there");
+    }
+
+    [[nodiscard]] FoundPlacement search_on(const Request& request, const Console& console) const {
+        return mlir_ ? search(mlir_->image, request, console) : search(graph_, request, console);
+    }
+
+    [[nodiscard]] bool lists_addresses() const { return mlir_ && mlir_->has_fifo_buffers; }
+
+    [[nodiscard]] std::vector<std::string> file_names() const {
+        if (!mlir_) return {"placement.yaml", "placement.aiecst", "placement.adf.h", kPageFile};
+        if (lists_addresses()) return {"placement.yaml", kPageFile};
+        return {kPlacedMlir, "placement.yaml", kPageFile};
+    }
+
+    void write(OutputFolder& folder, const Run& run) const {
+        write_placement_files(folder, run.image, run.result, graph_.graph);
+        if (mlir_ && !lists_addresses())
+            folder.write(kPlacedMlir,
+                         [&](std::ostream& out) { out << mlir_->file.with_addresses(run.image); });
+    }
+
+private:
+    Design graph_;
+    std::optional<mlir::MlirDesign> mlir_;
+};
+
+void write_addresses(std::ostream& out, const Image& image) {
+    TextTable table("<<>>>");
+    table.add({"buffer", "tile", "line", "address", "mem_bank"});
+    for (const Buffer& buffer : image.buffers) {
+        if (image.sets[buffer.set].kind == BufferSet::Kind::system) continue;
+        table.add({image.name(buffer.label), tile_text(buffer.tile),
+                   std::to_string(image.labels[buffer.label].where.line),
+                   std::to_string(buffer.address),
+                   std::to_string(buffer.address / mlir_bank_bytes(image.device, buffer.tile))});
+    }
+    out << "\nAddresses\n";
+    table.write(out);
 }
 
 }  // namespace
 
 ExitStatus place_command(const Request& request, const Console& console) {
     Diagnostics diagnostics;
-    const Design design = legal_start(request, diagnostics);
+    const PlacedDesign subject(request, diagnostics);
     std::optional<OutputFolder> folder;
     if (!request.out.empty())
-        folder.emplace(request.out, request.inputs())
-            .reserve({"placement.yaml", "placement.aiecst", "placement.adf.h", kPageFile});
-    const FoundPlacement found = search(design, request, console);
+        folder.emplace(request.out, request.inputs()).reserve(subject.file_names());
+    const FoundPlacement found = subject.search_on(request, console);
     const Result& before = found.before.result;
     const Result& after = found.after.result;
     if (before.status != Status::finished) {
@@ -143,7 +207,7 @@ ExitStatus place_command(const Request& request, const Console& console) {
     const std::vector<Variant> variants{
         {"before", found.before, broken != nullptr ? broken->problem : ""}, {"after", found.after}};
     if (folder) {
-        write_placement_files(*folder, found.after.image, after, design.graph);
+        subject.write(*folder, found.after);
         folder->write(kPageFile, [&](std::ostream& out) {
             write_comparison_page(out, request.title(), variants);
         });
@@ -163,10 +227,11 @@ ExitStatus place_command(const Request& request, const Console& console) {
     }
     write_comparison_text(console.out, variants, request.verbose);
     write_what_is_left(console.out, after);
+    if (subject.lists_addresses()) write_addresses(console.out, found.after.image);
     console.out << fmt::format(
         "\nMoved {} after {}. {}\n", counted(found.moved, "buffer"),
         counted(found.simulations, "simulation"),
-        folder ? "Wrote placement.yaml, .aiecst, .adf.h and report.html to " + request.out + '.'
+        folder ? fmt::format("Wrote {} to {}.", join(subject.file_names()), request.out)
                : "--out DIR writes the placement.");
     return ExitStatus::fine;
 }

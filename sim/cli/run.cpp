@@ -42,7 +42,8 @@ public:
         loaded_.show_new_warnings();
         const std::vector<Diagnostic>& warnings = loaded_.diagnostics.all();
         result_.findings.insert(result_.findings.begin(), warnings.begin(), warnings.end());
-        if (result_.deadlock.may_yield_to_fifos()) advise_on_fifos();
+        if (loaded_.design && result_.deadlock.may_yield_to_fifos())
+            advise_on_fifos(*loaded_.design);
         const std::vector<Diagnostic> breaches = check_run(image_, outcome);
         result_.findings.insert(result_.findings.end(), breaches.begin(), breaches.end());
 
@@ -102,12 +103,12 @@ private:
         }
     }
 
-    void advise_on_fifos() {
+    void advise_on_fifos(const Design& design) {
         // A FIFO would only put off the hang that unequal rates cause.
         const auto mismatch =
             std::ranges::find(result_.findings, "rate_mismatch", &Diagnostic::rule);
         if (mismatch == result_.findings.end())
-            return confirm_fifo_cure(loaded_.design, request_.run, result_.advice.front());
+            return confirm_fifo_cure(design, request_.run, result_.advice.front());
         result_.advice.front() = {.problem = "The rates do not match: " + mismatch->problem + '.',
                                   .cure = "No FIFO cures that; " + mismatch->hint + '.'};
     }

@@ -23,6 +23,7 @@ std::string shard_command(const Request& request, std::uint64_t shards) {
     add("--with", request.source.overlays);
     add("--set", request.source.settings);
     add("--constraints", request.source.constraint_files);
+    if (request.source.mlir_case > 0) add("--case", {std::to_string(request.source.mlir_case)});
     add("--vary", request.vary);
     add("--out", {request.out});
     return command + fmt::format(

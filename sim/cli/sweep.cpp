@@ -6,6 +6,7 @@
 #include "sim/explore/evaluate.h"
 #include "sim/explore/sweep_grid.h"
 #include "sim/explore/worker_pool.h"
+#include "sim/formats/mlir/mlir_reader.h"
 #include "sim/formats/text_file.h"
 #include "sim/report/output/draft_file.h"
 #include "sim/report/sweep_plot.h"
@@ -14,24 +15,26 @@
 namespace aiestall {
 namespace {
 
-Design design_at(const Request& request, const SweepGrid& grid, std::uint64_t point,
-                 Diagnostics& diagnostics) {
+DesignSource source_at(const Request& request, const SweepGrid& grid, std::uint64_t point) {
     const std::vector<std::string> values = grid.values_at(point);
     DesignSource source = request.source;
     for (std::size_t axis = 0; axis < values.size(); ++axis)
         source.settings.push_back(grid.paths()[axis] + '=' + values[axis]);
-    return read_whole(source, diagnostics);
+    return source;
 }
 
 std::string run_point(const Request& request, const SweepGrid& grid, std::uint64_t point) {
-    const auto read = [&](Diagnostics& found) { return design_at(request, grid, point, found); };
-    return sweep_row(grid.values_at(point), try_variant("", read, request.run));
+    const auto load = [&](Diagnostics& found) {
+        return load_image(source_at(request, grid, point), found);
+    };
+    return sweep_row(grid.values_at(point), try_variant("", load, request.run));
 }
 
 /// Rows have no room for warnings, such as that of a parameter that nothing uses.
 void warn_as_for_first_point(const Request& request, const SweepGrid& grid, std::ostream& err) {
     Diagnostics diagnostics;
-    diagnostics.attempt([&] { std::ignore = design_at(request, grid, 0, diagnostics); });
+    diagnostics.attempt(
+        [&] { std::ignore = load_as_far_as_legal(source_at(request, grid, 0), diagnostics); });
     for (const Diagnostic& finding : diagnostics.all()) {
         if (finding.severity == Severity::warning) err << render(finding);
     }
@@ -41,6 +44,10 @@ void warn_as_for_first_point(const Request& request, const SweepGrid& grid, std:
 std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid) {
     std::vector<std::string> inputs = request.vary;
     inputs.push_back(std::to_string(request.run.max_cycles));
+    if (mlir::is_mlir(request.source.design)) {
+        inputs.push_back(read_text_file(mlir::file_of(request.source.design)));
+        inputs.push_back(std::to_string(request.source.mlir_case));
+    }
     for (const std::string& value : grid.listed_values()) {
         std::error_code ignored;
         if (std::filesystem::is_regular_file(value, ignored))
@@ -92,7 +99,9 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     const SweepGrid grid(request.vary);
     const Shard shard = request.shard.empty() ? Shard{} : Shard::parse(request.shard);
     Diagnostics diagnostics;
-    const Node root = load_design_tree(request.source, diagnostics);
+    const Node root = mlir::is_mlir(request.source.design)
+                          ? mlir::read_overlays(request.source, diagnostics)
+                          : load_design_tree(request.source, diagnostics);
     diagnostics.throw_if_errors();
     if (!request.quiet) warn_as_for_first_point(request, grid, console.err);
     if (request.slurm) {

@@ -59,6 +59,12 @@ void Diagnostics::add(Diagnostic diagnostic) {
     all_.push_back(std::move(diagnostic));
 }
 
+bool Diagnostics::has_bad_input() const {
+    return errors_ > limits::kErrors || std::ranges::any_of(all_, [](const Diagnostic& fault) {
+               return fault.severity == Severity::error && fault.rule.empty();
+           });
+}
+
 void Diagnostics::throw_if_errors() const {
     if (errors_ == 0) return;
     std::map<const std::string*, std::size_t> file_order;

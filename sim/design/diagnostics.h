@@ -80,6 +80,8 @@ public:
     }
     /// Counts repeats too, so a change in it tells that a task has failed.
     [[nodiscard]] std::size_t error_count() const { return errors_; }
+    /// Whether an error is more than a fault of placement, which `check` reports as a finding.
+    [[nodiscard]] bool has_bad_input() const;
     /// Throws all that was collected, in file order, if any of it is an error.
     void throw_if_errors() const;
     [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }

@@ -91,7 +91,16 @@ std::string counted(std::uint64_t number, std::string_view noun) {
     return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
-std::string tile_text(Tile tile) { return fmt::format("[{}, {}]", tile.column, tile.row); }
+std::string tile_value(Tile tile) { return fmt::format("[{}, {}]", tile.column, tile.row); }
+
+std::string mlir_tile_text(Tile tile) {
+    return fmt::format("aie.tile({}, {})", tile.column, tile.mlir_row);
+}
+
+std::string tile_text(Tile tile) {
+    return tile.is_from_mlir() ? fmt::format("{} = {}", tile_value(tile), mlir_tile_text(tile))
+                               : tile_value(tile);
+}
 
 bool matches(std::string_view pattern, std::string_view name) {
     std::size_t star = pattern.find('*');
@@ -108,6 +117,9 @@ bool matches(std::string_view pattern, std::string_view name) {
 }
 
 std::string tile_phrase(Tile tile) {
+    if (tile.is_shim())
+        return fmt::format("the shim in column {}{}", tile.column,
+                           tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "");
     return (tile.is_compute() ? "tile " : "memory tile ") + tile_text(tile);
 }
 

@@ -33,8 +33,12 @@ namespace aiestall {
 /// "1 lock", "2 locks".
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 /// "[24, 0]", as a design file has it.
+[[nodiscard]] std::string tile_value(Tile tile);
+/// "aie.tile(24, 1)", for a tile that is from MLIR.
+[[nodiscard]] std::string mlir_tile_text(Tile tile);
+/// The first of those, or both: "[24, 0] = aie.tile(24, 1)".
 [[nodiscard]] std::string tile_text(Tile tile);
-/// "tile [24, 0]", or "memory tile [3, 0]".
+/// "tile [24, 0]", "memory tile [3, 0]", or "the shim in column 3".
 [[nodiscard]] std::string tile_phrase(Tile tile);
 /// "[24, 0] or [24, 1]".
 [[nodiscard]] std::string either_tile(const std::vector<Tile>& tiles);

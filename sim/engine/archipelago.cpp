@@ -29,13 +29,15 @@ Archipelago::Archipelago(const Context& common, ClockDomain& clock)
     }
     for (const ForkId id : image.forks.ids()) {
         const std::size_t node = add_agent(AgentId::of(id));
-        join_link(node, image.forks[id].input);
+        for (const LinkId input : image.forks[id].inputs()) join_link(node, input);
         for (const LinkId branch : image.forks[id].outputs) join_link(node, branch);
     }
     for (const IoPortId id : image.io_ports.ids()) {
         const std::size_t node = add_agent(AgentId::of(id));
         join_link(node, image.io_ports[id].link);
         if (image.io_ports[id].uses_ddr()) joints_.emplace_back(node, 0);
+        if (!image.io_ports[id].tasks) continue;
+        for (const Task& task : *image.io_ports[id].tasks) join_task(node, task);
     }
     for (const CoreId id : image.cores.ids())
         join_program(add_agent(AgentId::of(id)), image.cores[id].program);
@@ -70,7 +72,8 @@ void Archipelago::join_link(std::size_t node, LinkId link) {
 void Archipelago::join_task(std::size_t node, const Task& task) {
     const Image& image = common_.image;
     for (const Descriptor& descriptor : task.chain) {
-        join_memory(node, image.buffers[image.regions[descriptor.region].buffer].tile);
+        if (descriptor.region)
+            join_memory(node, image.buffers[image.regions[descriptor.region].buffer].tile);
         if (descriptor.acquire) join_memory(node, image.locks[descriptor.acquire->lock].tile);
         for (const LockAction& release : descriptor.releases)
             join_memory(node, image.locks[release.lock].tile);
@@ -103,10 +106,10 @@ void Archipelago::join_program(std::size_t node, const MainProgram& program) {
         } else if (const auto* call = std::get_if<step::Call>(&step.action)) {
             join_call(*call, step.kernel);
         } else if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) {
-            joints_.emplace_back(node, node_of(AgentId::of(queue->channel)));
+            joints_.emplace_back(node, node_of(queue->channel));
             join_task(node, queue->task);
         } else if (const auto* await = std::get_if<step::AwaitTasks>(&step.action)) {
-            joints_.emplace_back(node, node_of(AgentId::of(await->channel)));
+            joints_.emplace_back(node, node_of(await->channel));
         }
     }
 }

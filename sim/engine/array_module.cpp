@@ -17,13 +17,27 @@ std::map<Tile, TileContents> tiles_in_use(const Image& image) {
     return tiles;
 }
 
+std::set<AgentId> channels_used_by(const MainProgram& program) {
+    std::set<AgentId> channels;
+    for (const Step& step : program.steps) {
+        if (const auto* queue = std::get_if<step::QueueTask>(&step.action))
+            channels.insert(queue->channel);
+        if (const auto* await = std::get_if<step::AwaitTasks>(&step.action))
+            channels.insert(await->channel);
+    }
+    return channels;
+}
+
 // Module names are made of numbers: SystemC rewrites a name with a dot or a space in it.
 std::string numbered(const char* stem, std::uint32_t number) {
     return stem + std::to_string(number);
 }
 
 std::string tile_name(Tile tile) {
-    return numbered(tile.is_compute() ? "tile_" : "memory_tile_", tile.column) +
+    return numbered(tile.is_compute() ? "tile_"
+                    : tile.is_shim()  ? "shim_"
+                                      : "memory_tile_",
+                    tile.column) +
            numbered("_", tile.row);
 }
 
@@ -64,7 +78,8 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Image& image
         builders.emplace_back([&, id] {
             forks_[id.index] = std::make_unique<ForkModule>(numbered("fork_", id.index).c_str(),
                                                             islands.of(AgentId::of(id)), id);
-            forks_[id.index]->input(link(image_.forks[id].input));
+            for (const LinkId input : image_.forks[id].inputs())
+                forks_[id.index]->inputs(link(input));
             for (const LinkId branch : image_.forks[id].outputs)
                 forks_[id.index]->outputs(link(branch));
         });
@@ -90,6 +105,11 @@ void ArrayModule::wire_tiles() {
             channel->stream(link(image_.channels[channel->id()].link));
             if (const LinkId fifo = image_.channels[channel->id()].fifo) channel->fifo(link(fifo));
             channels_[channel->id().index] = channel.get();
+            for (const int side : {-1, 1}) {
+                const auto neighbour = tiles_.find({tile.column + side, tile.row, tile.kind});
+                if (!tile.is_compute() && neighbour != tiles_.end())
+                    channel->memories(neighbour->second->memory);
+            }
         }
         if (!module->core) continue;
         for (const StreamPortId id : stream_ports_of(image_, module->core->id())) {
@@ -105,7 +125,6 @@ void ArrayModule::wire_tiles() {
 
 void ArrayModule::wire_host(HostModule& host, const MainProgram& program) {
     std::set<Tile> tiles;
-    std::set<ChannelId> channels;
     const auto add_tiles = [&](const LockUse& use) {
         for (const LockId lock : use.locks) tiles.insert(image_.locks[lock].tile);
     };
@@ -114,14 +133,22 @@ void ArrayModule::wire_host(HostModule& host, const MainProgram& program) {
             add_tiles(acquire->use);
         } else if (const auto* release = std::get_if<step::Release>(&step.action)) {
             add_tiles(release->use);
-        } else if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) {
-            channels.insert(queue->channel);
-        } else if (const auto* await = std::get_if<step::AwaitTasks>(&step.action)) {
-            channels.insert(await->channel);
         }
     }
     for (const Tile tile : tiles) host.memories(tiles_.at(tile)->memory);
-    for (const ChannelId id : channels) host.channels(*channels_[id.index]);
+    for (const AgentId id : channels_used_by(program)) {
+        if (id.channel()) host.channels(*channels_[id.index]);
+    }
+}
+
+void ArrayModule::wire_shim(IoPortId id, ChannelInterface& channel,
+                            MultiPort<MemoryInterface>& locks) {
+    const auto tile = tiles_.find({*image_.io_ports[id].column, 0, Tile::Kind::shim});
+    if (tile != tiles_.end()) locks(tile->second->memory);
+    for (const HostId host : image_.hosts.ids()) {
+        if (channels_used_by(image_.hosts[host].program).contains(AgentId::of(id)))
+            hosts_[host.index]->channels(channel);
+    }
 }
 
 void ArrayModule::collect(Outcome& outcome) const {
@@ -136,6 +163,10 @@ void ArrayModule::collect(Outcome& outcome) const {
         for (const KernelId kernel : image_.cores[module->core->id()].kernels) {
             outcome.kernels[kernel.index] = core.kernels()[image_.kernels[kernel].turn];
         }
+    }
+    for (const LockId id : image_.locks.ids()) {
+        const LockUnit& lock = tiles_.at(image_.locks[id].tile)->memory.contents().lock(id);
+        outcome.locks.push_back({lock.value(), lock.is_held()});
     }
     for (const auto& module : links_) {
         outcome.link_words.push_back(module->queue().size());

@@ -24,6 +24,9 @@ public:
 
     [[nodiscard]] LinkModule& link(LinkId id) const { return *links_.at(id.index); }
 
+    /// Joins a shim channel that runs tasks to its tile's locks, and to the hosts that use it.
+    void wire_shim(IoPortId id, ChannelInterface& channel, MultiPort<MemoryInterface>& locks);
+
 private:
     void wire_tiles();
     void wire_host(HostModule& host, const MainProgram& program);

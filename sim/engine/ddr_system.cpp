@@ -10,8 +10,7 @@
 namespace aiestall {
 
 DdrSystem::DdrSystem(const sc_core::sc_module_name& name, const Context& context,
-                     ClockDomain& clock, const std::function<LinkModule&(LinkId)>& link,
-                     const RunOptions& options)
+                     ClockDomain& clock, ArrayModule& array, const RunOptions& options)
     : sc_module(name),
       image_(context.image),
       noc_(std::make_unique<NocModule>("noc", image_, clock)) {
@@ -26,7 +25,8 @@ DdrSystem::DdrSystem(const sc_core::sc_module_name& name, const Context& context
         DdrPortModule& module = *ports_.emplace_back(std::make_unique<DdrPortModule>(
             ("port_" + std::to_string(id.index)).c_str(), context, id));
         module.noc(*noc_);
-        if (port.link) module.stream(link(port.link));
+        if (port.link) module.stream(array.link(port.link));
+        if (port.tasks) array.wire_shim(id, module, module.locks);
         for (const ControllerId controller : port.ddr.controllers) {
             std::unique_ptr<MemoryTarget>& target = controllers_[controller];
             if (target) continue;

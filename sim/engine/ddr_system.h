@@ -5,7 +5,7 @@
 
 #include "models/clock/clock_domain.h"
 #include "models/clock/context.h"
-#include "models/stream/link_module.h"
+#include "sim/engine/array_module.h"
 #include "sim/engine/simulate.h"
 
 namespace aiestall {
@@ -17,7 +17,7 @@ class NocModule;
 class DdrSystem final : public sc_core::sc_module {
 public:
     DdrSystem(const sc_core::sc_module_name& name, const Context& context, ClockDomain& clock,
-              const std::function<LinkModule&(LinkId)>& link, const RunOptions& options);
+              ArrayModule& array, const RunOptions& options);
     ~DdrSystem() override;
 
     /// After `outcome.cycles` is known.

@@ -10,6 +10,12 @@ namespace aiestall {
 
 enum class Status : std::uint8_t { finished, deadlock, cycle_limit };
 
+struct LockState {
+    int value = 0;
+    bool is_held = false;
+    bool operator==(const LockState&) const = default;
+};
+
 /// The counters at the end of a run, by the Image's ids.
 struct Outcome {
     Status status = Status::finished;
@@ -19,6 +25,7 @@ struct Outcome {
     std::vector<ConflictCount> conflicts;
     std::vector<unsigned> link_words;  ///< What each link still holds.
     std::vector<Words> link_delivered;
+    std::vector<LockState> locks;
     std::map<ControllerId, ControllerCounters> controllers;  ///< Those in use.
     std::vector<NocCounters> noc;                            ///< By io port; empty with no DDR.
 

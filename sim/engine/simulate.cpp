@@ -27,6 +27,16 @@ std::optional<Cycle> first_watched(const RunOptions& options, Cycle now) {
     return options.probe != nullptr && options.probe->reached(now) ? now : traced;
 }
 
+bool has_done_its_work(const Image& image, const Outcome& outcome) {
+    bool has_moved = false;
+    for (const auto& [agent, counters] : outcome.agents) {
+        if (agent.core() && image.cores[agent.core()].must_finish && !counters.finished_at)
+            return false;
+        has_moved = has_moved || agent.core() || counters.descriptors > 0;
+    }
+    return has_moved;
+}
+
 // To SystemC the three endings look alike: it has run out of events.
 Outcome ending_of(const std::vector<const Scheduler*>& schedulers, Cycle limit) {
     Cycle finished_at = 0;
@@ -55,11 +65,9 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     const Context coupled{image, clock.coupled(), options.probe, options.tracer};
     ArrayModule array("array", image, Archipelago(coupled, clock), options.build_seed);
     std::optional<DdrSystem> ddr;
-    if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr)) {
-        ddr.emplace(
-            "ddr", coupled, clock, [&](LinkId id) -> LinkModule& { return array.link(id); },
-            options);
-    }
+    if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
+        ddr.emplace("ddr", coupled, clock, array, options);
+    if (image.runs_until_still) clock.run_until_still();
     sc_core::sc_start();
     clock.conclude();
 
@@ -70,6 +78,9 @@ Outcome simulate(const Image& image, const RunOptions& options) {
             outcome.agents[agent->id()] = agent->counters();
         }
     }
+    if (image.runs_until_still && outcome.status == Status::deadlock &&
+        has_done_its_work(image, outcome))
+        outcome.status = Status::finished;
     array.collect(outcome);
     if (ddr) ddr->collect(outcome);
     if (options.skipped != nullptr) *options.skipped = clock.skipped();

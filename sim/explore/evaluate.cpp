@@ -18,6 +18,10 @@ std::string one_line(const Diagnostic& fault) {
 
 Run evaluate(const Design& design, const RunOptions& run, Diagnostics diagnostics) {
     Image image = map_design(design, diagnostics);
+    return evaluate(std::move(image), run, std::move(diagnostics));
+}
+
+Run evaluate(Image image, const RunOptions& run, Diagnostics diagnostics) {
     const Outcome outcome =
         run_relieving_guesses(image, diagnostics, [&] { return simulate(image, run); });
     Result result = analyse(image, outcome);
@@ -27,15 +31,17 @@ Run evaluate(const Design& design, const RunOptions& run, Diagnostics diagnostic
     return {std::move(image), std::move(result)};
 }
 
-Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
+Variant try_variant(std::string name, const std::function<Image(Diagnostics&)>& load,
                     const RunOptions& run) {
     Variant variant{std::move(name)};
     try {
         Diagnostics diagnostics;
-        const Design design = read(diagnostics);
-        const Result& result = variant.run.emplace(evaluate(design, run, diagnostics)).result;
+        Image image = load(diagnostics);
+        const Result& result =
+            variant.run.emplace(evaluate(std::move(image), run, diagnostics)).result;
         if (!result.deadlock.waits.empty()) {
-            variant.fault = result.deadlock.waits.front().reason;
+            variant.fault = result.is_handwritten ? result.advice.front().problem
+                                                  : result.deadlock.waits.front().reason;
         } else if (result.status == Status::cycle_limit) {
             variant.fault = "it was stopped at --max-cycles";
         } else if (const Diagnostic* breach = first_breach(result)) {

@@ -13,8 +13,11 @@ namespace aiestall {
 [[nodiscard]] Run evaluate(const Design& design, const RunOptions& run,
                            Diagnostics diagnostics = {});
 
-/// The same for the design that `read` returns, with any fault of its own in the answer.
-[[nodiscard]] Variant try_variant(std::string name, const std::function<Design(Diagnostics&)>& read,
+/// The same for one that is placed already.
+[[nodiscard]] Run evaluate(Image image, const RunOptions& run, Diagnostics diagnostics = {});
+
+/// The same for the Image that `load` returns, with any fault of its own in the answer.
+[[nodiscard]] Variant try_variant(std::string name, const std::function<Image(Diagnostics&)>& load,
                                   const RunOptions& run);
 
 }  // namespace aiestall

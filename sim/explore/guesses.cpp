@@ -10,7 +10,8 @@ namespace {
 
 bool relieve_guesses(Image& image, const Outcome& outcome, Diagnostics& diagnostics) {
     constexpr unsigned kDeepest = 1U << 22U;
-    if (outcome.status != Status::deadlock) return false;
+    // In a handwritten Image a guess touches no stream and no lock.
+    if (outcome.status != Status::deadlock || image.is_handwritten) return false;
     std::set<std::string> assumed;
     for (const Kernel& kernel : image.kernels) {
         if (kernel.is_assumed) assumed.insert(image.name(kernel.label));

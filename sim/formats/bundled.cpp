@@ -19,9 +19,9 @@ fs::path data_folder;
 void set_data_folder(const fs::path& folder) { data_folder = folder; }
 
 fs::path bundled_folder(Shelf shelf) {
-    const char* part =
-        std::array{"configs/devices", "configs/memories", "kernels", "configs/examples",
-                   "configs/lessons"}[static_cast<std::size_t>(shelf)];
+    const char* part = std::array{"configs/devices",  "configs/memories", "kernels",
+                                  "configs/examples", "configs/lessons",  "configs/examples/mlir"}
+        [static_cast<std::size_t>(shelf)];
     std::error_code error;
     const fs::path program_folder = fs::read_symlink("/proc/self/exe", error).parent_path();
     for (const fs::path& data : {data_folder, program_folder / "share/aiestall",
@@ -38,6 +38,7 @@ std::vector<std::string> bundled_names(Shelf shelf) {
     std::vector<std::string> names;
     for (const fs::directory_entry& entry : fs::directory_iterator(bundled_folder(shelf))) {
         if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+        if (entry.path().extension() == ".mlir") names.push_back(entry.path().filename().string());
     }
     std::ranges::sort(names);
     return names;
@@ -45,7 +46,8 @@ std::vector<std::string> bundled_names(Shelf shelf) {
 
 std::optional<fs::path> find_bundled(Shelf shelf, const std::string& name) {
     for (const std::string& known : bundled_names(shelf)) {
-        if (fold(known) == fold(name)) return bundled_folder(shelf) / (known + ".yaml");
+        if (fold(known) == fold(name))
+            return bundled_folder(shelf) / (shelf == Shelf::mlir ? known : known + ".yaml");
     }
     return {};
 }

@@ -11,13 +11,13 @@ namespace aiestall {
 
 /// The kinds of file that come with the program. They lie in share/aiestall, beside the program or
 /// beside its folder.
-enum class Shelf : std::uint8_t { devices, memories, functions, examples, lessons };
+enum class Shelf : std::uint8_t { devices, memories, functions, examples, lessons, mlir };
 
 /// For a program that links the simulator, and so lies elsewhere: where share/aiestall is.
 void set_data_folder(const std::filesystem::path& folder);
 [[nodiscard]] std::filesystem::path bundled_folder(Shelf shelf);
 
-/// In alphabetical order.
+/// In alphabetical order. Only those of MLIR designs have their extension.
 [[nodiscard]] std::vector<std::string> bundled_names(Shelf shelf);
 /// Letter case does not matter.
 [[nodiscard]] std::optional<std::filesystem::path> find_bundled(Shelf shelf,

@@ -4,6 +4,7 @@
 
 #include "sim/formats/bundled.h"
 #include "sim/formats/draft.h"
+#include "sim/formats/mlir/mlir_file.h"
 #include "sim/formats/text_file.h"
 #include "sim/formats/vitis/aiecst.h"
 #include "sim/formats/vitis/build_folder.h"
@@ -35,9 +36,11 @@ fs::path locate_design(const std::string& name) {
 VitisBuild load_base(const DesignSource& source, Diagnostics& diagnostics) {
     const fs::path path = locate_design(source.design);
     const Location file = Location::of_file(path.string());
-    if (has_extension(path, ".mlir"))
-        throw InputError(file, "reading MLIR is not supported yet",
-                         "give a YAML file, or a Vitis build");
+    if (mlir::is_mlir(path))
+        throw InputError(file, "this command needs a graph of kernels and nets, and MLIR has none",
+                         "MLIR serves run, check, compare, place and sweep");
+    if (source.mlir_case > 0)
+        throw InputError(file, "--case chooses among the cases of an .mlir file", "leave it out");
     if (has_extension(path, ".aiecst"))
         throw InputError(file,
                          "a constraints file has no sizes and no connections, so it is no design",

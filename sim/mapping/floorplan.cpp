@@ -125,7 +125,7 @@ Floorplan::Demand Floorplan::demand_on(Tile tile, BufferSetId except) const {
 
 bool Floorplan::can_serve(BufferSetId id, Tile tile) const {
     const BufferSet& set = image_->sets[id];
-    if (!set.locked && !set.has_dma()) return true;
+    if (image_->is_handwritten || (!set.locked && !set.has_dma())) return true;
     const TileShape& shape = image_->device.shape_of(tile);
     const Demand others = demand_on(tile, id);
     return others.locks + locks_for(set, set.buffers.size()) <= shape.locks &&

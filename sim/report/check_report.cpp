@@ -27,9 +27,14 @@ void write_bank_map(std::ostream& out, const Result& layout) {
             for (unsigned bank = 0; bank < (buffer.tile.is_compute() ? layout.logical_banks : 1);
                  ++bank) {
                 auto& names = banks[{buffer.tile, bank}];
-                if (buffer.first_bank <= bank && bank <= buffer.last_bank)
-                    names.emplace(buffer.address, fmt::format("{} ({:#x}, {})", buffer.name,
-                                                              buffer.address, buffer.bytes));
+                if (!buffer.tile.is_compute() ||
+                    (buffer.first_bank <= bank && bank <= buffer.last_bank))
+                    names.emplace(
+                        buffer.address,
+                        fmt::format("{} ({:#x}, {}{})", buffer.name, buffer.address, buffer.bytes,
+                                    layout.is_handwritten
+                                        ? fmt::format(", line {}", buffer.where.line)
+                                        : ""));
             }
         }
     }
@@ -38,9 +43,10 @@ void write_bank_map(std::ostream& out, const Result& layout) {
     for (const auto& [place, names] : banks) {
         std::string text;
         for (const auto& entry : names) text += (text.empty() ? "" : ", ") + entry.second;
-        const std::string tile = place.second == 0 ? tile_text(place.first) : "";
+        std::string tile = place.second == 0 ? tile_text(place.first) : "";
+        if (layout.is_handwritten && !tile.empty()) out << "  " << std::exchange(tile, "") << '\n';
         write_wrapped(out,
-                      fmt::format("  {:<9} {}  ", tile,
+                      fmt::format("  {:<{}} {}  ", tile, layout.is_handwritten ? 1 : 9,
                                   place.first.is_compute() ? fmt::format("bank {}", place.second)
                                                            : "memory tile"),
                       text.empty() ? "-" : text);
@@ -110,7 +116,7 @@ void write_check(JsonWriter& json, const CheckResult& result) {
             .member("device", layout.device);
         json.key("kernels").by_name(layout.kernels, [&](const KernelResult& kernel) {
             json.member("function", kernel.function)
-                .member("tile", kernel.tile)
+                .tile_members(kernel.tile)
                 .member("assumed", kernel.is_assumed);
             if (result.is_legal)
                 json.member("predicted_memory_stall_cycles", predicted_stalls(kernel));

@@ -31,8 +31,11 @@ double output_rate(const Result& result) {
 
 void write_table(std::ostream& out, const std::vector<Variant>& variants, const Result* base) {
     TextTable table("<>>>>>><");
-    table.add({"variant", "cycles/iteration", "MB/s", "memory", "stream", "cascade", "lock",
-               "bottleneck"});
+    const bool is_handwritten = std::ranges::any_of(variants, [](const Variant& variant) {
+        return variant.run && variant.run->result.is_handwritten;
+    });
+    table.add({"variant", is_handwritten ? "cycles" : "cycles/iteration", "MB/s", "memory",
+               "stream", "cascade", "lock", "bottleneck"});
     for (const Variant& variant : variants) {
         const Result* result = finished(variant);
         if (result == nullptr) {

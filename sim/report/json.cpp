@@ -32,6 +32,14 @@ JsonWriter& JsonWriter::key(std::string_view name) {
     return *this;
 }
 
+JsonWriter& JsonWriter::tile_members(Tile tile) {
+    member("tile", tile);
+    if (!tile.is_compute()) member("memory_tile", true);
+    if (tile.is_from_mlir())
+        key("mlir_tile").values(std::array<int, 2>{tile.column, tile.mlir_row});
+    return *this;
+}
+
 void JsonWriter::value(std::string_view text) {
     state_->writer.String(text.empty() ? "" : text.data(),
                           static_cast<rapidjson::SizeType>(text.size()));

@@ -42,6 +42,9 @@ public:
         return *this;
     }
 
+    /// `tile`, with what tells a memory tile apart, and its numbers in an MLIR file.
+    JsonWriter& tile_members(Tile tile);
+
     template <class Body>
     void object(const Body& write_members) {
         open('{');

@@ -1,5 +1,6 @@
 #include "sim/report/metrics_table.h"
 
+#include "sim/design/wording.h"
 #include "sim/report/csv.h"
 #include "sim/report/figures.h"
 #include "sim/report/stall_tables.h"
@@ -16,7 +17,7 @@ void write_metrics(std::ostream& out, const Result& result) {
     }
     ByState all_stalls;
     for (const TileResult& tile : result.tiles) all_stalls += tile.stalls;
-    CsvWriter csv(out, header + ",Assumed");
+    CsvWriter csv(out, header + (result.is_handwritten ? ",Assumed,MLIR Tile" : ",Assumed"));
     for (const TileResult& tile : result.tiles) {
         csv.text(tile_cell(tile.tile)).number(tile.tile.column).number(tile.tile.row);
         csv.text(fmt::to_string(fmt::join(tile.kernels, " ")))
@@ -27,7 +28,9 @@ void write_metrics(std::ostream& out, const Result& result) {
                 .number(tile.stalls[state]);
             csv.number(rounded(percent(tile.stalls[state], all_stalls[state])));
         }
-        csv.text(tile.has_assumed_kernel ? "true" : "false").end_row();
+        csv.text(tile.has_assumed_kernel ? "true" : "false");
+        if (result.is_handwritten) csv.text(mlir_tile_text(tile.tile));
+        csv.end_row();
     }
 }
 

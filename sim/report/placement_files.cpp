@@ -30,11 +30,12 @@ public:
     void write_overlay(std::ostream& out) const {
         out << "# A placement found by aiestall. Use it with --with.\nplace:\n";
         for (const BufferSet& set : image_.sets) {
-            if (set.kind == Kind::shared || set.kind == Kind::reserved) continue;
+            if (set.kind == Kind::shared || set.kind == Kind::reserved || set.homes.empty())
+                continue;
             std::vector<std::string> spots;
             for (const BufferId id : set.buffers) {
                 spots.push_back(fmt::format("{{tile: {}, address: {:#x}}}",
-                                            tile_text(image_.buffers[id].tile),
+                                            tile_value(image_.buffers[id].tile),
                                             image_.buffers[id].address));
             }
             for (const SetName& name : set.names)
@@ -185,6 +186,7 @@ void write_placement_files(OutputFolder& folder, const Image& image, const Resul
                            const std::string& graph) {
     const PlacementFiles files(image, result, graph);
     folder.write("placement.yaml", [&](std::ostream& out) { files.write_overlay(out); });
+    if (image.is_handwritten) return;
     folder.write("placement.aiecst", [&](std::ostream& out) { files.write_aiecst(out); });
     folder.write("placement.adf.h", [&](std::ostream& out) { files.write_adf(out); });
 }

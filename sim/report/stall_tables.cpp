@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sim/analysis/names.h"
+#include "sim/design/wording.h"
 #include "sim/report/csv.h"
 
 namespace aiestall {
@@ -35,6 +36,23 @@ std::array<std::string, 3> fixed_text(const StallTable& table,
         if (column == table.start_column || column == table.related_column) ++part;
     }
     return parts;
+}
+
+/// The file's numbers for the stalled tile, and the lines of the lock, stream and buffers.
+std::string mlir_cells(const Image& image, const Stall& stall) {
+    std::vector<std::string> lines;
+    const auto add = [&](LabelId label) {
+        if (std::ranges::count(lines, with_line(image, label)) == 0)
+            lines.push_back(with_line(image, label));
+    };
+    if (stall.resource.kind == Resource::Kind::lock)
+        add(image.locks[LockId{stall.resource.index}].label);
+    if (const LinkId link = stall.resource.link()) add(image.flows[image.links[link].flow].label);
+    for (const Party& party : stall.parties) {
+        if (party.region) add(image.buffers[image.regions[party.region].buffer].label);
+    }
+    return fmt::format(",{},{}", csv_cell(mlir_tile_text(tile_of(image, stall.agent))),
+                       csv_cell(join(lines, ", ")));
 }
 
 }  // namespace
@@ -98,8 +116,9 @@ std::string StallTables::holder_cell(const Stall& stall) const {
         const std::string name =
             peer.agent == stall.agent ? ""
             : peer.kernel             ? kernel_cell(peer.kernel)
-            : id ? image_.name(image_.channels[id].label) + '/' + channel_name(image_.channels[id])
-                 : name_of(image_, peer);
+            : id && !image_.is_handwritten
+                ? image_.name(image_.channels[id].label) + '/' + channel_name(image_.channels[id])
+                : name_of(image_, peer);
         if (cell.find(name) == std::string::npos) cell += (cell.empty() ? "" : " ") + name;
     }
     return cell;
@@ -158,10 +177,12 @@ void StallTables::write_table(std::ostream& out, std::size_t table) const {
     std::vector<std::array<std::string, 3>> texts;
     for (const StallShape& shape : log_.shapes()) {
         texts.emplace_back();
-        if (table_of(shape.stall) == table)
-            texts.back() = fixed_text(tables[table], cells_of(shape));
+        if (table_of(shape.stall) != table) continue;
+        texts.back() = fixed_text(tables[table], cells_of(shape));
+        if (image_.is_handwritten) texts.back()[2] += mlir_cells(image_, shape.stall);
     }
-    out << fmt::format("{}\n", fmt::join(tables[table].columns, ","));
+    out << fmt::format("{}{}\n", fmt::join(tables[table].columns, ","),
+                       image_.is_handwritten ? ",MLIR Tile,MLIR Lines" : "");
     fmt::memory_buffer rows;
     const Frequency& clock = image_.device.clock;
     for (const StallRecord& record : log_.stalls()) {

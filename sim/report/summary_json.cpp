@@ -13,16 +13,16 @@ void write_states(JsonWriter& json, const ByState& numbers, const States& states
     });
 }
 
-void write_tile(JsonWriter& json, Tile tile) {
-    json.member("tile", tile);
-    if (!tile.is_compute()) json.member("memory_tile", true);
+/// What comes from MLIR also has its line.
+void write_place(JsonWriter& json, Tile tile, const Location& where) {
+    json.tile_members(tile);
+    if (tile.is_from_mlir()) json.member("where", where.text());
 }
 
 void write_kernel(JsonWriter& json, const KernelResult& kernel) {
     const KernelCounters& counters = kernel.counters;
-    json.member("function", kernel.function)
-        .member("tile", kernel.tile)
-        .member("calls", counters.calls);
+    write_place(json.member("function", kernel.function), kernel.tile, kernel.where);
+    json.member("calls", counters.calls);
     json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", kernel.is_assumed);
     write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
     write_states(json.key("stall_count"), counters.stalls, kStallStates);
@@ -32,7 +32,7 @@ void write_kernel(JsonWriter& json, const KernelResult& kernel) {
 
 void write_conflict(JsonWriter& json, const Conflict& conflict) {
     if (conflict.kernel_id) json.member("kernel", conflict.kernel);
-    write_tile(json, conflict.tile);
+    json.tile_members(conflict.tile);
     json.member("bank", conflict.bank);
     json.key("buffers").values(conflict.buffers);
     json.key("physical_banks").values(conflict.physical_banks);
@@ -59,7 +59,8 @@ void write_transfers(JsonWriter& json, const Result& result) {
         if (io.ddr) write_ddr_port(json, *io.ddr);
     });
     json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
-        write_tile(json.member("net", channel.net).member("port", channel.port), channel.tile);
+        write_place(json.member("net", channel.net).member("port", channel.port), channel.tile,
+                    channel.where);
         json.member("channel", channel.channel);
         json.member("bytes", channel.bytes)
             .member("lock_stall_count", channel.lock_stalls)
@@ -80,7 +81,8 @@ void write_verdicts(JsonWriter& json, const Result& result) {
         json.member("waiter", cause.waiter)
             .member("on", cause.on)
             .member("waits_for", cause.waits_for);
-        json.member("kind", state_name(cause.kind)).member("cycles", cause.cycles);
+        json.member("kind", cause.is_packet ? "packet" : state_name(cause.kind))
+            .member("cycles", cause.cycles);
     });
     json.key("advice").list(result.advice,
                             [&](const Advice& advice) { json.value(advice.text()); });
@@ -97,7 +99,7 @@ void write_verdicts(JsonWriter& json, const Result& result) {
 
 void write_buffers(JsonWriter& json, const Result& result) {
     const auto write_buffer = [&](const BufferResult& buffer) {
-        write_tile(json.member("name", buffer.name), buffer.tile);
+        write_place(json.member("name", buffer.name), buffer.tile, buffer.where);
         json.member("address", buffer.address).member("bytes", buffer.bytes);
         std::vector<unsigned> banks;
         for (unsigned bank = buffer.first_bank; bank <= buffer.last_bank; ++bank)
@@ -129,11 +131,12 @@ void write_deadlock(JsonWriter& json, const Deadlock& deadlock) {
         json.member("waiter", wait.waiter)
             .member("on", wait.on)
             .member("waits_for", wait.waits_for);
-        json.member("kind",
-                    std::array{"ring", "input_dry", "ended"}[static_cast<std::size_t>(wait.kind)]);
+        json.member("kind", std::array{"ring", "input_dry", "ended",
+                                       "behind"}[static_cast<std::size_t>(wait.kind)]);
         if (!wait.net.empty())
             json.member("net", wait.net).member("words", wait.words).member("depth", wait.depth);
         json.member("reason", wait.reason);
+        if (wait.where.file) json.member("where", wait.where.text());
     });
     json.key("also_blocked").values(deadlock.bystanders);
 }

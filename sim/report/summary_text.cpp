@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "sim/design/wording.h"
 #include "sim/report/ddr_report.h"
@@ -29,8 +30,12 @@ public:
     void write() {
         write_headline();
         write_deadlock();
+        if (result_.is_handwritten && result_.status == Status::deadlock && !in_full_)
+            return write_advice();
         write_kernels();
-        if (result_.status != Status::deadlock) write_ddr_text(out_, result_, in_full_);
+        if (result_.is_handwritten) write_transfers();
+        if (result_.status != Status::deadlock && (in_full_ || !result_.is_handwritten))
+            write_ddr_text(out_, result_, in_full_);
         write_conflicts();
         write_advice();
     }
@@ -49,11 +54,13 @@ private:
         const char* ending =
             std::array{"Finished in", "DEADLOCK after",
                        "Stopped at the limit, after"}[static_cast<std::size_t>(result_.status)];
-        out_ << fmt::format(
-            "{} {} ({}){} on {} at {} MHz\n", ending, counted(result_.cycles, "cycle"),
-            duration(static_cast<double>(result_.cycles) * period),
-            result_.kernels.empty() ? "" : ": " + counted(result_.iterations, "iteration"),
-            result_.device, result_.clock.megahertz());
+        out_ << fmt::format("{} {} ({}){} on {} at {} MHz\n", ending,
+                            counted(result_.cycles, "cycle"),
+                            duration(static_cast<double>(result_.cycles) * period),
+                            result_.kernels.empty() || result_.is_handwritten
+                                ? ""
+                                : ": " + counted(result_.iterations, "iteration"),
+                            result_.device, result_.clock.megahertz());
         if (result_.status == Status::deadlock) return;
         std::vector<std::string> outputs;
         double total = 0;
@@ -67,13 +74,14 @@ private:
                 ? ""
                 : fmt::format("; {} MB/s from {}", decimal(total),
                               outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
-        if (result_.kernels.empty()) {
+        if (result_.kernels.empty() || result_.is_handwritten) {
             std::uint64_t bytes = 0;
             for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
             const auto time = static_cast<double>(std::max<Cycle>(result_.cycles, 1)) * period;
-            write_wrapped(out_, "Throughput  ",
-                          fmt::format("{} MB/s over the whole run",
-                                      decimal(static_cast<double>(bytes) / time * 1e6)));
+            if (bytes > 0 || !result_.is_handwritten)
+                write_wrapped(out_, "Throughput  ",
+                              fmt::format("{} MB/s over the whole run",
+                                          decimal(static_cast<double>(bytes) / time * 1e6)));
         } else {
             write_wrapped(out_, "Throughput  ",
                           !result_.has_period
@@ -82,8 +90,9 @@ private:
                                             decimal(result_.iteration_cycles),
                                             duration(result_.iteration_cycles * period), rate));
         }
-        write_wrapped(out_, "Bottleneck  ",
-                      result_.bottleneck.name + ": " + result_.bottleneck.reason);
+        if (!result_.bottleneck.name.empty())
+            write_wrapped(out_, "Bottleneck  ",
+                          result_.bottleneck.name + ": " + result_.bottleneck.reason);
         if (!result_.bottleneck.cause.empty())
             write_wrapped(out_, "Cause       ", result_.bottleneck.cause);
     }
@@ -91,13 +100,24 @@ private:
     void write_deadlock() {
         const std::vector<Blockage>& waits = result_.deadlock.waits;
         if (waits.empty()) return;
-        const std::size_t count = shown(waits.size(), 8);
+        const std::size_t count = shown(waits.size(), result_.is_handwritten ? 12 : 8);
         const bool has_ring = std::ranges::count(waits, Blockage::Kind::ring, &Blockage::kind) > 0;
-        out_ << (has_ring ? "\nA ring of waits"
-                          : "\nNo ring: the waits end at something that has finished")
+        // The waits that only lead to the cause are the first to go.
+        const std::size_t leading =
+            std::ranges::find_if(
+                waits, [](const Blockage& wait) { return wait.kind != Blockage::Kind::behind; }) -
+            waits.begin();
+        const std::size_t first = std::min(leading, waits.size() - count);
+        out_ << (has_ring ? (leading > 0 ? "\nThe waits lead into a ring, marked *"
+                                         : "\nA ring of waits")
+                 : result_.is_handwritten
+                     ? "\nThe waits, down to the cause"
+                     : "\nNo ring: the waits end at something that has finished")
              << share(count, waits.size()) << '\n';
-        for (std::size_t index = 0; index < count; ++index)
-            write_wrapped(out_, "  - ", waits[index].reason);
+        for (std::size_t index = first; index < first + count; ++index)
+            write_wrapped(
+                out_, leading > 0 && waits[index].kind == Blockage::Kind::ring ? "  * " : "  - ",
+                waits[index].reason);
         const std::vector<std::string>& others = result_.deadlock.bystanders;
         if (!others.empty())
             write_wrapped(out_, "  Held up too: ", join(others, " and ", shown(others.size(), 6)));
@@ -148,6 +168,23 @@ private:
         out_ << "\nCycles by state" << share(kernels.size(), result_.kernels.size()) << '\n';
         table.write(out_);
         write_note_on_assumptions(out_, result_);
+    }
+
+    void write_transfers() {
+        if (result_.channels.empty() && result_.io.empty()) return;
+        TextTable table("<<>>>");
+        table.add({"channel", "tile", "line", "bytes", "lock wait"});
+        const std::size_t ports = shown(result_.io.size(), 4);
+        for (const IoResult& io : std::span(result_.io).first(ports))
+            table.add({io.name, fmt::format("shim = aie.tile({}, 0)", io.column.value_or(0)),
+                       std::to_string(io.where.line), grouped(io.bytes), ""});
+        const std::size_t channels = shown(result_.channels.size(), 6);
+        for (const ChannelResult& channel : std::span(result_.channels).first(channels))
+            table.add({channel.port, tile_text(channel.tile), std::to_string(channel.where.line),
+                       grouped(channel.bytes), grouped(channel.lock_stall_cycles)});
+        out_ << "\nTransfers"
+             << share(ports + channels, result_.io.size() + result_.channels.size()) << '\n';
+        table.write(out_);
     }
 
     void write_conflicts() {
@@ -229,7 +266,12 @@ private:
             for (const BufferResult& buffer : port.buffers) {
                 const bool is_here =
                     buffer.tile == tile && buffer.first_bank <= bank && bank <= buffer.last_bank;
-                if (is_here && !port.is_alias) by_address.emplace(buffer.address, buffer.name);
+                if (is_here && !port.is_alias)
+                    by_address.emplace(
+                        buffer.address,
+                        result_.is_handwritten
+                            ? fmt::format("{} (line {})", buffer.name, buffer.where.line)
+                            : buffer.name);
             }
         }
         std::vector<std::string> names;
@@ -264,14 +306,19 @@ private:
 }  // namespace
 
 void write_note_on_assumptions(std::ostream& out, const Result& result) {
-    const auto assumed = std::ranges::find_if(result.kernels, &KernelResult::is_assumed);
-    if (assumed == result.kernels.end()) return;
+    const auto assumed =
+        std::ranges::max_element(result.kernels, {}, [](const KernelResult& kernel) {
+            return std::pair(kernel.is_assumed, kernel.touches_memory);
+        });
+    if (assumed == result.kernels.end() || !assumed->is_assumed) return;
     write_wrapped(
         out, "  ",
         fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "
                     "To do better, give it a 'program', or make it 'like' a library function, "
-                    "in an overlay (docs/vitis.md): kernels: {{\"{}\": {{program: [...]}}}}",
-                    assumed->name));
+                    "in an overlay (docs/{}.md): {}: {{\"{}\": {{program: [...]}}}}",
+                    result.is_handwritten ? "mlir" : "vitis",
+                    result.is_handwritten ? "functions" : "kernels",
+                    result.is_handwritten ? assumed->function : assumed->name));
 }
 
 void write_summary_text(std::ostream& out, const Result& result, bool in_full) {

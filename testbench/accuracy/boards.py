@@ -13,6 +13,24 @@ MEMORY_WALL = {(0, 8): (8.4, 16.8, 17.1, 20.6, 25.1), (0, 16): (16.3, 32.6, 23.4
                (1, 8): (8.3, 16.2, 18.9, 17.0, 17.2), (1, 16): (16.8, 23.2, 20.8, 15.1, 19.8)}
 
 
+def flood_of_reads(simulator: Simulator) -> float:
+    """AMD's benchmark has a read in each column with a NoC port, but leaves column 42 unrouted."""
+    words = "memref<7168xi32>"
+    design = simulator.folder / "flood.mlir"
+    design.write_text("".join(f"""
+        %shim{c} = aie.tile({c}, 0)
+        %tile{c} = aie.tile({c}, 1)
+        %far{c} = aie.external_buffer : {words}
+        %near{c} = aie.buffer(%tile{c}) : {words}
+        aie.flow(%shim{c}, DMA : 0, %tile{c}, DMA : 0)
+        aie.shim_dma(%shim{c}) {{
+            aie.dma(MM2S, 0) {{loop = false}} [{{ aie.dma_bd(%far{c} : {words}) }}]
+        }}
+        aie.mem(%tile{c}) {{ aie.dma(S2MM, 0) [{{ aie.dma_bd(%near{c} : {words}) }}] }}
+        """ for c in (2, 3, 6, 7, 10, 11, 18, 19, 26, 27, 34, 35, 43, 46, 47)))
+    return float(simulator.run(str(design), "hardware.mhz=1000")["cycles"])
+
+
 def gmio(simulator: Simulator) -> Iterator[Row]:
     for kernels, rate in ((1, 6546), (4, 11037), (16, 10958)):
         summary = simulator.run("gmio", f"params.kernels={kernels}", "iterations=512")
@@ -36,6 +54,8 @@ def gmio(simulator: Simulator) -> Iterator[Row]:
     single = simulator.run("shim_streams", "device=vck190", "hardware.mhz=1000",
                            "params={words: 4096, writes: 0}")
     yield Row("S18 one read of 4096 words: cycles", "mlir-aie", "vck190", 4437, single["cycles"])
+    yield Row("S18 16 reads of 7168 words at once, beside our 15: cycles", "mlir-aie", "vck190",
+              29389, flood_of_reads(simulator))
 
 
 def masters(simulator: Simulator) -> Iterator[Row]:

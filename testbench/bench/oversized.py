@@ -15,6 +15,32 @@ def doubling_aliases(first: str) -> str:
         f"a{level + 1}: &a{level + 1} [*a{level}, *a{level}]\n" for level in range(40))
 
 
+def in_core(body: str) -> str:
+    return ("aie.device(npu1) {\n%t = aie.tile(0, 2)\n%u = aie.tile(1, 4)\n"
+            "%l = aie.lock(%t)\nfunc.func private @f()\naie.core(%t) {\n"
+            "%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n"
+            f"%n = arith.constant 1000000000 : index\n{body}\naie.end }}\n}}\n")
+
+
+def oversized_mlir() -> dict[str, tuple[str, str]]:
+    fifo = "aie.objectfifo @f{}(%t, {{%u}}, {}) : !aie.objectfifo<memref<1xi32>>\n"
+    tiles = "%t = aie.tile(1, 2)\n%u = aie.tile(1, 3)\n"
+    return {
+        "deep regions": ("module {" * 200_000, "nest at most 100 deep"),
+        "deep brackets": ("a.b " + "(" * 1_000_000, "nest at most 100 deep"),
+        "many terms": ("a.b [" + "1," * 3_000_000 + "1]", "over 2,000,000 tokens"),
+        "deep FIFO": (tiles + fifo.format(0, 1 << 30), "from 1 to 1024"),
+        "many buffers": (tiles + "".join(fifo.format(n, 1000) for n in range(100)),
+                         "over 50,000 buffers"),
+        "loop without a period": (in_core(
+            "scf.for %i = %c0 to %n step %c1 {\n%square = arith.muli %i, %i : index\n"
+            "%rest = arith.remui %square, %n : index\n%low = arith.cmpi ult, %rest, %i : index\n"
+            "scf.if %low { func.call @f() : () -> () }\n}"), "over 1,000,000 operations"),
+        "recursion": (in_core("func.call @f() : () -> ()").replace(
+            "private @f()", "@f() { func.call @f() : () -> ()\nreturn }"), "at most 12 deep"),
+    }
+
+
 def oversized_inputs(folder: Path) -> Iterator[tuple[str, list[str], str]]:
     """Writes each into `folder`, and yields its name, the arguments and a part of the message."""
     designs = {
@@ -40,6 +66,9 @@ def oversized_inputs(folder: Path) -> Iterator[tuple[str, list[str], str]]:
     for name, (text, message) in designs.items():
         path.write_text(text)
         yield name, ["run", str(path)], message
+    for name, (text, message) in oversized_mlir().items():
+        (folder / "aie.mlir").write_text(text)
+        yield f"MLIR with {name}", ["run", str(folder / "aie.mlir")], message
     with path.open("wb") as file:
         file.truncate(1 << 32)
     yield "large file", ["run", str(path)], "larger than 128 MB"

@@ -7,6 +7,7 @@
 #include "sim/design/expression.h"
 #include "sim/formats/ddr_trace.h"
 #include "sim/formats/draft.h"
+#include "sim/formats/mlir/mlir_reader.h"
 #include "sim/formats/vitis/aiecst.h"
 #include "sim/formats/vitis/compiler_report.h"
 #include "sim/formats/vitis/map_report.h"
@@ -102,6 +103,13 @@ void read_vitis(const std::string& input) {
     if (!is_taken) throw InputError();
 }
 
+void read_mlir(const std::string& input) {
+    Diagnostics diagnostics;
+    const mlir::MlirDesign design = mlir::read_mlir({as_file(input)}, diagnostics);
+    diagnostics.throw_if_errors();
+    std::ignore = design.file.with_addresses(design.image);
+}
+
 }  // namespace
 
 const std::vector<Target>& targets() {
@@ -110,7 +118,8 @@ const std::vector<Target>& targets() {
         {"kernel", read_kernel, {"kernels", "testbench/fuzz/seeds/kernel"}},
         {"plio", read_plio, {"testbench/fuzz/seeds/plio"}},
         {"trace", read_trace, {"testbench/fuzz/seeds/trace"}},
-        {"vitis", read_vitis, {"testbench/cases/vitis", "testbench/fuzz/seeds/vitis"}}};
+        {"vitis", read_vitis, {"testbench/cases/vitis", "testbench/fuzz/seeds/vitis"}},
+        {"mlir", read_mlir, {"testbench/cases/mlir"}}};
     return all;
 }
 

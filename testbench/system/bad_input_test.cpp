@@ -91,10 +91,9 @@ TEST_F(BadInput, ATileHasOnlySoManyLocksChannelsAndDescriptors) {
                 HasSubstr("heap: 1028"));
 }
 
-TEST_F(BadInput, WhatIsStillToComeIsRefusedByName) {
-    for (const std::string setting : {"allocator=bank_aware", "--case=1"}) {
-        EXPECT_THAT(refusal(kGood, {setting}), HasSubstr("not supported yet"));
-    }
+TEST_F(BadInput, WhatServesOnlyMlirIsRefusedElsewhere) {
+    EXPECT_THAT(refusal(kGood, {"allocator=bank_aware"}), HasSubstr("for an MLIR design"));
+    EXPECT_THAT(refusal(kGood, {"--case=1"}), HasSubstr("cases of an .mlir file"));
 }
 
 TEST_F(BadInput, ABadCommandLineGetsTheNearestRightWord) {

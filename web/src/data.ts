@@ -11,6 +11,9 @@ export type TileKey = string;
 export interface Placed {
   tile: [number, number];
   memory_tile?: boolean;
+  mlir_tile?: [number, number];
+  /** Its place in an MLIR file. */
+  where?: string;
 }
 
 export interface KernelSummary extends Placed {
@@ -96,8 +99,9 @@ export interface Device {
   columns: number;
   rows: number;
   memoryRows: number;
+  isMlir: boolean;
   mhz: number;
-  
+
   memory: MemoryShape;
   memoryTile: MemoryShape;
 }

@@ -79,16 +79,19 @@ Design pinned(Design design, const Image& image, const Floorplan& plan) {
 
 class Search {
 public:
-    Search(const Design& design, const Image& image, const SearchOptions& options)
-        : design_(design),
+    /// Simulates the design with its buffers where a plan has them.
+    using Trial = std::function<Run(const Floorplan&)>;
+
+    Search(Trial trial, const Image& image, const SearchOptions& options)
+        : trial_(std::move(trial)),
           image_(image),
           options_(options),
           movable_(movable_sets(image, options.keep)),
           rearranger_(image, movable_, options.seed),
           best_(Floorplan::as_placed(image)) {}
 
-    FoundPlacement run() {
-        found_.after = found_.before = evaluate(design_, options_.run);
+    FoundPlacement run(Run before) {
+        found_.after = found_.before = std::move(before);
         found_.has_nothing_to_go_on = rearranger_.costs().empty();
         budget_ = options_.budget > 0 ? options_.budget : default_budget();
         score_ = score_of(found_.before.result, best_);
@@ -140,7 +143,7 @@ private:
         ++found_.simulations;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
         Diagnostics().attempt([&] {
-            Run run = evaluate(pinned(design_, image_, plan), options_.run);
+            Run run = trial_(plan);
             const Score score = score_of(run.result, plan);
             if (run.result.status != Status::finished || score >= score_) return;
             score_ = score;
@@ -179,7 +182,7 @@ private:
         }
     }
 
-    const Design& design_;
+    Trial trial_;
     const Image& image_;
     const SearchOptions& options_;
     std::vector<BufferSetId> movable_;
@@ -204,7 +207,20 @@ std::set<std::string> kept_names(const Image& image, const std::vector<std::stri
 FoundPlacement find_placement(const Design& design, const SearchOptions& options) {
     Diagnostics diagnostics;
     const Image image = map_design(design, diagnostics);
-    return Search(design, image, options).run();
+    const auto trial = [&](const Floorplan& plan) {
+        return evaluate(pinned(design, image, plan), options.run);
+    };
+    return Search(trial, image, options).run(evaluate(design, options.run));
+}
+
+FoundPlacement find_placement(const Image& image, const SearchOptions& options) {
+    const auto trial = [&](const Floorplan& plan) {
+        Image moved = image;
+        for (const BufferId id : moved.buffers.ids())
+            moved.buffers[id].wish.address = moved.buffers[id].address = plan.spot_of(id)->address;
+        return evaluate(std::move(moved), options.run);
+    };
+    return Search(trial, image, options).run(evaluate(image, options.run));
 }
 
 }  // namespace aiestall

@@ -36,4 +36,7 @@ struct FoundPlacement {
 /// finish, there is no search.
 [[nodiscard]] FoundPlacement find_placement(const Design& design, const SearchOptions& options);
 
+/// The same for a handwritten Image, whose buffers each have only one home.
+[[nodiscard]] FoundPlacement find_placement(const Image& image, const SearchOptions& options);
+
 }  // namespace aiestall

@@ -184,32 +184,32 @@ private:
         constraint.rule.text = fmt::format("{} must be laid out like {}", copy_name, model_name);
     }
 
-    static void read_stall_limit(Fields& fields, const std::string& names, Rule& rule) {
-        fields.require("stall", "memory");
-        fields.require("max_percent", "1");
-        const std::vector<std::string> kinds{"memory", "stream", "cascade", "lock"};
-        const std::size_t kind = fields.choice("stall", kinds).value_or(0);
-        rule.stall = kStallStates[kind];
-        rule.max_percent =
-            fields
-                .read("max_percent",
-                      [](const Node& node, const Scope& scope) {
-                          const std::optional<double> value = parse_real(read_text(node, scope));
-                          if (value && *value >= 0 && *value <= 100) return *value;
-                          throw InputError(node.where, "'max_percent' is out of range",
-                                           "give a number from 0 to 100");
-                      })
-                .value_or(0);
-        rule.text = fmt::format("the {} stalls of {} must stay within {} % of the run", kinds[kind],
-                                names, rule.max_percent);
-    }
-
     const Reading& reading_;
     Design& design_;
     Subjects subjects_;
 };
 
 }  // namespace
+
+void read_stall_limit(Fields& fields, const std::string& names, Rule& rule) {
+    fields.require("stall", "memory");
+    fields.require("max_percent", "1");
+    const std::vector<std::string> kinds{"memory", "stream", "cascade", "lock"};
+    const std::size_t kind = fields.choice("stall", kinds).value_or(0);
+    rule.stall = kStallStates[kind];
+    rule.max_percent = fields
+                           .read("max_percent",
+                                 [](const Node& node, const Scope& scope) {
+                                     const std::optional<double> value =
+                                         parse_real(read_text(node, scope));
+                                     if (value && *value >= 0 && *value <= 100) return *value;
+                                     throw InputError(node.where, "'max_percent' is out of range",
+                                                      "give a number from 0 to 100");
+                                 })
+                           .value_or(0);
+    rule.text = fmt::format("the {} stalls of {} must stay within {} % of the run", kinds[kind],
+                            names, rule.max_percent);
+}
 
 void read_constraints(const Reading& reading) {
     const std::span<const Node> items = items_of(reading.root.find("constraints"));

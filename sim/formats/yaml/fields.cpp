@@ -32,7 +32,7 @@ Fields::Fields(const Node& node, std::string what, const std::vector<std::string
                                  "letter case does not tell keys apart; keep one");
             }
             if (std::ranges::count(keys, key) > 0) return;
-            refuse_if_reserved(key, member.key_where);
+            refuse_if_for_mlir(key, member.key_where);
             const std::size_t colon = key.find(':');
             misspelt_.push_back(nearest(key.substr(0, colon), keys));
             throw InputError(member.key_where,

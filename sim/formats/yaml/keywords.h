@@ -59,7 +59,10 @@ inline const List kConstraint{"apart",   "together",    "inside",  "outside",   
 inline const List kLocation{"tile", "bank", "offset", "address"};
 inline const List kPlacement{"tile", "bank", "offset", "address", "at", "for", "if"};
 
-/// Keys and kinds that the format reserves, and that are refused as not supported yet.
-inline const List kReserved{"release", "mlir_default", "bank_aware", "sequential"};
+inline const List kMlirOverlay{"version", "description", "device",    "hardware",
+                               "params",  "allocator",   "functions", "kernels",
+                               "place",   "constraints", "release",   "select"};
+/// In the order of `MlirScheme`.
+inline const List kMlirAllocators{"mlir_default", "bank_aware", "sequential"};
 
 }  // namespace aiestall::keywords

@@ -32,10 +32,11 @@ std::string scalar(const Node& node, const Scope& scope, std::string_view wanted
 
 Location text_start(const Node& node) { return shifted(node.where, node.quoted ? 1 : 0); }
 
-void refuse_if_reserved(const std::string& word, const Location& where) {
-    if (std::ranges::count(keywords::kReserved, fold(word)) == 0) return;
-    throw InputError(where, fmt::format("'{}' is not supported yet", word),
-                     "docs/model.md lists what this version leaves out");
+void refuse_if_for_mlir(const std::string& word, const Location& where) {
+    if (fold(word) != "release" && std::ranges::count(keywords::kMlirAllocators, fold(word)) == 0)
+        return;
+    throw InputError(where, fmt::format("'{}' is not for this place", word),
+                     "it belongs at the top of an overlay for an MLIR design; see docs/mlir.md");
 }
 
 std::string read_text(const Node& node, const Scope& scope) { return scalar(node, scope, "text"); }
@@ -100,7 +101,7 @@ std::size_t read_choice(const Node& node, const Scope& scope,
     const std::string word = read_text(node, scope);
     const auto chosen = std::ranges::find(choices, fold(word));
     if (chosen != choices.end()) return chosen - choices.begin();
-    refuse_if_reserved(word, node.where);
+    refuse_if_for_mlir(word, node.where);
     throw InputError(node.where, fmt::format("unknown {} '{}'", node.key, word),
                      suggest(word, choices, "choices"));
 }

@@ -39,7 +39,7 @@ struct Range {
 
 /// Where the characters of a scalar start: after its quote, if it has one.
 [[nodiscard]] Location text_start(const Node& node);
-/// Throws if `word` is one that the format reserves for a feature to come.
-void refuse_if_reserved(const std::string& word, const Location& where);
+/// Throws if `word` is one that only an overlay for MLIR has.
+void refuse_if_for_mlir(const std::string& word, const Location& where);
 
 }  // namespace aiestall

@@ -10,6 +10,16 @@ namespace aiestall {
 void build_links(Image& image, FlowId flow, const Route& route,
                  const std::vector<unsigned>& detours);
 
-void build_cascade_link(Image& image, FlowId flow);
+/// For a cascade, or a flow that lacks an end.
+void build_plain_link(Image& image, FlowId flow);
+
+// The pieces of a route.
+
+void add_switch_ports(Image& image, LinkId link, unsigned ports);
+/// Connects `end` to `link` at the switch `at`, with the buffering that is the end's own.
+void attach_end(Image& image, LinkId link, const Endpoint& end, SwitchGrid::Switch at);
+/// The same, with the port by which the switch feeds it.
+void attach_sink(Image& image, LinkId link, const Endpoint& end, SwitchGrid::Switch at);
+void note_steps(Image& image, FlowId flow, const Route& route);
 
 }  // namespace aiestall

@@ -7,6 +7,7 @@
 
 #include "sim/design/wording.h"
 #include "sim/mapping/routing/link_builder.h"
+#include "sim/mapping/routing/packet_links.h"
 #include "sim/mapping/routing/switch_fifos.h"
 
 namespace aiestall {
@@ -20,12 +21,19 @@ public:
     void run() {
         std::vector<RouteRequest> requests;
         for (const FlowId id : image_.flows.ids()) {
-            if (image_.is_cascade(id)) {
-                build_cascade_link(image_, id);
-            } else {
+            const Flow& flow = image_.flows[id];
+            if (image_.is_cascade(id) || !flow.source.agent || flow.sinks.empty()) {
+                build_plain_link(image_, id);
+            } else if (!flow.packet_id) {
                 flows_.push_back(id);
-                requests.push_back(request_for(image_.flows[id]));
+                requests.push_back(request_for(flow));
             }
+        }
+        const std::size_t circuits = flows_.size();
+        std::vector<std::map<FlowId, Route>> groups;
+        for (const std::vector<FlowId>& group : packet_groups(image_)) {
+            flows_.push_back(group.front());
+            requests.push_back(request_for_packets(group, groups.emplace_back()));
         }
         if (flows_.empty()) return;
         const PathFinder finder(grid_, requests);
@@ -33,8 +41,13 @@ public:
         SwitchFifos fifos(grid_, finder);
         for (std::size_t index = 0; index < flows_.size(); ++index) {
             const Route& route = finder.routes()[index];
-            build_links(image_, flows_[index], route,
-                        take_fifos(image_.flows[flows_[index]], route, fifos));
+            if (index < circuits) {
+                build_links(image_, flows_[index], route,
+                            take_fifos(image_.flows[flows_[index]], route, fifos));
+                continue;
+            }
+            groups[index - circuits].try_emplace(flows_[index], route);
+            build_packet_links(image_, groups[index - circuits]);
         }
     }
 
@@ -68,6 +81,26 @@ private:
         }
         request.given = given_route(flow, request);
         return request;
+    }
+
+    /// Several flows each take their shortest way, which goes to `routes`, and together one link of
+    /// each wire. A flow that is alone negotiates as any other.
+    [[nodiscard]] RouteRequest request_for_packets(const std::vector<FlowId>& group,
+                                                   std::map<FlowId, Route>& routes) const {
+        RouteRequest together = request_for(image_.flows[group.front()]);
+        if (group.size() == 1) return together;
+        Route shared{{{*together.source.at}}};
+        std::set<SwitchGrid::Wire> wires;
+        for (const FlowId id : group) {
+            const Route& route = routes[id] =
+                PathFinder(grid_, {request_for(image_.flows[id])}).routes().front();
+            if (route.crossings.empty()) shared.crossings.clear();
+            for (const Route::Use use : route.uses) {
+                if (wires.insert(use.wire).second) shared.uses.push_back(use);
+            }
+        }
+        together.given = shared;
+        return together;
     }
 
     /// The tree of a flow's given routes, if each still leads from its source to its sink.

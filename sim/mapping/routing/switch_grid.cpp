@@ -25,11 +25,8 @@ unsigned SwitchGrid::capacity(Wire wire) const {
 }
 
 std::string SwitchGrid::describe(Switch at) const {
-    const auto column = static_cast<int>(at % device_.columns);
-    const auto row = static_cast<int>(row_of(at)) - 1;
-    if (row < 0) return "the shim in column " + std::to_string(column);
-    if (is_of_memory_tile(at)) return tile_phrase({column, row, Tile::Kind::memory});
-    return tile_phrase({column, row - static_cast<int>(device_.memory_tile_rows)});
+    return tile_phrase(
+        device_.tile_at(static_cast<int>(at % device_.columns), static_cast<int>(row_of(at))));
 }
 
 }  // namespace aiestall

@@ -24,9 +24,7 @@ public:
         return device_.columns * (1 + device_.memory_tile_rows + device_.rows);
     }
     [[nodiscard]] Switch of(Tile tile) const {
-        return (1 + tile.row + (tile.is_compute() ? device_.memory_tile_rows : 0)) *
-                   device_.columns +
-               tile.column;
+        return device_.level_of(tile) * device_.columns + tile.column;
     }
     [[nodiscard]] static Switch of_shim(int column) { return column; }
     [[nodiscard]] static Wire wire(Switch at, Way way) { return at * kWays + way; }
@@ -44,7 +42,7 @@ public:
     [[nodiscard]] unsigned fifos(Switch at) const {
         return is_of_memory_tile(at) ? 0 : device_.switch_fifos;
     }
-    /// "tile [3, 0]", or "the shim in column 3".
+    /// As `tile_phrase` has it.
     [[nodiscard]] std::string describe(Switch at) const;
 
 private:

@@ -31,6 +31,8 @@ int PageGraph::node_of(const Peer& peer) const {
     if (peer.kernel) return static_cast<int>(peer.kernel.index);
     if (peer.agent.io())
         return static_cast<int>(image_.kernels.size() + image_.sets.size() + peer.agent.index);
+    if (peer.agent.core())
+        return static_cast<int>(image_.cores[peer.agent.core()].kernels.front().index);
     if (!peer.agent.channel()) return -1;
     const std::vector<Task>& tasks = image_.channels[peer.agent.channel()].tasks;
     return tasks.empty() ? -1 : node_of(tasks.front().chain.front().region);

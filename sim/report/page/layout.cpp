@@ -20,6 +20,7 @@ void write_device(JsonWriter& json, const Device& device) {
         json.member("columns", device.columns).member("rows", device.rows);
         json.member("memoryRows", device.memory_tile_rows).member("mhz", device.clock.megahertz());
 
+        json.member("isMlir", device.has_mlir_rows);
         write_memory(json.key("memory"), device.compute_tile.memory);
         write_memory(json.key("memoryTile"), device.memory_tile.memory);
     });

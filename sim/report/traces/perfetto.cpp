@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "sim/analysis/stall_log.h"
+#include "sim/design/wording.h"
 #include "sim/report/json.h"
 #include "sim/report/stall_tables.h"
 #include "sim/report/traces/trace_names.h"
@@ -31,7 +32,8 @@ public:
         for (auto& [tile, process] : processes_) {
             process = ++pid;
             name_track("process", fmt::format(R"("pid":{})", pid), pid,
-                       tile_cell(tile) + (in_cycles ? " (1 us = 1 cycle)" : ""));
+                       tile_cell(tile) + (tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "") +
+                           (in_cycles ? " (1 us = 1 cycle)" : ""));
         }
         for (const AgentId agent : lanes_.agents()) {
             name_track("thread", track_of(agent), lanes_.of(agent),

@@ -19,6 +19,8 @@ using TraceWriter = std::unique_ptr<TraceSink>;
                                                  CycleRange window);
 [[nodiscard]] TraceWriter events_writer(std::ostream& out, const Image& image, CycleRange window);
 
+[[nodiscard]] TraceWriter iron_writer(std::ostream& out, const Image& image, CycleRange window);
+
 /// What `--trace` can name.
 struct TraceFormat {
     const char* name;
@@ -30,6 +32,7 @@ inline constexpr std::array kTraceFormats{
     TraceFormat{"vcd", "trace.vcd", vcd_writer},
     TraceFormat{"perfetto", "trace.perfetto.json", perfetto_writer},
     TraceFormat{"perfetto-cycles", "trace.cycles.json", perfetto_cycles_writer},
-    TraceFormat{"events", "events.txt", events_writer}};
+    TraceFormat{"events", "events.txt", events_writer},
+    TraceFormat{"iron", "trace.iron.json", iron_writer}};
 
 }  // namespace aiestall

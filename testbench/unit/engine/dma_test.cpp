@@ -154,8 +154,8 @@ TEST(Host, QueuesATaskAndAwaitsIt) {
     const LinkId link = rig.link(1, 8);
     rig.ideal_source(link);
     const ChannelId channel = rig.channel(kS2mm, link, {});
-    const Step queue{step::QueueTask{channel, {{transfer(buffer, 8)}, 1}}};
-    const Step await{step::AwaitTasks{channel}};
+    const Step queue{step::QueueTask{AgentId::of(channel), {{transfer(buffer, 8)}, 1}}};
+    const Step await{step::AwaitTasks{AgentId::of(channel)}};
     rig.image.hosts.add({.program = {.steps = {delay(100), queue, await}}, .must_finish = true});
     const Outcome outcome = simulate(rig.image);
     EXPECT_EQ(outcome.status, Status::finished);

@@ -8,8 +8,12 @@ export function keyOf(placed: data.Placed): data.TileKey {
   return `${placed.memory_tile ? "M" : ""}[${placed.tile.join(",")}]`;
 }
 
+// All the runs of a page are of one design, so they agree on these.
+const mlirNames = new Map<data.TileKey, string>();
+
 export function tileName(key: data.TileKey): string {
-  return key.startsWith("M") ? `Memory Tile ${key.slice(1)}` : `Tile ${key}`;
+  const name = key.startsWith("M") ? `Memory Tile ${key.slice(1)}` : `Tile ${key}`;
+  return mlirNames.has(key) ? `${name} = ${mlirNames.get(key)}` : name;
 }
 
 /** What the summary says of one tile. */
@@ -87,6 +91,7 @@ export class Run {
       conflicts: [],
     };
     this.tiles.set(key, tile);
+    if (placed.mlir_tile) mlirNames.set(key, `aie.tile(${placed.mlir_tile.join(", ")})`);
     return tile;
   }
 

@@ -1,6 +1,6 @@
 import { STALL_KINDS, type StallKind } from "../data";
 import type { Focus } from "../model/focus";
-import type { Run, Tile } from "../model/run";
+import { tileName, type Run, type Tile } from "../model/run";
 import { stallPath } from "../model/stall_path";
 import { store, type State } from "../state";
 import { choice, legend, stateBar, toolbar } from "../ui/controls";
@@ -158,7 +158,7 @@ export class ArrayView implements View {
         transform: `translate(${tile.column * PITCH} ${-tile.level * PITCH})`,
         onclick: () => store.select({ tile: tile.key }),
       },
-      svg("title", {}, `${tile.key} ${tile.kernels.join(", ")}`),
+      svg("title", {}, `${tileName(tile.key)} ${tile.kernels.join(", ")}`),
       svg("rect", { ...box, class: "ground" }),
       svg("rect", { ...box, class: "heat" }),
       svg("text", { x: SIDE / 2, y: 18 }, shortened(tile.kernels[0] ?? "", 9)),

@@ -36,7 +36,8 @@ export function bankMap(
         address < other.address + other.bytes,
     );
     const moved = hasMoved(buffer);
-    const title = `${name}: ${whole(bytes)} bytes at ${hex(address)}${moved ? ", moved" : ""}`;
+    const notes = [moved && "moved", buffer.where].filter(Boolean);
+    const title = [`${name}: ${whole(bytes)} bytes at ${hex(address)}`, ...notes].join(", ");
     const [selected, party] = [focus.buffers.includes(name), parties.includes(name)];
     return h(
       "button",

@@ -24,7 +24,10 @@ function figures(run: Run, base: Run): HTMLElement {
   return h(
     "table",
     {},
-    row("Cycles an iteration", (one) => one.summary.iteration_cycles),
+    row(
+      run.data.device.isMlir ? "Cycles" : "Cycles an iteration",
+      (one) => one.summary.iteration_cycles,
+    ),
     STALL_KINDS.map((kind) => row(`${capital(kind)} stall cycles`, (one) => one.total(kind))),
     h(
       "tr",

@@ -43,18 +43,21 @@ function headline(run: Run): HTMLElement {
     !hangs &&
       cores > 0 &&
       data.hasPeriod &&
+      !data.device.isMlir &&
       card(
         "Throughput",
         `${decimal(summary.iteration_cycles)} cycles`,
         `an iteration (${time(summary.iteration_cycles)}), over ${whole(summary.iterations)}`,
       ),
-    cores === 0 &&
+    (cores === 0 || (data.device.isMlir && !hangs && bytes > 0)) &&
       card(
         "Throughput",
         `${decimal((1e6 * bytes) / (summary.cycles * summary.cycle_ps))} MB/s`,
         "through all ports, over the whole run",
       ),
-    !hangs && card("Bottleneck", controls.nameLink(run, summary.bottleneck), data.pace),
+    !hangs &&
+      summary.bottleneck !== "" &&
+      card("Bottleneck", controls.nameLink(run, summary.bottleneck), data.pace),
     cores > 0 &&
       card(
         "Memory stalls",
@@ -65,7 +68,8 @@ function headline(run: Run): HTMLElement {
 }
 
 function chainOfCauses(run: Run): Child {
-  const { causes, root_cause, status, bottleneck } = run.summary;
+  const { root_cause, status, bottleneck } = run.summary;
+  const causes = run.summary.causes.filter(({ kind }) => kind !== "packet");
   if (status === "deadlock" || run.kernels.size === 0) return false;
   if (causes.length === 0)
     return section("Chain of causes", `No core's largest wait leads to ${bottleneck}.`);
@@ -86,8 +90,21 @@ function chainOfCauses(run: Run): Child {
   );
 }
 
+function blockedPackets(run: Run): Child {
+  const items = run.summary.causes
+    .filter(({ kind }) => kind === "packet")
+    .map(({ waiter, on, waits_for, cycles }) =>
+      h(
+        "li",
+        {},
+        `For ${counted(cycles, "cycle")}, ${waits_for} holds ${on} and blocks ${waiter}.`,
+      ),
+    );
+  return items.length > 0 && section("Blocked packets", h("ul", {}, items));
+}
+
 function ringDrawing(run: Run): Child {
-  const waits = run.summary.deadlock.slice(0, 12);
+  const waits = run.summary.deadlock.filter(({ kind }) => kind !== "behind").slice(0, 12);
   const names = [...new Set(waits.flatMap((wait) => [wait.waiter, wait.waits_for || "nobody"]))];
   const place = (turns: number, radius: number) => {
     const angle = Math.PI + (2 * Math.PI * turns) / names.length;
@@ -204,6 +221,7 @@ export function overview(run: Run): View {
       headline(run),
       ringOfWaits(run),
       chainOfCauses(run),
+      blockedPackets(run),
       advice(run),
       findings(run),
       summary.conflicts.length > 0 &&

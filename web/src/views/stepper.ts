@@ -11,13 +11,16 @@ const PORTS = 256;
 const CORE_UNITS = ["load A", "load B", "load C", "store"];
 const CORES = ["own core", "south core", "side core", "north core"];
 const FIRST_DMA_PORT = CORES.length * CORE_UNITS.length;
+const PORTS_OF_A_DMA = 64;
+const DMAS = ["", "west neighbour's ", "east neighbour's "];
 const MILLISECONDS_A_CYCLE = 900;
 const CYCLES_IN_STRIP = 48;
 
 function portName(port: number): string {
   if (port === PORTS - 1) return "nobody";
-  const channel = port - FIRST_DMA_PORT;
-  if (channel >= 0) return `${channel % 2 ? "MM2S" : "S2MM"}${Math.floor(channel / 2)}`;
+  const channel = (port - FIRST_DMA_PORT) % PORTS_OF_A_DMA;
+  const dma = DMAS[Math.floor((port - FIRST_DMA_PORT) / PORTS_OF_A_DMA)];
+  if (channel >= 0) return `${dma}${channel % 2 ? "MM2S" : "S2MM"}${Math.floor(channel / 2)}`;
   return `${CORES[Math.floor(port / CORE_UNITS.length)]}, ${CORE_UNITS[port % CORE_UNITS.length]}`;
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "sim/formats/mlir/chip.h"
+#include "sim/formats/mlir/switchboxes.h"
+
+namespace aiestall::mlir {
+
+/// The flows of a design: circuits, packet flows and cascades.
+class Connections {
+public:
+    explicit Connections(Chip& chip) : chip_(chip), switchboxes_(chip) {}
+
+    /// Returns whether `op` is about connections.
+    bool read(const Op& op);
+    /// After the last `read`: follows the switch boxes, whose routes go before those of flows.
+    void trace_switchboxes();
+
+    /// `name` may be empty.
+    void connect(const StreamEnd& source, const StreamEnd& sink, std::string_view name,
+                 const Op& op);
+    /// The flow that a header with `id` takes from `source`. Without an id it checks that the
+    /// source needs none.
+    FlowId route_of(const StreamEnd& source, std::optional<unsigned> id, const Op& op);
+
+    /// Call last. Each port that nothing joins gets a flow of its own, and a warning.
+    void close();
+
+private:
+    void read_flow(const Op& op);
+    void read_packet_flow(const Op& op);
+    void read_cascade(const Op& op);
+    void read_cascade_directions(const Op& op);
+    FlowId join(const StreamEnd& source, std::optional<unsigned> id, const StreamEnd& sink,
+                std::string_view name, const Op& op);
+    FlowId join_traced(const StreamEnd& source, std::optional<unsigned> id, const Op& op);
+
+    Chip& chip_;
+    Switchboxes switchboxes_;
+    std::map<std::pair<StreamEnd, std::optional<unsigned>>, FlowId> flows_;
+    std::map<StreamEnd, FlowId> first_flows_;  // Of sources and of sinks.
+    std::vector<const Op*> written_flows_;
+    std::set<std::pair<Tile, Tile>> cascade_inputs_;
+    std::map<std::pair<Tile, Tile>, const Op*> cascade_outputs_;
+};
+
+}  // namespace aiestall::mlir

@@ -1,0 +1,414 @@
+#include "sim/formats/mlir/descriptors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/formats/mlir/arithmetic.h"
+#include "sim/formats/mlir/declarations.h"
+
+namespace aiestall::mlir {
+namespace {
+
+using Level = Transfer::Level;
+
+constexpr std::int64_t kWordBits = 32;
+constexpr std::size_t kMostLevels = 4;
+constexpr std::size_t kLongestChain = 1000;
+
+/// The two numbers of each `<a = 1, b = 2>`, whose keys may be missing or in either order.
+std::vector<std::pair<std::int64_t, std::int64_t>> pairs_in(const Term* list,
+                                                            std::string_view second_key,
+                                                            const Op& op) {
+    std::vector<std::pair<std::int64_t, std::int64_t>> pairs;
+    for (const Terms entry : split(list != nullptr ? Terms(list->children) : Terms())) {
+        const Term* brackets = group_in(entry, '<');
+        std::vector<Terms> parts = split(brackets != nullptr ? Terms(brackets->children) : Terms());
+        if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
+            op.fail("cannot read this dimension", "it is written as in: <size = 8, stride = 1>");
+        if (parts[0].front().is_word(second_key)) std::swap(parts[0], parts[1]);
+        pairs.emplace_back(integer_in(parts[0].last(1), 0, INT32_MAX, "a size", op),
+                           integer_in(parts[1].last(1), 0, INT32_MAX, second_key, op));
+    }
+    return pairs;
+}
+
+const Term* list_after(Terms terms, std::string_view keyword) {
+    const std::optional<Terms> rest = after(terms, keyword);
+    return rest ? group_in(*rest, '[') : nullptr;
+}
+
+Transfer read_transfer(const Chip& chip, const Op& op, const Names& scope) {
+    const Term* brackets = group_in(op.terms, '(');
+    if (brackets == nullptr || brackets->children.empty())
+        op.malformed("aie.dma_bd(%b : memref<64xi32>, 0, 64)");
+    if (brackets->children.front().is_group('<')) brackets = &brackets->children.front();
+    const Terms all = brackets->children;
+    const ShapedType type = memref_in(all, op);
+    const std::vector<Terms> parts = split(all);
+    std::vector<Terms> numbers;
+    std::vector<const Term*> lists;
+    for (const Terms part : std::span(parts).subspan(1)) {
+        if (!part.empty() && part.front().is_group('[')) lists.push_back(&part.front());
+        if (part.size() == 1 && !part.front().is_group('[')) numbers.push_back(part);
+    }
+    lists.resize(2);
+    const auto number = [&](std::size_t position, const char* key, std::int64_t otherwise) {
+        std::optional<Terms> given =
+            position < numbers.size() ? numbers[position] : after(all, key);
+        if (!given) given = op.attribute(key);
+        return given ? scope.integer(*given, 0, INT32_MAX, key, op) : otherwise;
+    };
+    Transfer transfer{chip.operand(all, scope, Value::Kind::buffer, "a buffer", op),
+                      type.element_bits, number(0, "offset", 0), number(1, "len", type.elements())};
+    const Term* padding = lists[1] != nullptr ? lists[1] : list_after(all, "pad");
+    if (const Term* sizes = list_after(all, "sizes")) {
+        const Term* strides = list_after(all, "strides");
+        transfer.levels = zip_levels(
+            read_numbers(*sizes, scope, op),
+            strides != nullptr ? read_numbers(*strides, scope, op) : std::vector<std::int64_t>{},
+            op);
+    } else {
+        transfer.levels = read_levels(lists[0], op);
+    }
+    add_padding(transfer.levels, padding, op);
+    transfer.packet = find_packet_id(op.attributes, op);
+    return transfer;
+}
+
+/// The hardware's outermost dimension has no size: the length ends it.
+std::vector<Level> fitted_levels(const Transfer& transfer, const Op& op) {
+    std::vector<Level> levels = transfer.levels;
+    if (levels.empty()) return {{transfer.length, 1}};
+    while (levels.size() > 1 && padded_size({levels.data(), 1}) == 1) levels.erase(levels.begin());
+    const Wide inner = padded_size(std::span(levels).subspan(1));
+    Level& outer = levels.front();
+    outer.size = static_cast<std::int64_t>(transfer.length / inner) - outer.before - outer.after;
+    if (transfer.length % inner != 0 || outer.size < 1)
+        op.fail(fmt::format("a length of {} does not suit these dimensions", transfer.length),
+                "it is the product of their sizes, with their padding");
+    return levels;
+}
+
+void add_dimensions(Descriptor& descriptor, const Transfer& transfer, const Op& op) {
+    const auto words = [&](std::int64_t elements, const char* what) {
+        const Wide bits = Wide{elements} * transfer.element_bits;
+        if (bits % kWordBits != 0 || bits / kWordBits > INT32_MAX)
+            op.fail(fmt::format("{} of {} elements is {}", what, elements,
+                                bits % kWordBits != 0 ? "not whole words" : "out of range"),
+                    "a DMA counts 32-bit words, up to 2^31");
+        return static_cast<std::uint32_t>(bits / kWordBits);
+    };
+    if (words(transfer.length, "a length") == 0)
+        op.fail("this transfer has no length", "leave it out");
+    std::vector<Level> levels = fitted_levels(transfer, op);
+    // The innermost level is one of whole words.
+    if (levels.back().stride != 1 && (levels.back().size > 1 || transfer.element_bits > kWordBits))
+        levels.push_back({1, 1});
+    for (const Level& level : levels) {
+        const bool is_innermost = &level == &levels.back();
+        const auto count = [&](std::int64_t entries) {
+            return is_innermost ? words(entries, "a row") : static_cast<std::uint32_t>(entries);
+        };
+        descriptor.dimensions.push_back({count(level.size), is_innermost || level.size == 1
+                                                                ? 1
+                                                                : words(level.stride, "a stride")});
+        descriptor.padding.push_back({count(level.before), count(level.after)});
+    }
+    if (std::ranges::all_of(levels,
+                            [](const Level& level) { return level.before + level.after == 0; }))
+        descriptor.padding.clear();
+}
+
+/// The bytes from a descriptor's start to the end of its furthest word.
+Wide extent_of(const Descriptor& descriptor) {
+    Wide words = 1;
+    for (const Dimension& dimension : descriptor.dimensions)
+        words += Wide{dimension.count - 1} * dimension.stride;
+    return words * kWordBytes;
+}
+
+void check_descriptor(Chip& chip, const Descriptor& descriptor) {
+    if (!descriptor.region) return;
+    Image& image = chip.image;
+    const Region& region = image.regions[descriptor.region];
+    const Buffer& buffer = image.buffers[region.buffer];
+    const Location& where = image.labels[descriptor.site].where;
+    const std::string& name = image.name(region.buffer);
+    const std::int64_t offset = region.offset + std::int64_t{descriptor.offset} * kWordBytes;
+    const std::int64_t start = buffer.wish.address.value_or(0) + offset;
+    if (start % kWordBytes != 0) {
+        chip.diagnostics.add(
+            {where,
+             fmt::format("this descriptor's start is misaligned: byte {} of {}, in '{}'", start,
+                         tile_phrase(buffer.tile), name),
+             "the buffer's address plus the offset must be a multiple of 4 bytes",
+             Severity::error,
+             "misaligned",
+             {name}});
+    }
+    const Wide end = offset + extent_of(descriptor);
+    if (end <= buffer.bytes && region.offset == 0) return;
+    image.sets[buffer.set]
+        .homes.clear();  // At another address it could be misaligned, or leave the memory.
+    if (end <= buffer.bytes) return;
+    const bool leaves_memory =
+        start - offset + end > image.device.shape_of(buffer.tile).memory.bytes;
+    chip.diagnostics.add(
+        {where,
+         fmt::format("this descriptor runs past the end of '{}'{}", name,
+                     leaves_memory ? ", and of its tile's memory" : ""),
+         fmt::format("the buffer has {} bytes; offset, length and strides count elements",
+                     buffer.bytes),
+         leaves_memory ? Severity::error : Severity::warning,
+         "out_of_range",
+         {name}});
+}
+
+}  // namespace
+
+std::int64_t padded_size(std::span<const Level> levels) {
+    Wide product = 1;
+    for (const Level& level : levels)
+        product =
+            std::min<Wide>(product * (level.before + level.size + level.after), Wide{1} << 62U);
+    return static_cast<std::int64_t>(product);
+}
+
+std::vector<Level> zip_levels(const std::vector<std::int64_t>& sizes,
+                              const std::vector<std::int64_t>& strides, const Op& op) {
+    if (sizes.size() != strides.size() || sizes.size() > kMostLevels ||
+        std::ranges::count(sizes, 0) > 0)
+        op.fail("these sizes and strides make no transfer",
+                fmt::format("give up to {} sizes of 1 or more, each with its stride", kMostLevels));
+    std::vector<Level> levels;
+    for (std::size_t index = 0; index < sizes.size(); ++index)
+        levels.push_back({sizes[index], strides[index]});
+    return levels;
+}
+
+std::vector<Level> read_levels(const Term* dimensions, const Op& op) {
+    std::vector<std::int64_t> sizes;
+    std::vector<std::int64_t> strides;
+    for (const auto& [size, stride] : pairs_in(dimensions, "stride", op)) {
+        sizes.push_back(size);
+        strides.push_back(stride);
+    }
+    return zip_levels(sizes, strides, op);
+}
+
+void add_padding(std::vector<Level>& levels, const Term* padding, const Op& op) {
+    const auto pairs = pairs_in(padding, "const_pad_after", op);
+    if (!pairs.empty() && pairs.size() != levels.size())
+        op.fail("the padding does not match the dimensions", "give one entry for each");
+    for (std::size_t index = 0; index < pairs.size(); ++index)
+        std::tie(levels[index].before, levels[index].after) = pairs[index];
+}
+
+std::vector<std::int64_t> read_numbers(const Term& list, const Names& scope, const Op& op) {
+    std::vector<std::int64_t> numbers;
+    for (const Terms entry : split(list.children))
+        numbers.push_back(scope.integer(entry, 0, INT32_MAX, "an entry of this list", op));
+    return numbers;
+}
+
+std::optional<unsigned> find_packet_id(Terms terms, const Op& op) {
+    std::optional<unsigned> id;
+    walk(terms, [&](const Term& term) {
+        if (const std::optional<Terms> value = after(term.children, "pkt_id"))
+            id = integer_in(*value, 0, kLastPacketId, "a packet id", op);
+    });
+    return id;
+}
+
+LockOperation read_lock_use(Chip& chip, const Op& op, const Names& scope) {
+    const std::vector<Terms> arguments = op.arguments();
+    if (arguments.size() < 2 || arguments[1].empty())
+        op.malformed("aie.use_lock(%l, AcquireGreaterEqual, 1)");
+    const LockId lock{chip.operand(arguments[0], scope, Value::Kind::lock, "a lock", op).index};
+    const Term& verb = arguments[1].front();
+    const bool counts = verb.is_word("AcquireGreaterEqual");
+    if (counts ? chip.has_binary_locks() : !verb.is_word("Acquire") && !verb.is_word("Release"))
+        op.fail(fmt::format("a lock of {} has no action '{}'", chip.image.device.name, verb.text),
+                chip.has_binary_locks() ? "use Acquire or Release"
+                                        : "use AcquireGreaterEqual or Release");
+    if (verb.is_word("Acquire") && !chip.has_binary_locks())
+        chip.diagnostics.warn(op.where, "approximate", "Acquire is taken as AcquireGreaterEqual",
+                              "that differs only if the lock can count past this value");
+    const bool has_value =
+        arguments.size() > 2 && !arguments[2].empty() && !arguments[2].front().is_word("Blocking");
+    const std::int64_t value =
+        has_value ? scope.integer(arguments[2], 0, chip.image.device.lock_max_value,
+                                  "this lock's value", op)
+                  : 1;
+    return {{lock, static_cast<int>(value)}, !verb.is_word("Release")};
+}
+
+void DescriptorWriter::aim(Descriptor& descriptor, const Transfer& transfer, const Op& op) {
+    const bool in_ddr = transfer.memory.kind == Value::Kind::ddr;
+    if (in_ddr != channel_.tile.is_shim())
+        op.fail(fmt::format("the DMA of {} cannot reach this memory", tile_phrase(channel_.tile)),
+                "a shim's descriptors are in DDR, and only a shim's");
+    const auto offset = static_cast<std::int64_t>(Wide{transfer.offset} * transfer.element_bits /
+                                                  8 % (Wide{1} << 40U));
+    if (in_ddr) {
+        if (offset % kWordBytes != 0)
+            chip_.finding(
+                op.where, "misaligned",
+                fmt::format("this descriptor's start is misaligned: byte {} of its buffer", offset),
+                "the offset must be a multiple of 4 bytes");
+        descriptor.offset =
+            static_cast<std::uint32_t>((transfer.memory.turn + offset) / kWordBytes);
+        return;
+    }
+    Image& image = chip_.image;
+    const BufferId id{transfer.memory.index};
+    const Buffer& buffer = image.buffers[id];
+    chip_.need_reach(channel_.tile, false, buffer.tile, buffer.label, op);
+    (channel_.is_source ? image.sets[buffer.set].read_channels
+                        : image.sets[buffer.set].write_channels) = 1;
+    const auto odd_bytes = static_cast<Bytes>(offset % kWordBytes);
+    descriptor.region = odd_bytes == 0 ? chip_.region_of(id)
+                                       : image.regions.add({.label = buffer.label,
+                                                            .buffer = id,
+                                                            .offset = odd_bytes,
+                                                            .bytes = buffer.bytes});
+    descriptor.offset =
+        static_cast<std::uint32_t>(std::min<std::int64_t>(offset / kWordBytes, INT32_MAX));
+}
+
+Descriptor DescriptorWriter::write(const Transfer& transfer, const Op& op) {
+    Descriptor descriptor{.site = chip_.site_of(op)};
+    aim(descriptor, transfer, op);
+    add_dimensions(descriptor, transfer, op);
+    if (!descriptor.padding.empty() && (!channel_.is_source || channel_.tile.is_shim()))
+        op.fail(fmt::format("{} cannot pad", Chip::name_of(channel_)),
+                "only a channel that reads a tile's memory does");
+    if (channel_.is_source)
+        descriptor.packet = connections_.route_of(channel_, transfer.packet, op);
+    return descriptor;
+}
+
+void DescriptorWriter::add_lock(Descriptor& descriptor, LockOperation use, const Op& op) {
+    const Lock& lock = chip_.image.locks[use.action.lock];
+    chip_.need_reach(channel_.tile, false, lock.tile, lock.label, op);
+    if (use.acquires && descriptor.acquire)
+        op.fail("a descriptor acquires one lock at most", "chain two descriptors");
+    if (use.acquires) {
+        descriptor.acquire = use.action;
+        return;
+    }
+    descriptor.releases.push_back(use.action);
+    if (!descriptor.region) return;
+    Handover& handover = chip_.handovers[use.action.lock];
+    handover.are_empty = channel_.is_source;
+    const BufferId buffer = chip_.image.regions[descriptor.region].buffer;
+    if (handover.buffers.empty() || handover.buffers.back() != buffer)
+        handover.buffers.push_back(buffer);
+}
+
+std::optional<Descriptor> DescriptorWriter::read_block(const Block& block, Names& scope) {
+    const Op* moving = nullptr;
+    Transfer transfer;
+    std::optional<unsigned> packet;
+    std::vector<std::pair<LockOperation, const Op*>> locks;
+    for (const Op& op : block.ops) {
+        if (op.name == "aie.dmabd") {
+            if (std::exchange(moving, &op) != nullptr)
+                op.fail("a block holds one descriptor", "chain them with aie.next_bd");
+            transfer = read_transfer(chip_, op, scope);
+        } else if (op.name == "aie.uselock") {
+            if (op.flag("acq_en", true)) locks.emplace_back(read_lock_use(chip_, op, scope), &op);
+        } else if (op.name == "aie.dmabdpacket") {
+            if (op.arguments().size() != 2) op.malformed("aie.dma_bd_packet(0, 3)");
+            packet = integer_in(op.arguments()[1], 0, kLastPacketId, "a packet id", op);
+        } else if (is_arithmetic(op)) {
+            scope.define(op, {calculate(op, scope, one_pass())});
+        } else if (op.name != "aie.nextbd" && !is_ignored(op) &&
+                   !bind_declaration(chip_, op, scope)) {
+            chip_.meet_unknown(op, scope, true);
+        }
+    }
+    if (moving == nullptr && !locks.empty())
+        locks.front().second->fail("this lock belongs to no descriptor",
+                                   "add an aie.dma_bd to its block");
+    if (moving == nullptr) return {};
+    if (packet) transfer.packet = packet;
+    // A shim's fourth dimension is no part of the length: it steps once for each pass of the task.
+    const bool iterates = channel_.tile.is_shim() && transfer.levels.size() == kMostLevels &&
+                          padded_size(std::span(transfer.levels).subspan(1)) == transfer.length;
+    iteration_ = {};
+    if (iterates) {
+        iteration_ = {transfer.levels.front().size,
+                      transfer.levels.front().stride * transfer.element_bits / kWordBits};
+        transfer.levels.erase(transfer.levels.begin());
+    }
+    Descriptor descriptor = write(transfer, *moving);
+    for (const auto& [use, op] : locks) add_lock(descriptor, use, *op);
+    return descriptor;
+}
+
+std::vector<Task> DescriptorWriter::read_chain(const Blocks& region, std::size_t first,
+                                               std::uint64_t passes, Names& scope) {
+    std::vector<Descriptor> chain;
+    std::map<std::size_t, std::size_t> positions;
+    std::size_t block = first;
+    for (; positions.try_emplace(block, chain.size()).second;) {
+        std::optional<Descriptor> descriptor = read_block(region[block], scope);
+        if (descriptor) chain.push_back(std::move(*descriptor));
+        const std::vector<Op>& ops = region[block].ops;
+        if (chain.size() > kLongestChain)
+            ops.front().fail("this chain is longer than any DMA's", "shorten it");
+        if (!descriptor || ops.back().name != "aie.nextbd") {
+            if (chain.size() == 1 && iteration_.size > 1)
+                return iterated(chain.front(), iteration_, passes, ops.back());
+            return chain.empty() ? std::vector<Task>{} : std::vector<Task>{{chain, passes}};
+        }
+        block = block_named(region, first_of(ops.back().terms, Term::Kind::block), ops.back());
+    }
+    const auto loop = chain.begin() + static_cast<std::ptrdiff_t>(positions.at(block));
+    std::vector<Task> tasks{{{loop, chain.end()}}};
+    if (loop != chain.begin()) tasks.insert(tasks.begin(), Task{{chain.begin(), loop}, 1});
+    return tasks;
+}
+
+std::vector<Task> iterated(const Descriptor& descriptor, const Level& iteration,
+                           std::uint64_t passes, const Op& op) {
+    constexpr std::int64_t kMostIterations = 1024;
+    if (iteration.stride == 0) return {{{descriptor}, passes}};
+    if (iteration.size > kMostIterations)
+        op.fail(
+            fmt::format("the outermost of four dimensions cannot have the size {}", iteration.size),
+            "the hardware's counts to 64");
+    std::vector<Descriptor> chain(iteration.size, descriptor);
+    for (std::size_t index = 0; index < chain.size(); ++index)
+        chain[index].offset += static_cast<std::uint32_t>(index * iteration.stride);
+    std::vector<Task> tasks;
+    if (passes >= chain.size()) tasks.push_back({chain, passes / chain.size()});
+    chain.resize(passes % chain.size());
+    if (!chain.empty()) tasks.push_back({chain, 1});
+    return tasks;
+}
+
+std::size_t block_named(const Blocks& region, const Term* label, const Op& op) {
+    const auto found =
+        label == nullptr ? region.end() : std::ranges::find(region, label->text, &Block::label);
+    if (found == region.end())
+        op.fail(fmt::format("this '{}' leads to no block", op.spelling),
+                "check the label's spelling");
+    return found - region.begin();
+}
+
+void check_descriptors(Chip& chip) {
+    const auto check = [&](const Task& task) {
+        for (const Descriptor& descriptor : task.chain) check_descriptor(chip, descriptor);
+    };
+    for (const Channel& channel : chip.image.channels) std::ranges::for_each(channel.tasks, check);
+    for (const Host& host : chip.image.hosts) {
+        for (const Step& step : host.program.steps) {
+            if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) check(queue->task);
+        }
+    }
+}
+
+}  // namespace aiestall::mlir

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "sim/formats/mlir/chip.h"
+#include "sim/formats/yaml/function_reader.h"
+
+namespace aiestall::mlir {
+
+/// What a call shows of an external function.
+struct CallSite {
+    struct Argument {
+        Bytes bytes = 0;
+        bool is_output = false;
+
+        auto operator<=>(const Argument&) const = default;
+    };
+
+    std::string_view function;
+    Tile tile;
+    Bytes stack_bytes = 0;
+    std::vector<Argument> arguments;  ///< The memrefs.
+
+    [[nodiscard]] std::string kernel_name() const {
+        return Chip::name_of(tile) + '.' + std::string(function);
+    }
+};
+
+struct ExternalFunction {
+    /// What a port stands for; neither, if it is a stream that the program leaves alone.
+    struct Use {
+        std::optional<std::size_t> argument;
+        std::optional<StreamEnd> stream;  ///< In no tile.
+    };
+
+    FunctionId id;
+    bool is_assumed = false;
+    std::vector<Use> ports;  ///< The stack follows them.
+};
+
+/// Finds the programs of external functions: in the overlays, in the library, or else a guess.
+class ExternalFunctions {
+public:
+    /// `overlay` and `scope` must outlive it.
+    ExternalFunctions(Chip& chip, const Node& overlay, const Scope& scope);
+
+    /// Whether an overlay says what the function does in `tile`.
+    [[nodiscard]] bool is_described(std::string_view function, Tile tile) const {
+        return !entries_for({function, tile}).empty();
+    }
+    [[nodiscard]] const ExternalFunction& program_for(const CallSite& site, const Op& op);
+
+    /// Warns of each entry of the overlays that no call has used.
+    void report_unused();
+
+private:
+    using Entries = std::vector<const Node*>;
+
+    /// The entry of `functions` and then those of `kernels` that are about it.
+    [[nodiscard]] Entries entries_for(const CallSite& site) const;
+    [[nodiscard]] KernelFunction from_program(const CallSite& site, const Node& entry,
+                                              Diagnostics& diagnostics) const;
+    [[nodiscard]] KernelFunction from_model(const CallSite& site, const Node& entry,
+                                            Diagnostics& diagnostics) const;
+    [[nodiscard]] KernelFunction guess(const CallSite& site) const;
+    /// Matches the ports with the arguments, and holds the accesses against their sizes.
+    [[nodiscard]] ExternalFunction bind(KernelFunction& function, const CallSite& site,
+                                        const Node& entry, Diagnostics& diagnostics) const;
+
+    Chip& chip_;
+    const Node& overlay_;
+    const Scope& scope_;
+    std::set<const Node*> used_;
+    std::set<std::string> called_;
+    std::map<std::tuple<std::string_view, Entries, Bytes, std::vector<CallSite::Argument>>,
+             ExternalFunction>
+        known_;
+};
+
+}  // namespace aiestall::mlir

@@ -1,0 +1,154 @@
+#include "sim/mapping/routing/packet_links.h"
+
+#include <boost/pending/disjoint_sets.hpp>
+#include <set>
+
+#include "sim/mapping/routing/link_builder.h"
+
+namespace aiestall {
+namespace {
+
+using Switch = SwitchGrid::Switch;
+
+/// A port of the switch `at`: one that faces the switch `other`, or else an end of a flow.
+struct Port {
+    Switch at = 0;
+    Switch other = 0;
+    AgentId agent;
+    StreamPortId core_port;
+
+    auto operator<=>(const Port&) const = default;
+};
+
+class PacketLinks {
+public:
+    PacketLinks(Image& image, const std::map<FlowId, Route>& routes)
+        : image_(image), device_(image.device) {
+        for (const auto& [flow, route] : routes) add(flow, route);
+    }
+
+    void build() {
+        for (const auto& [port, source] : sources_) {
+            const LinkId link = open_link(ways_[port].begin()->second.front());
+            attach_end(image_, link, source, port.at);
+            enter(port, link);
+        }
+    }
+
+private:
+    using Flows = std::vector<FlowId>;
+
+    void add(FlowId id, const Route& route) {
+        const Flow& flow = image_.flows[id];
+        const auto end_port = [](Switch at, const Endpoint& end) {
+            return Port{at, at, end.agent, end.port};
+        };
+        const auto way_in = [&](std::size_t index) {
+            const Route::Crossing& crossing = route.crossings[index];
+            return index == 0 ? end_port(crossing.at, flow.source)
+                              : Port{crossing.at, route.crossings[crossing.parent].at};
+        };
+        const auto join = [&](std::size_t crossing, const Port& out) {
+            ways_[way_in(crossing)][out].push_back(id);
+            feeders_[out].insert(way_in(crossing));
+            users_[out].push_back(id);
+        };
+        sources_.emplace(way_in(0), flow.source);
+        for (std::size_t index = 1; index < route.crossings.size(); ++index) {
+            const Port in = way_in(index);
+            join(route.crossings[index].parent, {in.other, in.at});
+        }
+        for (std::size_t sink = 0; sink < route.sinks.size(); ++sink) {
+            const Port out = end_port(route.crossings[route.sinks[sink]].at, flow.sinks[sink]);
+            sinks_.emplace(out, flow.sinks[sink]);
+            join(route.sinks[sink], out);
+        }
+        note_steps(image_, id, route);
+    }
+
+    LinkId open_link(FlowId flow) { return image_.links.add({flow, 0, 0, device_.stream_words()}); }
+
+    /// Between two arbiters of one switch there is only a register.
+    LinkId with_register(LinkId id) {
+        Link& link = image_.links[id];
+        link.latency = std::max(link.latency, 1U);
+        link.depth = std::max(link.depth, 2 * link.words_per_cycle);
+        return id;
+    }
+
+    ForkId add_arbiter(LinkId input, Switch at) {
+        return image_.forks.add({.flow = image_.links[input].flow,
+                                 .input = with_register(input),
+                                 .tile = device_.tile_at(static_cast<int>(at % device_.columns),
+                                                         static_cast<int>(at / device_.columns))});
+    }
+
+    LinkId add_output(ForkId id, const Flows& flows) {
+        Fork& arbiter = image_.forks[id];
+        for (const FlowId flow : flows) arbiter.packet_routes[flow] |= 1U << arbiter.outputs.size();
+        return arbiter.outputs.emplace_back(open_link(flows.front()));
+    }
+
+    void enter(const Port& in, LinkId link) {
+        add_switch_ports(image_, link, 1);
+        const std::map<Port, Flows>& ways = ways_[in];
+        const ForkId parting = ways.size() > 1 ? add_arbiter(link, in.at) : ForkId{};
+        for (const auto& [out, flows] : ways)
+            leave(out, parting ? add_output(parting, flows) : link);
+    }
+
+    void leave(const Port& out, LinkId link) {
+        if (feeders_[out].size() > 1 || out.agent) {
+            const auto [known, is_new] = meetings_.try_emplace(out);
+            if (!is_new)
+                return image_.forks[known->second].more_inputs.push_back(with_register(link));
+            const ForkId arbiter = known->second = add_arbiter(link, out.at);
+            image_.forks[arbiter].is_last = static_cast<bool>(out.agent);
+            link = add_output(arbiter, users_[out]);
+        }
+        if (out.agent) return attach_sink(image_, link, sinks_.at(out), out.at);
+        add_switch_ports(image_, link, 1);
+        enter({out.other, out.at}, link);
+    }
+
+    Image& image_;
+    const Device& device_;
+    std::map<Port, std::map<Port, Flows>> ways_;  // By the way in, and the way out.
+    // These are by the way out.
+    std::map<Port, std::set<Port>> feeders_;
+    std::map<Port, Flows> users_;
+    std::map<Port, ForkId> meetings_;
+    std::map<Port, Endpoint> sinks_;
+    std::map<Port, Endpoint> sources_;
+};
+
+}  // namespace
+
+std::vector<std::vector<FlowId>> packet_groups(const Image& image) {
+    boost::disjoint_sets_with_storage<> sets(image.flows.size());
+    std::map<std::pair<AgentId, StreamPortId>, std::size_t> first_users;
+    for (const FlowId id : image.flows.ids()) {
+        const Flow& flow = image.flows[id];
+        if (!flow.packet_id) continue;
+        const auto use = [&](const Endpoint& end) {
+            sets.union_set(std::size_t{id.index},
+                           first_users.try_emplace({end.agent, end.port}, id.index).first->second);
+        };
+        use(flow.source);
+        std::ranges::for_each(flow.sinks, use);
+    }
+    std::map<std::size_t, std::vector<FlowId>> by_root;
+    for (const FlowId id : image.flows.ids()) {
+        if (image.flows[id].packet_id) by_root[sets.find_set(std::size_t{id.index})].push_back(id);
+    }
+    std::vector<std::vector<FlowId>> groups;
+    groups.reserve(by_root.size());
+    for (auto& entry : by_root) groups.push_back(std::move(entry.second));
+    return groups;
+}
+
+void build_packet_links(Image& image, const std::map<FlowId, Route>& routes) {
+    PacketLinks(image, routes).build();
+}
+
+}  // namespace aiestall

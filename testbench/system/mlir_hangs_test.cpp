@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include "testbench/support/mlir_cases.h"
+
+namespace aiestall::test {
+namespace {
+
+using testing::Contains;
+using testing::EndsWith;
+
+class MlirHangs : public MlirWorkspace {
+protected:
+    /// Each wait as "waiter:line kind".
+    static Strings waits_in(const Json& summary) {
+        Strings waits;
+        for (const Json& wait : summary["deadlock"].items()) {
+            const std::string& where = wait["where"].text();
+            const std::size_t start = where.find(".mlir:") + 5;
+            waits.push_back(fmt::format("{}{} {}", wait["waiter"].text(),
+                                        where.substr(start, where.rfind(':') - start),
+                                        wait["kind"].text()));
+        }
+        return waits;
+    }
+
+    std::string advice_on(const std::string& design, const Strings& settings = {}) {
+        return run(design, settings, 3)["advice"][0].text();
+    }
+};
+
+TEST_F(MlirHangs, AFifoThatIsNeverFilledIsTracedFromTheHostsWait) {
+    const Json summary = run(mlir_case("never_filled"), {}, 3);
+    EXPECT_EQ(waits_in(summary), (Strings{"host:25 behind", "out:21 behind",
+                                          "core_0_3.MM2S0:7 behind", "core_0_3:13 ended"}));
+    EXPECT_THAT(
+        summary["deadlock"][3]["reason"].text(),
+        HasSubstr("[0, 1] = aie.tile(0, 3) waits at line 13 for lock middle_cons_lock_0 (line 6)"));
+    EXPECT_THAT(summary["advice"][0].text(), HasSubstr("FIFO middle (line 6) is never filled"));
+    run(edited(
+        mlir_case("never_filled"),
+        {{"@middle(Produce, 1) : memref<16xi32>",
+          "@middle(Produce, 1) : memref<16xi32>\naie.objectfifo.release @middle(Produce, 1)"}}));
+}
+
+TEST_F(MlirHangs, AFifoThatTheHostNeverFeedsOrFeedsTooLittleIsNamed) {
+    const std::string fifos = mlir_case("fifos");
+    EXPECT_THAT(advice_on(edited(fifos, {{"aiex.npu.dma_memcpy_nd(%a", "// (%a"}})),
+                HasSubstr("in (line 5) is never filled"));
+    EXPECT_THAT(advice_on(edited(
+                    fifos, {{"%a[0, 0, 0, 0][1, 1, 1, 512]", "%a[0, 0, 0, 0][1, 1, 1, 448]"}})),
+                HasSubstr("'in', which has ended after 1 descriptor and 1,792 bytes"));
+}
+
+TEST_F(MlirHangs, ALockThatIsNeverReplenishedStopsItsChainAfterItsInitialValue) {
+    const Json summary = run(mlir_case("unreplenished"), {}, 3);
+    EXPECT_EQ(waits_in(summary),
+              (Strings{"host:26 behind", "in:25 behind", "core_0_2.S2MM0:13 ended"}));
+    EXPECT_THAT(summary["advice"][0].text(),
+                HasSubstr("Nothing replenishes lock room (line 6), so core_0_2.S2MM0 stops in line "
+                          "13 after 2 descriptors"));
+    run(edited(mlir_case("unreplenished"),
+               {{"(%full, AcquireGreaterEqual)",
+                 "(%full, AcquireGreaterEqual)\naie.use_lock(%room, Release)"}}));
+}
+
+// The receiver puts off four objects, so four buffers end the hang and three do not.
+TEST_F(MlirHangs, ABroadcastNeedsABufferForEachObjectThatAReceiverPutsOff) {
+    const Json summary = run("iron_hang.mlir", {}, 3);
+    EXPECT_EQ(waits_in(summary),
+              (Strings{"host:42 behind", "scaled:41 behind", "core_0_3.MM2S0:8 behind",
+                       "core_0_3:28 ring", "core_0_2:17 ring", "core_0_2.S2MM0:6 ring",
+                       "broadcast rows:6 ring", "core_0_3.S2MM0:6 ring"}));
+    EXPECT_THAT(
+        summary["advice"][0].text(),
+        HasSubstr("Broadcast rows (line 6) stops for all its receivers, because core_0_3.S2MM0"));
+    const std::string file = source_path("configs/examples/mlir/iron_hang.mlir");
+    run(edited(file, {{"[2, 2, 2]", "[2, 2, 3]"}}), {}, 3);
+    run(edited(file, {{"[2, 2, 2]", "[2, 2, 4]"}}));
+}
+
+TEST_F(MlirHangs, AHostThatWaitsBeforeItStartsTheOtherTransferIsTold) {
+    const std::string early =
+        edited(mlir_case("fifos"), {{"{id = 0 : i64, metadata = @in} : memref<512xi32>",
+                                     "{issue_token = true, metadata = @in} : "
+                                     "memref<512xi32>\naiex.npu.dma_wait {symbol = @in}"}});
+    EXPECT_THAT(advice_on(early),
+                HasSubstr("The host waits in line 24 before it starts the transfer on 'out'"));
+}
+
+TEST_F(MlirHangs, AWaitWithNoTransferNeverEnds) {
+    const std::string twice =
+        edited(mlir_case("fifos"),
+               {{"aiex.npu.dma_wait {symbol = @out}",
+                 "aiex.npu.dma_wait {symbol = @out}\naiex.npu.dma_wait {symbol = @out}"}});
+    EXPECT_THAT(advice_on(twice), HasSubstr("The wait in line 26 has no transfer to wait for"));
+}
+
+TEST_F(MlirHangs, AChainThatDoesNotLoopIsNamedWithWhatItHasDone) {
+    EXPECT_THAT(
+        advice_on(edited(mlir_case("lowered"), {{"aie.next_bd ^first", "aie.next_bd ^stop"}})),
+        HasSubstr("'core_0_2.MM2S0', which has ended after 2 descriptors and 512 bytes"));
+}
+
+TEST_F(MlirHangs, TheAdvisedReleaseStartsADesignThatHasNoHostSequence) {
+    const Strings settings = run(mlir_case("switchboxes"), {}, 3)["remedies"][0]["set"].texts();
+    EXPECT_EQ(bytes_by_channel(run(mlir_case("switchboxes"), settings))["core_4_3.S2MM1"], 2048);
+    run(mlir_case("switchboxes"), {"release=[{lock: {tile: [3, 2], id: 6}, value: 1}]"});
+}
+
+TEST_F(MlirHangs, AChannelThatIsLeftWaitingIsOnlyAWarningWithoutAHostSequence) {
+    const Json summary = run(edited(mlir_case("packets"), {{"2048xi32", "2049xi32"}}));
+    EXPECT_THAT(rules_in(summary, "warning"), Contains("left_waiting"));
+    EXPECT_THAT(summary["findings"][0]["where"].text(), EndsWith("edited.mlir:36:7"));
+}
+
+TEST_F(MlirHangs, APacketThatCannotGoOnBlocksThoseBehindIt) {
+    const std::string never =
+        edited(mlir_case("parting_packets"), {{"aie.use_lock(%go, Release)", ""}});
+    const Json summary = run(never, {}, 3);
+    EXPECT_THAT(summary["deadlock"][2]["reason"].text(),
+                HasSubstr("packet 4 of core_0_2.MM2S0 (line 12) holds it"));
+    EXPECT_THAT(summary["advice"][0].text(), HasSubstr("Nothing releases lock go (line 9)"));
+}
+
+}  // namespace
+}  // namespace aiestall::test
