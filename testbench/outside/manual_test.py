@@ -30,6 +30,15 @@ class Manual(InFolder):
     def test_the_readme_shows_what_its_first_command_prints(self):
         self.assertIn(self.shell("aiestall run vector_add").stdout, PAGES[0].read_text())
 
+    def test_the_page_on_mlir_shows_what_its_commands_print(self):
+        text = (ROOT / "docs" / "mlir.md").read_text()
+        self.shell(re.search(r"^echo .*", text, re.M)[0])
+        printed = (self.shell("aiestall run iron_add.mlir --with add.yaml").stdout
+                   + self.shell("aiestall run iron_hang.mlir", 3).stdout)
+        for block in re.findall(r"```text\n(.*?)```", text, re.S):
+            for paragraph in block.split("\n\n"):
+                self.assertIn(paragraph, printed)
+
     def test_the_links_lead_somewhere(self):
         for page in PAGES:
             for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -202,3 +202,22 @@ test("the course leads from its index to a lesson and its run", async (t) => {
   await page.getByText("Explore this run").click();
   await page.getByText("k against itself").waitFor();
 });
+
+test("an MLIR design has the file's tile numbers, its hang and its blocked packets", async (t) => {
+  const report = await open(t, "run", "iron_add.mlir");
+  assert.deepEqual(await report.texts("[aria-label=Kernels] tbody td:nth-child(2)"), [
+    "Tile [0,0] = aie.tile(0, 2)",
+  ]);
+  await visitEveryView(report);
+
+  const hang = await open(t, "run", "iron_hang.mlir");
+  assert.deepEqual(
+    await hang.texts("[aria-label='Ring of waits'] li"),
+    hang.summary.deadlock.map((wait) => wait.reason),
+  );
+  await visitEveryView(hang);
+
+  const packets = await open(t, "run", "testbench/cases/mlir/packets.mlir");
+  assert.equal((await packets.texts("[aria-label='Blocked packets'] li")).length, 2);
+  await visitEveryView(packets);
+});

@@ -11,7 +11,7 @@ namespace aiestall {
 
 /// `core`, or a channel such as `S2MM0`.
 [[nodiscard]] std::string lane_name(const Image& image, AgentId agent);
-/// The kernels of a core, or the port that a channel serves.
+/// The kernels of a core, or the port that a channel serves; in MLIR, its FIFO or flow.
 [[nodiscard]] std::string lane_subject(const Image& image, AgentId agent);
 /// Such as "memory stall" for a core, and "lost bank" for a channel. Only a core's end in "stall".
 [[nodiscard]] const char* activity_name(AgentId agent, CoreState state);
