@@ -97,7 +97,7 @@ struct NocShape {
     unsigned write_return_ns = 0;
     unsigned controller_ports = 0;
     unsigned default_interleave = 0;
-unsigned default_controllers = 1;  ///< A port that names none stripes over so many.
+    unsigned default_controllers = 1;  ///< A port that names none stripes over so many.
 };
 
 /// What a GMIO or a traffic master reads or writes.

@@ -71,12 +71,13 @@ def masters(simulator: Simulator) -> Iterator[Row]:
         port = simulator.run("unroll", f"params={{unroll: {unroll}, mhz: {mhz}}}")["io"]["lsu"]
         yield Row(f"a load unit unrolled {unroll} times: MB/s", "Altera forum", "de5net", rate,
                   port["mb_per_s"], "its bytes a pass")
-        yield Row("the same: % active", "Altera forum", "de5net", activity, port["activity_percent"],
-                  "its bytes a pass")
+        yield Row("the same: % active", "Altera forum", "de5net", activity,
+                  port["activity_percent"], "its bytes a pass")
     for (striped, vector), rates in MEMORY_WALL.items():
         for (readers, writers), published in zip(MIXES, rates):
-            summary = simulator.run("memory_wall", f"params={{striped: {striped}, vector: {vector}, "
-                                                   f"readers: {readers}, writers: {writers}}}")
-            case = f"R{readers}W{writers}, vector {vector}, {'striped' if striped else 'not striped'}"
+            summary = simulator.run("memory_wall",
+                                    f"params={{striped: {striped}, vector: {vector}, "
+                                    f"readers: {readers}, writers: {writers}}}")
+            case = f"R{readers}W{writers}, vector {vector}, {'' if striped else 'not '}striped"
             yield Row(f"{case}: % of peak", "Zohouri", "de5net", 100 * published / 34.13,
                       100 * megabytes_a_second(summary) / 25600)

@@ -56,7 +56,8 @@ def disturbances() -> Iterator[tuple[str, str, int, int, tuple[str, ...]]]:
                conflicts, stalls, ())
     for busy, idle, conflicts, stalls in ((1, 2, 2, 1), (1, 1, 402, 106), (2, 1, 201, 45),
                                           (4, 1, 621, 124), (8, 1, 528, 96)):
-        loop = f"{{loop: {1500 // (busy + idle)}, do: [{{loop: {busy}, do: [{STORE}]}}, nop {idle}]}}"
+        stores = f"{{loop: {busy}, do: [{STORE}]}}"
+        loop = f"{{loop: {1500 // (busy + idle)}, do: [{stores}, nop {idle}]}}"
         yield f"S9 stores in {busy} of {busy + idle} cycles", loop, conflicts, stalls, ()
 
 

@@ -26,7 +26,8 @@ def random_blocks(size: int, capacity: int, writing: tuple[int, ...] = ()) -> Pa
         block, offset = divmod(64 * index, size)
         if len(states) < block + 2:
             states.append((6364136223846793005 * states[-1] + 1442695040888963407) % (1 << 64))
-        return size * ((states[block + 1] >> 32) % (capacity // size)) + offset, block % 2 in writing
+        start = size * ((states[block + 1] >> 32) % (capacity // size))
+        return start + offset, block % 2 in writing
     return request
 
 
@@ -93,7 +94,8 @@ def against_dramsim3(simulator: Simulator) -> Iterator[Row]:
 
 def against_pg313(simulator: Simulator) -> Iterator[Row]:
     for address_map, published in (
-            ("group_optimised", {"seq_rd": 95., "two_rd_two_wr": 40, "rand64_rd": 40, "rand256_rd": 78}),
+            ("group_optimised",
+             {"seq_rd": 95., "two_rd_two_wr": 40, "rand64_rd": 40, "rand256_rd": 78}),
             ("plain", {"seq_rd": 54., "two_rd_two_wr": 29, "rand64_rd": 40, "rand256_rd": 63}),
             ("bank_per_stream", {"two_rd_two_wr": 88.})):
         yield from efficiencies(simulator, "PG313", "ddr4-3200", address_map, published)

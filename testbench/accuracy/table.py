@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reruns every published case that aiestall can express, and writes the tables of docs/accuracy.md."""
+"""Reruns every published case that aiestall can express, and updates docs/accuracy.md."""
 import argparse
 import difflib
 import math

@@ -31,7 +31,8 @@ def rows(simulator: Simulator) -> Iterator[Row]:
     yield Row("S13 512 words to the next tile: cycles", "mlir-aie", "vck190", 530,
               (filled - acquired) / 1000)
     far, near = (simulator.run("tile_to_tile", f"kernels.b.tile=[{column}, 2]",
-                               f"place.b.in={{tile: [{column}, 2]}}")["cycles"] for column in (5, 2))
+                               f"place.b.in={{tile: [{column}, 2]}}")["cycles"]
+                 for column in (5, 2))
     yield Row("S13 a further switch: cycles", "mlir-aie", "vck190", 2, (far - near) / 3)
 
     for dims, cycles in (("[[256, 1]]", 251), ("[[256, 4]]", 258), ("[[256, 64]]", 258)):
@@ -48,7 +49,8 @@ def rows(simulator: Simulator) -> Iterator[Row]:
         yield Row(f"S15 two channels, {'two banks' if offset else 'one bank'}: conflicts", EMU,
                   "npu1", conflicts, conflict_cycles(summary))
 
-    direct, relayed = (simulator.run("shim_loop", f"params.relay={relay}", "iterations=100")["cycles"]
+    direct, relayed = (simulator.run("shim_loop", f"params.relay={relay}",
+                                     "iterations=100")["cycles"]
                        for relay in (0, 1))
     yield Row("S16 through a memory tile: time against direct", IGNITE, "npu1", 0.14280 / 0.14301,
               relayed / direct)

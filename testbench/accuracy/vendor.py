@@ -19,7 +19,8 @@ def rows(simulator: Simulator) -> Iterator[Row]:
     repaired = simulator.run(HANG, "nets.direct.fifo_depth=32", "iterations=100")
     yield Row("the same with a FIFO (2022.2, simulated): cycles", TUTORIALS, "vck190", 15414,
               repaired["cycles"], "`call_cycles`, its loops")
-    yield Row("the same, compiled by 2024.1: cycles", TUTORIALS, "vck190", 12665, repaired["cycles"])
+    yield Row("the same, compiled by 2024.1: cycles", TUTORIALS, "vck190", 12665,
+              repaired["cycles"])
     for release, mhz, cycles in (("2022.2", 1000, 109435), ("2024.1", 1250, 110610)):
         yield Row(f"its tuned variant ({release}, board): cycles", TUTORIALS, "vck190", cycles,
                   simulator.run(HANG, TUNED, f"hardware.mhz={mhz}")["cycles"], "its loops")

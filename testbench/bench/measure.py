@@ -141,7 +141,8 @@ def measure_speed(build: Path, rounds: int, folder: str) -> bool:
         slower("a million iterations, not a thousand", "million", "thousand", 3),
         slower("ten times the tiles", "cores", "tenth", 12),
         slower("ten times the iterations", "cores", "one iteration", 12),
-        report("memory: a tenth of the tiles, all", f"{memory['tenth']:.1f}, {memory['cores']:.1f} MB"),
+        report("memory: a tenth of the tiles, all",
+               f"{memory['tenth']:.1f}, {memory['cores']:.1f} MB"),
         report("memory: a tenth of the iterations", f"{memory['one iteration']:.1f} MB", "as much",
                memory["cores"] <= 1.05 * memory["one iteration"]),
         slower("cores with --out", "out", "cores", 3),
@@ -155,12 +156,14 @@ def measure_page(build: Path, rounds: int, folder: str) -> bool:
     timed(build / "aiestall", "run", write_design("cores", folder), "--out", page.parent)
     script = Path(__file__).resolve().parents[2] / "web" / "test" / "measure.js"
     visits = [json.loads(timed("node", script, page).output) for _ in range(rounds)]
-    opens, frame = (statistics.median(visit[key] for visit in visits) for key in ("openMs", "frameMs"))
+    opens, frame = (statistics.median(visit[key] for visit in visits)
+                    for key in ("openMs", "frameMs"))
     size = page.stat().st_size / 1e6
     return all([
         report("a page of a million stalls", f"{size:.1f} MB", "under 20", size < 20),
         report("it opens in", f"{opens / 1000:.2f} s", "under 3", opens < 3000),
-        report("its table scrolls at", f"{1000 / frame:.0f} frames/s", "30 or more", frame <= 1000 / 30),
+        report("its table scrolls at", f"{1000 / frame:.0f} frames/s", "30 or more",
+               frame <= 1000 / 30),
     ])
 
 

@@ -51,9 +51,11 @@ def oversized_inputs(folder: Path) -> Iterator[tuple[str, list[str], str]]:
         "deep lists": ("- " * 500_000 + "a", "nest more than 100 deep"),
         "aliases": (doubling_aliases("x"), "aliases expand"),
         "aliases of a long text": (doubling_aliases("x" * 1_000_000), "aliases expand"),
-        "for": (HEAD + "kernels:\n  k$(a)_$(b): {for: {a: 100000, b: 100000}}\n", "100,000 entries"),
-        "many errors": (HEAD + "kernels:\n  k$(a): {for: {a: 99999}, function: f$(a), tile: [0, 0]}",
-                        "unknown function"),
+        "for": (HEAD + "kernels:\n  k$(a)_$(b): {for: {a: 100000, b: 100000}}\n",
+                "100,000 entries"),
+        "many errors": (
+            HEAD + "kernels:\n  k$(a): {for: {a: 99999}, function: f$(a), tile: [0, 0]}",
+            "unknown function"),
         "deep expression": (HEAD + f"iterations: $({'(' * 100_000}1{')' * 100_000})", "too deeply"),
         "long program": (with_program("{loop: 1e9, as: i, do: [nop $(i + 1)]}"), "250,000 items"),
         "long programs": (with_program(

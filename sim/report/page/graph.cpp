@@ -11,10 +11,15 @@ PageGraph::PageGraph(const Image& image) : image_(image) {
     for (const FlowId id : image.flows.ids()) {
         const Flow& flow = image.flows[id];
         for (const Endpoint& sink : flow.sinks) {
-            const Edge edge{node_of(flow.source), node_of(sink),
-                            image.is_cascade(id) ? "cascade" : "stream", id,
-                            sink.net ? sink.net : flow.label};
-            if (edge.from >= 0 && edge.to >= 0) edges_.push_back(edge);
+            const std::vector<int> from = nodes_of(flow.source);
+            const std::vector<int> to = nodes_of(sink);
+            // The halves are paired off, so that each has an edge and few cross.
+            const std::size_t pairs =
+                from.empty() || to.empty() ? 0 : std::max(from.size(), to.size());
+            for (std::size_t pair = 0; pair < pairs; ++pair)
+                edges_.push_back({from[pair % from.size()], to[pair % to.size()],
+                                  image.is_cascade(id) ? "cascade" : "stream", id,
+                                  sink.net ? sink.net : flow.label});
         }
     }
 }
@@ -38,8 +43,17 @@ int PageGraph::node_of(const Peer& peer) const {
     return tasks.empty() ? -1 : node_of(tasks.front().chain.front().region);
 }
 
-int PageGraph::node_of(const Endpoint& end) const {
-    return node_of(Peer{end.agent, end.port ? image_.stream_ports[end.port].kernel : KernelId{}});
+std::vector<int> PageGraph::nodes_of(const Endpoint& end) const {
+    const int first =
+        node_of(Peer{end.agent, end.port ? image_.stream_ports[end.port].kernel : KernelId{}});
+    if (first < 0) return {};
+    std::vector<int> nodes{first};
+    if (!end.agent.channel()) return nodes;
+    for (const Descriptor& descriptor : image_.channels[end.agent.channel()].tasks.front().chain) {
+        const int node = node_of(descriptor.region);
+        if (std::ranges::count(nodes, node) == 0) nodes.push_back(node);
+    }
+    return nodes;
 }
 
 void PageGraph::add_memory_edges(const Core& core) {

@@ -31,7 +31,8 @@ private:
     };
 
     [[nodiscard]] int node_of(BufferSetId set) const;
-    [[nodiscard]] int node_of(const Endpoint& end) const;
+    /// A channel has one for each buffer set that its descriptors use.
+    [[nodiscard]] std::vector<int> nodes_of(const Endpoint& end) const;
     void add_memory_edges(const Core& core);
     void write_nodes(JsonWriter& json) const;
 

@@ -6,6 +6,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 
 #include "sim/analysis/names.h"
+#include "sim/design/wording.h"
 #include "sim/report/page/parts.h"
 #include "sim/report/stall_tables.h"
 #include "sim/report/traces/trace_names.h"
@@ -98,7 +99,10 @@ void write_records(JsonWriter& json, const Image& image, const StallLog& log,
     });
     json.key("shapes").objects(log.shapes(), [&](const StallShape& shape) {
         json.member("table", table_of(shape.stall)).member("lane", lanes.of(shape.stall.agent));
-        json.key("cells").values(tables.cells_of(shape));
+        std::vector<std::string> cells = tables.cells_of(shape);
+        if (image.is_handwritten)
+            cells[1] += " = " + mlir_tile_text(tile_of(image, shape.stall.agent));
+        json.key("cells").values(cells);
         write_shape(json, image, shape, graph);
     });
     PackedNumbers records;

@@ -53,9 +53,11 @@ private:
 
     void write(const Moment& moment, Tile tile, std::string_view unit, std::string_view event,
                std::string detail) {
-        out_ << fmt::format("{}\t{}\t{}[{},{}]\t{}\t{}\t{}\n", moment.cycle,
+        out_ << fmt::format("{}\t{}\t{}[{},{}]{}\t{}\t{}\t{}\n", moment.cycle,
                             image_.device.clock.time_of(moment.cycle), tile.is_compute() ? "" : "M",
-                            tile.column, tile.row, unit, event, on_one_line(std::move(detail)));
+                            tile.column, tile.row,
+                            tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "", unit, event,
+                            on_one_line(std::move(detail)));
     }
 
     void write_request(const Moment& moment, const BankAccess& access) {

@@ -78,7 +78,8 @@ void write_block(std::ostream& out, const std::vector<TileRows>& tiles, Cycle fi
     for (const TileRows& tile : tiles) {
         for (const Row& row : tile.rows) {
             std::string label = on_one_line(row.label);
-            if (label.size() > kLongestLabel) label = fmt::format("{}...", label.substr(0, kLongestLabel - 3));
+            if (label.size() > kLongestLabel)
+                label = fmt::format("{}...", label.substr(0, kLongestLabel - 3));
             table.add({&row != tile.rows.data() ? ""
                        : tile.tile.is_compute() ? tile_text(tile.tile)
                                                 : "M" + tile_text(tile.tile),

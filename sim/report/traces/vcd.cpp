@@ -113,8 +113,10 @@ private:
     }
 
     void declare_tile(Tile tile, const std::vector<AgentId>& agents) {
-        out_ << fmt::format("$scope module {}tile_{}_{} $end\n", tile.is_compute() ? "" : "memory_",
-                            tile.column, tile.row);
+        out_ << fmt::format(
+            "$scope module {}tile_{}_{}{} $end\n", tile.is_compute() ? "" : "memory_", tile.column,
+            tile.row,
+            tile.is_from_mlir() ? fmt::format("_mlir_{}_{}", tile.column, tile.mlir_row) : "");
         for (const AgentId agent : agents) declare_lane(agent);
         out_ << "$scope module memory $end\n";
         bank_wires_[tile] = values_.size();

@@ -119,6 +119,8 @@ export class ArrayView implements View {
       const name = level === 0 ? "shim" : row < 0 ? `M${level - 1}` : row;
       const at = { x: first * PITCH - 30, y: -level * PITCH + SIDE / 2, class: "note" };
       backdrop.push(svg("text", at, name));
+      if (device.isMlir)
+        backdrop.push(svg("text", { ...at, x: (last + 1) * PITCH + 40 }, `MLIR row ${level}`));
       for (let column = first; column <= last; column++) {
         const [x, y] = [column * PITCH, -level * PITCH];
         const height = level === 0 ? SIDE / 2 : SIDE;
@@ -161,7 +163,11 @@ export class ArrayView implements View {
       svg("title", {}, `${tileName(tile.key)} ${tile.kernels.join(", ")}`),
       svg("rect", { ...box, class: "ground" }),
       svg("rect", { ...box, class: "heat" }),
-      svg("text", { x: SIDE / 2, y: 18 }, shortened(tile.kernels[0] ?? "", 9)),
+      svg(
+        "text",
+        { x: SIDE / 2, y: 18 },
+        shortened((tile.kernels[0] ?? "").replace(/^core_\d+_\d+\./, ""), 9),
+      ),
       svg("text", { x: SIDE / 2, y: 38, class: "share" }),
     );
   }

@@ -119,7 +119,11 @@ function ringDrawing(run: Run): Child {
     const [x, y] = place(from + gap + span / 2, 113);
     return [
       svg("polyline", { class: "edge stalled", points: points.join(" ") }),
-      svg("text", { x, y, class: "note" }, `on ${shortened(wait.on, 30)}`),
+      svg(
+        "text",
+        { x, y, class: `note ${x < 260 ? "leftwards" : x > 340 ? "rightwards" : ""}` },
+        `on ${shortened(wait.on, 30)}`,
+      ),
     ];
   });
   const boxes = names.map((name, index) => {
@@ -127,7 +131,7 @@ function ringDrawing(run: Run): Child {
     const box = svg("rect", { x: x - 60, y: y - 15, width: 120, height: 30, rx: 6 });
     return svg("g", { class: "node kernel" }, box, svg("text", { x, y }, shortened(name, 16)));
   });
-  return svg("svg", { class: "ring", viewBox: "0 0 600 260", role: "img" }, arrows, boxes);
+  return svg("svg", { class: "ring", viewBox: "-80 0 760 260", role: "img" }, arrows, boxes);
 }
 
 function ringOfWaits(run: Run): Child {
