@@ -35,6 +35,12 @@ foreach(file IN LISTS page_tests)
     set_tests_properties(Page.${name} PROPERTIES ENVIRONMENT AIESTALL=$<TARGET_FILE:aiestall>)
 endforeach()
 
+# Outside.install builds these against an installed prefix. Here they only get commands for clang-tidy.
+configure_file(${PROJECT_SOURCE_DIR}/sim/api/simulator.h outside/aiestall/simulator.h COPYONLY)
+add_library(outside_project OBJECT EXCLUDE_FROM_ALL outside/project/one_link.cpp outside/project/two_placements.cpp)
+target_include_directories(outside_project PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/outside)
+target_link_libraries(outside_project PRIVATE aiestall_tile)
+
 # The baseline of scripts/bench, built as its own first lines say.
 add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)
 set_target_properties(textbook PROPERTIES CXX_STANDARD 17)

@@ -34,10 +34,14 @@ struct Core {
     std::vector<KernelId> kernels;  ///< At least one.
     MainProgram program;
     bool must_finish = true;
+    bool loops_for_ever = false;  ///< Its program ends only because an endless loop was cut.
 };
 
 /// A thread of the host program.
 struct Host {
+    /// Names the site of a wait that nobody wrote: for a transfer that outlasts the sequence.
+    static constexpr const char* kEndSite = "end of the sequence";
+
     LabelId label;
     MainProgram program;
     bool must_finish = false;

@@ -17,8 +17,9 @@ public:
     void run() {
         // Where a host's buffers lie, and the bursts, are not in such a design's hands.
         if (image_.is_handwritten) {
-            if (std::ranges::count(result_.controllers, result_.bottleneck.name,
-                                   &ControllerResult::name) > 0)
+            const auto slowest = std::ranges::find(result_.controllers, result_.bottleneck.name,
+                                                   &ControllerResult::name);
+            if (slowest != result_.controllers.end() && 3 * slowest->busy_percent >= 2 * 100)
                 look_at_load();
             return;
         }

@@ -213,7 +213,9 @@ std::optional<Advice> advise_on_handwritten(const RootCause& cause, const Waits&
 std::optional<Advice> advise_on_flow(const RootCause& cause, const Waits& waits,
                                      const Result& result) {
     const AgentId agent = cause.culprit.agent;
-    if (!agent || agent.controller()) return {};
+    if (!agent ||
+        (agent.controller() && (!waits.image.is_handwritten || sets_the_pace(cause, waits))))
+        return {};
     if (waits.image.is_handwritten) return advise_on_handwritten(cause, waits, result.bottleneck);
     if (agent.io() && result.io[agent.index].ddr &&
         (result.io[agent.index].ddr->is_master ||

@@ -103,13 +103,19 @@ private:
             return {
                 .problem = fmt::format("The wait in line {} has no transfer to wait for.", line),
                 .cure = "Start one on that channel first, or remove the wait."};
-        if (const Label* fifo = fifo_behind(wait)) {
+        const Tile tile = image_.locks[lock].tile;
+        if (const Label* fifo = fifo_behind(wait); fifo != nullptr && !tile.is_shim()) {
             const bool wants_objects = fifo->name.find("_prod_lock_") == std::string::npos &&
                                        waits_.of(wait.waiter).lock_value > 0;
-            return {.problem = fmt::format(
-                        "FIFO {} (line {}) is never {}: its {} releases no object.", fifo->owner,
-                        fifo->where.line, wants_objects ? "filled" : "emptied",
-                        wants_objects ? "producer" : "consumer"),
+            const std::string never =
+                fmt::format("FIFO {} (line {}) is never {}", fifo->owner, fifo->where.line,
+                            wants_objects ? "filled" : "emptied");
+            const char* party = wants_objects ? "producer" : "consumer";
+            if (wait.waiter.channel() && std::ranges::count(image_.cores, tile, &Core::tile) == 0)
+                return {.problem = fmt::format("{}: its {}, {}, has no core.", never, party,
+                                               tile_phrase(tile)),
+                        .cure = "Link that end to another FIFO, or give the tile an aie.core."};
+            return {.problem = fmt::format("{}: its {} releases no object.", never, party),
                     .cure = fmt::format(
                         "That core needs aie.objectfifo.release @{}({}, 1) after each acquire.",
                         fifo->owner, wants_objects ? "Produce" : "Consume")};
@@ -157,7 +163,7 @@ private:
         }
         if (is_unused && wait.resource.kind == Resource::Kind::words)
             advice.problem = fmt::format(
-                "{} is never filled: {}",
+                "The stream {} is never filled: {}",
                 with_line(image_, image_.flows[image_.links[wait.resource.link()].flow].label),
                 advice.problem);
         return advice;

@@ -109,7 +109,9 @@ std::string WaitChain::lock_phrase(LockId lock) const {
 
 std::string WaitChain::fate_of(AgentId target) const {
     const AgentCounters& counters = waits_.of(target);
-    if (target.core()) return "has ended";
+    if (target.core())
+        return image_.cores[target.core()].loops_for_ever ? "loops for ever without a release"
+                                                          : "has ended";
     if (target.host()) return "has done all that it does";
     if (counters.descriptors == 0 && counters.words == 0) return "is never started";
     return fmt::format("has ended after {} and {}", counted(counters.descriptors, "descriptor"),
@@ -147,6 +149,11 @@ std::string WaitChain::link_wait(const StuckWait& wait) const {
 }
 
 std::string WaitChain::describe(const StuckWait& wait) const {
+    if (const LabelId site = waits_.of(wait.waiter).site;
+        wait.waiter.host() && site && image_.labels[site].name == Host::kEndSite)
+        return fmt::format(
+            "{} has ended its sequence, but its transfer on '{}' from line {} never ends",
+            name(wait.waiter), name(wait.target), place_of(wait.waiter).line);
     const std::string what = wait.resource.kind == Resource::Kind::lock ? lock_wait(wait)
                              : wait.resource.link()                     ? link_wait(wait)
                              : wait.resource.kind == Resource::Kind::orders

@@ -22,7 +22,7 @@ struct Job {
     std::uint64_t max_cycles = 10'000'000'000;
     bool skips = true;
     /// Where the bundled devices, functions and examples are. If empty, beside the program.
-    std::string data_folder = AIESTALL_DATA_FOLDER;
+    std::string data_folder = AIESTALL_DATA_FOLDER;  // NOLINT(readability-redundant-string-init)
 };
 
 struct KernelSummary {

@@ -121,6 +121,7 @@ private:
         std::vector<TraceWriter> writers;
         std::optional<Excerpt> timeline;
         if (folder_) excerpts = page_excerpts(image_, result_, window);
+        sinks.reserve(excerpts.size() + request_.traces.size() + 1);
         for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
         for (const TraceFormat* format : request_.traces) {
             writers.push_back(format->make(folder_->open(format->file), image_, window));

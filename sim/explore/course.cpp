@@ -108,9 +108,9 @@ std::optional<std::string> forbidden_change(const Node* given, const Node* mine,
             const auto child = [&](const Node* of) {
                 return of->is_list() ? &of->children[index] : of->find(key);
             };
-            const std::string below = parent->is_list() ? path
-                                      : path.empty()    ? key
-                                                        : path + '.' + key;
+            const std::string below =
+                parent->is_list() ? path
+                                  : fmt::format("{}{}{}", path, path.empty() ? "" : ".", key);
             if (auto change = forbidden_change(child(given), child(mine), below, lesson))
                 return change;
         }

@@ -4,14 +4,14 @@
 #include <set>
 
 #include "sim/analysis/deadlock.h"
+#include "sim/explore/free_loops.h"
 
 namespace aiestall {
 namespace {
 
 bool relieve_guesses(Image& image, const Outcome& outcome, Diagnostics& diagnostics) {
     constexpr unsigned kDeepest = 1U << 22U;
-    // In a handwritten Image a guess touches no stream and no lock.
-    if (outcome.status != Status::deadlock || image.is_handwritten) return false;
+    if (outcome.status != Status::deadlock) return false;
     std::set<std::string> assumed;
     for (const Kernel& kernel : image.kernels) {
         if (kernel.is_assumed) assumed.insert(image.name(kernel.label));
@@ -40,10 +40,28 @@ bool relieve_guesses(Image& image, const Outcome& outcome, Diagnostics& diagnost
     return deepened;
 }
 
+// Here a guess touches no stream and no lock.
+Outcome run_handwritten(Image& image, Diagnostics& diagnostics,
+                        const std::function<Outcome()>& run) {
+    Table<Core> whole = image.cores;
+    const std::vector<Diagnostic> warnings = cut_free_loops(image);
+    Outcome outcome = run();
+    if (warnings.empty()) return outcome;
+    const bool never_ends =
+        image.runs_until_still && std::ranges::any_of(image.cores, &Core::loops_for_ever);
+    if (outcome.status == Status::deadlock || never_ends) {
+        for (const Diagnostic& warning : warnings) diagnostics.add(warning);
+        return outcome;
+    }
+    image.cores = std::move(whole);
+    return run();
+}
+
 }  // namespace
 
 Outcome run_relieving_guesses(Image& image, Diagnostics& diagnostics,
                               const std::function<Outcome()>& run) {
+    if (image.is_handwritten) return run_handwritten(image, diagnostics, run);
     Outcome outcome = run();
     while (relieve_guesses(image, outcome, diagnostics)) outcome = run();
     return outcome;

@@ -34,7 +34,8 @@ fs::path locate_design(const std::string& name) {
 }
 
 VitisBuild load_base(const DesignSource& source, Diagnostics& diagnostics) {
-    const fs::path path = locate_design(source.design);
+    const fs::path path =
+        mlir::is_mlir(source.design) ? fs::path(source.design) : locate_design(source.design);
     const Location file = Location::of_file(path.string());
     if (mlir::is_mlir(path))
         throw InputError(file, "this command needs a graph of kernels and nets, and MLIR has none",

@@ -1,5 +1,7 @@
 #include "sim/report/json.h"
 
+#include <array>
+
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/stringbuffer.h>
 

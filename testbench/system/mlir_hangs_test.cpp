@@ -87,6 +87,52 @@ TEST_F(MlirHangs, AHostThatWaitsBeforeItStartsTheOtherTransferIsTold) {
                 HasSubstr("The host waits in line 24 before it starts the transfer on 'out'"));
 }
 
+TEST_F(MlirHangs, ACoreThatForgetsAllItsReleasesDoesNotHideTheHang) {
+    for (const char* passes : {"4294967295", "16777214"}) {
+        const Json summary = run(
+            edited(mlir_case("fifos"), {{"aie.objectfifo.release", "//"}, {"4294967295", passes}}),
+            {}, 3);
+        EXPECT_THAT(summary["advice"][0].text(), HasSubstr("FIFO out (line 6) is never filled"));
+        EXPECT_THAT(findings_of(summary), HasSubstr("edited.mlir:16:7"));
+    }
+}
+
+TEST_F(MlirHangs, ACoreThatRunsFreelyGoesOnUntilTheHostIsDone) {
+    const Json summary = run(
+        edited(mlir_case("fifos"),
+               {{"aie.runtime_sequence",
+                 "func.func private @idle()\n%u = aie.tile(2, 4)\naie.core(%u) { cf.br "
+                 "^on\n^on:\nfunc.call @idle() : () -> ()\ncf.br ^on }\naie.runtime_sequence"}}));
+    EXPECT_EQ(summary["kernels"]["core_2_4.idle"]["cycles"]["done"].number(), 0);
+    EXPECT_EQ(findings_of(summary), "");
+}
+
+TEST_F(MlirHangs, AnAcquireOfMoreThanTheDepthIsNamedBeforeAnyRun) {
+    const std::string design =
+        edited(mlir_case("fifos"), {{"{%t}, 2 : i32", "{%t}, [2, 2]"},
+                                    {"acquire @in(Consume, 1)", "acquire @in(Consume, 3)"}});
+    EXPECT_THAT(findings_of(check(design)),
+                HasSubstr("acquires 3 objects of 'in', which has only 2 buffers"));
+    run(design, {}, 3);
+}
+
+TEST_F(MlirHangs, ATransferThatOutlastsTheSequenceIsNotCalledAWait) {
+    const Json summary =
+        run(edited(mlir_case("fifos"),
+                   {{"%a[0, 0, 0, 0][1, 1, 1, 512]", "%a[0, 0, 0, 0][1, 1, 1, 4096]"}}),
+            {}, 3);
+    EXPECT_THAT(summary["deadlock"][0]["reason"].text(),
+                HasSubstr("has ended its sequence, but its transfer on 'in' from line 23"));
+    EXPECT_THAT(findings_of(summary), HasSubstr("runs past the end of its buffer in DDR"));
+}
+
+TEST_F(MlirHangs, AnEndWithNoCoreIsNotToldToRelease) {
+    const std::string design = on_one_tile(
+        "%m = aie.tile(0, 1)\naie.objectfifo @f(%m, {%t}, 1) : !aie.objectfifo<memref<8xi32>>");
+    EXPECT_THAT(advice_on(design),
+                HasSubstr("its producer, memory tile [0, 0] = aie.tile(0, 1), has no core"));
+}
+
 TEST_F(MlirHangs, AWaitWithNoTransferNeverEnds) {
     const std::string twice =
         edited(mlir_case("fifos"),

@@ -63,6 +63,41 @@ TEST_F(MlirReading, EverySpellingOfALoweredDesignRunsAlike) {
          {{"\n", "\r\n"}, {"// Eight", "\xEF\xBB\xBF//"}, {"  ", "\t"}}});
 }
 
+TEST_F(MlirReading, TracingAndLoadingChangeNothing) {
+    expect_same_run(
+        "fifos",
+        {{{"aie.core(%t)",
+           R"(aie.packet_flow(1) { aie.packet_source<%t, Trace : 0> aie.packet_dest<%shim, DMA : 1> }
+aie.shim_dma_allocation @trace(%shim, S2MM, 1)
+aie.core(%t))"},
+          {"aiex.npu.dma_wait", R"(aiex.npu.load_pdi {device_ref = @main}
+aiex.npu.dma_memcpy_nd(%b[0, 0, 0, 0][1, 1, 1, 8][0, 0, 0, 1]) {metadata = @trace} : memref<512xi32>
+aiex.npu.dma_wait)"}}});
+}
+
+TEST_F(MlirReading, AShimAllocationGivesItsTransfersTheirHeader) {
+    const Json summary = run(edited(
+        mlir_case("lowered"),
+        {{"aie.flow(%shim, DMA : 0, %t, DMA : 0)",
+          "aie.packet_flow(7) { aie.packet_source<%shim, DMA : 0> aie.packet_dest<%t, DMA : 0> }"},
+         {"(%shim, MM2S, 0)", "(%shim, MM2S, 0, <pkt_type = 0, pkt_id = 7>)"}}));
+    EXPECT_EQ(bytes_by_channel(summary)["core_0_2.S2MM0"], 2048);
+}
+
+TEST_F(MlirReading, AFifosEndsMayDifferInTypeAndSpillIntoTheNextMemoryTile) {
+    const Json buffers = check(on_one_tile(R"(%m = aie.tile(0, 1)
+aie.objectfifo @f(%m, {%t}, 2) : !aie.objectfifo<memref<96000xi32>> -> !aie.objectfifo<memref<10xi32>>)"))
+        ["buffers"];
+    EXPECT_EQ(buffers["f_cons_buff_0"][0]["bytes"].number(), 40);
+    EXPECT_EQ(buffers["f_buff_0"][0]["mlir_tile"].texts(), (Strings{"0", "1"}));
+    EXPECT_EQ(buffers["f_buff_1"][0]["mlir_tile"].texts(), (Strings{"1", "1"}));
+}
+
+TEST_F(MlirReading, AFaultyConnectionIsRefusedBeforeRoutesAreFollowed) {
+    EXPECT_THAT(refusal(edited(mlir_case("switchboxes"), {{"East : 2", "Eest : 2"}})),
+                HasSubstr("edited.mlir:10:"));
+}
+
 TEST_F(MlirReading, ALinkMayLeaveItsOffsetsOut) {
     const auto cycles_with = [&](const std::string& offsets) {
         return run(edited(mlir_case("fifos"), {{"aie.objectfifo @in(%shim, {%t}",

@@ -94,11 +94,12 @@ LockId Chip::add_lock(const std::string& name, Tile tile, int initial, const Op&
     return id;
 }
 
-Value Chip::add_ddr_buffer(std::int64_t bytes) {
+Value Chip::add_ddr_buffer(const ShapedType& type) {
     constexpr std::int64_t kPage = 4096;
     const std::int64_t address = next_ddr_address_;
-    next_ddr_address_ = (address + round_up(bytes, kPage)) % (std::int64_t{1} << 32U);
-    return {.kind = Value::Kind::ddr, .turn = address};
+    next_ddr_address_ = (address + round_up(type.bytes(), kPage)) % (std::int64_t{1} << 32U);
+    return {
+        .kind = Value::Kind::ddr, .turn = address, .number = {type.is_dynamic ? 0 : type.bytes()}};
 }
 
 Endpoint Chip::add_shim_port(const StreamEnd& end, LabelId label, const Op& op) {
@@ -213,8 +214,8 @@ void Chip::meet_unknown(const Op& op, const Names& scope, bool is_executed) {
 bool is_ignored(const Op& op) {
     return op.name.starts_with("aie.trace") || op.name == "aie.wire" || op.name == "aie.end" ||
            op.name == "memref.global" || op.name == "memref.assumealignment" ||
-           op.name == "memref.dealloc" || op.name == "aie.debug" || op.name == "aie.event" ||
-           op.name == "llvm.intr.assume";
+           op.name == "memref.dealloc" || op.name == "aiex.npu.loadpdi" || op.name == "aie.debug" ||
+           op.name == "aie.event" || op.name == "llvm.intr.assume";
 }
 
 }  // namespace aiestall::mlir

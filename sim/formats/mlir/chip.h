@@ -71,8 +71,8 @@ public:
 
     BufferId add_buffer(const std::string& name, Tile tile, std::int64_t bytes, const Op& op);
     LockId add_lock(const std::string& name, Tile tile, int initial, const Op& op);
-    /// Sets host memory aside.
-    Value add_ddr_buffer(std::int64_t bytes);
+    /// Sets host memory aside. The value's `number` is its bytes, or 0 if they are not known.
+    Value add_ddr_buffer(const ShapedType& type);
     /// A buffer's whole region is made with it.
     [[nodiscard]] RegionId region_of(BufferId buffer) const { return regions_[buffer.index]; }
 
@@ -92,6 +92,7 @@ public:
     Image image;
     Diagnostics& diagnostics;
     MlirAllocation allocation;
+    unsigned columns = 0;  ///< The file's device may have fewer than ours.
     Names names;
     std::size_t evaluations = 0;
     std::size_t instructions = 0;
@@ -100,6 +101,7 @@ public:
     std::map<const Op*, Value> declared;                ///< Those inside regions too.
     std::map<std::string_view, const Op*> functions;
     std::map<std::string, StreamEnd, std::less<>> shim_channels;
+    std::map<std::string, unsigned, std::less<>> shim_packet_ids;  ///< Of those that name one.
     std::map<std::pair<Tile, std::int64_t>, LockId> lock_numbers;
     std::map<Tile, CoreId> cores;
     std::map<CoreId, std::pair<const Op*, BufferId>> bodies_and_stacks;
@@ -124,7 +126,7 @@ private:
 /// The contents of larger buffers are data: no loop's bound or index lives there.
 inline constexpr std::int64_t kMostKnownBytes = 256;
 
-/// Whether `op` only serves tracing, or the compiler.
+/// Whether `op` only serves tracing, the compiler or the loader.
 [[nodiscard]] bool is_ignored(const Op& op);
 
 }  // namespace aiestall::mlir

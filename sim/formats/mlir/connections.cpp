@@ -58,6 +58,7 @@ void Connections::read_flow(const Op& op) {
     const std::optional<StreamEnd> source = end_at(chip_, arguments[0], arguments[1], true, op);
     const std::optional<StreamEnd> sink = end_at(chip_, arguments[2], arguments[3], false, op);
     if (source && sink) connect(*source, *sink, "", op);
+    if (!source && sink) trace_sinks_.insert(*sink);
 }
 
 void Connections::read_packet_flow(const Op& op) {
@@ -83,6 +84,7 @@ void Connections::read_packet_flow(const Op& op) {
     });
     if (sources.size() * sinks.size() > limits::kBuffers)
         op.fail("this flow has too many ends", "name each once");
+    if (sources.empty()) trace_sinks_.insert(sinks.begin(), sinks.end());
     for (const StreamEnd& source : sources) {
         if (source.kind != StreamEnd::Kind::dma)
             op.fail(fmt::format("the packets of {} cannot be simulated", Chip::name_of(source)),
@@ -210,6 +212,7 @@ void Connections::close() {
                               : agent.io()  ? image.io_ports[agent.io()].label
                                             : image.channels[agent.channel()].port;
         image.flows.add(end.is_source ? Flow{label, endpoint} : Flow{label, {}, {endpoint}});
+        if (is_for_tracing(end)) continue;
         chip_.diagnostics.warn(
             image.labels[label].where, "unrouted",
             fmt::format("column {} leaves {} unrouted: nothing leads {} that port of {}",

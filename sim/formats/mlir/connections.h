@@ -22,6 +22,11 @@ public:
     /// source needs none.
     FlowId route_of(const StreamEnd& source, std::optional<unsigned> id, const Op& op);
 
+    /// Whether only a trace or a control port sends to `sink`.
+    [[nodiscard]] bool is_for_tracing(const StreamEnd& sink) const {
+        return trace_sinks_.contains(sink) && !first_flows_.contains(sink);
+    }
+
     /// Call last. Each port that nothing joins gets a flow of its own, and a warning.
     void close();
 
@@ -39,6 +44,7 @@ private:
     std::map<std::pair<StreamEnd, std::optional<unsigned>>, FlowId> flows_;
     std::map<StreamEnd, FlowId> first_flows_;  // Of sources and of sinks.
     std::vector<const Op*> written_flows_;
+    std::set<StreamEnd> trace_sinks_;
     std::set<std::pair<Tile, Tile>> cascade_inputs_;
     std::map<std::pair<Tile, Tile>, const Op*> cascade_outputs_;
 };

@@ -248,6 +248,13 @@ private:
         const bool acquires = op.name.ends_with("acquire");
         const std::int64_t count =
             acquires ? std::max<std::int64_t>(use.count - hold.held, 0) : use.count;
+        if (acquires && use.count > hold.depth)
+            chip_.diagnostics.warn(
+                op.where, "too_shallow",
+                fmt::format(
+                    "this acquires {} of '{}', which has only {} here, so it waits for ever",
+                    counted(use.count, "object"), use.fifo, counted(hold.depth, "buffer")),
+                "raise that end's depth");
         if (!acquires && count > hold.held)
             chip_.diagnostics.warn(op.where, "not_held",
                                    fmt::format("this releases {} of '{}', of {} held",

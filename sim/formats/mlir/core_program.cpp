@@ -138,9 +138,10 @@ private:
             return call != nullptr && (call->is_inline || call->ports.size() > 1);
         };
         KernelId nearest;
-        for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-            if (gets_buffers(*step)) nearest = step->kernel;
-            if (std::holds_alternative<step::Acquire>(step->action)) step->kernel = nearest;
+        for (std::size_t index = steps.size(); index-- > 0;) {
+            Step& step = steps[index];
+            if (gets_buffers(step)) nearest = step.kernel;
+            if (std::holds_alternative<step::Acquire>(step.action)) step.kernel = nearest;
         }
         if (!nearest) nearest = core_.kernels.front();
         for (Step& step : steps) {

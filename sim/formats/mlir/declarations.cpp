@@ -1,5 +1,7 @@
 #include "sim/formats/mlir/declarations.h"
 
+#include "sim/formats/mlir/descriptors.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,8 +13,7 @@ namespace {
 
 class Declarations {
 public:
-    Declarations(Chip& chip, unsigned columns)
-        : chip_(chip), image_(chip.image), columns_(columns) {}
+    explicit Declarations(Chip& chip) : chip_(chip), image_(chip.image) {}
 
     void read(const Blocks& device) {
         each(device, [&](const Op& op) {
@@ -49,10 +50,10 @@ private:
         const std::int64_t level = integer_in(arguments[1], 0, INT16_MAX, "a row", op);
         const Device& device = image_.device;
         const unsigned top = device.memory_tile_rows + device.rows;
-        if (column >= columns_ || level > top)
+        if (column >= chip_.columns || level > top)
             op.fail(fmt::format("aie.tile({}, {}) is off the array", column, level),
                     fmt::format("this device has the columns 0 to {} and the rows 0 to {}",
-                                columns_ - 1, top));
+                                chip_.columns - 1, top));
         chip_.names.define(op, {{.kind = Value::Kind::tile,
                                  .index = static_cast<std::uint32_t>(column),
                                  .turn = level}});
@@ -106,16 +107,17 @@ private:
             op.malformed("aie.shim_dma_allocation @in(%shim, MM2S, 0)");
         const bool names_tile = arguments[0].front().kind == Term::Kind::value;
         const std::size_t way = names_tile ? 1 : 0;
-        const Tile tile =
-            names_tile
-                ? chip_.tile_in(arguments[0], op)
-                : image_.device.tile_at(
-                      static_cast<int>(integer_in(arguments[2], 0, columns_ - 1, "a column", op)),
-                      0);
+        const Tile tile = names_tile ? chip_.tile_in(arguments[0], op)
+                                     : image_.device.tile_at(
+                                           static_cast<int>(integer_in(
+                                               arguments[2], 0, chip_.columns - 1, "a column", op)),
+                                           0);
         if (!tile.is_shim())
             op.fail(fmt::format("{} is no shim", tile_phrase(tile)), "shims are in row 0");
         chip_.shim_channels[std::string(op.symbol())] =
             dma_end(tile, arguments[way], arguments[way + 1], op);
+        if (const std::optional<unsigned> id = find_packet_id(op.terms, op))
+            chip_.shim_packet_ids[std::string(op.symbol())] = *id;
     }
 
     void declare(const Op& op, bool in_core) {
@@ -125,7 +127,7 @@ private:
         } else if (op.name == "aie.lock") {
             chip_.declared[&op] = {.kind = Value::Kind::lock, .index = read_lock(op).index};
         } else if (op.name == "aie.externalbuffer") {
-            chip_.declared[&op] = chip_.add_ddr_buffer(memref_in(op.terms, op).bytes());
+            chip_.declared[&op] = chip_.add_ddr_buffer(memref_in(op.terms, op));
             chip_.symbols.try_emplace(std::string(op.symbol()), chip_.declared[&op]);
         }
     }
@@ -204,15 +206,12 @@ private:
 
     Chip& chip_;
     Image& image_;
-    unsigned columns_;
     std::size_t anonymous_ = 0;
 };
 
 }  // namespace
 
-void read_declarations(Chip& chip, const Blocks& device, unsigned columns) {
-    Declarations(chip, columns).read(device);
-}
+void read_declarations(Chip& chip, const Blocks& device) { Declarations(chip).read(device); }
 
 bool is_declaration(const Op& op) {
     const auto names = {

@@ -5,8 +5,8 @@
 namespace aiestall::mlir {
 
 /// Reads the tiles, buffers, locks, cores, functions and shim allocations of a device, wherever
-/// they stand in it. The device has `columns` columns for this design.
-void read_declarations(Chip& chip, const Blocks& device, unsigned columns);
+/// they stand in it.
+void read_declarations(Chip& chip, const Blocks& device);
 
 [[nodiscard]] bool is_declaration(const Op& op);
 

@@ -281,11 +281,20 @@ Descriptor DescriptorWriter::write(const Transfer& transfer, const Op& op) {
     Descriptor descriptor{.site = chip_.site_of(op)};
     aim(descriptor, transfer, op);
     add_dimensions(descriptor, transfer, op);
+    const std::int64_t bytes = transfer.memory.number.constant;
+    if (!descriptor.region && bytes > 0 &&
+        Wide{transfer.offset} * transfer.element_bits / 8 + extent_of(descriptor) >
+            round_up<std::int64_t>(bytes, kWordBytes))
+        chip_.diagnostics.warn(
+            op.where, "out_of_range", "this transfer runs past the end of its buffer in DDR",
+            fmt::format("the buffer has {} bytes; offsets, sizes and strides count elements",
+                        bytes));
     if (!descriptor.padding.empty() && (!channel_.is_source || channel_.tile.is_shim()))
         op.fail(fmt::format("{} cannot pad", Chip::name_of(channel_)),
                 "only a channel that reads a tile's memory does");
     if (channel_.is_source)
-        descriptor.packet = connections_.route_of(channel_, transfer.packet, op);
+        descriptor.packet =
+            connections_.route_of(channel_, transfer.packet ? transfer.packet : packet_, op);
     return descriptor;
 }
 

@@ -46,8 +46,10 @@ struct LockOperation {
 /// Writes the descriptors of one channel.
 class DescriptorWriter {
 public:
-    DescriptorWriter(Chip& chip, Connections& connections, const StreamEnd& channel)
-        : chip_(chip), connections_(connections), channel_(channel) {}
+    /// `packet` is the id for transfers that name none.
+    DescriptorWriter(Chip& chip, Connections& connections, const StreamEnd& channel,
+                     std::optional<unsigned> packet = {})
+        : chip_(chip), connections_(connections), channel_(channel), packet_(packet) {}
 
     [[nodiscard]] Descriptor write(const Transfer& transfer, const Op& op);
     void add_lock(Descriptor& descriptor, LockOperation use, const Op& op);
@@ -65,6 +67,7 @@ private:
     Chip& chip_;
     Connections& connections_;
     StreamEnd channel_;
+    std::optional<unsigned> packet_;
     Transfer::Level iteration_;  // That of the last block.
 };
 

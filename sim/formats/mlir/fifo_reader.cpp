@@ -39,6 +39,11 @@ private:
             Fifo{&op, op.symbol(), sized_memref_in(op.types(), op), {read_end(arguments[0], op)}});
         if (!by_name_.try_emplace(fifo.name, &fifo).second)
             op.fail(fmt::format("the name '{}' is repeated", fifo.name), "give each FIFO its own");
+        const Terms types = op.types();
+        for (std::size_t index = 0; index < types.size(); ++index) {
+            if (types[index].is_mark("->"))
+                fifo.consumer_type = sized_memref_in(types.subspan(index), op);
+        }
         std::set<Tile> consumers;
         for (const Terms consumer : split(group_in(arguments[1], '{')->children)) {
             if (!consumers.insert(fifo.ends.emplace_back(read_end(consumer, op)).tile).second)
@@ -137,7 +142,7 @@ private:
     void read_bounds(FifoLink& link, const Op& op) const {
         const bool joins = link.inputs.size() > 1;
         const std::vector<FifoLink::End>& pieces = joins ? link.inputs : link.outputs;
-        const ShapedType& whole = link.owner().first->type;
+        const ShapedType& whole = FifoLink::type_at(link.owner());
         std::vector<const Term*> lists;
         if (const Term* brackets = group_in(op.terms, '(')) {
             for (const Term& term : brackets->children) {
@@ -150,7 +155,7 @@ private:
             std::int64_t start = 0;
             for (const FifoLink::End& piece : pieces)
                 link.bounds.push_back(std::exchange(
-                    start, start + piece.first->type.bytes() * 8 / whole.element_bits));
+                    start, start + FifoLink::type_at(piece).bytes() * 8 / whole.element_bits));
         }
         link.bounds.push_back(whole.elements());
         if (link.bounds.size() != pieces.size() + 1 ||
@@ -171,7 +176,7 @@ private:
 FifoLink::End FifoLink::owner() const {
     const bool output_is_whole =
         inputs.size() > 1 ||
-        (outputs.size() == 1 && outputs[0].first->type.bytes() > inputs[0].first->type.bytes() &&
+        (outputs.size() == 1 && type_at(outputs[0]).bytes() > type_at(inputs[0]).bytes() &&
          !outputs[0].first->op->attribute("padDimensions"));
     return output_is_whole ? outputs.front() : inputs.front();
 }

@@ -23,7 +23,12 @@ struct Fifo {
     std::vector<End> ends;  ///< The producer, then the consumers.
     bool has_one_depth = true;
     std::int64_t initial_objects = 0;
-    std::optional<Tile> delegate;  ///< The memory that its ends are to share.
+    std::optional<Tile> delegate;             ///< The memory that its ends are to share.
+    std::optional<ShapedType> consumer_type;  ///< If its objects arrive in other portions.
+
+    [[nodiscard]] const ShapedType& type_at(std::size_t end) const {
+        return end > 0 && consumer_type ? *consumer_type : type;
+    }
 };
 
 /// An `aie.objectfifo.link`: FIFO ends that share their buffers.
@@ -38,6 +43,9 @@ struct FifoLink {
 
     /// The end whose objects the buffers hold whole.
     [[nodiscard]] End owner() const;
+    [[nodiscard]] static const ShapedType& type_at(End end) {
+        return end.first->type_at(end.second);
+    }
 };
 
 struct Fifos {

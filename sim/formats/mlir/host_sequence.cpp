@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "sim/formats/mlir/declarations.h"
 #include "sim/formats/mlir/descriptors.h"
@@ -27,12 +28,15 @@ public:
         Values arguments;
         for (const Terms parameter : op.arguments()) {
             const std::optional<ShapedType> type = find_type(parameter, "memref", op);
-            arguments.push_back(type ? chip_.add_ddr_buffer(type->bytes()) : Value{});
+            arguments.push_back(type ? chip_.add_ddr_buffer(*type) : Value{});
         }
         if (op.regions.empty()) op.malformed("aie.runtime_sequence(%a: memref<64xi32>) { ... }");
         call(op, arguments, op);
         for (const auto& [channel, queue] : queues_) {
-            if (queue.last != nullptr) add(step::AwaitTasks{channel}, *queue.last);
+            if (queue.last != nullptr)
+                program_.steps.push_back({step::AwaitTasks{channel},
+                                          {},
+                                          chip_.add_label(Host::kEndSite, queue.last->where)});
         }
         if (first_skipped_ != nullptr)
             chip_.diagnostics.warn(
@@ -112,6 +116,13 @@ private:
                 suggest(name, names, "shim channels"));
     }
 
+    /// The header that the allocation which `terms` name gives its transfers.
+    [[nodiscard]] std::optional<unsigned> packet_named(Terms terms) const {
+        const Term* symbol = first_of(terms, Term::Kind::symbol);
+        const auto found = chip_.shim_packet_ids.find(symbol != nullptr ? symbol->text : "");
+        return found != chip_.shim_packet_ids.end() ? std::optional(found->second) : std::nullopt;
+    }
+
     Configured read_memcpy(const Op& op) {
         const Term* brackets = group_in(op.terms, '(');
         const Terms all = brackets != nullptr ? Terms(brackets->children) : Terms();
@@ -137,6 +148,8 @@ private:
                           0,
                           zip_levels(sizes, strides, op),
                           find_packet_id(all, op)};
+        const Terms metadata = op.attribute("metadata").value_or(Terms());
+        if (!transfer.packet) transfer.packet = packet_named(metadata);
         for (std::size_t level = 0; level < starts.size(); ++level)
             transfer.offset += starts[level] * strides[level] % (std::int64_t{1} << 40U);
         // The outermost dimension repeats the descriptor, but only headers show where one ends.
@@ -146,7 +159,7 @@ private:
             transfer.levels.erase(transfer.levels.begin());
         }
         transfer.length = padded_size(transfer.levels);
-        const StreamEnd end = channel_named(op.attribute("metadata").value_or(Terms()), op);
+        const StreamEnd end = channel_named(metadata, op);
         const Descriptor descriptor =
             DescriptorWriter(chip_, connections_, end).write(transfer, op);
         return {end, iterated(descriptor, iteration, iteration.size, op),
@@ -165,13 +178,15 @@ private:
         names_.define(op, {{.kind = Value::Kind::task,
                             .index = static_cast<std::uint32_t>(configured_.size())}});
         configured_.push_back({end,
-                               DescriptorWriter(chip_, connections_, end)
+                               DescriptorWriter(chip_, connections_, end,
+                                                is_named ? packet_named(op.terms) : std::nullopt)
                                    .read_chain(op.regions.front(), 0, passes, names_),
                                op.flag("issue_token")});
         for (const Task& task : configured_.back().tasks) spend(op, 3 * task.chain.size());
     }
 
     void start(Configured& configured, const Op& op) {
+        if (connections_.is_for_tracing(configured.end)) return;
         const AgentId channel = chip_.endpoint(configured.end, op).agent;
         Queue& queue = queues_[channel];
         for (const Task& task : configured.tasks) {
@@ -200,6 +215,7 @@ private:
     }
 
     void await_task(const Configured& task, const Op& op) {
+        if (connections_.is_for_tracing(task.end)) return;
         if (task.position == 0)
             op.fail("this task is awaited before it is started", "put aiex.dma_start_task first");
         if (!task.gives_token) warn_of_no_token(task.end, op);
@@ -207,6 +223,7 @@ private:
     }
 
     void await_token(const StreamEnd& end, const Op& op) {
+        if (connections_.is_for_tracing(end)) return;
         const AgentId channel = chip_.endpoint(end, op).agent;
         const Queue& queue = queues_[channel];
         if (!queue.tokens.empty()) return await(channel, queue.tokens.front(), op);
@@ -252,7 +269,7 @@ private:
             chip_.diagnostics.warn(
                 op.where, "approximate",
                 "this parameter is written a second time, and keeps its first value",
-                "that matters only if a loop's bound or a branch depends on it");
+                "if a loop's bound or a branch depends on it, a hang that follows may not be real");
         }
         add(step::Delay{}, op);
     }

@@ -67,7 +67,8 @@ public:
         Chip chip(hardware_for(device, body, columns), diagnostics_);
         chip.allocation.scheme = fields_.choice<MlirScheme>("allocator", keywords::kMlirAllocators)
                                      .value_or(MlirScheme::mlir_default);
-        read_declarations(chip, body, std::min(columns, chip.image.device.columns));
+        chip.columns = std::min(columns, chip.image.device.columns);
+        read_declarations(chip, body);
         stop_at_bad_input();
         if (chip.names.empty() && chip.functions.empty())
             throw InputError(file_.location(), "the file holds no design",
@@ -185,6 +186,7 @@ private:
                 });
             }
         }
+        stop_at_bad_input();
         connections.trace_switchboxes();
         for (const Op* op : others) {
             diagnostics_.attempt([&] {
@@ -210,12 +212,14 @@ private:
 
     static void finish(Chip& chip) {
         Image& image = chip.image;
-        for (const auto& [name, end] : chip.shim_channels) {
-            const auto found = chip.endpoints.find(end);
-            if (found != chip.endpoints.end() && !name.ends_with("_shim_alloc"))
-                chip.rename(found->second.agent, name);
-            if (found != chip.endpoints.end() && name.ends_with("_shim_alloc"))
-                chip.rename(found->second.agent, name.substr(0, name.rfind("_shim_alloc")));
+        std::map<StreamEnd, std::set<std::string>> names;
+        for (const auto& [name, end] : chip.shim_channels)
+            names[end].insert(name.substr(
+                0, name.ends_with("_shim_alloc") ? name.rfind("_shim_alloc") : name.size()));
+        // A channel that several allocations share keeps the hardware's name.
+        for (const auto& [end, own] : names) {
+            if (own.size() == 1 && chip.endpoints.contains(end))
+                chip.rename(chip.endpoints.at(end).agent, *own.begin());
         }
         for (const auto& [end, endpoint] : chip.endpoints) {
             if (!endpoint.port || image.stream_ports[endpoint.port].kernel) continue;

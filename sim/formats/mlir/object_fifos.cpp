@@ -31,6 +31,7 @@ public:
         : chip_(chip), connections_(connections), fifos_(read_fifos(chip, ops)) {}
 
     void run() {
+        for (const Buffer& buffer : chip_.image.buffers) taken_bytes_[buffer.tile] += buffer.bytes;
         for (const auto& entry : chip_.bodies_and_stacks) {
             std::set<const Op*> seen;
             note_acquires(*entry.second.first, chip_.image.cores[entry.first].tile, seen, 0);
@@ -67,7 +68,7 @@ private:
         const bool needs_dma = std::ranges::any_of(fifo.ends, [](const Fifo::End& end) {
             return !end.tile.is_compute() || !end.levels.empty() || end.is_linked || end.is_stream;
         });
-        if (needs_dma || fifo.ends.size() != 2 || op.flag("via_DMA") ||
+        if (needs_dma || fifo.ends.size() != 2 || fifo.consumer_type || op.flag("via_DMA") ||
             op.attribute("repeat_count"))
             return {};
         if (fifo.delegate) return fifo.delegate;
@@ -94,18 +95,33 @@ private:
                                      : fmt::format("{}_{}_cons", fifo.name, end - 1);
     }
 
+    /// What does not fit a memory tile goes to the one to its west or east, as in mlir-aie.
+    Tile tile_with_room(Tile tile, std::int64_t bytes) {
+        if (tile.kind != Tile::Kind::memory) return tile;
+        const Device& device = chip_.image.device;
+        for (const int column : {tile.column, tile.column - 1, tile.column + 1}) {
+            if (column < 0 || std::cmp_greater_equal(column, chip_.columns)) continue;
+            const Tile other = device.tile_at(column, tile.mlir_row);
+            if (taken_bytes_[other] + bytes > device.memory_tile.memory.bytes) continue;
+            taken_bytes_[other] += bytes;
+            return other;
+        }
+        return tile;
+    }
+
     /// `bounds` cut each object into pieces; none leave it whole.
     Pool add_pool(const Fifo& fifo, std::size_t end, Tile tile, std::int64_t depth,
                   std::vector<std::int64_t> bounds) {
         const Op& op = *fifo.op;
         const std::string stem = stem_of(fifo, end);
-        Pool pool{fifo.ends[end].external_buffers, fifo.type.element_bits};
+        Pool pool{fifo.ends[end].external_buffers, fifo.type_at(end).element_bits};
         for (std::int64_t index = 0; index < depth && !tile.is_shim(); ++index) {
-            const BufferId id = chip_.add_buffer(fmt::format("{}_buff_{}", stem, index), tile,
-                                                 fifo.type.bytes(), op);
+            const BufferId id = chip_.add_buffer(fmt::format("{}_buff_{}", stem, index),
+                                                 tile_with_room(tile, fifo.type_at(end).bytes()),
+                                                 fifo.type_at(end).bytes(), op);
             pool.memories.push_back({.kind = Value::Kind::buffer, .index = id.index});
         }
-        if (bounds.empty()) bounds = {0, fifo.type.elements()};
+        if (bounds.empty()) bounds = {0, fifo.type_at(end).elements()};
         const std::uint32_t first_lock = chip_.image.locks.size();
         const auto count = static_cast<int>(pool.memories.size());
         const int filled =
@@ -161,7 +177,7 @@ private:
                 static_cast<unsigned>(fifo.op->integer("aie_stream_port", 0, 1).value_or(0));
         }
         const auto is_taken = [&] {
-            return chip_.endpoints.contains(port) ||
+            return chip_.endpoints.contains(port) || connections_.is_for_tracing(port) ||
                    (end.tile.is_shim() &&
                     std::ranges::any_of(chip_.shim_channels,
                                         [&](const auto& named) { return named.second == port; }));
@@ -253,6 +269,7 @@ private:
     Chip& chip_;
     Connections& connections_;
     Fifos fifos_;
+    std::map<Tile, std::int64_t> taken_bytes_;
     std::map<std::tuple<std::string_view, Tile, bool>, std::int64_t> most_acquired_;
     std::map<std::pair<const Fifo*, std::size_t>, StreamEnd> ports_;
 };

@@ -55,7 +55,7 @@ std::int64_t constant_of(const Value& value, std::string_view what, const Op& op
     }
     op.fail(fmt::format("{} depends on data, which a simulation does not have", what),
             "make it a constant, or load it from a buffer that has an initial value or that the "
-            "host sets with aiex.npu.rtp_write");
+            "host sets with aiex.npu.rtp_write; a sequence's arguments have no values");
 }
 
 }  // namespace aiestall::mlir

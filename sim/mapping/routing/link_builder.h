@@ -11,7 +11,7 @@ void build_links(Image& image, FlowId flow, const Route& route,
                  const std::vector<unsigned>& detours);
 
 /// For a cascade, or a flow that lacks an end.
-void build_plain_link(Image& image, FlowId flow);
+void build_plain_link(Image& image, FlowId id);
 
 // The pieces of a route.
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "sim/design/wording.h"
 #include "sim/mapping/routing/link_builder.h"
