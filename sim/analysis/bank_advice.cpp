@@ -41,7 +41,7 @@ std::vector<Quarrel> quarrels_in(const Image& image, const std::vector<Conflict>
 std::string cost_of(const Quarrel& quarrel, const Result& result) {
     const std::uint64_t calls = result.kernels[quarrel.worst->kernel_id.index].counters.calls;
     const std::string cost =
-        result.status != Status::finished || quarrel.stall_cycles < calls
+        result.status != Status::finished || calls == 0 || quarrel.stall_cycles < calls
             ? counted(quarrel.stall_cycles, "cycle") + " in all"
             : counted((quarrel.stall_cycles + calls / 2) / calls, "cycle") + " a call";
     return fmt::format("{} loses {}{}", quarrel.worst->kernel, cost,

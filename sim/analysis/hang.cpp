@@ -181,8 +181,8 @@ private:
             if (const FlowId packet = waits_.of(wait.waiter).open_packet)
                 return {
                     .problem = fmt::format(
-                        "{} is held by {}, which cannot go on, and blocks the packets behind it.",
-                        chain_.name(wait.waiter), packet_phrase(image_, packet)),
+                        "A packet blocks those behind it: {} holds {}, and cannot go on.",
+                        packet_phrase(image_, packet), chain_.name(wait.waiter)),
                     .cure =
                         "Send the packets in the order in which they are taken, or give one of the "
                         "flows a channel of its own."};

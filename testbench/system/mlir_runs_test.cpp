@@ -125,6 +125,21 @@ TEST_F(MlirRuns, AFunctionTakesItsProgramFromAnOverlayOrTheLibrary) {
                 HasSubstr("arg3"));
 }
 
+TEST_F(MlirRuns, AdviceNeedsNoCallToHaveEndedWhenTheHostIsDone) {
+    const std::string design =
+        edited(mlir_case("fifos"), {{"512", "64"},
+                                    {"aiex.npu.dma_wait", "//"},
+                                    {"aiex.npu.dma_memcpy_nd(%b", "//"},
+                                    {"%c0 = arith",
+                                     "%z = memref.alloca() : memref<64xi32>\nfunc.call @work(%z, "
+                                     "%z) : (memref<64xi32>, memref<64xi32>) -> ()\n%c0 = arith"}});
+    const Json summary = run(
+        design,
+        {"functions.work={program: [{loop: 9000, do: ['load arg0 step=0; load arg1 step=0']}]}"});
+    EXPECT_EQ(summary["kernels"]["core_0_2.work"]["calls"].number(), 0);
+    EXPECT_THAT(summary["advice"][0].text(), HasSubstr("cycles in all"));
+}
+
 TEST_F(MlirRuns, TheStackIsAPartyToConflicts) {
     const Json summary =
         run(paired("mem_bank = 0 : i32, ", ""),

@@ -1,6 +1,6 @@
 #include "sim/formats/mlir/declarations.h"
 
-#include "sim/formats/mlir/descriptors.h"
+#include "sim/formats/mlir/transfer.h"
 
 #include <fmt/format.h>
 

@@ -1,39 +1,9 @@
 #pragma once
 
 #include "sim/formats/mlir/connections.h"
+#include "sim/formats/mlir/transfer.h"
 
 namespace aiestall::mlir {
-
-/// What a descriptor moves, as the file has it: in elements, outermost first.
-struct Transfer {
-    struct Level {
-        std::int64_t size = 1;
-        std::int64_t stride = 0;
-        std::int64_t before = 0;
-        std::int64_t after = 0;
-    };
-
-    Value memory;  ///< A buffer, or DDR.
-    std::int64_t element_bits = 32;
-    std::int64_t offset = 0;
-    std::int64_t length = 0;  ///< With its padding.
-    std::vector<Level> levels;
-    std::optional<unsigned> packet;
-};
-
-[[nodiscard]] std::vector<Transfer::Level> zip_levels(const std::vector<std::int64_t>& sizes,
-                                                      const std::vector<std::int64_t>& strides,
-                                                      const Op& op);
-/// From `[<size = 3, stride = 32>, ...]`, if there is such a list.
-[[nodiscard]] std::vector<Transfer::Level> read_levels(const Term* dimensions, const Op& op);
-void add_padding(std::vector<Transfer::Level>& levels, const Term* padding, const Op& op);
-/// The elements that `levels` put on the stream.
-[[nodiscard]] std::int64_t padded_size(std::span<const Transfer::Level> levels);
-/// The entries of `[1, %c, 3]`.
-[[nodiscard]] std::vector<std::int64_t> read_numbers(const Term& list, const Names& scope,
-                                                     const Op& op);
-/// The `pkt_id` anywhere among `terms`.
-[[nodiscard]] std::optional<unsigned> find_packet_id(Terms terms, const Op& op);
 
 struct LockOperation {
     LockAction action;
