@@ -79,12 +79,10 @@ private:
             for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
             const auto time = static_cast<double>(std::max<Cycle>(result_.cycles, 1)) * period;
             if (bytes > 0 || !result_.is_handwritten)
-                write_wrapped(
-                    out_, "Throughput  ",
-                    fmt::format(
-                        "{} MB/s over the whole run{}",
-                        decimal(static_cast<double>(bytes) / time * 1e6),
-                        result_.is_handwritten ? rate + ", from the first word to the last" : ""));
+                write_wrapped(out_, "Throughput  ",
+                              fmt::format("{} MB/s over the whole run{}",
+                                          decimal(static_cast<double>(bytes) / time * 1e6),
+                                          result_.is_handwritten ? rate + " while it flows" : ""));
         } else {
             write_wrapped(out_, "Throughput  ",
                           !result_.has_period

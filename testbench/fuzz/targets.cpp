@@ -119,7 +119,7 @@ const std::vector<Target>& targets() {
         {"plio", read_plio, {"testbench/fuzz/seeds/plio"}},
         {"trace", read_trace, {"testbench/fuzz/seeds/trace"}},
         {"vitis", read_vitis, {"testbench/cases/vitis", "testbench/fuzz/seeds/vitis"}},
-        {"mlir", read_mlir, {"testbench/cases/mlir"}}};
+        {"mlir", read_mlir, {"testbench/cases/mlir", "testbench/fuzz/seeds/mlir"}}};
     return all;
 }
 

@@ -14,7 +14,9 @@ class Install(InFolder):
             self.assertIn(library, depends)
         program = self.folder / "moved" / "bin" / "aiestall"
         self.shell("mv root/usr moved")
-        self.assertEqual(self.shell(f"grep -rlF '{ROOT}/' moved", 1).stdout, "")
+        # A sanitizer's own reports name the sources, whatever the prefix map says.
+        if not IS_SANITIZED:
+            self.assertEqual(self.shell(f"grep -rlF '{ROOT}/' moved", 1).stdout, "")
         listed = self.shell("aiestall run gmio --out out; aiestall learn 1; aiestall list -v",
                             program=program).stdout
         self.assertIn(f"{self.folder}/moved/share/aiestall/kernels/fir.yaml", listed)

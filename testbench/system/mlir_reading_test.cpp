@@ -98,6 +98,18 @@ TEST_F(MlirReading, AFaultyConnectionIsRefusedBeforeRoutesAreFollowed) {
                 HasSubstr("edited.mlir:10:"));
 }
 
+TEST_F(MlirReading, AValueThatHasLeftItsLoopIsRefused) {
+    const std::string design = on_one_tile(R"(aie.core(%t) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 1000 : index
+  scf.for %i = %c0 to %n step %c1 { %twice = arith.addi %i, %i : index }
+  scf.for %k = %c0 to %twice step %c1 { }
+  aie.end
+})");
+    EXPECT_THAT(refusal(design), AllOf(HasSubstr("tile.mlir:3:"), HasSubstr("outside the loop")));
+}
+
 TEST_F(MlirReading, ALinkMayLeaveItsOffsetsOut) {
     const auto cycles_with = [&](const std::string& offsets) {
         return run(edited(mlir_case("fifos"), {{"aie.objectfifo @in(%shim, {%t}",

@@ -63,7 +63,13 @@ public:
                 folder_.state.cells[cell] = value;
         }
         const RingId stack_ring = place_of({.kind = Value::Kind::stack}, *op).ring;
-        run(op->regions.front());
+        try {
+            run(op->regions.front());
+        } catch (const Doubt&) {
+            // Each loop settles the doubts about its own values, as long as it is open.
+            op->fail("this core uses a value outside the loop that defines it",
+                     "pass it out with iter_args and scf.yield");
+        }
         image_.cores[id_].must_finish = !folder_.has_halted;
         write_core_program(chip_, id_, folder_.trail, stack_ring, functions_);
     }

@@ -11,9 +11,14 @@ export function keyOf(placed: data.Placed): data.TileKey {
 // All the runs of a page are of one design, so they agree on these.
 const mlirNames = new Map<data.TileKey, string>();
 
+/** The key, and for MLIR the file's own numbers. */
+export function tileNumbers(key: data.TileKey): string {
+  return mlirNames.has(key) ? `${key} = ${mlirNames.get(key)}` : key;
+}
+
 export function tileName(key: data.TileKey): string {
-  const name = key.startsWith("M") ? `Memory Tile ${key.slice(1)}` : `Tile ${key}`;
-  return mlirNames.has(key) ? `${name} = ${mlirNames.get(key)}` : name;
+  const numbers = tileNumbers(key);
+  return key.startsWith("M") ? `Memory Tile ${numbers.slice(1)}` : `Tile ${numbers}`;
 }
 
 /** What the summary says of one tile. */

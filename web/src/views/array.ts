@@ -1,6 +1,6 @@
 import { STALL_KINDS, type StallKind } from "../data";
 import type { Focus } from "../model/focus";
-import { tileName, type Run, type Tile } from "../model/run";
+import { tileNumbers, type Run, type Tile } from "../model/run";
 import { stallPath } from "../model/stall_path";
 import { store, type State } from "../state";
 import { choice, legend, stateBar, toolbar } from "../ui/controls";
@@ -160,7 +160,7 @@ export class ArrayView implements View {
         transform: `translate(${tile.column * PITCH} ${-tile.level * PITCH})`,
         onclick: () => store.select({ tile: tile.key }),
       },
-      svg("title", {}, `${tileName(tile.key)} ${tile.kernels.join(", ")}`),
+      svg("title", {}, `${tileNumbers(tile.key)} ${tile.kernels.join(", ")}`),
       svg("rect", { ...box, class: "ground" }),
       svg("rect", { ...box, class: "heat" }),
       svg(
