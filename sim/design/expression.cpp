@@ -35,6 +35,7 @@ constexpr std::array<Operator, 18> kOperators{{{"||", 1},
                                                {"/", 10},
                                                {"%", 10}}};
 
+bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\n'; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_word_letter(char letter) {
     return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
@@ -68,16 +69,16 @@ private:
     }
 
     char peek() {
-        at_ = std::min(text_.find_first_not_of(" \t\n", at_), text_.size());
+        while (at_ < text_.size() && is_blank(text_[at_])) ++at_;
         return at_ < text_.size() ? text_[at_] : '\0';
     }
 
     std::int64_t binary(int lowest) {
         std::int64_t left = unary();
         for (;;) {
-            peek();
+            const char first = peek();
             const auto* found = std::ranges::find_if(kOperators, [&](const Operator& op) {
-                return text_.substr(at_).starts_with(op.symbol);
+                return op.symbol.front() == first && text_.substr(at_).starts_with(op.symbol);
             });
             if (found == kOperators.end() || found->precedence < lowest) return left;
             const std::size_t at = at_;

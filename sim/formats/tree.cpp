@@ -17,8 +17,9 @@ const Node* Node::find(std::string_view keyword) const {
 }
 
 Node parse_tree(const std::string& text, const std::string& file) {
-    // JSON is YAML, but generated designs are large, and yaml-cpp is slow.
     const Location whole = Location::of_file(file);
+    refuse_many_values(text, whole);
+    // JSON is YAML, but generated designs are large, and yaml-cpp is slow.
     if (trim(text).starts_with('{')) {
         if (std::optional<Node> tree = try_parse_json(text, whole)) return std::move(*tree);
     }

@@ -4,6 +4,40 @@
 #include "sim/formats/text_file.h"
 
 namespace aiestall {
+namespace {
+
+InputError too_many_values(const Location& where) {
+    return {where, fmt::format("the file has over {} keys and values", grouped(limits::kValues)),
+            "use 'for' to repeat entries"};
+}
+
+/// The position of the quote that ends the text which opens at `at`, or else the last of its line.
+std::size_t end_of_quoted(std::string_view text, std::size_t at) {
+    for (bool is_escaped = false; at + 1 < text.size() && text[at + 1] != '\n';) {
+        if (text[++at] == '"' && !is_escaped) break;
+        is_escaped = text[at] == '\\' && !is_escaped;
+    }
+    return at;
+}
+
+}  // namespace
+
+void refuse_many_values(std::string_view text, Location where) {
+    if (text.size() <= limits::kValues) return;
+    std::string brackets;
+    std::size_t values = 0;
+    where.line = where.column = 1;
+    for (std::size_t at = 0; at < text.size() && brackets.size() <= limits::kNesting; ++at) {
+        const char letter = text[at];
+        if (letter == '\n') ++where.line;
+        if (letter == '"') at = end_of_quoted(text, at);
+        if (letter == '[' || letter == '{') brackets.push_back(letter);
+        if (brackets.empty()) continue;
+        if (letter == ',') values += brackets.back() == '{' ? 2 : 1;
+        if (letter == ']' || letter == '}') brackets.pop_back();
+        if (values > limits::kValues) throw too_many_values(where);
+    }
+}
 
 void TreeBuilder::open(Node::Kind kind, const Location& where) {
     if (open_.size() == limits::kNesting) {
@@ -20,12 +54,7 @@ const Node& TreeBuilder::close() {
 }
 
 const Node& TreeBuilder::add(Node node) {
-    if (++values_ > limits::kValues) {
-        throw InputError(
-            node.where,
-            fmt::format("the file has over {} keys and values", grouped(limits::kValues)),
-            "use 'for' to repeat entries");
-    }
+    if (++values_ > limits::kValues) throw too_many_values(node.where);
     if (!is_utf8(node.text)) {
         throw InputError(node.where, "this text is not valid UTF-8", "save the file as UTF-8");
     }

@@ -18,6 +18,11 @@ class Limits(InFolder):
                 self.assertIn(message, errors)
                 self.assertIn("hint: ", errors)
 
+    def test_commas_in_a_text_are_not_values(self):
+        text = '\\"[' + "," * 2_100_000
+        (self.folder / "commas.json").write_text(f'{{"description": "{text}"}}')
+        self.shell("aiestall run vector_add --with commas.json", 0)
+
 
 if __name__ == "__main__":
     unittest.main()
