@@ -28,6 +28,15 @@ test("a page of a million stalls has them all, and says what detail it lacks", a
   assert.equal(last[0], "MS_1000000");
   assert.ok(report.file("memory_stalls.csv").endsWith(`,${last[7]},${last[8]},\n`));
 
+  // The rows in sight are reused as the table scrolls, and must act for the stalls they now show.
+  await report.page.getByRole("grid").press("PageUp");
+  await report.page.getByRole("grid").press("PageUp");
+  const link = report.stallRow(3).getByRole("link").first();
+  const stall = await link.textContent();
+  assert.match(await link.getAttribute("href"), new RegExp(`stall=${stall}(&|$)`));
+  await report.selectStall(3);
+  assert.deepEqual(await report.texts(".stalls .row.selected > :first-child"), [stall]);
+
   const [option] = await report.texts(".scrolls .notice code");
   const again = await open(t, "run", design, "--set", "iterations=2", ...option.split(" "));
   await again.page.goto(`${again.page.url().split("#")[0]}#view=events&stall=MS_1000000`);

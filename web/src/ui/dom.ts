@@ -4,30 +4,30 @@ export type Child = Node | string | number | false | undefined | Child[];
 type Attribute = string | number | boolean | undefined | ((event: never) => void);
 type Attributes = Record<string, Attribute>;
 
-function nodesOf(children: Child[]): (Node | string)[] {
-  return children.flatMap((child) => {
-    if (Array.isArray(child)) return nodesOf(child);
-    if (child === false || child === undefined) return [];
-    return typeof child === "number" ? String(child) : child;
-  });
+function append(parent: ParentNode, child: Child): void {
+  if (Array.isArray(child)) child.forEach((one) => append(parent, one));
+  else if (typeof child === "number") parent.append(String(child));
+  else if (child !== false && child !== undefined) parent.append(child);
+}
+
+function fragmentWith(children: Child[]): DocumentFragment {
+  const fragment = document.createDocumentFragment();
+  append(fragment, children);
+  return fragment;
 }
 
 export function fill<T extends Element>(element: T, ...children: Child[]): T {
-  const fragment = document.createDocumentFragment();
-  for (const node of nodesOf(children)) fragment.append(node);
-  element.replaceChildren(fragment);
+  element.replaceChildren(fragmentWith(children));
   return element;
 }
 
 function build<T extends Element>(element: T, attributes: Attributes, children: Child[]): T {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") {
-      element.addEventListener(name.slice("on".length), value as EventListener);
-    } else if (value !== false && value !== undefined) {
-      element.setAttribute(name, String(value));
-    }
+    if (typeof value === "function") Reflect.set(element, name, value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, String(value));
   }
-  return fill(element, children);
+  append(element, children);
+  return element;
 }
 
 export function h<Tag extends keyof HTMLElementTagNameMap>(
@@ -63,4 +63,39 @@ export function redraw(element: Element, ...children: Child[]): void {
   const active = controls().indexOf(document.activeElement as HTMLElement);
   fill(element, children);
   controls()[active]?.focus({ preventScroll: true });
+}
+
+function imitate(element: HTMLElement, model: HTMLElement): void {
+  for (const name of element.getAttributeNames()) {
+    if (!model.hasAttribute(name)) element.removeAttribute(name);
+  }
+  for (const name of model.getAttributeNames()) {
+    const value = model.getAttribute(name) ?? "";
+    if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+  }
+  element.onclick = model.onclick;
+  element.oncontextmenu = model.oncontextmenu;
+  imitateChildren(element, model);
+}
+
+function imitateChildren(parent: ParentNode, model: ParentNode): void {
+  let node = parent.firstChild;
+  for (let wanted = model.firstChild; wanted;) {
+    const [next, nextWanted] = [node?.nextSibling ?? null, wanted.nextSibling];
+    if (!node) parent.append(wanted);
+    else if (node.nodeName !== wanted.nodeName) node.replaceWith(wanted);
+    else if (node instanceof HTMLElement) imitate(node, wanted as HTMLElement);
+    else if (node.nodeValue !== wanted.nodeValue) node.nodeValue = wanted.nodeValue;
+    [node, wanted] = [next, nextWanted];
+  }
+  while (node?.nextSibling) node.nextSibling.remove();
+  node?.remove();
+}
+
+/**
+ * As `fill`, but changes the nodes that are there, so that the browser keeps their style and layout.
+ * It is for plain HTML whose only handlers are `onclick` and `oncontextmenu`.
+ */
+export function refill(element: Element, ...children: Child[]): void {
+  imitateChildren(element, fragmentWith(children));
 }

@@ -1,4 +1,4 @@
-import { h, redraw, type Child } from "./dom";
+import { h, refill, type Child } from "./dom";
 
 // Browsers lay out nothing taller than about 17 million pixels.
 const TALLEST = 8_000_000;
@@ -71,7 +71,7 @@ export class VirtualList {
 
   private draw(): void {
     const length = this.end - this.first;
-    redraw(
+    refill(
       this.rows,
       Array.from({ length }, (_, index) => this.drawRow(this.first + index)),
     );
