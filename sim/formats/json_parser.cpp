@@ -1,5 +1,6 @@
 #include <rapidjson/reader.h>
 
+#include "sim/formats/text_file.h"
 #include "sim/formats/tree_builder.h"
 
 namespace aiestall {
@@ -54,8 +55,7 @@ private:
         where_.column = static_cast<int>(at_ - line_start_) + 1;
         const char first = text_[at_++];
         if (first == '"') {
-            while (text_[at_] != '"') at_ += text_[at_] == '\\' ? 2 : 1;
-            ++at_;
+            at_ = end_of_quoted(text_, at_ - 1) + 1;
         } else if (std::string_view("{}[]").find(first) == std::string_view::npos) {
             at_ = std::min(text_.find_first_of(" \t\n\r,]}", at_), text_.size());
         }

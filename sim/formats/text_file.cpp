@@ -73,6 +73,13 @@ bool is_utf8(std::string_view text) {
     return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
 }
 
+std::size_t end_of_quoted(std::string_view text, std::size_t at) {
+    for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) {
+        if (text[at] == '\\' && at + 1 < text.size() && text[at + 1] != '\n') ++at;
+    }
+    return at;
+}
+
 std::filesystem::path beside(const Location& where, const std::string& path) {
     std::error_code ignored;
     if (!where.file || !std::filesystem::is_regular_file(*where.file, ignored)) return path;

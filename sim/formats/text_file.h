@@ -17,6 +17,10 @@ namespace aiestall {
 
 [[nodiscard]] bool is_utf8(std::string_view text);
 
+/// The position of the `"` that closes the one at `at`, past any that a backslash escapes. If the
+/// line has none, that of its `\n`, or the size of the text.
+[[nodiscard]] std::size_t end_of_quoted(std::string_view text, std::size_t at);
+
 /// A path that the user wrote at `where`: it is relative to the file that holds it.
 [[nodiscard]] std::filesystem::path beside(const Location& where, const std::string& path);
 

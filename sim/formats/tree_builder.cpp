@@ -11,15 +11,6 @@ InputError too_many_values(const Location& where) {
             "use 'for' to repeat entries"};
 }
 
-/// The position of the quote that ends the text which opens at `at`, or else the last of its line.
-std::size_t end_of_quoted(std::string_view text, std::size_t at) {
-    for (bool is_escaped = false; at + 1 < text.size() && text[at + 1] != '\n';) {
-        if (text[++at] == '"' && !is_escaped) break;
-        is_escaped = text[at] == '\\' && !is_escaped;
-    }
-    return at;
-}
-
 }  // namespace
 
 void refuse_many_values(std::string_view text, Location where) {
@@ -28,9 +19,10 @@ void refuse_many_values(std::string_view text, Location where) {
     std::size_t values = 0;
     where.line = where.column = 1;
     for (std::size_t at = 0; at < text.size() && brackets.size() <= limits::kNesting; ++at) {
+        if (text[at] == '"') at = end_of_quoted(text, at);
+        if (at == text.size()) return;
         const char letter = text[at];
         if (letter == '\n') ++where.line;
-        if (letter == '"') at = end_of_quoted(text, at);
         if (letter == '[' || letter == '{') brackets.push_back(letter);
         if (brackets.empty()) continue;
         if (letter == ',') values += brackets.back() == '{' ? 2 : 1;

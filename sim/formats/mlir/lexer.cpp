@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/formats/text_file.h"
+
 namespace aiestall::mlir {
 namespace {
 
@@ -63,10 +65,7 @@ private:
     }
 
     std::string_view quoted() {
-        std::size_t end = at_ + 1;
-        for (; end < text_.size() && text_[end] != '"' && text_[end] != '\n'; ++end) {
-            if (text_[end] == '\\' && end + 1 < text_.size() && text_[end + 1] != '\n') ++end;
-        }
+        const std::size_t end = end_of_quoted(text_, at_);
         if (end == text_.size() || text_[end] != '"')
             fail("this string is never closed", "end it with \" on the same line");
         const std::size_t start = std::exchange(at_, end + 1) + 1;
