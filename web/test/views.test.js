@@ -122,6 +122,20 @@ test("the stepper shows three cores served in turn, by keyboard alone", async (t
   await report.page.getByText("Cycle 29").waitFor();
 });
 
+test("a list keeps the keyboard when the focused link scrolls away", async (t) => {
+  const report = await open(t, "run", "gemm_cascade");
+  await report.page.setViewportSize({ width: 1400, height: 600 });
+  await report.view("Trace");
+  // The tile has several lanes, and the second, which takes over its row, has no link to the tile.
+  await report.page.locator(".lane a", { hasText: "[9,0]" }).focus();
+  const focusedRow = await report.page.locator(".lane:focus-within").elementHandle();
+  await report.page.locator(".scroller:has(.lane)").evaluate((list) => {
+    list.scrollTop += list.querySelector(".lane").offsetHeight;
+  });
+  await report.page.waitForFunction((row) => !row.matches(".lane.opens"), focusedRow);
+  assert.equal(await report.page.locator(".lane a:focus").count(), 1);
+});
+
 test("the DDR view draws each controller up to its peak", async (t) => {
   const report = await open(t, "run", "ddr_phases");
   await report.view("DDR");

@@ -57,12 +57,18 @@ export function separated(items: Child[], separator = ", "): Child[] {
   return items.flatMap((item, index) => (index ? [separator, item] : [item]));
 }
 
-/** Redraws `element`, and gives the keyboard back to the control that takes its place. */
-export function redraw(element: Element, ...children: Child[]): void {
+/** If a control in `element` has the keyboard, the one in its place has it after `change`. */
+function keepingFocus(element: Element, change: () => void): void {
+  if (!element.contains(document.activeElement)) return change();
   const controls = () => [...element.querySelectorAll<HTMLElement>("a, button, input, select")];
   const active = controls().indexOf(document.activeElement as HTMLElement);
-  fill(element, children);
+  change();
   controls()[active]?.focus({ preventScroll: true });
+}
+
+/** Redraws `element`, and gives the keyboard back to the control that takes its place. */
+export function redraw(element: Element, ...children: Child[]): void {
+  keepingFocus(element, () => fill(element, children));
 }
 
 function imitate(element: HTMLElement, model: HTMLElement): void {
@@ -93,9 +99,9 @@ function imitateChildren(parent: ParentNode, model: ParentNode): void {
 }
 
 /**
- * As `fill`, but changes the nodes that are there, so that the browser keeps their style and layout.
+ * As `redraw`, but changes the nodes that are there, so the browser keeps their style and layout.
  * It is for plain HTML whose only handlers are `onclick` and `oncontextmenu`.
  */
 export function refill(element: Element, ...children: Child[]): void {
-  imitateChildren(element, fragmentWith(children));
+  keepingFocus(element, () => imitateChildren(element, fragmentWith(children)));
 }
