@@ -17,17 +17,30 @@ void refuse_many_values(std::string_view text, Location where) {
     if (text.size() <= limits::kValues) return;
     std::string brackets;
     std::size_t values = 0;
-    where.line = where.column = 1;
+    std::size_t line_start = 0;
+    bool awaits_entry = false;
+    where.line = 1;
     for (std::size_t at = 0; at < text.size() && brackets.size() <= limits::kNesting; ++at) {
-        if (text[at] == '"') at = end_of_quoted(text, at);
-        if (at == text.size()) return;
         const char letter = text[at];
-        if (letter == '\n') ++where.line;
-        if (letter == '[' || letter == '{') brackets.push_back(letter);
-        if (brackets.empty()) continue;
-        if (letter == ',') values += brackets.back() == '{' ? 2 : 1;
-        if (letter == ']' || letter == '}') brackets.pop_back();
-        if (values > limits::kValues) throw too_many_values(where);
+        if (letter == '\n') {
+            ++where.line;
+            line_start = at + 1;
+        }
+        if (letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n') continue;
+        const bool opens = letter == '[' || letter == '{';
+        const bool closes = letter == ']' || letter == '}';
+        if (awaits_entry && !closes) values += brackets.back() == '{' ? 2 : 1;
+        if (values > limits::kValues) {
+            where.column = static_cast<int>(at - line_start) + 1;
+            throw too_many_values(where);
+        }
+        if (opens) brackets.push_back(letter);
+        if (closes && !brackets.empty()) brackets.pop_back();
+        awaits_entry = opens || (letter == ',' && !brackets.empty());
+        if (letter != '"') continue;
+        at = end_of_quoted(text, at);
+        // A quote that stays open ends with its line, which has yet to be counted.
+        if (at < text.size() && text[at] == '\n') --at;
     }
 }
 

@@ -27,7 +27,7 @@ private:
     std::size_t values_ = 0;
 };
 
-/// Throws if the commas in brackets alone show too many values. That takes a tenth of the time, or
+/// Throws if the entries in brackets alone are too many values. That takes a tenth of the time, or
 /// less, that a parser needs to reach the limit.
 void refuse_many_values(std::string_view text, Location where);
 
