@@ -15,7 +15,7 @@
 namespace aiestall::test {
 namespace {
 
-constexpr unsigned kSeeds = 60;
+constexpr unsigned kStreamSeeds = 60;
 
 class StreamProperties : public Workspace {
 protected:
@@ -31,7 +31,7 @@ protected:
 
 TEST_F(StreamProperties, NoWordIsLostOrMadeUpInAnyOrderOfTheModules) {
     std::map<Status, unsigned> endings;
-    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    for (unsigned seed = 0; seed < kStreamSeeds; ++seed) {
         SCOPED_TRACE(seed);
         Diagnostics diagnostics;
         const Image image = map_design(
@@ -59,11 +59,11 @@ TEST_F(StreamProperties, NoWordIsLostOrMadeUpInAnyOrderOfTheModules) {
         }
     }
     EXPECT_EQ(endings[Status::cycle_limit], 0U);
-    EXPECT_GT(std::min(endings[Status::finished], endings[Status::deadlock]), kSeeds / 10);
+    EXPECT_GT(std::min(endings[Status::finished], endings[Status::deadlock]), kStreamSeeds / 10);
 }
 
 TEST_F(StreamProperties, ADeeperSwitchFifoNeverMakesAHangAndEveryHangHasItsRing) {
-    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    for (unsigned seed = 0; seed < kStreamSeeds; ++seed) {
         SCOPED_TRACE(seed);
         const RandomGraph graph(seed);
         Strings depths;
@@ -85,7 +85,7 @@ TEST_F(StreamProperties, ADeeperSwitchFifoNeverMakesAHangAndEveryHangHasItsRing)
 
 TEST_F(StreamProperties, RelatedStallsExistAndOverlapAndRecordsDoNotDecideTheBottleneck) {
     int related = 0;
-    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    for (unsigned seed = 0; seed < kStreamSeeds; ++seed) {
         SCOPED_TRACE(seed);
         const std::string design = RandomGraph(seed).text();
         const std::string bottleneck =
@@ -114,7 +114,7 @@ TEST_F(StreamProperties, RelatedStallsExistAndOverlapAndRecordsDoNotDecideTheBot
 
 TEST_F(StreamProperties, WhatFifosFindsFinishes) {
     unsigned cured = 0;
-    for (unsigned seed = 0; seed < kSeeds / 2; ++seed) {
+    for (unsigned seed = 0; seed < kStreamSeeds / 2; ++seed) {
         const std::string design = RandomGraph(seed).text();
         const Json sizing(invoke(arguments("fifos", design, {"--format=json"})).out);
         if (sizing["status"].text() != "finished") continue;

@@ -20,7 +20,7 @@ kernels: {a: {function: give, tile: [10, 0]}, b: {function: take, tile: [10, 1]}
 nets: {x: {from: a.out, to: b.in}, start: {from: a.done, to: b.go}}
 )";
 
-const std::string kPair = R"(
+const std::string kStreamPair = R"(
 device: vck190
 hardware: {mhz: 1000, call_cycles: 10}
 iterations: 8
@@ -45,7 +45,7 @@ protected:
         return run(kHeld, settings, 3)["kernels"]["a"]["cycles"]["executing"].number();
     }
     double latency(const Strings& settings) {
-        return stall_cycles(run(kPair, Strings{"iterations=1"} + settings), "b", "stream");
+        return stall_cycles(run(kStreamPair, Strings{"iterations=1"} + settings), "b", "stream");
     }
 };
 
@@ -75,28 +75,29 @@ TEST_F(Streams, OnlyTheFirstGenerationLeadsACoreStraightBackToItself) {
 
 TEST_F(Streams, WideTransfersBackToBackSustainAWordACycleAndTheNetIsTheLimit) {
     const Json summary =
-        run(kPair, {"iterations=1", "functions.give.program=[{loop: 1000, do: [put out words=4]}]",
-                    "functions.take.program=[{loop: 1000, do: [get in words=4]}]"});
+        run(kStreamPair,
+            {"iterations=1", "functions.give.program=[{loop: 1000, do: [put out words=4]}]",
+             "functions.take.program=[{loop: 1000, do: [get in words=4]}]"});
     EXPECT_EQ(summary["kernels"]["a"]["cycles_per_call"].number(), 4 * 999 + 1);
     EXPECT_EQ(summary["bottleneck"].text(), "x");
 }
 
 TEST_F(Streams, ADmaFifoTakesPartInItsBanksConflictsAndPassesOnAnOddWord) {
     const Json summary =
-        run(kPair, {"nets.x.fifo_depth=64", "functions.take.ports.t={kind: table, bytes: 32}",
-                    "place.x.fifo={bank: 1}", "place.b.t={bank: 1}", "iterations=1",
-                    "functions.give.program=[{loop: 63, do: [put out]}]",
-                    "functions.take.program=[{loop: 63, do: [get in; load t step=0]}]"});
+        run(kStreamPair, {"nets.x.fifo_depth=64", "functions.take.ports.t={kind: table, bytes: 32}",
+                          "place.x.fifo={bank: 1}", "place.b.t={bank: 1}", "iterations=1",
+                          "functions.give.program=[{loop: 63, do: [put out]}]",
+                          "functions.take.program=[{loop: 63, do: [get in; load t step=0]}]"});
     EXPECT_EQ(summary["conflicts"][0]["buffers"].texts(), (Strings{"b.t", "x.fifo"}));
     EXPECT_EQ(summary["conflicts"][0]["against"].text(), "dma");
 }
 
 TEST_F(Streams, ASlowReceiverHoldsUpAMulticastAndItsRecordsNameThatBranch) {
     for (const std::string slow : {"b", "c", "d"}) {
-        const Json summary =
-            run(kPair, {"kernels.c={function: take, tile: [10, 3]}",
-                        "kernels.d={function: take, tile: [11, 2]}", "nets.x.to=[b.in, c.in]",
-                        "nets.y={from: a.out, to: d.in}", "kernels." + slow + ".args.pace=5"});
+        const Json summary = run(
+            kStreamPair, {"kernels.c={function: take, tile: [10, 3]}",
+                          "kernels.d={function: take, tile: [11, 2]}", "nets.x.to=[b.in, c.in]",
+                          "nets.y={from: a.out, to: d.in}", "kernels." + slow + ".args.pace=5"});
         EXPECT_EQ(summary["bottleneck"].text(), slow);
         EXPECT_EQ(summary["iteration_cycles"].number(), 10 + 64 * 5);
         std::set<std::string> full;
@@ -115,15 +116,16 @@ TEST_F(Streams, ACascadeHoldsFourAndRunsEachGenerationsWay) {
                                                          {"vek280", "[10, 1]", "[11, 1]"},
                                                          {"vek280", "[10, 1]", "[10, 0]"}};
     for (const auto& [device, from, to] : joined) {
-        EXPECT_EQ(run(kPair, kCascade + Strings{"device=" + device, "kernels.a.tile=" + from,
-                                                "kernels.b.tile=" + to})["iteration_cycles"]
+        EXPECT_EQ(run(kStreamPair, kCascade + Strings{"device=" + device, "kernels.a.tile=" + from,
+                                                      "kernels.b.tile=" + to})["iteration_cycles"]
                       .number(),
                   74);
-        EXPECT_THAT(refusal(kPair, kCascade + Strings{"device=" + device, "kernels.a.tile=" + to,
-                                                      "kernels.b.tile=" + from}),
-                    HasSubstr("no cascade leads"));
+        EXPECT_THAT(
+            refusal(kStreamPair, kCascade + Strings{"device=" + device, "kernels.a.tile=" + to,
+                                                    "kernels.b.tile=" + from}),
+            HasSubstr("no cascade leads"));
     }
-    EXPECT_THAT(refusal(kPair, kCascade + Strings{"kernels.b.tile=[20, 1]"}),
+    EXPECT_THAT(refusal(kStreamPair, kCascade + Strings{"kernels.b.tile=[20, 1]"}),
                 HasSubstr("move 'b' to [11, 0], or 'a' to [21, 1]"));
 }
 
@@ -146,31 +148,32 @@ TEST_F(Streams, ACascadeStallIsTracedThroughAStreamToItsSource) {
 }
 
 TEST_F(Streams, AdviceCoversUnequalPacesBadTimingAndAStreamBesideACascade) {
-    EXPECT_THAT(run(kPair, kCascade + Strings{"kernels.b.args.pace=4"})["advice"][0].text(),
+    EXPECT_THAT(run(kStreamPair, kCascade + Strings{"kernels.b.args.pace=4"})["advice"][0].text(),
                 HasSubstr("Move work from b to a"));
     // Each idles for half of its call, but at different points of it.
     const Strings bursts{"functions.give.program=[{loop: 64, do: [put out, nop 3]}]",
                          "functions.take.program=[nop 192, {loop: 64, do: [get in]}]"};
-    EXPECT_THAT(run(kPair, kCascade + bursts)["advice"][0].text(),
+    EXPECT_THAT(run(kStreamPair, kCascade + bursts)["advice"][0].text(),
                 HasSubstr("same points of both calls"));
-    EXPECT_THAT(run(kPair, bursts)["advice"][0].text(), HasSubstr("deepen a FIFO"));
-    EXPECT_THAT(run(kPair, kCascade + bursts +
-                               Strings{"functions.give.ports.s.kind=output_stream",
-                                       "functions.take.ports.s.kind=input_stream",
-                                       "nets.s={from: a.s, to: b.s}"})["advice"][0]
+    EXPECT_THAT(run(kStreamPair, bursts)["advice"][0].text(), HasSubstr("deepen a FIFO"));
+    EXPECT_THAT(run(kStreamPair, kCascade + bursts +
+                                     Strings{"functions.give.ports.s.kind=output_stream",
+                                             "functions.take.ports.s.kind=input_stream",
+                                             "nets.s={from: a.s, to: b.s}"})["advice"][0]
                     .text(),
                 HasSubstr("A stream and a cascade join the two"));
 }
 
 TEST_F(Streams, WhereNothingIsSaturatedTheBottleneckIsAmongThoseThatWaitForEachOther) {
     // `c` works more than either, but only waits for the bursts between `a` and `b`.
-    const Json summary = run(
-        kPair, {"functions.give.program=[{loop: 64, do: [put out, nop 3]}]",
-                "functions.take.ports.out={kind: output_buffer, bytes: 32}",
-                "functions.take.program=[nop 192, {loop: 64, do: [get in]}]",
-                "kernels.c={function: rest, tile: [11, 1]}",
-                "functions.rest={ports: {in: {kind: input_buffer, bytes: 32}}, program: [nop 280]}",
-                "nets.y={from: b.out, to: c.in}"});
+    const Json summary =
+        run(kStreamPair,
+            {"functions.give.program=[{loop: 64, do: [put out, nop 3]}]",
+             "functions.take.ports.out={kind: output_buffer, bytes: 32}",
+             "functions.take.program=[nop 192, {loop: 64, do: [get in]}]",
+             "kernels.c={function: rest, tile: [11, 1]}",
+             "functions.rest={ports: {in: {kind: input_buffer, bytes: 32}}, program: [nop 280]}",
+             "nets.y={from: b.out, to: c.in}"});
     EXPECT_THAT(summary["bottleneck"].text(), testing::AnyOf("a", "b"));
 }
 
@@ -190,7 +193,7 @@ TEST_F(Streams, BadStreamsAreRefusedWithTheirCause) {
         {{"hardware.switch_side_links=0"}, "no route at all"},
     };
     for (const auto& [settings, words] : faults)
-        EXPECT_THAT(refusal(kPair, settings), HasSubstr(words));
+        EXPECT_THAT(refusal(kStreamPair, settings), HasSubstr(words));
 }
 
 TEST_F(Streams, TheRouterGoesRoundAFullSwitchAndNamesOneThatItCannot) {
@@ -206,8 +209,8 @@ TEST_F(Streams, TheRouterGoesRoundAFullSwitchAndNamesOneThatItCannot) {
                         nets),
             fmt::format("nets.x$(i)={{for: {{i: {}}}, from: a$(i).out, to: b$(i).in}}", nets)};
     };
-    EXPECT_EQ(run(kPair, crossing(8))["iteration_cycles"].number(), 74);
-    EXPECT_THAT(refusal(kPair, crossing(9)),
+    EXPECT_EQ(run(kStreamPair, crossing(8))["iteration_cycles"].number(), 74);
+    EXPECT_THAT(refusal(kStreamPair, crossing(9)),
                 testing::ContainsRegex("switch of (tile \\[8, 0\\]|the shim in column 8) is "
                                        "congested in its links to the east"));
 }

@@ -10,7 +10,7 @@
 namespace aiestall {
 namespace {
 
-constexpr const char* kHint = "is the file whole, and a Map_Report.csv as Vitis writes it?";
+constexpr const char* kTableHint = "is the file whole, and a Map_Report.csv as Vitis writes it?";
 
 /// A separator inside quotes or round brackets is text.
 std::vector<Node> split(const std::string& line, char separator, const Location& where) {
@@ -29,7 +29,7 @@ std::vector<Node> split(const std::string& line, char separator, const Location&
             at += letter == '"' ? 1 : 0;
         }
     }
-    if (quoted) throw InputError(cells.back().where, "the line ends inside quotes", kHint);
+    if (quoted) throw InputError(cells.back().where, "the line ends inside quotes", kTableHint);
     for (Node& cell : cells) cell.text = std::string(trim(cell.text));
     return cells;
 }
@@ -71,7 +71,7 @@ std::vector<CsvTable> read_csv_tables(const std::filesystem::path& path,
                 row[columns[column]] = cells[column];
             for (const std::string& name : headers[*current]) {
                 if (row[name].text.empty())
-                    throw InputError(where, fmt::format("this row has no '{}'", name), kHint);
+                    throw InputError(where, fmt::format("this row has no '{}'", name), kTableHint);
             }
         }
     }
@@ -81,7 +81,7 @@ std::vector<CsvTable> read_csv_tables(const std::filesystem::path& path,
             throw InputError(
                 where,
                 fmt::format("the file has no table with the columns {}", join(headers[table])),
-                kHint);
+                kTableHint);
     }
     return tables;
 }

@@ -10,7 +10,7 @@ namespace aiestall {
 
 namespace {
 
-constexpr const char* kHint = "is the file whole, and as aiesimulator wrote it?";
+constexpr const char* kProfileHint = "is the file whole, and as aiesimulator wrote it?";
 
 // The XML parser calls itself for each level.
 std::string read_shallow_xml(const std::filesystem::path& path) {
@@ -23,7 +23,7 @@ std::string read_shallow_xml(const std::filesystem::path& path) {
         } else if (pair[0] == '<' && pair != "<!" && pair != "<?" && ++depth > limits::kNesting) {
             throw InputError(Location::of_file(path.string()),
                              fmt::format("elements nest more than {} deep", limits::kNesting),
-                             kHint);
+                             kProfileHint);
         }
     }
     return text;
@@ -54,10 +54,11 @@ CoreProfile read_core_profile(const std::filesystem::path& path) {
         }
     } catch (const xml::xml_parser_error& fault) {
         throw InputError({file.file, static_cast<int>(fault.line()), 1},
-                         "this is not valid XML: " + fault.message(), kHint);
+                         "this is not valid XML: " + fault.message(), kProfileHint);
     } catch (const xml::ptree_error& fault) {
         throw InputError({file.file, 1, 1},
-                         fmt::format("this is not a function profile: {}", fault.what()), kHint);
+                         fmt::format("this is not a function profile: {}", fault.what()),
+                         kProfileHint);
     }
     return profile;
 }
@@ -65,7 +66,7 @@ CoreProfile read_core_profile(const std::filesystem::path& path) {
 void read_profile(const std::filesystem::path& path, Profiles& profiles) {
     Tile core;
     if (std::sscanf(path.filename().c_str(), "profile_funct_%4d_%4d", &core.column, &core.row) != 2)
-        throw InputError(Location::of_file(path.string()), "its name gives no tile", kHint);
+        throw InputError(Location::of_file(path.string()), "its name gives no tile", kProfileHint);
     profiles[core] = read_core_profile(path);
 }
 
