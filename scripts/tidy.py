@@ -68,15 +68,22 @@ def suspects(build: Path, batch: Batch) -> list[Path]:
     return sorted({owner_of_line[int(line) - 1] for line in lines}) or batch.files
 
 
+def uncleared(build: Path, batch: Batch) -> list[Path]:
+    """The files that no clean joined run vouches for."""
+    if len(batch.files) <= 1:
+        return batch.files
+    objected = suspects(build, batch)
+    if not objected:
+        return []
+    # An error can keep clang-tidy from looking at the others, so they run again.
+    others = [file for file in batch.files if file not in objected]
+    return objected + uncleared(build, Batch(batch.flags, others))
+
+
 def findings(build: Path, batch: Batch) -> list[str]:
     """What clang-tidy says of each file that fails alone."""
-    alone = []
-    while len(batch.files) > 1:
-        objected = suspects(build, batch)
-        alone += objected
-        batch = Batch(batch.flags, [f for f in batch.files if objected and f not in objected])
     runs = [subprocess.run([*CLANG_TIDY, "-p", build, file], capture_output=True, text=True)
-            for file in alone + batch.files]
+            for file in uncleared(build, batch)]
     return [run.stdout + run.stderr for run in runs if run.returncode != 0]
 
 
