@@ -1,4 +1,4 @@
-"""Joining files for clang-tidy neither hides a finding nor invents one."""
+"""The cases in which joining files for clang-tidy must not hide a finding or invent one."""
 import json
 import subprocess
 import sys
@@ -47,6 +47,16 @@ class Tidy(unittest.TestCase):
         run = tidy(a_cpp="namespace n {\nint f();\n}\nusing n::f;\n",
                    b_cpp="int f();\nint g() { return f(); }\n")
         self.assert_finds(run, r"a\.cpp:4:.*misc-unused-using-decls")
+
+    def test_a_using_is_unused_though_the_joined_text_would_be_clean(self):
+        run = tidy(a_cpp='#include "n.h"\nusing n::f;\n',
+                   b_cpp='#include "n.h"\nusing namespace n;\nint g() { return f(); }\n',
+                   n_h="#pragma once\nnamespace n {\nint f();\n}\n")
+        self.assert_finds(run, r"a\.cpp:2:.*misc-unused-using-decls")
+
+    def test_a_macro_does_not_switch_off_a_neighbours_code(self):
+        run = tidy(a_cpp="#define QUIET\n", b_cpp=f"#ifndef QUIET\n{FAULTY}#endif\n")
+        self.assert_finds(run, r"b\.cpp:3:.*misc-redundant-expression")
 
 
 if __name__ == "__main__":
