@@ -2,6 +2,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(PkgConfig)
 pkg_check_modules(SYSTEMC REQUIRED QUIET IMPORTED_TARGET systemc>=2.3.4)
+pkg_check_modules(LIBELF REQUIRED QUIET IMPORTED_TARGET libelf)
 find_dependency(fmt)
 find_dependency(spdlog)
 find_dependency(yaml-cpp)

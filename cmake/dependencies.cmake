@@ -1,6 +1,7 @@
 # Everything comes from the system; scripts/lib/packages.sh lists the Debian packages.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET systemc>=2.3.4)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)

@@ -18,7 +18,7 @@ add_library(simulator INTERFACE)
 target_link_libraries(simulator INTERFACE aiestall_api)
 target_include_directories(simulator INTERFACE $<INSTALL_INTERFACE:include>)
 
-set(layers systemc base clock stream tile ddr design mapping formats engine analysis report explore api)
+set(layers systemc base clock stream tile ddr design kernel mapping formats engine analysis report explore api)
 list(TRANSFORM layers PREPEND aiestall_)
 install(TARGETS models simulator ${layers} EXPORT aiestallTargets DESTINATION lib/aiestall)
 install(DIRECTORY models DESTINATION include/aiestall FILES_MATCHING PATTERN *.h)
@@ -37,7 +37,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Only a program that links the library needs the first six.
+# Only a program that links the library needs the first seven.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "pkgconf, libsystemc-dev, libspdlog-dev, libfmt-dev, libyaml-cpp-dev, zlib1g-dev, gtkwave")
+    "pkgconf, libsystemc-dev, libspdlog-dev, libfmt-dev, libyaml-cpp-dev, zlib1g-dev, libelf-dev, gtkwave")
 include(CPack)

@@ -8,7 +8,7 @@ from pathlib import Path
 # A layer may include itself and those before it.
 LAYERS = [
     "models/base", "models/clock", "models/stream", "models/tile", "models/ddr",
-    "sim/design", "sim/mapping", "sim/formats", "sim/engine", "sim/analysis",
+    "sim/design", "sim/kernel", "sim/mapping", "sim/formats", "sim/engine", "sim/analysis",
     "sim/report", "sim/explore", "sim/api", "sim/cli",
 ]
 SYSTEMC_LAYERS = {"models/clock", "models/stream", "models/tile", "models/ddr", "sim/engine"}

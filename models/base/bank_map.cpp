@@ -25,6 +25,7 @@ const std::uint16_t* table_for(const MemoryShape& shape) {
 
 BankMap::BankMap(const MemoryShape& shape)
     : table_(table_for(shape)),
+      last_address_(shape.bytes - 1),
       width_shift_(static_cast<std::uint8_t>(std::countr_zero(shape.bank_width))),
       interleave_shift_(static_cast<std::uint8_t>(std::countr_zero(shape.interleave))) {}
 

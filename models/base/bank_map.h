@@ -42,10 +42,13 @@ public:
     [[nodiscard]] unsigned logical_of_physical(unsigned bank) const {
         return bank >> interleave_shift_;
     }
+    /// `address` as the memory decodes it, which is without its upper bits.
+    [[nodiscard]] Bytes within_memory(Bytes address) const { return address & last_address_; }
     [[nodiscard]] Bytes width() const { return Bytes{1} << width_shift_; }
 
 private:
     const std::uint16_t* table_ = nullptr;
+    Bytes last_address_ = 0;
     std::uint8_t width_shift_ = 0;
     std::uint8_t interleave_shift_ = 0;
 };

@@ -45,6 +45,9 @@ struct KernelCounters {
     std::uint64_t calls = 0;  ///< Completed ones.
     Cycle call_cycles = 0;    ///< From first bundle to last, over the completed calls.
     Cycle vector_cycles = 0;
+    /// How often `event #1` followed `event #0`, and the cycles from the one to the other.
+    std::uint64_t event_spans = 0;
+    Cycle event_cycles = 0;
     /// The stream, cascade and lock stall cycles of each instruction, up to the last that had any.
     std::vector<Cycle> waits_by_instruction;
 

@@ -15,7 +15,7 @@ using PointerIndex = std::uint16_t;
 
 /// The most bundles by which an access may trail the bundle that issues it.
 inline constexpr unsigned kMaxDelay = 16;
-/// A PC is this many times a bundle's index.
+/// Where a program has no real PCs, a PC is this many times a bundle's index.
 inline constexpr std::uint64_t kBundleBytes = 16;
 /// A core's ports on a memory: its load units from 0, and last the store unit.
 inline constexpr unsigned kCoreUnits = 4;
@@ -26,6 +26,8 @@ struct Pointer {
     PortIndex port = 0;
     std::int64_t start = 0;  ///< Where it points when its port is bound.
     bool circular = false;
+    /// Compiled code reads ahead of its loops, and so past a buffer's end into whatever lies there.
+    bool may_stray = false;
 };
 
 /// An access through a pointer, or a change to one.
@@ -68,14 +70,41 @@ struct Instruction {
     bool vector_work = false;
     CallPhase phase = CallPhase::start;
     bool has_streams = false;  ///< Spares the hot path a look at `stream_ops`.
+    std::uint8_t events = 0;   ///< A bit for `event #0`, and one for `event #1`.
     std::optional<PortIndex> acquires;
     std::optional<PortIndex> releases;
     std::uint32_t jump = 0;
+    std::uint32_t line = 0;  ///< Of its first bundle, in a compiled function's `disassembly`.
     std::uint64_t count = 0;
-    std::uint64_t position = 0;          ///< The index of its first bundle in the program.
+    std::uint64_t pc = 0;                ///< Of its first bundle.
     std::vector<PointerOp> pointer_ops;  ///< Applied in order.
     std::vector<StreamOp>
         stream_ops;  ///< Cascades first: a stall is charged to the first that waits.
+    Location where;
+};
+
+/// The part of a function's code that a call runs.
+struct InstructionRange {
+    std::uint32_t first = 0;
+    std::uint32_t end = ~0U;
+
+    auto operator<=>(const InstructionRange&) const = default;
+};
+
+/// Where a kernel's program came from. The first of these that has one gives it.
+enum class ProgramSource : std::uint8_t { overlay, compiled, library, assumed };
+
+/// How far a call's cycles can be trusted.
+enum class Certainty : std::uint8_t {
+    exact,
+    estimate,  ///< A branch on data was guessed, or a routine has no code.
+    unknown,   ///< A loop's count is data, and one pass stands for them all.
+};
+
+struct DisassembledBundle {
+    std::uint64_t pc = 0;
+    std::string text;
+    std::string function;  ///< The one that starts here, if any.
     Location where;
 };
 
@@ -86,6 +115,10 @@ struct Function {
     std::vector<Instruction> code;
     std::vector<Location> sites;
     std::vector<std::string> port_names;
+    ProgramSource source = ProgramSource::overlay;
+    Certainty length = Certainty::exact;
+    bool has_unknown_banks = false;  ///< It makes accesses that `code` leaves out.
+    std::vector<DisassembledBundle> disassembly;
 };
 
 }  // namespace aiestall

@@ -23,7 +23,7 @@ struct Stall {
     KernelId kernel;
     Resource resource;
     RingId ring;                 ///< A core's lock stalls only.
-    std::uint64_t position = 0;  ///< The bundle's index in its program.
+    std::uint64_t pc = 0;
     /// The accesses that met in the bank, or the region whose lock is awaited.
     std::array<Party, kMaxParties> parties{};
 

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "models/base/function.h"
 #include "models/base/ids.h"
 #include "models/base/units.h"
 
@@ -63,7 +64,7 @@ struct LockUse {
 struct Binding {
     RingId ring;
     std::uint32_t ahead = 0;  ///< Positions past the ring's current one.
-    /// For a function that acquires and releases the port itself.
+    /// For a function that acquires and releases the port itself. With no ring, the port is a lock.
     std::optional<LockUse> acquire;
     std::optional<LockUse> release;
     StreamPortId stream;  ///< In place of a ring.
@@ -74,14 +75,17 @@ namespace step {
 struct Acquire {
     LockUse use;
     std::uint32_t ahead = 0;  ///< Positions past the ring's current one.
+    bool is_in_bundle = false;  ///< It is part of the bundle that follows, and takes no cycle itself.
 };
 struct Release {
     LockUse use;
+    bool is_in_bundle = false;  ///< Likewise, of the bundle before.
 };
 /// Calls the step's kernel. Cores only.
 struct Call {
     std::vector<Binding> ports;
     bool is_inline = false;  ///< It is part of the main program, and has no overhead.
+    InstructionRange range;
 };
 struct Advance {
     RingId ring;

@@ -41,15 +41,28 @@ public:
         trace(now);
     }
 
+    /// A bundle with these events retires.
+    [[gnu::noinline]] void mark(unsigned events, Cycle now) {
+        if ((events & 2U) != 0 && event_start_ != kNever) {
+            ++current_->event_spans;
+            current_->event_cycles += now - std::exchange(event_start_, kNever);
+        }
+        if ((events & 1U) != 0) event_start_ = now;
+        for (unsigned number = 0; number < 2 && tracer_ != nullptr; ++number) {
+            if ((events >> number & 1U) != 0) tracer_->marked({now, agent_, number});
+        }
+    }
+
     void describe(Snapshot& snapshot) {
-        snapshot.same(kernel_.index, state_, blamed_.value_or(~0U));
+        snapshot.same(kernel_.index, state_, blamed_.value_or(~0U), event_start_ == kNever);
+        snapshot.stamp(event_start_);
         snapshot.stamp(since_);
         for (KernelCounters& kernel : kernels_) {
             for (const CoreState state : kCoreStates) {
                 snapshot.counter(kernel.cycles[state]);
                 snapshot.counter(kernel.stalls[state]);
             }
-            for (std::uint64_t* count : {&kernel.calls, &kernel.call_cycles, &kernel.vector_cycles})
+            for (std::uint64_t* count : {&kernel.calls, &kernel.call_cycles, &kernel.vector_cycles, &kernel.event_spans, &kernel.event_cycles})
                 snapshot.counter(*count);
             for (Cycle& cycles : kernel.waits_by_instruction) snapshot.counter(cycles);
         }
@@ -86,6 +99,7 @@ private:
     KernelId kernel_;
     CoreState state_ = CoreState::wrapper;
     Cycle since_ = 0;
+    Cycle event_start_ = kNever;
     std::optional<std::uint32_t> blamed_;
 };
 

@@ -45,6 +45,10 @@ void CoreAgent::lock_won(Cycle now) {
         take_next_half(*runner_.bundle().acquires);
         stage_ = runner_.bundle().has_streams ? Stage::streams : Stage::issue;
         request(now);
+    } else if (is_lock_in_bundle_) {
+        work(now);
+        continue_main(now);
+        request(now);
     } else {
         work(now);
         stay_busy(CoreState::wrapper, now, context_.image.device.lock_cycles);
@@ -83,8 +87,9 @@ Cycle CoreAgent::commit(Cycle now) {
     }
     account_.enter(CoreState::executing, now);
     const Instruction& bundle = runner_.bundle();
-    if (runner_.is_vector_work()) ++account_.current().vector_cycles;
+    if (runner_.stepper().is_vector_work()) ++account_.current().vector_cycles;
     if (bundle.has_streams) streams_.move(bundle, *call_, now);
+    if (bundle.events != 0) account_.mark(bundle.events, now);
     if (bundle.releases) let_go(*bundle.releases, now);
     return continue_call(now + 1);
 }
@@ -93,15 +98,15 @@ Cycle CoreAgent::after_timer(Cycle start) {
     if (call_ == nullptr) return continue_main(start);
     if (!in_call_) {
         begin_call(start);
-    } else if (runner_.is_vector_work()) {
-        account_.current().vector_cycles += runner_.idle_cycles();
+    } else if (runner_.stepper().is_vector_work()) {
+        account_.current().vector_cycles += runner_.stepper().idle_cycles();
     }
     return continue_call(start);
 }
 
 [[gnu::always_inline]] inline Cycle CoreAgent::continue_call(Cycle start) {
-    const CallRunner::Next next = runner_.fetch();
-    if (next != CallRunner::Next::bundle) return leave_bundles(next, start);
+    const Stepper::Next next = runner_.fetch();
+    if (next != Stepper::Next::bundle) return leave_bundles(next, start);
     stage_ = runner_.bundle().has_streams ? Stage::streams : Stage::issue;
     if (runner_.bundle().acquires) acquire_port(*runner_.bundle().acquires);
     return start;
@@ -110,15 +115,15 @@ Cycle CoreAgent::after_timer(Cycle start) {
 void CoreAgent::acquire_port(PortIndex port) {
     const Binding& binding = call_->ports[port];
     if (binding.acquire) {
-        want_lock(*binding.acquire, sequencer_.held(binding.ring));
+        want_lock(*binding.acquire, binding.ring ? sequencer_.held(binding.ring) : 0);
     } else {
         take_next_half(port);
     }
 }
 
-Cycle CoreAgent::leave_bundles(CallRunner::Next next, Cycle start) {
-    if (next == CallRunner::Next::idle) {
-        return stay_busy(CoreState::executing, start, runner_.idle_cycles());
+Cycle CoreAgent::leave_bundles(Stepper::Next next, Cycle start) {
+    if (next == Stepper::Next::idle) {
+        return stay_busy(CoreState::executing, start, runner_.stepper().idle_cycles());
     }
     ++account_.current().calls;
     account_.current().call_cycles += start - call_start_;
@@ -134,10 +139,15 @@ Cycle CoreAgent::continue_main(Cycle start) {
         account_.serve(step->kernel, start);
         if (const auto* acquire = std::get_if<step::Acquire>(&step->action)) {
             want_lock(acquire->use, acquire->ahead);
+            is_lock_in_bundle_ = acquire->is_in_bundle;
             return start;
         }
         if (const auto* release = std::get_if<step::Release>(&step->action)) {
             lock_ = reach_.lock(sequencer_.action(release->use, 0), *this);
+            if (release->is_in_bundle) {
+                lock_.release(start - 1);
+                continue;
+            }
             stage_ = Stage::release;
             return start;
         }
@@ -173,7 +183,7 @@ void CoreAgent::begin_call(Cycle start) {
     const KernelId kernel = account_.kernel();
     in_call_ = true;
     call_start_ = start;
-    runner_.begin(image.functions[image.kernels[kernel].function], kernel,
+    runner_.begin(image.functions[image.kernels[kernel].function], call_->range, kernel,
                   account_.current().calls + 1);
     for (std::size_t port = 0; port < call_->ports.size(); ++port) {
         const Binding& binding = call_->ports[port];
@@ -193,6 +203,7 @@ void CoreAgent::want_lock(const LockUse& use, std::uint32_t ahead) {
 
 void CoreAgent::take_next_half(PortIndex port) {
     const RingId ring = call_->ports[port].ring;
+    if (!ring) return;
     runner_.bind(port, reach_.window(sequencer_.region(ring, sequencer_.held(ring))));
     sequencer_.hold_next(ring);
 }
@@ -200,7 +211,7 @@ void CoreAgent::take_next_half(PortIndex port) {
 void CoreAgent::let_go(PortIndex port, Cycle now) {
     const Binding& binding = call_->ports[port];
     if (binding.release) reach_.lock(sequencer_.action(*binding.release, 0), *this).release(now);
-    sequencer_.let_go_oldest(binding.ring);
+    if (binding.ring) sequencer_.let_go_oldest(binding.ring);
 }
 
 void CoreAgent::end_iteration(Cycle now) {
@@ -215,7 +226,7 @@ void CoreAgent::trace_requests(Cycle now) {
         if (request.asked == 0) continue;
         const bool writes = static_cast<unsigned>(request.port) % kCoreUnits == kStoreUnit;
         BankAccess access = request.as_traced(now, id(), writes);
-        access.position = runner_.position();
+        access.pc = runner_.stepper().pc();
         account_.tracer()->accessed(access);
         request.asked = 0;  // What was granted is not posted again while the bundle stalls.
     }
@@ -223,7 +234,7 @@ void CoreAgent::trace_requests(Cycle now) {
 
 void CoreAgent::stall_on_banks(Cycle now) {
     const bool begins = account_.enter(CoreState::memory, now);
-    if (begins) judge_.open(account_.kernel(), runner_.instruction_index(), runner_.requests());
+    if (begins) judge_.open(account_.kernel(), runner_.stepper().instruction_index(), runner_.requests());
     judge_.charge(runner_.requests(), now);
     if (begins && context_.probe != nullptr) {
         Stall stall = stall_of(CoreState::memory, {});
@@ -234,7 +245,7 @@ void CoreAgent::stall_on_banks(Cycle now) {
 
 void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
     const bool begins = account_.enter(kind, now);
-    if (begins && in_call_) account_.blame(runner_.instruction_index());
+    if (begins && in_call_) account_.blame(runner_.stepper().instruction_index());
     if (context_.probe != nullptr) {
         if (begins) {
             context_.probe->stall_began(now, stall_of(kind, resource));
@@ -251,7 +262,7 @@ Stall CoreAgent::stall_of(CoreState kind, Resource resource) const {
                 .in_wrapper = !in_call_,
                 .kernel = account_.kernel(),
                 .resource = resource,
-                .position = in_call_ ? runner_.position() : 0};
+                .pc = in_call_ ? runner_.stepper().pc() : 0};
     if (kind == CoreState::lock) {
         stall.ring = lock_ring_;
         stall.parties[0].region = lock_region_;

@@ -36,7 +36,7 @@ private:
 
     // These set up what the core does from cycle `start`, and return when to step it next.
     Cycle continue_call(Cycle start);
-    Cycle leave_bundles(CallRunner::Next next, Cycle start);
+    Cycle leave_bundles(Stepper::Next next, Cycle start);
     Cycle continue_main(Cycle start);
     Cycle after_timer(Cycle start);
     Cycle stay_busy(CoreState state, Cycle start, Cycle cycles);
@@ -69,6 +69,7 @@ private:
     Cycle call_start_ = 0;
     Cycle last_busy_cycle_ = 0;
     LockHandle lock_;
+    bool is_lock_in_bundle_ = false;
     RingId lock_ring_;
     RegionId lock_region_;
     CoreStreams streams_;

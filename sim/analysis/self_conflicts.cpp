@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "models/base/random.h"
+#include "models/base/stepper.h"
 
 namespace aiestall {
 namespace {
@@ -44,11 +44,12 @@ struct Tally {
     std::uint64_t cycles = 0;
 };
 
+/// The Stepper's client that counts a function's conflicts with itself.
 class Walk {
 public:
-    Walk(const Function& function, const MemoryShape& memory, const std::vector<PortLayout>& ports)
-        : function_(function), memory_(memory), map_(memory), ports_(ports) {
-        state_.offsets.resize(function.pointers.size());
+    Walk(const Function& function, InstructionRange range, const MemoryShape& memory, const std::vector<PortLayout>& ports)
+        : function_(function), range_(range), memory_(memory), map_(memory), ports_(ports) {
+        state_.pointers.resize(function.pointers.size());
         state_.bound = state_.oldest = state_.held = std::vector<std::uint32_t>(ports.size());
         for (const PortLayout& port : ports) {
             first_counter_.push_back(tally_.accesses.size());
@@ -65,7 +66,9 @@ public:
                     period / std::gcd(static_cast<std::uint64_t>(period), step.count) * step.count,
                     Wide{calls} + 1);
         }
-        repeat(calls, 1, [&] { run_call(static_cast<std::uint64_t>(period)); });
+        Repetition repetition{calls, 1};
+        for (std::uint64_t left = calls; left > 0; skip_periods(repetition, --left))
+            run_call(static_cast<std::uint64_t>(period));
         return std::move(tally_);
     }
 
@@ -73,54 +76,67 @@ public:
         return first_counter_[port] + half * memory_.logical_banks() + bank;
     }
 
+    [[nodiscard]] bool is_draining() const { return !state_.delayed.empty(); }
+    void move(const PointerOp& op) {
+        state_.pointers[op.pointer].move(op);
+        bring_back(op.pointer);
+    }
+    void begin_loop(std::uint64_t passes) { loops_.push_back({passes, kLongLoop}); }
+    void end_pass(std::uint64_t& passes_left) {
+        skip_periods(loops_.back(), passes_left);
+        if (passes_left == 0) loops_.pop_back();
+    }
+
 private:
     struct State {
-        std::vector<std::int64_t> offsets;
+        std::vector<PointerWalk> pointers;
         std::vector<std::uint32_t> bound, oldest, held;
         std::vector<Access> delayed;
         std::uint64_t random = 0;
         std::uint64_t call = 0;  // Within the period of the `every` blocks.
         bool operator==(const State&) const = default;
     };
+    /// The passes of a loop, or the calls.
+    struct Repetition {
+        std::uint64_t times = 0;
+        std::uint64_t first_mark = 0;
+        std::uint64_t marked_at = 0;
+        std::optional<std::pair<State, Tally>> mark;
+    };
 
     /// Once the state recurs (found as Brent does), the whole periods that remain are only added
-    /// up.
-    template <class Body>
-    void repeat(std::uint64_t times, std::uint64_t first_mark, const Body& body) {
-        std::optional<std::pair<State, Tally>> mark;
-        for (std::uint64_t done = 0, marked_at = 0; done < times;) {
-            body();
-            ++done;
-            if (mark && state_ == mark->first) {
-                const std::uint64_t periods = (times - done) / (done - marked_at);
-                for (auto& [key, count] : tally_.stalls)
-                    count += periods * (count - mark->second.stalls[key]);
-                for (std::size_t index = 0; index < tally_.accesses.size(); ++index)
-                    tally_.accesses[index] +=
-                        periods * (tally_.accesses[index] - mark->second.accesses[index]);
-                tally_.cycles += periods * (tally_.cycles - mark->second.cycles);
-                done += periods * (done - marked_at);
-                mark.reset();
-            } else if (std::has_single_bit(done) && done >= first_mark && times / 2 > done) {
-                mark.emplace(state_, tally_);
-                marked_at = done;
-            }
+    /// up. At least one pass is left to run.
+    void skip_periods(Repetition& repetition, std::uint64_t& left) {
+        const std::uint64_t done = repetition.times - left;
+        auto& mark = repetition.mark;
+        if (mark && left > 0 && state_ == mark->first) {
+            const std::uint64_t periods = (left - 1) / (done - repetition.marked_at);
+            for (auto& [key, count] : tally_.stalls) count += periods * (count - mark->second.stalls[key]);
+            for (std::size_t index = 0; index < tally_.accesses.size(); ++index)
+                tally_.accesses[index] += periods * (tally_.accesses[index] - mark->second.accesses[index]);
+            tally_.cycles += periods * (tally_.cycles - mark->second.cycles);
+            left -= periods * (done - repetition.marked_at);
+            mark.reset();
+        } else if (std::has_single_bit(done) && done >= repetition.first_mark && repetition.times / 2 > done) {
+            mark.emplace(state_, tally_);
+            repetition.marked_at = done;
         }
     }
 
     void bind(std::size_t port, std::uint32_t ahead) {
-        if (ports_[port].halves.empty()) return;
-        state_.bound[port] =
-            (state_.oldest[port] + ahead) % static_cast<std::uint32_t>(ports_[port].halves.size());
+        const std::vector<PortLayout::Half>& halves = ports_[port].halves;
+        if (halves.empty()) return;
+        state_.bound[port] = (state_.oldest[port] + ahead) % static_cast<std::uint32_t>(halves.size());
+        const PortLayout::Half& half = halves[state_.bound[port]];
         for (std::size_t index = 0; index < function_.pointers.size(); ++index) {
             if (function_.pointers[index].port == port)
-                state_.offsets[index] = function_.pointers[index].start;
+                state_.pointers[index] = {function_.pointers[index].start, map_, half.base, half.bytes};
         }
     }
 
     void turn(std::size_t port) {
-        state_.oldest[port] =
-            (state_.oldest[port] + 1) % static_cast<std::uint32_t>(ports_[port].halves.size());
+        const auto halves = static_cast<std::uint32_t>(ports_[port].halves.size());
+        if (halves > 0) state_.oldest[port] = (state_.oldest[port] + 1) % halves;
     }
 
     void run_call(std::uint64_t period) {
@@ -128,95 +144,56 @@ private:
         state_.random = 0;
         for (std::size_t port = 0; port < ports_.size(); ++port)
             bind(port, std::max(state_.held[port], 1U) - 1);
-        run_block(0);
-        drain(kEndless);
+        stepper_.begin(function_, range_, state_.call);
+        for (Stepper::Next next; (next = stepper_.fetch(*this)) != Stepper::Next::end;) {
+            if (next == Stepper::Next::bundle) execute(stepper_.bundle());
+            tally_.cycles += next == Stepper::Next::bundle ? 1 : stepper_.idle_cycles();
+        }
         for (std::size_t port = 0; port < ports_.size(); ++port) {
             if (ports_[port].turns_after_each_call) turn(port);
         }
     }
 
-    /// Runs up to the end of the enclosing loop, and returns the index after it.
-    std::size_t run_block(std::size_t index) {
-        while (index < function_.code.size()) {
-            const Instruction& step = function_.code[index++];
-            if (step.kind == Instruction::Kind::end_loop) break;
-            if (step.kind == Instruction::Kind::loop) {
-                const std::size_t body = index;
-                repeat(step.count, kLongLoop, [&] { index = run_block(body); });
-            } else if (step.kind == Instruction::Kind::every) {
-                if (state_.call % step.count != 0) index = step.jump;
-            } else {
-                execute(step);
-            }
-        }
-        return index;
-    }
-
-    void execute(const Instruction& step) {
-        if (step.releases) drain(kEndless);
-        if (step.kind != Instruction::Kind::moves)
-            current_ = static_cast<std::uint32_t>(&step - function_.code.data());
-        if (step.kind == Instruction::Kind::idle) {
-            tally_.cycles += step.count - drain(step.count);
-            return;
-        }
-        if (step.acquires) bind(*step.acquires, state_.held[*step.acquires]++);
-        if (step.kind == Instruction::Kind::bundle) collect_due();
-        for (const PointerOp& op : step.pointer_ops) apply(op);
-        if (step.kind == Instruction::Kind::bundle) settle();
-        if (!step.releases) return;
-        turn(*step.releases);
-        --state_.held[*step.releases];
-    }
-
-    /// Runs up to `most` empty bundles while accesses are pending, and returns how many.
-    std::uint64_t drain(std::uint64_t most) {
-        std::uint64_t bundles = 0;
-        for (; bundles < most && !state_.delayed.empty(); ++bundles) {
-            collect_due();
-            settle();
-        }
-        return bundles;
-    }
-
-    void collect_due() {
+    void execute(const Instruction& bundle) {
+        if (bundle.acquires) bind(*bundle.acquires, state_.held[*bundle.acquires]++);
         due_.clear();
         for (Access& access : state_.delayed) {
             if (--access.delay == 0) due_.push_back(access);
         }
         std::erase_if(state_.delayed, [](const Access& access) { return access.delay == 0; });
+        for (const PointerOp& op : bundle.pointer_ops) {
+            if (op.is_access()) add_access(op);
+            if (!op.is_access()) move(op);
+        }
+        if (is_draining()) stepper_.note_delay();
+        settle();
+        if (!bundle.releases) return;
+        turn(*bundle.releases);
+        --state_.held[*bundle.releases];
     }
 
-    void apply(const PointerOp& op) {
-        const Pointer& pointer = function_.pointers[op.pointer];
-        const std::uint32_t index = state_.bound[pointer.port];
-        const PortLayout::Half& half = ports_[pointer.port].halves[index];
-        const std::int64_t size = std::max<Bytes>(half.bytes, 1);
-        std::int64_t& offset = state_.offsets[op.pointer];
-        if (op.is_access()) {
-            const bool gathers = op.kind == PointerOp::Kind::gather;
-            auto at = static_cast<std::int64_t>(gathers ? next_random(state_.random) %
-                                                              (half.bytes / op.bytes) * op.bytes
-                                                        : offset + op.at);
-            if (at < 0 || at >= size) at = wrap(at, size);
-            const Bytes address = half.base + static_cast<Bytes>(at);
-            const Bytes before_end = std::min(op.bytes, static_cast<Bytes>(size - at));
-            const BankMask banks =
-                map_.touched(address, before_end) |
-                (before_end < op.bytes ? map_.touched(half.base, op.bytes - before_end) : 0);
-            (op.delay == 0 ? due_ : state_.delayed)
-                .push_back({op.pointer, static_cast<std::uint16_t>(index),
-                            std::uint64_t{banks} << (half.memory * kMaxBanks), op.delay});
-            ++tally_.accesses[counter_of(pointer.port, index,
-                                         map_.logical_of_physical(std::countr_zero(banks)))];
-        }
-        offset = op.step + (op.kind == PointerOp::Kind::move_to ? 0 : offset);
-        if (pointer.circular && (offset < 0 || offset >= size)) offset = wrap(offset, size);
+    void add_access(const PointerOp& op) {
+        const PortIndex port = function_.pointers[op.pointer].port;
+        const std::uint32_t half = state_.bound[port];
+        PointerWalk& walk = state_.pointers[op.pointer];
+        const BankMask banks = (op.kind == PointerOp::Kind::gather ? walk.gather(op, function_, state_.random)
+                                                                   : walk.access(op, function_)).banks;
+        (op.delay == 0 ? due_ : state_.delayed)
+            .push_back({op.pointer, static_cast<std::uint16_t>(half),
+                        std::uint64_t{banks} << (ports_[port].halves[half].memory * kMaxBanks), op.delay});
+        ++tally_.accesses[counter_of(port, half, map_.logical_of_physical(std::countr_zero(banks)))];
+        bring_back(op.pointer);
+    }
+
+    /// A circular pointer's state recurs only if it is kept inside its buffer.
+    void bring_back(PointerIndex pointer) {
+        PointerWalk& walk = state_.pointers[pointer];
+        if (function_.pointers[pointer].circular && (walk.offset < 0 || walk.offset >= walk.bytes))
+            walk.offset = wrap<std::int64_t>(walk.offset, std::max<Bytes>(walk.bytes, 1));
     }
 
     // Each bank serves one access a cycle, so the fullest one decides.
     void settle() {
-        ++tally_.cycles;
         std::uint64_t wanted = 0;
         std::uint64_t contested = 0;
         for (const Access& access : due_)
@@ -231,7 +208,7 @@ private:
             if (rivals_at(std::countr_zero(contested)) > rivals_at(worst))
                 worst = std::countr_zero(contested);
         }
-        std::get<0>(key_) = current_;
+        std::get<0>(key_) = stepper_.instruction_index();
         std::get<1>(key_) = worst;
         std::get<2>(key_).clear();
         for (const Access& access : due_) {
@@ -242,6 +219,7 @@ private:
     }
 
     const Function& function_;
+    InstructionRange range_;
     const MemoryShape& memory_;
     BankMap map_;
     const std::vector<PortLayout>& ports_;
@@ -250,7 +228,8 @@ private:
     Tally tally_;
     std::vector<Access> due_;
     decltype(Tally::stalls)::key_type key_;
-    std::uint32_t current_ = 0;
+    Stepper stepper_;
+    std::vector<Repetition> loops_;
 };
 
 // Stands for an endless loop. Every ring of up to 16 buffers turns a whole number of times in it.
@@ -313,9 +292,9 @@ private:
                     std::uint64_t calls) {
         const Function& function = image_.functions[image_.kernels[kernel].function];
         const std::vector<PortLayout> ports = layout_of(program, call);
-        Walk walk(function, memory_, ports);
+        Walk walk(function, call.range, memory_, ports);
         const auto [known, is_new] =
-            walked_.try_emplace({image_.kernels[kernel].function, ports, calls});
+            walked_.try_emplace({image_.kernels[kernel].function, call.range, ports, calls});
         if (is_new) known->second = walk.run(calls);
         const Tally& tally = known->second;
         const auto region_of = [&](std::size_t port, std::size_t half) {
@@ -353,7 +332,7 @@ private:
     const Image& image_;
     const MemoryShape& memory_;
     Forecast result_;
-    std::map<std::tuple<FunctionId, std::vector<PortLayout>, std::uint64_t>, Tally> walked_;
+    std::map<std::tuple<FunctionId, InstructionRange, std::vector<PortLayout>, std::uint64_t>, Tally> walked_;
 };
 
 }  // namespace

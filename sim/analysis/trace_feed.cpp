@@ -53,6 +53,10 @@ void TraceFeed::changed(const StateChange& change) {
     }
 }
 
+void TraceFeed::marked(const EventMark& event) {
+    if (event.cycle >= first_) pending_at(event.cycle).moment.events.push_back(event);
+}
+
 void TraceFeed::accessed(const BankAccess& access) {
     Pending& pending = pending_at(access.cycle);
     if (access.cycle >= first_ && pending.keeps_accesses) pending.moment.accesses.push_back(access);
@@ -61,11 +65,12 @@ void TraceFeed::accessed(const BankAccess& access) {
 void TraceFeed::flush_before(Cycle end) {
     for (Cycle cycle = first_; cycle < end && cycle - first_ < pending_.size(); ++cycle) {
         Moment& moment = pending_at(cycle).moment;
-        if (moment.changes.empty() && moment.accesses.empty()) continue;
+        if (moment.is_empty()) continue;
         moment.cycle = cycle;
         deliver(moment);
         moment.changes.clear();
         moment.accesses.clear();
+        moment.events.clear();
     }
     if (end <= first_) return;
     first_ = end;
@@ -105,6 +110,7 @@ void TraceFeed::deliver(Moment& moment) {
             changes[kept++] = state = change;
     }
     changes.resize(kept);
+    std::ranges::sort(moment.events);
     std::ranges::stable_sort(moment.accesses, {}, [&](const BankAccess& access) {
         return std::pair(memory_ranks_[access.region.index], access.port);
     });
@@ -114,7 +120,7 @@ void TraceFeed::deliver(Moment& moment) {
             listener.is_in_stretch = false;
         } else if (!listener.is_in_stretch) {
             open_stretch(listener, moment);
-        } else if (!changes.empty() || !moment.accesses.empty()) {
+        } else if (!moment.is_empty()) {
             listener.sink->take(moment);
         }
         listener.next = moment.cycle + 1;

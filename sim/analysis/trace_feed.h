@@ -25,6 +25,9 @@ struct Moment {
     Cycle cycle = 0;
     std::vector<StateChange> changes;
     std::vector<BankAccess> accesses;
+    std::vector<EventMark> events;
+
+    [[nodiscard]] bool is_empty() const { return changes.empty() && accesses.empty() && events.empty(); }
 };
 
 /// Something that is made from the cycles of a run.
@@ -73,6 +76,7 @@ public:
 
     void changed(const StateChange& change) override;
     void accessed(const BankAccess& access) override;
+    void marked(const EventMark& event) override;
     Cycle reached(Cycle now) override;
 
     /// Call once, after the run, with the length that it has when it is not stopped.

@@ -100,6 +100,8 @@ void add_design_options(CLI::App& command, Request& request) {
                    "One YAML value; repeatable, applied last");
     add_repeatable(command, "--constraints", source.constraint_files, "FILE",
                    "A .aiecst to hold against the placement; repeatable");
+    add_repeatable(command, "--code", source.code_files, "FILE",
+                   "An ELF, an object or a listing with the design's kernels; repeatable");
     add_count(command, "--case", source.mlir_case, 1, "Which of an .mlir file's cases, from 1");
     add_output_options(command, request);
 }

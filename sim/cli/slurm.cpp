@@ -21,6 +21,7 @@ std::string shard_command(const Request& request, std::uint64_t shards) {
             command += fmt::format(" \\\n    {} {}", option, shell_word(value));
     };
     add("--with", request.source.overlays);
+    add("--code", request.source.code_files);
     add("--set", request.source.settings);
     add("--constraints", request.source.constraint_files);
     if (request.source.mlir_case > 0) add("--case", {std::to_string(request.source.mlir_case)});

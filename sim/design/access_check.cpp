@@ -3,6 +3,8 @@
 #include <numeric>
 #include <set>
 
+#include "models/base/stepper.h"
+
 namespace aiestall {
 namespace {
 
@@ -24,12 +26,34 @@ public:
           state_(body_.pointers.size() + function.ports.size()) {}
 
     void check_call(std::uint64_t call) {
-        call_ = call;
         for (std::size_t index = 0; index < body_.pointers.size(); ++index) {
             state_[index] = body_.pointers[index].start;
         }
         if (!reported_.empty() && call > 1) return;
-        run(0);
+        Stepper stepper;
+        stepper.begin(body_, {}, call);
+        for (Stepper::Next next; (next = stepper.fetch(*this)) != Stepper::Next::end;) {
+            if (next == Stepper::Next::bundle) execute(stepper.bundle());
+        }
+    }
+
+    // As the Stepper's client.
+    [[nodiscard]] static bool is_draining() { return false; }
+    void move(const PointerOp& op) {
+        if (op.kind == PointerOp::Kind::move_to) state_[op.pointer] = 0;
+        state_[op.pointer] += op.step;
+    }
+    void begin_loop(std::uint64_t /*passes*/) { after_first_passes_.emplace_back(); }
+    void end_pass(std::uint64_t& passes_left) {
+        std::vector<Wide>& first = after_first_passes_.back();
+        if (passes_left == 0) return after_first_passes_.pop_back();
+        if (first.empty()) {
+            first = state_;
+            return;
+        }
+        for (std::size_t index = 0; index < state_.size(); ++index)
+            state_[index] += (state_[index] - first[index]) * (passes_left - 1);
+        passes_left = 1;
     }
 
     /// What, beside the call's number, decides how the next call goes.
@@ -43,34 +67,6 @@ public:
 private:
     Wide& held(PortIndex port) { return state_[body_.pointers.size() + port]; }
 
-    /// Runs up to the end of the enclosing loop, and returns the index after it.
-    std::size_t run(std::size_t index) {
-        while (index < body_.code.size()) {
-            const Instruction& instruction = body_.code[index++];
-            if (instruction.kind == Instruction::Kind::end_loop) break;
-            if (instruction.kind == Instruction::Kind::loop) {
-                index = run_loop(index, instruction.count);
-            } else if (instruction.kind == Instruction::Kind::every) {
-                if (call_ % instruction.count != 0) index = instruction.jump;
-            } else {
-                execute(instruction);
-            }
-        }
-        return index;
-    }
-
-    std::size_t run_loop(std::size_t body, std::uint64_t passes) {
-        const std::size_t after = run(body);
-        if (passes == 1) return after;
-        const std::vector<Wide> first = state_;
-        run(body);
-        if (passes == 2 || state_ == first) return after;
-        for (std::size_t index = 0; index < state_.size(); ++index) {
-            state_[index] += (state_[index] - first[index]) * (passes - 3);
-        }
-        return run(body);
-    }
-
     void execute(const Instruction& instruction) {
         if (instruction.acquires) {
             ++held(*instruction.acquires);
@@ -81,8 +77,7 @@ private:
         }
         for (const PointerOp& op : instruction.pointer_ops) {
             if (op.is_access()) check(op);
-            if (op.kind == PointerOp::Kind::move_to) state_[op.pointer] = 0;
-            state_[op.pointer] += op.step;
+            move(op);
         }
         if (instruction.releases && --held(*instruction.releases) < 0) {
             held(*instruction.releases) = 0;
@@ -142,7 +137,7 @@ private:
     Bytes stack_bytes_;
     Diagnostics& diagnostics_;
     std::vector<Wide> state_;  // Each pointer's offset, then the halves held of each port.
-    std::uint64_t call_ = 0;
+    std::vector<std::vector<Wide>> after_first_passes_;  // The state, for each open loop.
     std::set<std::pair<int, int>> reported_;
 };
 
@@ -150,6 +145,7 @@ private:
 
 void check_accesses(const KernelFunction& function, const Device& device, Bytes stack_bytes,
                     std::uint64_t calls, Diagnostics& diagnostics) {
+    if (function.body.source == ProgramSource::compiled) return;
     // Calls differ only in the `every` blocks that they run, and those recur. The first few rounds
     // of that pattern show a lock that is released more often than it is acquired.
     constexpr std::uint64_t kRounds = 4;

@@ -198,6 +198,7 @@ void assume_programs(Design& design, Diagnostics& diagnostics) {
         if (!kernel.function->is_assumed) continue;
         const auto guess = [&](std::uint64_t padding) {
             auto function = std::make_shared<KernelFunction>(*kernel.function);
+            function->body.source = ProgramSource::assumed;
             PlainPass(*function, design.device, duties[node], design.calls(node)).write(padding);
             return function;
         };

@@ -28,6 +28,18 @@ inline constexpr std::size_t kBuffers = 50'000;
 inline constexpr std::int64_t kFifoDepth = 1024;
 /// Of one core: its different stretches of inline code, and the pointers of each.
 inline constexpr std::size_t kInlineKernels = 1000;
+/// Of one file of compiled code.
+inline constexpr std::size_t kBundles = 30'000;
+inline constexpr std::size_t kSections = 4096;
+inline constexpr std::size_t kListingLines = 200'000;
+inline constexpr std::size_t kListingLineBytes = 4096;
+inline constexpr std::size_t kCodeBytes = std::size_t{16} << 20U;
+/// The bundles that are interpreted for one call of a compiled kernel, or for a core's own loop.
+inline constexpr std::uint64_t kInterpretedBundles = 12'000'000;
+/// The locks, calls and stretches between them of a core's own loop, once that is folded.
+inline constexpr std::size_t kMainSteps = 50'000;
+/// The passes of an MLIR loop whose counter a compiled kernel needs.
+inline constexpr std::uint64_t kUnrolledCalls = 256;
 inline constexpr std::int64_t kSweepPoints = 1'000'000'000'000;
 inline constexpr std::size_t kErrors = 1000;
 

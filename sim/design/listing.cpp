@@ -57,7 +57,7 @@ std::vector<ListedLine> lines_of(const Function& function) {
             block_ends.push_back(is_loop ? SIZE_MAX : step.jump);
         } else {
             line.text = text_of(function, step);
-            if (step.kind != Instruction::Kind::moves) line.pc = step.position * kBundleBytes;
+            if (step.kind != Instruction::Kind::moves) line.pc = step.pc;
         }
     }
     return lines;

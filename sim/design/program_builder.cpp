@@ -89,7 +89,7 @@ void ProgramBuilder::emit(Instruction instruction, std::uint64_t cycles) {
     instruction.phase = in_loop        ? CallPhase::loop
                         : past_a_loop_ ? CallPhase::after_loop
                                        : CallPhase::start;
-    instruction.position = position_;
+    instruction.pc = position_ * kBundleBytes;
     position_ += cycles;
     next_new_position_ = std::max(next_new_position_, position_);
     absorb({.where = instruction.where,

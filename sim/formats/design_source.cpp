@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/formats/bundled.h"
+#include "sim/formats/code/code_file.h"
 #include "sim/formats/draft.h"
 #include "sim/formats/mlir/mlir_file.h"
 #include "sim/formats/text_file.h"
@@ -99,6 +100,7 @@ Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
         }
     }
     for (const std::string& setting : source.settings) apply_setting(root, setting, diagnostics);
+    add_code_files(root, source.code_files);
     for (const std::string& path : source.constraint_files)
         apply_aiecst(root, path, false, diagnostics);
     return std::move(root);

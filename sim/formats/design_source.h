@@ -11,6 +11,7 @@ struct DesignSource {
     std::vector<std::string> settings;  ///< Each is `PATH=VALUE`.
     std::vector<std::string> constraint_files;
     std::uint64_t mlir_case = 0;  ///< From 1; 0 if none is chosen.
+    std::vector<std::string> code_files;
 };
 
 /// The design as one tree, with its overlays, its settings and then its constraint files applied.

@@ -32,14 +32,16 @@ void unify_line_ends(std::string& text) {
     text.resize(kept);
 }
 
+InputError cannot_read(const std::filesystem::path& path, const Location& named_at, std::string_view reason, std::string hint) {
+    return {named_at.file ? named_at : Location::of_file(path.string()),
+            fmt::format("cannot read '{}': {}", path.string(), reason), std::move(hint)};
+}
+
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
-                           std::size_t most_bytes) {
+std::string read_file(const std::filesystem::path& path, const Location& named_at, std::size_t most_bytes) {
     const auto fail = [&](std::string_view reason, std::string hint) {
-        return InputError(named_at.file ? named_at : Location::of_file(path.string()),
-                          fmt::format("cannot read '{}': {}", path.string(), reason),
-                          std::move(hint));
+        return cannot_read(path, named_at, reason, std::move(hint));
     };
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) throw fail("it is a folder", "name a file");
@@ -62,8 +64,12 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
         refuse_beyond(bytes.size());
     }
     if (file.bad()) throw fail(std::strerror(errno), "check the path");
-    std::string text = decode(std::move(bytes));
-    if (text.find('\0') != std::string::npos) throw fail("it is not text", "save it as UTF-8");
+    return bytes;
+}
+
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at, std::size_t most_bytes) {
+    std::string text = decode(read_file(path, named_at, most_bytes));
+    if (text.find('\0') != std::string::npos) throw cannot_read(path, named_at, "it is not text", "save it as UTF-8");
     unify_line_ends(text);
     boost::replace_all(text, "\xC2\xA0", " ");  // Text pasted from a web page has no-break spaces.
     return text;

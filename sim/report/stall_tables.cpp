@@ -163,7 +163,7 @@ StallTables::Cells StallTables::cells_of(const StallShape& shape) const {
                 "", "",   buffer_cell(stall.parties[0]), holder_cell(stall)};
     }
     Cells cells{"", tile, stall.in_wrapper ? "_main" : kernel_cell(stall.kernel),
-                "", "",   std::to_string(stall.position * kBundleBytes)};
+                "", "",   std::to_string(stall.pc)};
     std::ranges::move(stall.kind == CoreState::memory ? memory_cells(stall)
                       : stall.kind == CoreState::lock ? lock_cells(stall)
                                                       : link_cells(shape),

@@ -81,7 +81,7 @@ CoreId Rig::core(Tile tile) {
 Step Rig::call(Tile tile, Code code, const std::vector<RegionId>& ports) {
     std::uint64_t position = 0;
     for (Instruction& instruction : code) {
-        instruction.position = position;
+        instruction.pc = position * kBundleBytes;
         if (instruction.kind == Instruction::Kind::bundle) ++position;
         if (instruction.kind == Instruction::Kind::idle) position += instruction.count;
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/formats/mlir/compiled_core.h"
 #include "sim/formats/mlir/core_program.h"
 #include "sim/formats/mlir/declarations.h"
 #include "sim/formats/mlir/descriptors.h"
@@ -46,12 +47,13 @@ std::set<BufferId> buffers_of_several_cores(const Chip& chip) {
 
 class CoreBody final : public Interpreter {
 public:
-    CoreBody(Chip& chip, CoreId id, ExternalFunctions& functions, const std::set<BufferId>& shared)
+    CoreBody(Chip& chip, CoreId id, CompiledDesign& design, const std::set<BufferId>& shared)
         : Interpreter(chip, true),
           image_(chip.image),
           id_(id),
           tile_(image_.cores[id].tile),
-          functions_(functions),
+          rings_(chip, id),
+          compiled_(chip, design, id, rings_),
           shared_(shared) {}
 
     void read() {
@@ -71,7 +73,8 @@ public:
                      "pass it out with iter_args and scf.yield");
         }
         image_.cores[id_].must_finish = !folder_.has_halted;
-        write_core_program(chip_, id_, folder_.trail, stack_ring, functions_);
+        const std::optional<Trail> compiled = read_compiled_core(chip_, {id_, folder_.trail, folder_.has_halted, shared_}, rings_, compiled_);
+        write_core_program(chip_, id_, compiled ? *compiled : folder_.trail, stack_ring, compiled_, compiled.has_value());
     }
 
 private:
@@ -99,6 +102,7 @@ private:
         } else if (is_view(op) && !op.terms.empty()) {
             Value whole = names_.value(op.terms.front(), op);
             whole.is_view = true;
+            whole.number = {start_of_view(op, whole)};
             names_.define(op, {whole});
         } else if (is_ignored(op)) {
             names_.define(op, names_.values(op.results.empty() ? Terms() : op.terms, op));
@@ -106,6 +110,21 @@ private:
             chip_.meet_unknown(op, names_, true);
             names_.define(op, {});
         }
+    }
+
+    /// In bytes from the start of the whole memory; negative if that is not known.
+    [[nodiscard]] std::int64_t start_of_view(const Op& op, const Value& source) const {
+        std::int64_t start = source.number.constant;
+        if (const Term* shift = op.name == "memref.view" ? group_in(op.head(), '[') : nullptr) {
+            const Value bytes = shift->children.empty() ? Value{} : names_.value(shift->children.front(), op);
+            return start < 0 || !bytes.is_constant() ? -1 : start + bytes.number.constant;
+        }
+        if (op.name != "memref.subview" && op.name != "memref.reinterpretcast") return start;
+        // The result's type has the offset, unless that is 0. A kernel can take no other.
+        const Terms types = op.types();
+        const auto result = std::find_if(types.rbegin(), types.rend(), [](const Term& term) { return term.is_word("memref"); });
+        walk(Terms(result.base(), types.end()), [&](const Term& term) { start = term.is_word("offset") ? -1 : start; });
+        return start;
     }
 
     void note_work(const Op& op) override { folder_.trail.push_back({Deed::Kind::work, &op}); }
@@ -117,35 +136,18 @@ private:
             {Deed::Kind::step, &op, {std::move(action), {}, chip_.site_of(op)}});
     }
 
-    /// The same ring for the same `port`.
-    RingId ring_of(LabelId port, bool writes, const std::vector<BufferId>& buffers) {
-        RingId& id = rings_[port];
-        if (id) return id;
-        Ring ring{port, writes};
-        for (const BufferId buffer : buffers) ring.regions.push_back(chip_.region_of(buffer));
-        return id = image_.cores[id_].program.rings.add(std::move(ring));
-    }
-
-    void need_reach(BufferId id, const Op& op) {
-        if (reached_.insert(id).second)
-            chip_.need_reach(tile_, true, image_.buffers[id].tile, image_.buffers[id].label, op);
-    }
-
     Place place_of(const Value& memory, const Op& op) {
         if (memory.kind == Value::Kind::object) {
             const FifoEnd& end = chip_.fifo_ends[memory.index];
             const MachineState::Hold& hold = folder_.state.fifo_ends[memory.index];
-            return {ring_of(end.label, end.produces, end.buffers),
+            return {rings_.of(end.label, end.produces, end.buffers),
                     static_cast<std::uint32_t>(wrap(memory.turn - hold.turn, hold.depth))};
         }
         if (memory.kind == Value::Kind::doubtful) throw Doubt(memory.doubt);
         if (!memory.is_tile_memory())
             op.fail(fmt::format("cannot tell which buffer this '{}' uses", op.spelling),
                     "a core reaches buffers, objects of FIFOs and its stack");
-        const BufferId id = memory.kind == Value::Kind::stack ? stack_ : BufferId{memory.index};
-        need_reach(id, op);
-        return {ring_of(image_.buffers[id].label,
-                        image_.sets[image_.buffers[id].set].read_channels > 0, {id})};
+        return {rings_.of(memory.kind == Value::Kind::stack ? stack_ : BufferId{memory.index}, op)};
     }
 
     /// Whether only this core changes it, so that what it stores there can be known.
@@ -163,15 +165,17 @@ private:
         if (memory.kind == Value::Kind::buffer) changed_.insert(memory.index);
     }
 
-    [[nodiscard]] Value known_at(const Value& memory, const Value& offset) const {
-        if (memory.is_view || !offset.is_constant()) return {};
-        const MachineState::Cell cell{memory.kind, memory.index, offset.number.constant};
+    [[nodiscard]] const std::map<MachineState::Cell, Value>& cells_of(const Value& memory) const {
         const bool is_own = is_private(memory) &&
                             (memory.kind == Value::Kind::stack || changed_.contains(memory.index) ||
                              image_.buffers[BufferId{memory.index}].tile == tile_);
-        const auto& cells =
-            is_own || changed_.contains(memory.index) ? folder_.state.cells : chip_.first_cells;
-        const auto found = cells.find(cell);
+        return is_own || changed_.contains(memory.index) ? folder_.state.cells : chip_.first_cells;
+    }
+
+    [[nodiscard]] Value known_at(const Value& memory, const Value& offset) const {
+        if (memory.is_view || !offset.is_constant()) return {};
+        const auto& cells = cells_of(memory);
+        const auto found = cells.find({memory.kind, memory.index, offset.number.constant});
         return found != cells.end() ? found->second : Value{};
     }
 
@@ -231,7 +235,7 @@ private:
         // awaits.
         const auto handover = chip_.handovers.find(action.lock);
         if (handover != chip_.handovers.end())
-            use.ring = ring_of(lock.label, handover->second.are_empty, handover->second.buffers);
+            use.ring = rings_.of(lock.label, handover->second.are_empty, handover->second.buffers);
         add(step::Acquire{use}, op);
         if (use.ring && handover->second.buffers.size() > 1) {
             for (int count = 0; count < action.value; ++count) add(step::Advance{use.ring}, op);
@@ -247,8 +251,8 @@ private:
                     "check the name and the port; a core cannot use an end that is linked, or is a "
                     "stream");
         const FifoEnd& end = chip_.fifo_ends[number->second];
-        need_reach(end.buffers.front(), op);
-        const RingId ring = ring_of(end.label, end.produces, end.buffers);
+        rings_.need_reach(end.buffers.front(), op);
+        const RingId ring = rings_.of(end.label, end.produces, end.buffers);
         MachineState::Hold& hold = folder_.state.fifo_ends[number->second];
         hold.depth = std::ssize(end.buffers);
         const bool acquires = op.name.ends_with("acquire");
@@ -313,10 +317,12 @@ private:
                     suggest(op.symbol(), names, "functions"));
         }
         const Values arguments = names_.values(brackets->children, op);
-        if (!callee->second->regions.empty() && !functions_.is_described(op.symbol(), tile_))
+        if (!callee->second->regions.empty() && !compiled_.design().functions.is_described(op.symbol(), tile_))
             return names_.define(op, call(*callee->second, arguments, op));
         const std::vector<Terms> parameters = callee->second->arguments();
         Deed deed{Deed::Kind::call, &op};
+        assembly::KernelEffects effects;
+        if (compiled_.has_code(*callee->second, op)) effects = interpret(*callee->second, arguments, deed);
         for (std::size_t index = 0; index < arguments.size(); ++index) {
             const bool is_memref = index < parameters.size() && after(parameters[index], "memref");
             if (!is_memref && !arguments[index].is_tile_memory()) continue;
@@ -327,7 +333,65 @@ private:
                 forget(arguments[index]);
         }
         folder_.trail.push_back(std::move(deed));
-        names_.define(op, {});
+        names_.define(op, {effects.result ? Value::of(*effects.result) : Value{}});
+    }
+
+    /// A memref as compiled code gets it.
+    assembly::KernelCall::Passed pointer_to(const Value& memory, Terms type, const Op& op) {
+        const Place place = place_of(memory, op);
+        const BufferId buffer = rings_.first_of(place.ring);
+        const bool is_stack = memory.kind == Value::Kind::stack;
+        assembly::Area area{is_stack ? assembly::Area::Kind::stack : assembly::Area::Kind::buffer,
+                            fmt::format("{}+{}", place.ring.index, place.ahead), 0, image_.buffers[buffer].bytes};
+        if (memory.kind == Value::Kind::buffer && !memory.is_view && !image_.sets[image_.buffers[buffer].set].has_dma())
+            area.words = known_words(cells_of(memory), buffer, memref_in(type, op).bytes_of(1));
+        if (memory.number.constant < 0) return {area};
+        return {area, memory.number.constant + (is_stack ? memory.index : 0)};
+    }
+
+    /// A number as compiled code gets it; a lock is its number among those in the core's reach.
+    [[nodiscard]] Value number_for(const Value& value) const {
+        for (const auto& [place, lock] : chip_.lock_numbers) {
+            const std::optional<unsigned> window = window_of(tile_, place.first);
+            if (value.kind == Value::Kind::lock && lock.index == value.index && window)
+                return Value::of(*window * kLocksOfAMemory + place.second);
+        }
+        return value;
+    }
+
+    assembly::KernelEffects interpret(const Op& declaration, const Values& arguments, Deed& deed) {
+        const Op& op = *deed.op;
+        const std::vector<Parameter> parameters = parameters_of(declaration);
+        if (parameters.size() != arguments.size())
+            op.fail(fmt::format("'{}' takes {}", op.symbol(), counted(parameters.size(), "argument")), "give one for each parameter");
+        assembly::KernelCall call{std::string(op.symbol()), {}, stack_used_};
+        Values changing;
+        for (std::size_t index = 0; index < parameters.size(); ++index) {
+            const std::vector<assembly::ArgumentPlace>& places = parameters[index].places;
+            if (parameters[index].is_memref) {
+                call.arguments[places.front()] = pointer_to(arguments[index], declaration.arguments()[index], op);
+                continue;
+            }
+            const Value value = arguments[index].kind == Value::Kind::lock ? number_for(arguments[index]) : arguments[index];
+            if (!value.is_constant() && (value.is_number() || value.kind == Value::Kind::doubtful)) changing.push_back(value);
+            for (std::size_t word = 0; word < places.size(); ++word) {
+                std::optional<std::int32_t>& number = call.arguments[places[word]].number;
+                if (value.is_constant()) number = static_cast<std::int32_t>(value.number.constant >> 32 * word);
+                if (word == 0) deed.numbers.push_back(number);
+            }
+        }
+        // A kernel that needs a loop's counter has that loop unrolled, if it is short enough.
+        call.is_trial = !changing.empty() && std::ranges::all_of(changing, [&](const Value& value) {
+            for (std::size_t level = 0; level < limits::kLoopNesting; ++level) {
+                const bool counts = value.is_number() ? value.number.slopes[level] != 0 : value.doubt.level == level;
+                if (counts && folder_.passes()[level] > limits::kUnrolledCalls) return false;
+            }
+            return true;
+        });
+        const assembly::KernelEffects effects = compiled_.interpret(call, declaration);
+        if (call.is_trial && !effects.is_exact) std::ignore = constant_of(changing.front(), "this argument", op);
+        deed.variant = effects.id;
+        return effects;
     }
 
     void transfer(const Op& op) {
@@ -351,11 +415,10 @@ private:
     Image& image_;
     CoreId id_;
     Tile tile_;
-    ExternalFunctions& functions_;
+    CoreRings rings_;
+    CompiledKernels compiled_;
     const std::set<BufferId>& shared_;
     BufferId stack_;
-    std::map<LabelId, RingId> rings_;
-    std::set<BufferId> reached_;
     std::set<std::uint32_t> changed_;  // The buffers that it stores to.
     std::map<const Op*, std::uint32_t> locals_;
     std::uint32_t stack_used_ = 0;
@@ -363,9 +426,9 @@ private:
 
 }  // namespace
 
-void read_cores(Chip& chip, ExternalFunctions& functions) {
+void read_cores(Chip& chip, CompiledDesign& design) {
     const std::set<BufferId> shared = buffers_of_several_cores(chip);
-    for (const CoreId id : chip.image.cores.ids()) CoreBody(chip, id, functions, shared).read();
+    for (const CoreId id : chip.image.cores.ids()) CoreBody(chip, id, design, shared).read();
 }
 
 }  // namespace aiestall::mlir

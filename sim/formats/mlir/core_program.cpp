@@ -23,19 +23,21 @@ bool is_inline(const Deed& deed) {
 
 class ProgramWriter {
 public:
-    ProgramWriter(Chip& chip, CoreId id, RingId stack, ExternalFunctions& functions)
+    ProgramWriter(Chip& chip, CoreId id, RingId stack, CompiledKernels& compiled, bool has_own_wrapper)
         : chip_(chip),
           image_(chip.image),
           id_(id),
           core_(image_.cores[id]),
           stack_(stack),
-          functions_(functions) {}
+          compiled_(compiled),
+          has_own_wrapper_(has_own_wrapper) {}
 
     void write(const Trail& trail) {
+        compiled_.write(trail);
         add(trail);
         const Op& op = *chip_.bodies_and_stacks.at(id_).first;
         if (core_.kernels.empty())
-            add_kernel(Chip::name_of(core_.tile), image_.functions.add({"main"}), op);
+            add_kernel(Chip::name_of(core_.tile), image_.functions.add({.name = kOwnCode, .source = has_own_wrapper_ ? ProgramSource::compiled : ProgramSource::assumed}), op);
         charge_locks();
     }
 
@@ -92,6 +94,7 @@ private:
                 inline_kernels_.size() > limits::kInlineKernels)
                 op.fail("this core has too much inline code whose passes do not repeat",
                         "move it into a function, and give that a program");
+            code.function.source = ProgramSource::assumed;
             code.function.name = fmt::format("line{}", op.where.line);
             const std::string name =
                 fmt::format("{}.{}", Chip::name_of(core_.tile), code.function.name);
@@ -105,17 +108,17 @@ private:
         const auto bytes_of = [&](RingId ring) {
             return image_.regions[core_.program.rings[ring].regions.front()].bytes;
         };
-        CallSite site{op.symbol(), core_.tile, bytes_of(stack_)};
+        CallSite site{deed.variant != 0 ? compiled_.name_of(deed.variant) : op.symbol(), core_.tile, bytes_of(stack_)};
         for (const Place& place : deed.places)
             site.arguments.push_back(
                 {bytes_of(place.ring), core_.program.rings[place.ring].writes});
-        const ExternalFunction& function = functions_.program_for(site, op);
+        const ExternalFunction& function = deed.variant != 0 ? compiled_.function_of(deed.variant) : compiled_.design().functions.program_for(site, op);
         KernelId& kernel = external_kernels_[function.id];
         if (!kernel) kernel = add_kernel(site.kernel_name(), function.id, op, function.is_assumed);
 
-        step::Call call;
+        step::Call call{{}, has_own_wrapper_, deed.variant != 0 ? compiled_.range_of(deed.variant) : InstructionRange{}};
         for (const ExternalFunction::Use& use : function.ports) {
-            Binding& binding = call.ports.emplace_back();
+            Binding& binding = call.ports.emplace_back(Binding{use.is_stack ? stack_ : use.ring, 0, use.lock, use.lock});
             if (use.argument)
                 binding = {deed.places[*use.argument].ring, deed.places[*use.argument].ahead};
             if (use.stream)
@@ -135,7 +138,7 @@ private:
         std::vector<Step>& steps = core_.program.steps;
         const auto gets_buffers = [&](const Step& step) {
             const auto* call = std::get_if<step::Call>(&step.action);
-            return call != nullptr && (call->is_inline || call->ports.size() > 1);
+            return call != nullptr && ((call->is_inline && !has_own_wrapper_) || call->ports.size() > 1);
         };
         KernelId nearest;
         for (std::size_t index = steps.size(); index-- > 0;) {
@@ -155,7 +158,8 @@ private:
     CoreId id_;
     Core& core_;
     RingId stack_;
-    ExternalFunctions& functions_;
+    CompiledKernels& compiled_;
+    bool has_own_wrapper_;
     std::map<std::string, std::size_t> namesakes_;
     std::map<std::vector<std::int64_t>, KernelId> inline_kernels_;
     std::map<FunctionId, KernelId> external_kernels_;
@@ -164,8 +168,8 @@ private:
 }  // namespace
 
 void write_core_program(Chip& chip, CoreId core, const Trail& trail, RingId stack,
-                        ExternalFunctions& functions) {
-    ProgramWriter(chip, core, stack, functions).write(trail);
+                        CompiledKernels& compiled, bool has_own_wrapper) {
+    ProgramWriter(chip, core, stack, compiled, has_own_wrapper).write(trail);
 }
 
 }  // namespace aiestall::mlir

@@ -71,6 +71,11 @@ std::map<std::string, std::size_t> match_arguments(const KernelFunction& functio
 
 }  // namespace
 
+bool gives_program(const Node* entry) {
+    return entry != nullptr && std::ranges::any_of(std::array{"program", "like", "cycles"},
+                                                   [&](const char* key) { return entry->find(key) != nullptr; });
+}
+
 ExternalFunctions::ExternalFunctions(Chip& chip, const Node& overlay, const Scope& scope)
     : chip_(chip), overlay_(overlay), scope_(scope) {}
 
@@ -87,6 +92,26 @@ ExternalFunctions::Entries ExternalFunctions::entries_for(const CallSite& site) 
     return entries;
 }
 
+const Node* ExternalFunctions::entry_for(std::string_view function, Tile tile) {
+    const CallSite site{function, tile};
+    const Entries entries = entries_for(site);
+    called_.insert({std::string(function), site.kernel_name()});
+    if (function != kOwnCode) functions_.emplace(function);
+    used_.insert(entries.begin(), entries.end());
+    if (entries.empty()) return nullptr;
+    if (!gives_program(entries.back()))
+        Fields(*entries.back(), "a function with no 'program', 'like' or 'cycles'",
+               {"description", "code", "symbol", "arguments", "branches"}, scope_, chip_.diagnostics)
+            .abandon_if_faulty();
+    return entries.back();
+}
+
+void ExternalFunctions::note_routine(const std::string& name) {
+    for (const Node& entry : members_of(overlay_.find("functions"))) {
+        if (matches(entry.key, name)) used_.insert(&entry);
+    }
+}
+
 KernelFunction ExternalFunctions::from_program(const CallSite& site, const Node& entry,
                                                Diagnostics& diagnostics) const {
     const Location& where = entry.where;
@@ -101,7 +126,7 @@ KernelFunction ExternalFunctions::from_program(const CallSite& site, const Node&
         draft::add(add_port(argument_name(index), "table"), "bytes",
                    draft::number(port_bytes(site.arguments[index]), where));
     for (const std::string way : {"in", "out"}) {
-        if (entry.find("ports") != nullptr) break;
+        if (entry.find("ports") != nullptr || entry.find("cycles") != nullptr) break;
         for (unsigned number = 0; number < chip_.image.device.core_stream_ports; ++number)
             add_port(fmt::format("stream_{}{}", way, number), way + "put_stream");
         add_port("cascade_" + way, way + "put_cascade");
@@ -178,22 +203,20 @@ ExternalFunction ExternalFunctions::bind(KernelFunction& function, const CallSit
 }
 
 const ExternalFunction& ExternalFunctions::program_for(const CallSite& site, const Op& op) {
-    const Entries entries = entries_for(site);
-    called_.insert({std::string(site.function), site.kernel_name()});
+    const Entries entries = gives_program(entry_for(site.function, site.tile)) ? entries_for(site) : Entries();
     const auto [known, is_new] =
         known_.try_emplace({site.function, entries, site.stack_bytes, site.arguments});
     ExternalFunction& result = known->second;
     if (!is_new) return result;
     if (site.arguments.size() > limits::kNesting)
         op.fail("this call has too many memrefs", "no kernel takes over 100");
-    used_.insert(entries.begin(), entries.end());
 
     Node entry = entries.empty() ? draft::map({}, op.where) : *entries.back();
     KernelFunction function;
     const auto read = [&](Diagnostics& diagnostics) {
         const Fields fields(
             entry, "an external function",
-            {"description", "params", "require", "pointers", "program", "like", "args", "ports"},
+            {"description", "params", "require", "pointers", "program", "like", "args", "ports", "cycles"},
             scope_, diagnostics);
         fields.abandon_if_faulty();
         function = entry.find("like") != nullptr ? from_model(site, entry, diagnostics)

@@ -25,10 +25,14 @@ struct CallSite {
 };
 
 struct ExternalFunction {
-    /// What a port stands for; neither, if it is a stream that the program leaves alone.
+    /// What a port stands for; nothing, if it is a stream that the program leaves alone.
     struct Use {
         std::optional<std::size_t> argument;
         std::optional<StreamEnd> stream;  ///< In no tile.
+        // What only compiled code has.
+        bool is_stack = false;
+        RingId ring;
+        std::optional<LockUse> lock;
     };
 
     FunctionId id;
@@ -36,7 +40,14 @@ struct ExternalFunction {
     std::vector<Use> ports;  ///< The stack follows them.
 };
 
-/// Finds the programs of external functions: in the overlays, in the library, or else a guess.
+/// The name of the kernel that stands for the inline code of a core's ELF.
+inline constexpr const char* kOwnCode = "main";
+
+/// Whether an overlay's entry has a program, and does not just say more of compiled code.
+[[nodiscard]] bool gives_program(const Node* entry);
+
+/// Finds the programs of external functions that are not compiled code: in the overlays, in the
+/// library, or else a guess.
 class ExternalFunctions {
 public:
     /// `overlay` and `scope` must outlive it.
@@ -46,6 +57,12 @@ public:
     [[nodiscard]] bool is_described(std::string_view function, Tile tile) const {
         return !entries_for({function, tile}).empty();
     }
+    /// The overlays' last word on the function in `tile`, or none. It then counts as used.
+    [[nodiscard]] const Node* entry_for(std::string_view function, Tile tile);
+    /// The entries that give the routine's `cycles` have been used.
+    void note_routine(const std::string& name);
+    [[nodiscard]] std::vector<std::string> called() const { return {functions_.begin(), functions_.end()}; }
+
     [[nodiscard]] const ExternalFunction& program_for(const CallSite& site, const Op& op);
 
     /// Warns of each entry of the overlays that no call has used.
@@ -69,7 +86,8 @@ private:
     const Node& overlay_;
     const Scope& scope_;
     std::set<const Node*> used_;
-    std::set<std::string> called_;
+    std::set<std::string> called_;  // Functions and kernels.
+    std::set<std::string> functions_;
     std::map<std::tuple<std::string_view, Entries, Bytes, std::vector<CallSite::Argument>>,
              ExternalFunction>
         known_;

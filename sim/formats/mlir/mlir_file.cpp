@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kLoweredFile = "input_with_addresses.mlir";
-
 bool is_separator(std::string_view line) {
     return line.starts_with("//") && trim(line.substr(2)) == "-----";
 }

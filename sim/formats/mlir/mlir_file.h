@@ -7,6 +7,9 @@
 
 namespace aiestall::mlir {
 
+/// In the folder of a build: the design, lowered, with its addresses.
+inline constexpr const char* kLoweredFile = "input_with_addresses.mlir";
+
 /// An `.mlir` file's text, and the means to write it again with other addresses.
 class MlirFile {
 public:

@@ -34,6 +34,7 @@ Node load_overlays(const DesignSource& source, const Location& file, Diagnostics
         apply_overlay(root, load_tree(path, {}, diagnostics));
     }
     for (const std::string& setting : source.settings) apply_setting(root, setting, diagnostics);
+    add_code_files(root, source.code_files);
     return root;
 }
 
@@ -77,7 +78,7 @@ public:
             if (value.kind == Value::Kind::buffer) file_.note_buffer({value.index}, *op);
         }
 
-        const bool has_fifo_buffers = read_body(chip, body);
+        const bool has_fifo_buffers = read_body(chip, body, device != nullptr ? device->symbol() : "");
         read_releases(chip, fields_.find("release"), scope_);
         read_constraints(chip, fields_.find("constraints"), scope_);
         check_parameters(fields_.find("params"), scope_, diagnostics_);
@@ -87,6 +88,7 @@ public:
         allocate_as_mlir_aie(chip.image, chip.allocation, diagnostics_);
         if (diagnostics_.error_count() == errors)
             read_placements(chip, fields_.find("place"), scope_);
+        if (diagnostics_.error_count() == errors) place_linked_data(chip, linked_data_);
         check_descriptors(chip);
         stop_at_bad_input();
         if (diagnostics_.error_count() == 0) route(chip.image, diagnostics_);
@@ -171,7 +173,7 @@ private:
     }
 
     /// Returns whether object FIFOs have added buffers.
-    bool read_body(Chip& chip, const Blocks& body) {
+    bool read_body(Chip& chip, const Blocks& body, std::string_view device) {
         Connections connections(chip);
         std::vector<const Op*> fifos;
         std::vector<const Op*> sequences;
@@ -203,7 +205,12 @@ private:
         if (const Op* sequence = choose(sequences, "sequence"))
             read_host_sequence(chip, connections, *sequence);
         ExternalFunctions functions(chip, overlay_, scope_);
-        read_cores(chip, functions);
+        CompiledDesign compiled{{chip, file_.location(), device, GivenCode(fields_.find("code"), scope_, chip.image.device),
+                                 fields_.read("find_code", read_flag).value_or(true)},
+                                functions, overlay_, scope_};
+        read_cores(chip, compiled);
+        compiled.report_unused(diagnostics_);
+        linked_data_ = std::move(compiled.linked_data);
         functions.report_unused();
         connections.close();
         finish(chip);
@@ -245,6 +252,7 @@ private:
     Scope constants_{&Scope::element_types()};
     Scope scope_{&constants_};
     Fields fields_;
+    std::map<BufferId, Bytes> linked_data_;
 };
 
 }  // namespace

@@ -27,6 +27,9 @@ struct Deed {
     Bytes bytes = 0;
     StreamPortId port;
 
+    std::size_t variant = 0;  ///< For a call of compiled code, as CompiledKernels counts them.
+    std::vector<std::optional<std::int32_t>> numbers;  ///< A call's other arguments.
+
     std::uint64_t passes = 0;
     std::size_t level = 0;  ///< Which slope of an Affine goes with this loop.
     std::vector<Deed> body;

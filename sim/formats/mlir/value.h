@@ -44,7 +44,9 @@ struct Value {
     };
 
     Kind kind = Kind::data;
-    bool is_view = false;  ///< It is some part of the memory that `index` names.
+    /// It is some part of the memory that `index` names, from the byte `number`, or from one that
+    /// is not known if that is negative.
+    bool is_view = false;
     std::uint32_t index = 0;
     std::int64_t turn = 0;
     Affine number;

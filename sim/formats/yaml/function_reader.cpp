@@ -1,3 +1,5 @@
+#include "sim/formats/code/graph_function.h"
+#include "sim/formats/code/settlements.h"
 #include "sim/formats/yaml/function_reader.h"
 
 #include "sim/design/expression.h"
@@ -120,6 +122,17 @@ void read_signature(const Fields& fields, Scope& scope, KernelFunction& function
     if (!good) throw InputError();
 }
 
+/// A call of that length, of which nothing else is known.
+void stand_in_with_cycles(const Node& cycles, const Scope& scope, KernelFunction& function) {
+    for (const Port& port : function.ports) {
+        if (port.async || !port.has_memory())
+            throw InputError(cycles.where, fmt::format("'cycles' does not say when the function uses '{}'", port.name),
+                             "give it a 'program' or its 'code'");
+    }
+    function.body.code.push_back({.kind = Instruction::Kind::idle, .count = read_cycles(cycles, scope), .where = cycles.where});
+    function.body.has_unknown_banks = true;
+}
+
 }  // namespace
 
 void define_parameters(const Node* params, Scope& scope, Diagnostics& diagnostics) {
@@ -140,8 +153,8 @@ void check_parameters(const Node* params, const Scope& scope, Diagnostics& diagn
 }
 
 FunctionReader::FunctionReader(const Node* functions, const Scope& scope, const Device& device,
-                               Diagnostics& diagnostics)
-    : scope_(scope), device_(device), diagnostics_(diagnostics) {
+                               Diagnostics& diagnostics, GivenCode code)
+    : section_(functions), code_(std::move(code)), scope_(scope), device_(device), diagnostics_(diagnostics) {
     diagnostics.attempt([&] {
         for (const Node& node : members_of(functions)) {
             if (node.kind == Node::Kind::removal) continue;
@@ -173,7 +186,7 @@ const Node& FunctionReader::definition(const std::string& name, const Location& 
     if (const auto known = definitions_.find(name); known != definitions_.end())
         return known->second;
     if (const auto path = find_bundled(Shelf::functions, name)) {
-        return definitions_[name] = load_tree(*path, where, diagnostics_);
+        return **from_library_.insert(&(definitions_[name] = load_tree(*path, where, diagnostics_))).first;
     }
     std::vector<std::string> names;
     for (const auto& entry : definitions_) names.push_back(entry.first);
@@ -287,12 +300,41 @@ void FunctionReader::build(const Node& definition, const Arguments& arguments,
     if (diagnostics_.error_count() != before) return;
     read_signature(fields, scope, function, diagnostics_);
     function.body.name = fields.read("symbol", read_text).value_or(function.body.name);
-    function.is_assumed = fields.flag("assumed") && fields.find("program") == nullptr;
+    read_body(fields, definition, scope, function);
+}
+
+void FunctionReader::read_body(Fields& fields, const Node& definition, const Scope& scope, KernelFunction& function) {
+    const std::string symbol = function.body.name;
+    called_.insert(symbol);
+    const bool is_of_library = from_library_.contains(&definition);
+    const Node* program = fields.find("program");
+    const Node* cycles = fields.find("cycles");
+    if (program != nullptr && cycles != nullptr)
+        throw InputError(cycles->where, "the function has both a 'program' and 'cycles'", "remove one; in an overlay, set it to null");
+    if (cycles != nullptr) return stand_in_with_cycles(*cycles, scope, function);
+    const bool may_assume = fields.flag("assumed");
+    if (program == nullptr || is_of_library) {
+        const CodePointer code = fields.find("code") != nullptr ? load_code(*fields.find("code"), scope, device_)
+                                                                : code_.choose(code_.with(symbol), symbol, definition.where);
+        if (code) {
+            for (const std::string& routine : compile_for_graph(code, symbol, definition, section_, scope, function, diagnostics_))
+                unused_.erase(routine);
+            return;
+        }
+    }
+    for (const char* key : {"code", "arguments", "branches"}) {
+        if (const Node* unused = fields.find(key))
+            diagnostics_.warn(unused->key_where, "unused_function", fmt::format("'{}' is not used, since the program is not compiled code", key),
+                              "a 'program' goes before 'code'; in an overlay, set it to null");
+    }
+    function.is_assumed = may_assume && program == nullptr;
     if (function.is_assumed) return;
     read_program(fields.require("program", "[nop 100]"), scope, device_, function, diagnostics_);
+    if (is_of_library) function.body.source = ProgramSource::library;
 }
 
 void FunctionReader::check_unused() {
+    code_.report_unused({called_.begin(), called_.end()}, diagnostics_);
     for (const std::string& name : unused_) {
         const Node& node = definitions_.at(name);
         if (has_imports_ && node.is_map() && node.find("assumed") == nullptr) {

@@ -3,16 +3,19 @@
 #include <set>
 
 #include "sim/design/kernel_function.h"
+#include "sim/formats/code/code_file.h"
 #include "sim/formats/yaml/values.h"
 
 namespace aiestall {
+
+class Fields;
 
 /// The functions that a design can call: its own, then the library's.
 class FunctionReader {
 public:
     /// `functions` is the design's section, if it has one. All arguments must outlive the reader.
     FunctionReader(const Node* functions, const Scope& scope, const Device& device,
-                   Diagnostics& diagnostics);
+                   Diagnostics& diagnostics, GivenCode code = {});
 
     /// The function that `name` gives, with `args` evaluated in `caller`. Calls with equal
     /// arguments share one result. Throws if it is faulty.
@@ -23,7 +26,8 @@ public:
     /// The same for a kernel that may have a `program`, `pointers`, `ports` or `like` of its own.
     [[nodiscard]] std::shared_ptr<const KernelFunction> for_kernel(const Node& kernel,
                                                                    const Scope& caller);
-    /// Reports unknown keys in the design's functions that no kernel calls.
+    /// Reports unknown keys in the design's functions that no kernel calls, and code that
+    /// none uses.
     void check_unused();
 
 private:
@@ -40,9 +44,15 @@ private:
                                                                     const Location& where,
                                                                     const Node* args,
                                                                     const Scope& caller);
+    /// From the first that the definition has of a program, a call's cycles, and compiled code.
+    void read_body(Fields& fields, const Node& definition, const Scope& scope, KernelFunction& function);
     void apply_symbols();
 
     std::map<std::string, Node> definitions_;
+    const Node* section_;
+    GivenCode code_;
+    std::set<const Node*> from_library_;
+    std::set<std::string> called_;
     bool has_imports_ = false;
     std::size_t private_definitions_ = 0;
     std::size_t instructions_ = 0;

@@ -49,7 +49,7 @@ void write_shape(JsonWriter& json, const Image& image, const StallShape& shape,
     if (const LinkId link = stall.resource.link())
         json.member("flow", image.links[link].flow.index);
     if (stall.kernel) json.member("kernel", stall.kernel.index);
-    if (stall.agent.core() && !stall.in_wrapper) json.member("pc", stall.position * kBundleBytes);
+    if (stall.agent.core() && !stall.in_wrapper) json.member("pc", stall.pc);
     json.key("regions").list(stall.parties, [&](const Party& party) {
         if (party.region) json.value(party.region.index);
     });
@@ -73,7 +73,7 @@ void write_excerpt(JsonWriter& json, const Excerpt& excerpt, const Lanes& lanes)
         const Cycle step = access.cycle - cycle;
         cycle = access.cycle;
         accesses.add({step, lanes.of(access.agent), number(access.kernel), access.region.index,
-                      access.address, access.position * kBundleBytes, access.asked, access.refused,
+                      access.address, access.pc, access.asked, access.refused,
                       access.port, access.served_last[0], access.served_last[1],
                       access.writes ? 1U : 0U});
     }

@@ -66,7 +66,7 @@ private:
               fmt::format(
                   "{:#06x} in {} by {}{}; banks {}; {}", access.address,
                   party_name(image_, access.region), requester(access.agent, access.kernel),
-                  access.kernel ? fmt::format(" at PC {}", access.position * kBundleBytes) : "",
+                  access.kernel ? fmt::format(" at PC {}", access.pc) : "",
                   banks_text(access.asked),
                   access.refused == 0 ? "granted" : "refused at " + banks_text(access.refused)));
     }

@@ -55,6 +55,10 @@ public:
             for (const char* event : {"INSTR_EVENT_0", "INSTR_EVENT_1", "MEMORY_STALL",
                                       "STREAM_STALL", "CASCADE_STALL", "LOCK_STALL", "ACTIVE"})
                 slot_of({core.tile, true}, event);
+            has_events_.push_back(std::ranges::any_of(core.kernels, [&](KernelId kernel) {
+                return std::ranges::any_of(image.functions[image.kernels[kernel].function].code,
+                                           [](const Instruction& step) { return step.events != 0; });
+            }));
         }
     }
 
@@ -63,8 +67,10 @@ public:
     void take(const Moment& moment) override {
         std::vector<const Slot*> pulses;
         for (const StateChange& change : moment.changes) {
-            if (change.agent.core()) mark_calls(change, pulses);
+            if (change.agent.core() && !has_events_[change.agent.index]) mark_calls(change, pulses);
         }
+        for (const EventMark& event : moment.events)
+            pulses.push_back(slot_of({tile_of(image_, event.core), true}, fmt::format("INSTR_EVENT_{}", event.number)));
         for (const auto& [tile, use] : bank_use(image_, moment)) {
             for (unsigned bank = 0; bank < kMaxBanks; ++bank) {
                 if ((use.contested >> bank & 1U) != 0)
@@ -137,7 +143,7 @@ private:
         write_edge(slot, 'B', change.cycle);
     }
 
-    /// As if each kernel began with event0() and ended with event1().
+    /// For a core whose code has no events: as if each kernel began with event0() and ended with event1().
     void mark_calls(const StateChange& change, std::vector<const Slot*>& pulses) {
         KernelId& called = states_[lanes_.of(change.agent)].called;
         const bool is_outside = change.state == CoreState::wrapper ||
@@ -171,6 +177,7 @@ private:
     CycleRange window_;
     Lanes lanes_;
     std::vector<LaneState> states_;
+    std::vector<bool> has_events_;  // By core.
     std::map<std::pair<Unit, std::string>, Slot> slots_;
     std::map<Unit, std::pair<std::size_t, std::size_t>>
         processes_;  // The latest, and the slots taken.

@@ -50,7 +50,7 @@ TEST(CoreAgainstItself, ADelayedStoreMeetsTheLoadOfALaterBundle) {
     Tape tape;
     EXPECT_EQ(simulate(rig.image, {.probe = &tape}).cycles, 10U + 3 + 1);
     ASSERT_EQ(tape.stalls.size(), 1U);
-    EXPECT_EQ(tape.stalls[0].stall.position, 2U);
+    EXPECT_EQ(tape.stalls[0].stall.pc, 2 * kBundleBytes);
     EXPECT_EQ(tape.stalls[0].start, 12U);
 }
 

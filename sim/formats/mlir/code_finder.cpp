@@ -1,0 +1,173 @@
+#include "sim/formats/mlir/code_finder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/formats/mlir/mlir_file.h"
+#include "sim/kernel/assembly/machine/call.h"
+
+namespace aiestall::mlir {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned kWindows = 4;
+
+void add_strings(const std::optional<Terms>& terms, std::vector<std::string>& strings) {
+    walk(terms.value_or(Terms()), [&](const Term& term) {
+        if (term.kind == Term::Kind::string) strings.emplace_back(term.text);
+    });
+}
+
+}  // namespace
+
+Tile memory_in_window(Tile core, unsigned window) {
+    return {core.column - (window == 1 ? 1 : 0), core.row + (window == 0 ? -1 : window == 2 ? 1 : 0)};
+}
+
+std::optional<unsigned> window_of(Tile core, Tile memory) {
+    for (unsigned window = 0; window < kWindows; ++window) {
+        if (memory_in_window(core, window) == memory) return window;
+    }
+    return {};
+}
+
+std::multimap<std::string, fs::path> elfs_beside(const fs::path& file) {
+    std::multimap<std::string, fs::path> elfs;
+    if (file.filename() != kLoweredFile) return elfs;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(file.has_parent_path() ? file.parent_path() : ".",
+                                                fs::directory_options::skip_permission_denied, error), end;
+         !error && entry != end; entry.increment(error)) {
+        // A folder with a lowered file of its own is another build.
+        std::error_code ignored;
+        if (entry.depth() > 0 || fs::exists(entry->path() / kLoweredFile, ignored)) entry.disable_recursion_pending();
+        const std::string stem = entry->path().stem().string();
+        const std::size_t core = stem.rfind("core_");
+        if (fold(entry->path().extension().string()) == ".elf" && core != std::string::npos && !entry->is_directory(ignored))
+            elfs.emplace(stem.substr(core), entry->path());
+    }
+    return elfs;
+}
+
+CodeFinder::CodeFinder(Chip& chip, const Location& design, std::string_view device, GivenCode given, bool searches)
+    : chip_(chip),
+      folder_(fs::path(*design.file).parent_path()),
+      device_(device.empty() ? "main" : device),
+      given_(std::move(given)),
+      searches_(searches) {
+    if (searches) elfs_ = elfs_beside(*design.file);
+}
+
+CodePointer CodeFinder::load_found(const fs::path& path) {
+    const auto [known, is_new] = found_.try_emplace(path);
+    if (!is_new) return known->second;
+    const assembly::Isa isa = assembly::isa_of(chip_.image.device);
+    if (isa != assembly::Isa::aie && path.extension() != ".a") return known->second = load_code(path, {}, isa);
+    chip_.diagnostics.warn(Location::of_file(path.string()), "assumed",
+                           isa == assembly::Isa::aie ? "this is code for AIE1, the first generation, and is not read"
+                                                     : "this is an archive of objects, and is not read",
+                           isa == assembly::Isa::aie ? "give each function a 'program' or its 'cycles' in an overlay"
+                                                     : "run the build's .prj folder, or give the objects with --code");
+    return nullptr;
+}
+
+void CodeFinder::refuse_as_stale(Tile tile, const Location& where, const std::string& difference) {
+    const CoreCode& core = cores_.at(tile);
+    throw InputError(where, fmt::format("{} was not built from this design: {}", *core.code->file.file, difference),
+                     core.is_of_this_build ? "the build is stale, so build it again; --set find_code=false runs the design without its code"
+                                           : "give the code of this design's build");
+}
+
+void CodeFinder::check_addresses(Tile tile, const assembly::Code& code) {
+    for (const assembly::Section& section : code.sections) {
+        const auto symbol = chip_.symbols.find(section.name);
+        if (section.kind != assembly::Section::Kind::symbol || symbol == chip_.symbols.end() ||
+            symbol->second.kind != Value::Kind::buffer)
+            continue;
+        const Buffer& buffer = chip_.image.buffers[BufferId{symbol->second.index}];
+        const std::optional<unsigned> window = window_of(tile, buffer.tile);
+        if (!buffer.wish.address || (window && section.address == window_address(*window) + *buffer.wish.address)) continue;
+        refuse_as_stale(tile, buffer.wish.where,
+                        fmt::format("it has '{}' at {:#x}, and the design {}", section.name, section.address,
+                                    window ? fmt::format("at {:#x}", window_address(*window) + *buffer.wish.address)
+                                           : "out of the core's reach"));
+    }
+}
+
+const CodeFinder::CoreCode& CodeFinder::of_core(Tile tile) {
+    const auto [known, is_new] = cores_.try_emplace(tile);
+    CoreCode& core = known->second;
+    if (!is_new) return core;
+    const std::string name = Chip::name_of(tile);
+    const Location& where = chip_.bodies_and_stacks.at(chip_.cores.at(tile)).first->where;
+    if ((core.code = given_.choose(given_.with(name), name, where))) return core;
+
+    // A build of several devices puts the device's name before the core's.
+    std::vector<fs::path> paths;
+    for (auto [at, end] = elfs_.equal_range(name); at != end; ++at) {
+        const std::string stem = at->second.stem().string();
+        const std::string prefix = stem.substr(0, stem.size() - name.size());
+        if (prefix.empty() || prefix == device_ + '_' || prefix == "elfs_" + device_ + '_') paths.push_back(at->second);
+    }
+    if (paths.empty() && elfs_.count(name) == 1) paths.push_back(elfs_.find(name)->second);
+    std::ranges::sort(paths);
+    for (const fs::path& path : paths) {
+        const CodePointer code = load_found(path);
+        if (core.code && code && !std::ranges::equal(code->bundles, core.code->bundles, {}, &assembly::Bundle::text, &assembly::Bundle::text))
+            throw InputError(where, fmt::format("{} and {} are both for this core, and differ", paths.front().string(), path.string()),
+                             "one is left from an earlier build; remove it");
+        core = {code, code != nullptr};
+    }
+    if (core.code) check_addresses(tile, *core.code);
+    return core;
+}
+
+std::vector<std::string> CodeFinder::linked_files(const Op& declaration, Tile tile) const {
+    std::vector<std::string> names;
+    add_strings(declaration.attribute("link_with"), names);
+    if (!names.empty()) return names;
+    const Op& core = *chip_.bodies_and_stacks.at(chip_.cores.at(tile)).first;
+    add_strings(core.attribute("link_with"), names);
+    add_strings(core.attribute("link_files"), names);
+    return names;
+}
+
+CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declaration, Tile tile, const Op& call) {
+    const CoreCode& core = of_core(tile);
+    const std::vector<std::string> linked = linked_files(declaration, tile);
+    std::vector<CodePointer> given = given_.with(symbol);
+    // Of several, another core's ELF is not meant, and what `link_with` names is.
+    const auto prefer = [&](const auto& test) {
+        if (std::ranges::any_of(given, test)) std::erase_if(given, std::not_fn(test));
+    };
+    prefer([&](const CodePointer& code) { return !code->is_linked || code == core.code; });
+    prefer([&](const CodePointer& code) {
+        return std::ranges::any_of(linked, [&](const std::string& name) { return fs::path(name).stem() == fs::path(*code->file.file).stem(); });
+    });
+    if (!given.empty()) return given_.choose(given, symbol, call.where);
+    if (core.code && core.code->functions.contains(symbol)) return core.code;
+
+    // LLVM's own formats are merged into the core's code, which then has no function of that name.
+    const bool is_merged = std::ranges::any_of(linked, [](const std::string& name) { return name.ends_with(".ll") || name.ends_with(".bc"); });
+    if (is_merged || !searches_) return nullptr;
+    if (core.is_of_this_build) refuse_as_stale(tile, call.where, fmt::format("it has no function '{}'", symbol));
+    std::vector<CodePointer> objects;
+    for (const std::string& name : linked) {
+        // The compiler runs in the folder that holds the `.prj` folder.
+        for (const fs::path& path : {folder_ / name, (folder_ / ".." / name).lexically_normal()}) {
+            std::error_code ignored;
+            if (!fs::is_regular_file(path, ignored) || (path != folder_ / name && fold(fs::absolute(folder_ / "x").parent_path().extension().string()) != ".prj"))
+                continue;
+            const CodePointer code = load_found(path);
+            if (code && code->functions.contains(symbol)) return code;
+            if (code) objects.push_back(code);
+            break;
+        }
+    }
+    if (!objects.empty() && objects.size() == linked.size()) std::ignore = assembly::find_function(*objects.front(), symbol, call.where);
+    return nullptr;
+}
+
+}  // namespace aiestall::mlir

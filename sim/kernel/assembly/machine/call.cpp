@@ -1,0 +1,183 @@
+#include "sim/kernel/assembly/machine/call.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "sim/design/expression.h"
+
+namespace aiestall::assembly {
+namespace {
+
+constexpr Register kPointerArguments = 6;
+constexpr Register kNumberArguments = 8;
+constexpr std::int32_t kStackArgumentBytes = 1024;
+// The buffers get addresses of our own, so that code can compare and align its pointers.
+constexpr std::uint32_t kFirstBuffer = 0xC0000;
+constexpr std::uint32_t kMadeUpStack = 0x30000;
+constexpr std::uint32_t kAlignment = 64;
+constexpr Bytes kBytesIfUnknown = 0x8000;
+/// The calls that are kept for later loads, such as the points of a sweep, hold at most so many
+/// items.
+constexpr std::size_t kMostKeptItems = 1'000'000;
+
+void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
+    Machine& machine = interpreter.machine();
+    // The last place has the lowest address, if any lies on the stack.
+    const auto below = static_cast<Bytes>(request.arguments.empty() ? 0 : request.arguments.rbegin()->first.below_sp);
+    const Bytes entry = std::max(request.stack_offset, round_up(below, kAlignment));
+    const AreaId stack = interpreter.add_stack(request.stack_bytes, entry, kMadeUpStack);
+    std::uint32_t address = kFirstBuffer;
+    for (Area buffer : request.buffers) {
+        buffer.address += address;
+        address = round_up(buffer.address + (buffer.bytes > 0 ? buffer.bytes : kBytesIfUnknown), kAlignment);
+        machine.memory().add(std::move(buffer));
+    }
+    for (Register id = 0; id < kNumberArguments; ++id) machine[reg::r + id].bits = reg::r + id + 1;
+    for (const auto& [place, argument] : request.arguments) {
+        const auto area = static_cast<AreaId>(
+            !argument.buffer ? 0 : *argument.buffer == Argument::kStack ? stack : stack + 1 + *argument.buffer);
+        const std::uint32_t base = area == 0 ? 0 : machine.memory().area(area).address;
+        const Value value = argument.number ? Value::of(base + *argument.number, area) : Value{.area = area};
+        if (place.id == reg::untracked) {
+            machine.memory().store(stack, static_cast<std::int32_t>(entry) - place.below_sp, kWordBytes, value);
+        } else if (argument.number || area != 0) {
+            machine[place.id] = reg::is_narrow(place.id) ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes} : value;
+        }
+    }
+}
+
+CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, const CallRequest& request) {
+    Interpreter interpreter(*code, request.settlements, true);
+    Machine& machine = interpreter.machine();
+    pass_arguments(interpreter, request);
+    machine.memory().forget(request.changed_data);
+    machine.go_to(entry);
+    CallRecord record{code};
+    try {
+        interpreter.guard([&] {
+            for (bool goes_on = true; goes_on;) {
+                const Issue& issue = interpreter.step();
+                interpreter.record(issue, true);
+                goes_on = !issue.is_done && (!issue.has_jumped || interpreter.follow_jump());
+            }
+        });
+        record.trace = interpreter.recorder().take();
+    } catch (const LostTrack& lost) {
+        record.lost = lost;
+    }
+    machine.settle();
+    if (machine[reg::r].is_known() && machine[reg::r].area == 0 && machine.branches().unknowns().empty())
+        record.result = machine[reg::r].bits;
+    record.areas = machine.memory().areas();
+    record.data_read = machine.memory().data_read();
+    record.data_written = machine.memory().data_written();
+    record.profile = interpreter.finish();
+    return record;
+}
+
+/// A variable that a call reads and then writes has its first value only in the first call.
+CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t entry, CallRequest request) {
+    for (;;) {
+        CallRecord record = run(code, entry, request);
+        const std::size_t before = request.changed_data.size();
+        std::ranges::set_intersection(record.data_read, record.data_written,
+                                      std::inserter(request.changed_data, request.changed_data.end()));
+        if (request.changed_data.size() == before) return record;
+    }
+}
+
+/// Whether `code` has every bundle that `record` ran, `shift` bundles further on, and the same
+/// data.
+bool is_same_code(const CallRecord& record, const Code& code, std::int64_t shift) {
+    const Code& first = *record.code;
+    if (&first == &code) return true;
+    if (first.isa != code.isa || first.stack_address != code.stack_address || record.lost) return false;
+    for (std::uint32_t index = 0; index < first.bundles.size(); ++index) {
+        if (record.profile.executions[index] == 0) continue;
+        if (index + shift < 0 || index + shift >= std::ssize(code.bundles)) return false;
+        const Bundle& theirs = first.bundles[index];
+        const Bundle& ours = code.bundles[index + shift];
+        const auto is_same = [&](Operation one, const Operation& other) {
+            const std::uint32_t target = first.bundle_at(one.constant);
+            const bool is_moved = target != Code::kNoBundle && code.bundle_at(other.constant) == target + shift;
+            const bool is_jump = one.code >= Opcode::jump && one.code <= Opcode::return_to && one.b == reg::constant;
+            if (is_jump && target != Code::kNoBundle && !is_moved) return false;
+            if (is_moved && (is_jump || reg::is_narrow(one.result))) one.constant = other.constant;
+            return one == other;
+        };
+        if (theirs.is_vector_work != ours.is_vector_work ||
+            !std::ranges::equal(theirs.operations, ours.operations, is_same))
+            return false;
+    }
+    for (std::size_t index = 0; index < first.sections.size(); ++index) {
+        const Section& section = first.sections[index];
+        const bool is_used = section.kind == Section::Kind::undefined ||
+                             record.profile.uses[index + 1].by_unit != Profile::Use().by_unit;
+        if (is_used && std::ranges::count(code.sections, section) == 0) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+std::optional<ArgumentPlace> ArgumentPlace::named(std::string_view text) {
+    const std::string word = fold(text);
+    const std::size_t digits = std::min(word.find_first_of("0123456789"), word.size());
+    const std::string_view kind = std::string_view(word).substr(0, digits);
+    const std::int64_t number = parse_integer(word.substr(digits)).value_or(-1);
+    if (number < 0) return {};
+    if (kind == "p" && number < 8) return ArgumentPlace{static_cast<Register>(reg::p + number)};
+    if (kind == "r" && number < 32) return ArgumentPlace{static_cast<Register>(reg::r + number)};
+    if (kind == "sp_" && number > 0 && number % kWordBytes == 0 && number <= kStackArgumentBytes)
+        return ArgumentPlace{reg::untracked, static_cast<std::int32_t>(number)};
+    return {};
+}
+
+std::string ArgumentPlace::name() const {
+    if (id == reg::untracked) return fmt::format("sp-{}", below_sp);
+    return id >= reg::p ? fmt::format("p{}", id - reg::p) : fmt::format("r{}", id - reg::r);
+}
+
+ArgumentPlace CallingConvention::next(bool is_pointer) {
+    if (is_pointer && pointers_ < kPointerArguments) return {static_cast<Register>(reg::p + pointers_++)};
+    if (!is_pointer && numbers_ < kNumberArguments) return {static_cast<Register>(reg::r + numbers_++)};
+    return {reg::untracked, below_sp_ += kWordBytes};
+}
+
+std::uint32_t find_function(const Code& code, const std::string& name, const Location& where) {
+    if (const auto found = code.functions.find(name); found != code.functions.end()) return found->second;
+    std::vector<std::string> names;
+    names.reserve(code.functions.size());
+    for (const auto& entry : code.functions) names.push_back(entry.first);
+    throw InputError(where,
+                     fmt::format("{} has no function '{}'", where.file == code.file.file ? "this file" : *code.file.file, name),
+                     suggest(name, names, "functions"));
+}
+
+CompiledCall interpret_call(const std::shared_ptr<const Code>& code, const CallRequest& request) {
+    struct Known {
+        std::shared_ptr<const CallRecord> record;
+        std::uint32_t entry = 0;
+    };
+    static std::mutex mutex;
+    static std::multimap<CallRequest, Known> known;
+    static std::size_t kept_items = 0;
+
+    const std::uint32_t entry = find_function(*code, request.function, code->file);
+    const std::scoped_lock lock(mutex);
+    for (auto [at, end] = known.equal_range(request); at != end; ++at) {
+        const auto shift = static_cast<std::int32_t>(entry - at->second.entry);
+        if (is_same_code(*at->second.record, *code, shift)) return {at->second.record, code, shift};
+    }
+    const auto record = std::make_shared<const CallRecord>(run_any_call(code, entry, request));
+    if ((kept_items += record->trace.size() + code->bundles.size()) > kMostKeptItems) {
+        known.clear();
+        kept_items = 0;
+    }
+    known.emplace(request, Known{record, entry});
+    return {record, code};
+}
+
+}  // namespace aiestall::assembly
