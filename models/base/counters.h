@@ -51,6 +51,10 @@ struct KernelCounters {
     /// The stream, cascade and lock stall cycles of each instruction, up to the last that had any.
     std::vector<Cycle> waits_by_instruction;
 
+    [[nodiscard]] std::optional<double> mean_event_cycles() const {
+        if (event_spans == 0) return {};
+        return static_cast<double>(event_cycles) / static_cast<double>(event_spans);
+    }
     /// Those in which it waited for nobody but the banks.
     [[nodiscard]] Cycle own_cycles() const {
         return cycles[CoreState::executing] + cycles[CoreState::wrapper] +

@@ -102,6 +102,7 @@ enum class Certainty : std::uint8_t {
 };
 
 struct DisassembledBundle {
+    std::uint32_t index = 0;  ///< Among the bundles of its file.
     std::uint64_t pc = 0;
     std::string text;
     std::string function;  ///< The one that starts here, if any.

@@ -31,7 +31,8 @@ void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
                                   image.kernels[id].is_assumed,
                                   touches_memory,
                                   {},
-                                  image.labels[image.kernels[id].label].where});
+                                  image.labels[image.kernels[id].label].where,
+ function.source, function.length, function.has_unknown_banks});
     }
     for (const ConflictCount& count : outcome.conflicts) {
         if (count.key.kernel && count.stall_cycles > 0)

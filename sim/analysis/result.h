@@ -22,9 +22,12 @@ struct KernelResult {
     bool touches_memory = true;
     std::map<std::uint32_t, Cycle> memory_stalls;  ///< By instruction.
     Location where;
+    ProgramSource source = ProgramSource::overlay;
+    Certainty length = Certainty::exact;
+    bool has_unknown_banks = false;
 
-    /// A guess that touches no memory says nothing of the real kernel's conflicts.
-    [[nodiscard]] bool has_unknown_stalls() const { return is_assumed && !touches_memory; }
+    /// A program that touches no memory may say nothing of the real kernel's conflicts.
+    [[nodiscard]] bool has_unknown_stalls() const { return (is_assumed || has_unknown_banks) && !touches_memory; }
 
     [[nodiscard]] double cycles_per_call() const {
         return counters.calls == 0 ? 0
@@ -81,6 +84,7 @@ struct Conflict {
     bool is_delayed = false;  ///< One of the accesses was issued by an earlier bundle.
     /// The bundle that loses the most, and where it lies in the call.
     Location where;
+    std::optional<std::uint64_t> pc;  ///< If it is compiled code.
     CallPhase phase = CallPhase::loop;
     KernelId kernel_id;
     std::vector<BufferId> buffer_ids;

@@ -39,6 +39,8 @@ struct Request {
     bool collect = false;
     std::string shelf;
     std::string description;
+    std::string function;
+    std::vector<std::string> arguments;
     std::string trace;
     std::string memory = "ddr4-3200";
     std::uint64_t ddr_window_ns = 0;  ///< 0 leaves it to the run's length.
@@ -93,6 +95,7 @@ void show_warnings(const Diagnostics& diagnostics, const Request& request, const
 [[nodiscard]] ExitStatus place_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus sweep_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus fifos_command(const Request& request, const Console& console);
+[[nodiscard]] ExitStatus kernel_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus ddr_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus check_command(const Request& request, const Console& console);
 [[nodiscard]] ExitStatus import_command(const Request& request, const Console& console);

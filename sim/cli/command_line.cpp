@@ -25,6 +25,8 @@ Examples:
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
   aiestall check Work --constraints mine.aiecst   guard a Vitis build
   aiestall run aie.mlir                           an IRON or mlir-aie design
+  aiestall run build/aie.mlir.prj                 the same, with its kernels as they were compiled
+  aiestall kernel mm.o matmul --arg p0=0x400      one compiled kernel alone
   aiestall place vector_add --out better          search for a better placement
   aiestall compare vector_add better/placement.yaml
   aiestall fifos hang_crossed_streams             the depths that end a hang
@@ -87,17 +89,19 @@ void add_output_options(CLI::App& command, Request& request) {
     command.add_flag("-q,--quiet", request.quiet, "No progress and no warnings");
 }
 
+void add_overlay_options(CLI::App& command, DesignSource& source) {
+    add_repeatable(command, "--with", source.overlays, "FILE", "An overlay; repeatable, applied in order");
+    add_repeatable(command, "--set", source.settings, "PATH=VALUE", "One YAML value; repeatable, applied last");
+}
+
 void add_design_options(CLI::App& command, Request& request) {
     DesignSource& source = request.source;
     command
         .add_option("DESIGN", source.design,
-                    "A YAML or .mlir file, a bundled example, or a Vitis Work folder or report")
+                    "A YAML or .mlir file, a bundled example, or the folder of an IRON or a Vitis build")
         ->required()
         ->type_name("");
-    add_repeatable(command, "--with", source.overlays, "FILE",
-                   "An overlay; repeatable, applied in order");
-    add_repeatable(command, "--set", source.settings, "PATH=VALUE",
-                   "One YAML value; repeatable, applied last");
+    add_overlay_options(command, source);
     add_repeatable(command, "--constraints", source.constraint_files, "FILE",
                    "A .aiecst to hold against the placement; repeatable");
     add_repeatable(command, "--code", source.code_files, "FILE",
@@ -183,6 +187,15 @@ void describe_learn(CLI::App& app, Request& request) {
     add_output_options(learn, request);
 }
 
+void describe_kernel(CLI::App& app, Request& request) {
+    CLI::App& kernel = *app.add_subcommand("kernel", "Time one compiled kernel, and say which of its pointers conflict");
+    kernel.add_option("FILE", request.source.design, "An ELF, an object, a disassembly or assembly")->required()->type_name("");
+    kernel.add_option("SYMBOL", request.function, "The function; without one, the list")->type_name("");
+    add_repeatable(kernel, "--arg", request.arguments, "PLACE=VALUE", "Such as p0=0x400, r0=1024, sp-4=3, p2[0]=16 or stack=0; repeatable");
+    add_overlay_options(kernel, request.source);
+    add_output_options(kernel, request);
+}
+
 void describe_what_if_commands(CLI::App& app, Request& request) {
     CLI::App& compare =
         *app.add_subcommand("compare", "Simulate a design, then each overlay on it; one table");
@@ -248,6 +261,7 @@ void describe_commands(CLI::App& app, Request& request) {
     add_count(run, "--ddr-window-ns", request.ddr_window_ns, 1,
               "The time in a row of ddr_bandwidth.csv (default: about 100 rows)");
 
+    describe_kernel(app, request);
     describe_what_if_commands(app, request);
 
     CLI::App& ddr = *app.add_subcommand("ddr", "Replay an address trace on one DDR controller");
@@ -340,6 +354,7 @@ ExitStatus dispatch(std::vector<std::string> arguments, const Console& console) 
     if (app.got_subcommand("place")) return place_command(request, console);
     if (app.got_subcommand("sweep")) return sweep_command(request, console);
     if (app.got_subcommand("fifos")) return fifos_command(request, console);
+    if (app.got_subcommand("kernel")) return kernel_command(request, console);
     if (app.got_subcommand("ddr")) return ddr_command(request, console);
     if (app.got_subcommand("check")) return check_command(request, console);
     if (app.got_subcommand("import")) return import_command(request, console);

@@ -42,6 +42,12 @@ std::string text_of(const Function& function, const Instruction& step) {
 
 std::vector<ListedLine> lines_of(const Function& function) {
     std::vector<ListedLine> lines;
+    for (std::size_t index = 0; index < function.disassembly.size(); ++index) {
+        const DisassembledBundle& bundle = function.disassembly[index];
+        if (!bundle.function.empty()) lines.push_back({function.disassembly.size(), 0, {}, bundle.function + ':', bundle.where});
+        lines.push_back({index, 1, bundle.pc, bundle.text, bundle.where});
+    }
+    if (!lines.empty()) return lines;
     std::vector<std::size_t> block_ends;
     for (std::size_t index = 0; index < function.code.size(); ++index) {
         while (!block_ends.empty() && block_ends.back() == index) block_ends.pop_back();
@@ -50,7 +56,7 @@ std::vector<ListedLine> lines_of(const Function& function) {
             block_ends.pop_back();
             continue;
         }
-        ListedLine& line = lines.emplace_back(ListedLine{index, block_ends.size()});
+        ListedLine& line = lines.emplace_back(ListedLine{.instruction = index, .depth = block_ends.size(), .where = step.where});
         if (step.kind == Instruction::Kind::loop || step.kind == Instruction::Kind::every) {
             const bool is_loop = step.kind == Instruction::Kind::loop;
             line.text = fmt::format("{} {}:", is_loop ? "loop" : "every", step.count);

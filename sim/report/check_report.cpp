@@ -71,7 +71,7 @@ void write_predictions(std::ostream& out, const Result& layout, bool in_full) {
     for (const KernelResult* kernel : kernels) {
         table.add({kernel->name, tile_text(kernel->tile),
                    kernel->has_unknown_stalls() ? "unknown" : decimal(predicted_stalls(*kernel)),
-                   kernel->is_assumed ? "assumed" : ""});
+                   caveat_on(*kernel)});
     }
     table.write(out);
     write_note_on_assumptions(out, layout);
@@ -118,6 +118,7 @@ void write_check(JsonWriter& json, const CheckResult& result) {
             json.member("function", kernel.function)
                 .tile_members(kernel.tile)
                 .member("assumed", kernel.is_assumed);
+            write_source(json, kernel);
             if (result.is_legal)
                 json.member("predicted_memory_stall_cycles", predicted_stalls(kernel));
         });

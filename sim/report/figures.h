@@ -27,6 +27,14 @@ namespace aiestall {
         [static_cast<std::size_t>(state)];
 }
 
+[[nodiscard]] inline const char* source_name(ProgramSource source) {
+    return std::array{"overlay", "compiled", "library", "assumed"}[static_cast<std::size_t>(source)];
+}
+
+[[nodiscard]] inline const char* certainty_name(Certainty certainty) {
+    return std::array{"exact", "estimate", "unknown"}[static_cast<std::size_t>(certainty)];
+}
+
 [[nodiscard]] inline const char* status_name(Status status) {
     return std::array{"finished", "deadlock", "cycle_limit"}[static_cast<std::size_t>(status)];
 }

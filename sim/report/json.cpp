@@ -49,6 +49,8 @@ void JsonWriter::value(std::string_view text) {
 
 void JsonWriter::value(bool flag) { state_->writer.Bool(flag); }
 
+void JsonWriter::value(std::nullopt_t) { state_->writer.Null(); }
+
 void JsonWriter::value(double number) { state_->writer.Double(number); }
 
 void JsonWriter::integer(std::int64_t number) { state_->writer.Int64(number); }

@@ -30,6 +30,11 @@ public:
     void value(std::string_view text);
     void value(const char* text) { value(std::string_view(text)); }
     void value(bool flag);
+    void value(std::nullopt_t);
+    template <class Value>
+    void value(const std::optional<Value>& content) {
+        content ? value(*content) : value(std::nullopt);
+    }
     void value(double number);
     void value(Tile tile) { values(std::initializer_list<int>{tile.column, tile.row}); }
     template <class Integer>

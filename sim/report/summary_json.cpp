@@ -24,6 +24,8 @@ void write_kernel(JsonWriter& json, const KernelResult& kernel) {
     write_place(json.member("function", kernel.function), kernel.tile, kernel.where);
     json.member("calls", counters.calls);
     json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", kernel.is_assumed);
+    write_source(json, kernel);
+    if (const std::optional<double> cycles = counters.mean_event_cycles()) json.member("event_cycles", *cycles);
     write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
     write_states(json.key("stall_count"), counters.stalls, kStallStates);
     write_states(json.key("cycles"), counters.cycles, kCoreStates);
@@ -49,6 +51,7 @@ void write_conflict(JsonWriter& json, const Conflict& conflict) {
     json.member("phase", std::array{"call_start", "loop",
                                     "after_loop"}[static_cast<std::size_t>(conflict.phase)]);
     json.member("where", conflict.where.text());
+    if (conflict.pc) json.member("pc", *conflict.pc);
 }
 
 void write_transfers(JsonWriter& json, const Result& result) {
@@ -112,6 +115,12 @@ void write_buffers(JsonWriter& json, const Result& result) {
         for (const BufferResult& part : result.statics)
             json.key(part.name).objects(std::array{part}, write_buffer);
     });
+}
+
+void write_source(JsonWriter& json, const KernelResult& kernel) {
+    json.member("source", source_name(kernel.source));
+    if (kernel.source == ProgramSource::compiled) json.member("certainty", certainty_name(kernel.length));
+    if (kernel.has_unknown_banks) json.member("unknown_banks", true);
 }
 
 void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings) {

@@ -12,4 +12,7 @@ void write_summary_text(std::ostream& out, const Result& result, bool in_full);
 /// Says what "assumed" means and how to do better; nothing if no kernel is.
 void write_note_on_assumptions(std::ostream& out, const Result& result);
 
+/// Why a kernel's figures are less than exact, in a word or three; empty if they are not.
+[[nodiscard]] std::string caveat_on(const KernelResult& kernel);
+
 }  // namespace aiestall

@@ -21,6 +21,11 @@ export interface KernelSummary extends Placed {
   calls: number;
   cycles_per_call: number;
   assumed: boolean;
+  source: "overlay" | "compiled" | "library" | "assumed";
+  /** Only compiled code has it. */
+  certainty?: "exact" | "estimate" | "unknown";
+  unknown_banks?: boolean;
+  event_cycles?: number;
   cycles: Record<CoreState, number>;
   stall_count: Record<StallKind, number>;
 }

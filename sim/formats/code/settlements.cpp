@@ -32,39 +32,42 @@ Diagnostic warning(Location where, std::string rule, std::string problem, std::s
 Diagnostic warning_about(const CodeRun& run, const std::vector<Unknown>& alike) {
     const Unknown& first = alike.front();
     const std::uint32_t bundle = first.bundle + run.shift;
-    const std::string place = run.code.place_of(bundle) +
+    const std::string place = fmt::format("PC {:#x}", run.code.bundles[bundle].pc) +
                               (alike.size() > 1 ? fmt::format(" and at {}", counted(alike.size() - 1, "more place")) : "");
     const std::string reason = first.missing_argument
                                    ? fmt::format("the argument in r{}, whose value is not known", *first.missing_argument)
                                    : "data";
     const std::string function = run.code.function_of(bundle);
     const auto settle = [&](std::string_view value) {
-        if (first.missing_argument) return fmt::format("give it: --set {}.arguments.r{}=N", run.overlay_key, *first.missing_argument);
-        return fmt::format("say in an overlay how it goes: --set '{}.branches={{{}: {}}}'; or give the cycles of a call: --set functions.{}.cycles=N",
-                           run.overlay_key, run.code.offset_name(bundle), value, function);
+        if (first.missing_argument)
+            return run.is_alone ? fmt::format("give it: --arg r{}=N", *first.missing_argument)
+                                : fmt::format("give it: --set {}.arguments.r{}=N", run.overlay_key, *first.missing_argument);
+        const bool is_called = function != run.name ? !function.starts_with("core_") : !run.is_alone;
+        return fmt::format("say how it goes: --set '{}.branches={{{}: {}}}'{}", run.overlay_key, run.code.offset_name(bundle), value,
+                           is_called ? fmt::format("; or give the cycles of a call: --set functions.{}.cycles=N", function) : "");
     };
     const Location where = run.code.where(bundle);
     switch (first.kind) {
     case Unknown::Kind::branch:
         return warning(where, "data_branch",
-                       fmt::format("'{}' branches on {}, at {}; its cycles and stalls are estimates, for the way that the compiler thought likely",
-                                   run.name, reason, place),
+                       fmt::format("'{}' branches on {}, at {}; the cycles and stalls of '{}' are estimates, for the way that the compiler thought likely",
+                                   function, reason, place, run.name),
                        settle("taken"));
     case Unknown::Kind::loop_count:
         return warning(where, "data_branch",
-                       fmt::format("a loop of '{}' has a count that depends on {}, at {}; its cycles are unknown, and one pass stands for them all",
-                                   run.name, reason, place),
+                       fmt::format("a loop count of '{}' depends on {}, at {}; the cycles of '{}' are unknown, and only one pass is run",
+                                   function, reason, place, run.name),
                        settle("PASSES"));
     case Unknown::Kind::routine:
         return warning(where, "missing_routine",
                        fmt::format("'{}' calls '{}' at {}, and the file has no code for that; its cycles leave the routine out, and so are estimates",
-                                   run.name, first.routine, place),
+                                   function, first.routine, place),
                        fmt::format("give the core's linked ELF, or the routine's cycles: --set functions.{}.cycles=N", first.routine));
     case Unknown::Kind::stream_status: break;
     }
     return warning(where, "data_branch",
                    fmt::format("'{}' uses a stream or a cascade without waiting for it, at {}; it is taken to wait, so its cycles are estimates",
-                               run.name, place),
+                               function, place),
                    "give the function a 'program' in an overlay");
 }
 
@@ -153,13 +156,13 @@ std::vector<Diagnostic> warnings_about(const CodeRun& run) {
     return warnings;
 }
 
-std::vector<Diagnostic> warnings_about(const assembly::CompiledCall& call, const std::string& name) {
+std::vector<Diagnostic> warnings_about(const assembly::CompiledCall& call, const std::string& name, bool is_alone) {
     const assembly::CallRecord& record = *call.record;
     if (record.lost)
         return {warning(record.lost->where, "data_branch",
                         fmt::format("the code of '{}' cannot be followed: {}", name, record.lost->reason),
                         fmt::format("give its 'branches', or the cycles of a call: --set functions.{}.cycles=N", name))};
-    return warnings_about({name, "functions." + name, *call.code, call.shift, record.profile, record.areas});
+    return warnings_about({name, "functions." + name, *call.code, call.shift, record.profile, record.areas, is_alone});
 }
 
 }  // namespace aiestall

@@ -25,10 +25,11 @@ struct CodeRun {
     std::int32_t shift = 0;
     const assembly::Profile& profile;
     const std::vector<assembly::Area>& areas;
+    bool is_alone = false;  ///< It is that of `aiestall kernel`.
 };
 
 /// The guesses that were made, the accesses whose bank is unknown, and those that go astray.
 [[nodiscard]] std::vector<Diagnostic> warnings_about(const CodeRun& run);
-[[nodiscard]] std::vector<Diagnostic> warnings_about(const assembly::CompiledCall& call, const std::string& name);
+[[nodiscard]] std::vector<Diagnostic> warnings_about(const assembly::CompiledCall& call, const std::string& name, bool is_alone = false);
 
 }  // namespace aiestall

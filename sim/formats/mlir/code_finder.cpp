@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr unsigned kWindows = 4;
-
 void add_strings(const std::optional<Terms>& terms, std::vector<std::string>& strings) {
     walk(terms.value_or(Terms()), [&](const Term& term) {
         if (term.kind == Term::Kind::string) strings.emplace_back(term.text);
@@ -21,17 +19,6 @@ void add_strings(const std::optional<Terms>& terms, std::vector<std::string>& st
 }
 
 }  // namespace
-
-Tile memory_in_window(Tile core, unsigned window) {
-    return {core.column - (window == 1 ? 1 : 0), core.row + (window == 0 ? -1 : window == 2 ? 1 : 0)};
-}
-
-std::optional<unsigned> window_of(Tile core, Tile memory) {
-    for (unsigned window = 0; window < kWindows; ++window) {
-        if (memory_in_window(core, window) == memory) return window;
-    }
-    return {};
-}
 
 std::multimap<std::string, fs::path> elfs_beside(const fs::path& file) {
     std::multimap<std::string, fs::path> elfs;
@@ -87,11 +74,11 @@ void CodeFinder::check_addresses(Tile tile, const assembly::Code& code) {
             symbol->second.kind != Value::Kind::buffer)
             continue;
         const Buffer& buffer = chip_.image.buffers[BufferId{symbol->second.index}];
-        const std::optional<unsigned> window = window_of(tile, buffer.tile);
-        if (!buffer.wish.address || (window && section.address == window_address(*window) + *buffer.wish.address)) continue;
+        const std::optional<unsigned> window = assembly::window_of(tile, buffer.tile);
+        if (!buffer.wish.address || (window && section.address == assembly::window_address(*window) + *buffer.wish.address)) continue;
         refuse_as_stale(tile, buffer.wish.where,
                         fmt::format("it has '{}' at {:#x}, and the design {}", section.name, section.address,
-                                    window ? fmt::format("at {:#x}", window_address(*window) + *buffer.wish.address)
+                                    window ? fmt::format("at {:#x}", assembly::window_address(*window) + *buffer.wish.address)
                                            : "out of the core's reach"));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "sim/formats/code/code_file.h"
 #include "sim/formats/mlir/chip.h"
+#include "sim/kernel/assembly/core_view.h"
 
 namespace aiestall::mlir {
 
@@ -45,13 +46,5 @@ private:
     std::map<Tile, CoreCode> cores_;
     std::map<std::filesystem::path, CodePointer> found_;
 };
-
-// A core numbers the memories in its reach south, west, north and its own, for addresses and locks
-// alike (AM020, "AIE-ML Memory Module").
-inline constexpr unsigned kLocksOfAMemory = 16;
-[[nodiscard]] Tile memory_in_window(Tile core, unsigned window);
-/// Nothing if the memory is out of the core's reach.
-[[nodiscard]] std::optional<unsigned> window_of(Tile core, Tile memory);
-[[nodiscard]] constexpr std::uint32_t window_address(unsigned window) { return 0x40000 + 0x10000 * window; }
 
 }  // namespace aiestall::mlir

@@ -89,10 +89,10 @@ private:
             if (value.kind != Value::Kind::buffer) continue;
             const BufferId id{value.index};
             const Buffer& buffer = image_.buffers[id];
-            const std::optional<unsigned> window = window_of(tile_, buffer.tile);
+            const std::optional<unsigned> window = assembly::window_of(tile_, buffer.tile);
             if (!window) continue;
             Area& area = areas.emplace_back(Area{Area::Kind::buffer, image_.name(id),
-                                                 buffer.wish.address ? window_address(*window) + *buffer.wish.address : 0, buffer.bytes});
+                                                 buffer.wish.address ? assembly::window_address(*window) + *buffer.wish.address : 0, buffer.bytes});
             if (buffer.bytes > kMostKnownBytes || image_.sets[buffer.set].has_dma()) continue;
             area.words = known_words(chip_.first_cells, id, memref_in(op->terms, *op).bytes_of(1));
             area.is_tracked = !core_.shared.contains(id) || !area.words.empty();
@@ -106,7 +106,7 @@ private:
         assembly::MainRequest request{
             .entry = code_->functions.contains("__start") ? "__start" : Chip::name_of(tile_),
             .buffers = buffers_in_reach(),
-            .stack_address = window_address(*window_of(tile_, tile_)) + stack.wish.address.value_or(0),
+            .stack_address = assembly::window_address(assembly::kOwnWindow) + stack.wish.address.value_or(0),
             .stack_bytes = stack.bytes,
             .on_call = [this](const assembly::KernelCall& call) { return on_call(call); },
             .settlements = read_settlements(entry, design_.overlay.find("functions"), *code_, design_.scope),

@@ -166,7 +166,7 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
         return is_buffer ? BufferId{symbol->second.index} : BufferId{};
     }
     const CodeFinder::CoreCode& core = design_.finder.of_core(tile_);
-    const std::uint32_t offset = area.address - window_address(*window_of(tile_, tile_));
+    const std::uint32_t offset = area.address - assembly::window_address(assembly::kOwnWindow);
     if (area.kind != Area::Kind::data || !core.is_of_this_build || core.code.get() != &code ||
         Wide{offset} + area.bytes > chip_.image.device.compute_tile.memory.bytes)
         return {};
@@ -184,9 +184,9 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
 }
 
 LockAction CompiledKernels::lock_for(const assembly::LockOperation& lock, const Location& where) {
-    const Tile memory = memory_in_window(tile_, lock.id / kLocksOfAMemory);
-    const auto found = chip_.lock_numbers.find({memory, lock.id % kLocksOfAMemory});
-    if (found == chip_.lock_numbers.end() || lock.id >= 4 * kLocksOfAMemory)
+    const Tile memory = assembly::memory_in_window(tile_, lock.id / assembly::kLocksOfAWindow);
+    const auto found = chip_.lock_numbers.find({memory, lock.id % assembly::kLocksOfAWindow});
+    if (found == chip_.lock_numbers.end() || lock.id >= assembly::kWindows * assembly::kLocksOfAWindow)
         throw InputError(where, fmt::format("the code of {} uses lock {}, which the design does not have", Chip::name_of(tile_), lock.id),
                          "give the code of this design's build, with its lowered MLIR");
     // An acquire of -N waits for at least N, and takes them.

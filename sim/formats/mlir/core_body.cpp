@@ -352,9 +352,9 @@ private:
     /// A number as compiled code gets it; a lock is its number among those in the core's reach.
     [[nodiscard]] Value number_for(const Value& value) const {
         for (const auto& [place, lock] : chip_.lock_numbers) {
-            const std::optional<unsigned> window = window_of(tile_, place.first);
+            const std::optional<unsigned> window = assembly::window_of(tile_, place.first);
             if (value.kind == Value::Kind::lock && lock.index == value.index && window)
-                return Value::of(*window * kLocksOfAMemory + place.second);
+                return Value::of(*window * assembly::kLocksOfAWindow + place.second);
         }
         return value;
     }

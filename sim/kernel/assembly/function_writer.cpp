@@ -185,7 +185,7 @@ Function FunctionWriter::finish() {
         const std::size_t end = next == code_->function_names.end() ? code_->bundles.size() : next->first;
         for (std::uint32_t index = first; index < end; ++index) {
             lines[index] = static_cast<std::uint32_t>(function_.disassembly.size());
-            function_.disassembly.push_back({code_->bundles[index].pc, code_->bundles[index].text,
+            function_.disassembly.push_back({index, code_->bundles[index].pc, code_->bundles[index].text,
                                              index == first ? code_->function_of(first) : "", code_->where(index)});
         }
     }

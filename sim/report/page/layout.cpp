@@ -31,24 +31,28 @@ void write_function(JsonWriter& json, const Function& function) {
     json.key("lines").objects(lines, [&](const ListedLine& line) {
         json.member("instruction", line.instruction).member("depth", line.depth);
         json.member("text", line.text)
-            .member("where", function.code[line.instruction].where.text());
+            .member("where", line.where.text());
         if (line.pc) json.member("pc", *line.pc);
     });
 }
 
-void write_kernel(JsonWriter& json, const Kernel& kernel, const KernelResult& result) {
+void write_by_line(JsonWriter& json, const Function& function, const std::map<std::uint32_t, Cycle>& by_instruction) {
+    std::map<std::uint32_t, Cycle> by_line;
+    for (const auto& [instruction, cycles] : by_instruction) by_line[line_of(function, instruction)] += cycles;
+    json.object([&] {
+        for (const auto& [line, cycles] : by_line) json.member(std::to_string(line), cycles);
+    });
+}
+
+void write_kernel(JsonWriter& json, const Image& image, const Kernel& kernel, const KernelResult& result) {
+    const Function& function = image.functions[kernel.function];
     json.member("name", result.name).member("function", kernel.function.index);
-    json.key("memoryStalls").object([&] {
-        for (const auto& [instruction, cycles] : result.memory_stalls)
-            json.member(std::to_string(instruction), cycles);
-    });
-    json.key("waits").object([&] {
-        const std::vector<Cycle>& waits = result.counters.waits_by_instruction;
-        for (std::size_t instruction = 0; instruction < waits.size(); ++instruction) {
-            if (waits[instruction] > 0)
-                json.member(std::to_string(instruction), waits[instruction]);
-        }
-    });
+    write_by_line(json.key("memoryStalls"), function, result.memory_stalls);
+    std::map<std::uint32_t, Cycle> waits;
+    for (std::uint32_t instruction = 0; instruction < result.counters.waits_by_instruction.size(); ++instruction) {
+        if (const Cycle cycles = result.counters.waits_by_instruction[instruction]) waits[instruction] = cycles;
+    }
+    write_by_line(json.key("waits"), function, waits);
 }
 
 }  // namespace
@@ -64,7 +68,7 @@ void write_layout(JsonWriter& json, const Image& image, const Result& result) {
         write_function(json, function);
     });
     json.key("kernels").objects(image.kernels.ids(), [&](KernelId id) {
-        write_kernel(json, image.kernels[id], result.kernels[id.index]);
+        write_kernel(json, image, image.kernels[id], result.kernels[id.index]);
     });
     json.key("advice").objects(result.advice, [&](const Advice& advice) {
         json.member("problem", advice.problem).member("cure", advice.cure);

@@ -69,9 +69,13 @@ export function program(run: Run): View {
           choice("Kernel", options, name, (kernel) => store.select({ kernel })),
           summary &&
             `${summary.function}: ${counted(summary.calls, "call")}` +
-              (run.data.check ? "" : ` of ${decimal(summary.cycles_per_call)} cycles`),
+              (run.data.check ? "" : ` of ${decimal(summary.cycles_per_call)} cycles`) +
+              (summary.event_cycles ? `, ${decimal(summary.event_cycles)} between the events` : ""),
         ),
         summary?.assumed && notice("This program is assumed, since the kernel came with none."),
+        (summary?.certainty ?? "exact") !== "exact" &&
+          notice("This code depends on something that is not known, so its figures are estimates."),
+        summary?.unknown_banks && notice("Accesses whose bank is unknown are left out of the stalls."),
         shown.length < lines.length && notice(`After line ${MOST_LINES}, only those that stall.`),
         h(
           "table",

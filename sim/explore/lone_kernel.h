@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sim/analysis/kernel_study.h"
+#include "sim/formats/code/code_file.h"
+#include "sim/formats/design_source.h"
+
+namespace aiestall {
+
+/// A file of compiled code, with the device and the overlays that `aiestall kernel` is given.
+class LoneKernel {
+public:
+    /// `source.design` is the file.
+    LoneKernel(const DesignSource& source, Diagnostics& diagnostics);
+
+    [[nodiscard]] const assembly::Code& code() const { return *code_; }
+    /// Each of `arguments` is `PLACE=VALUE`.
+    [[nodiscard]] KernelStudy study(const std::string& function, const std::vector<std::string>& arguments) const;
+
+private:
+    Diagnostics& diagnostics_;
+    Node overlay_;
+    Scope constants_{&Scope::element_types()};
+    Scope scope_{&constants_};
+    Device device_;
+    CodePointer code_;
+};
+
+}  // namespace aiestall
