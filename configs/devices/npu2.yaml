@@ -15,7 +15,7 @@ memory_bytes: 65536             # documented: mlir-aie, target model
 banks: 8                        # assumed: as on AIE-ML v2
 bank_width_bytes: 32            # assumed: as on AIE-ML v2
 bank_interleave: 2              # assumed: as on AIE-ML v2
-arbitration: round_robin        # assumed: as on AIE-ML v2
+arbitration: weighted           # fitted: the best of the three on 16 Strix traces (docs/accuracy.md)
 
 # Locks
 lock_kind: counting             # assumed: as on AIE-ML v2

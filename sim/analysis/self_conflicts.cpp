@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "models/base/stepper.h"
@@ -249,6 +250,10 @@ public:
 
     Forecast run() {
         for (const Core& core : image_.cores) {
+            advanced_.clear();
+            for (const Step& step : core.program.steps) {
+                if (const auto* advance = std::get_if<step::Advance>(&step.action)) advanced_.insert(advance->ring);
+            }
             std::vector<std::uint64_t> passes{1};
             for (const Step& step : core.program.steps) {
                 if (const auto* loop = std::get_if<step::Loop>(&step.action))
@@ -280,10 +285,7 @@ private:
                     {memories.try_emplace(buffer.tile, memories.size()).first->second,
                      buffer.address + region.offset, region.bytes});
             }
-            port.turns_after_each_call = std::ranges::any_of(program.steps, [&](const Step& step) {
-                const auto* advance = std::get_if<step::Advance>(&step.action);
-                return advance != nullptr && advance->ring == binding.ring;
-            });
+            port.turns_after_each_call = advanced_.contains(binding.ring);
         }
         return ports;
     }
@@ -332,6 +334,7 @@ private:
     const Image& image_;
     const MemoryShape& memory_;
     Forecast result_;
+    std::set<RingId> advanced_;  // Of the core at hand.
     std::map<std::tuple<FunctionId, InstructionRange, std::vector<PortLayout>, std::uint64_t>, Tally> walked_;
 };
 

@@ -21,14 +21,18 @@ void digest(Crc64& crc, const std::string& text) {
 }
 
 void digest(Crc64& crc, const Node& node) {
-    digest(crc, fmt::format("{} {} {}", node.key, node.children.size(), node.text));
+    // Whether code is looked for shows in the code that was found.
+    const auto counts = [](const Node& child) { return fold(child.key) != "find_code"; };
+    digest(crc, fmt::format("{} {} {}", node.key, std::ranges::count_if(node.children, counts), node.text));
     const std::string key = fold(node.key);
     if (node.is_scalar() && (key == "file" || key == "device" || key == "memory")) {
         std::error_code ignored;
         const fs::path path = beside(node.where, node.text);
         if (fs::is_regular_file(path, ignored)) digest(crc, read_text_file(path));
     }
-    for (const Node& child : node.children) digest(crc, child);
+    for (const Node& child : node.children) {
+        if (counts(child)) digest(crc, child);
+    }
 }
 
 }  // namespace

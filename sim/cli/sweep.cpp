@@ -48,6 +48,14 @@ std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid
         inputs.push_back(read_text_file(mlir::file_of(request.source.design)));
         inputs.push_back(std::to_string(request.source.mlir_case));
     }
+    // A design with no compiled code adds nothing, and so keeps the fingerprint that it had.
+    Diagnostics ignored_faults;
+    ignored_faults.attempt([&] {
+        const Image image = load_as_far_as_legal(source_at(request, grid, 0), ignored_faults);
+        for (const Function& function : image.functions) {
+            for (const DisassembledBundle& bundle : function.disassembly) inputs.push_back(bundle.text);
+        }
+    });
     for (const std::string& value : grid.listed_values()) {
         std::error_code ignored;
         if (std::filesystem::is_regular_file(value, ignored))

@@ -29,7 +29,7 @@ inline constexpr std::int64_t kFifoDepth = 1024;
 /// Of one core: its different stretches of inline code, and the pointers of each.
 inline constexpr std::size_t kInlineKernels = 1000;
 /// Of one file of compiled code.
-inline constexpr std::size_t kBundles = 30'000;
+inline constexpr std::size_t kBundles = 100'000;
 inline constexpr std::size_t kSections = 4096;
 inline constexpr std::size_t kListingLines = 200'000;
 inline constexpr std::size_t kListingLineBytes = 4096;

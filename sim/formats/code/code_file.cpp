@@ -29,8 +29,6 @@ CodePointer load_code(const std::filesystem::path& path, const Location& named_a
     auto& [known_bytes, code] = known[{path.string(), wanted}];
     if (code && known_bytes == bytes) return code;
     const Location file = Location::of_file(path.string());
-    if (bytes.starts_with("!<arch>"))
-        throw InputError(file, "this is an archive of objects", "take them out with 'ar x', or give the core's linked ELF");
     code = std::make_shared<const assembly::Code>(
         assembly::is_elf(bytes) ? assembly::read_elf(bytes, file, wanted)
                                 : assembly::read_peano_text(read_text_file(path, named_at), file, wanted));

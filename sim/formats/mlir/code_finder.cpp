@@ -51,12 +51,10 @@ CodePointer CodeFinder::load_found(const fs::path& path) {
     const auto [known, is_new] = found_.try_emplace(path);
     if (!is_new) return known->second;
     const assembly::Isa isa = assembly::isa_of(chip_.image.device);
-    if (isa != assembly::Isa::aie && path.extension() != ".a") return known->second = load_code(path, {}, isa);
-    chip_.diagnostics.warn(Location::of_file(path.string()), "assumed",
-                           isa == assembly::Isa::aie ? "this is code for AIE1, the first generation, and is not read"
-                                                     : "this is an archive of objects, and is not read",
-                           isa == assembly::Isa::aie ? "give each function a 'program' or its 'cycles' in an overlay"
-                                                     : "run the build's .prj folder, or give the objects with --code");
+    if (isa != assembly::Isa::aie) return known->second = load_code(path, {}, isa);
+    if (found_.size() == 1)
+        chip_.diagnostics.warn(Location::of_file(path.string()), "assumed", "this is code for AIE1, the first generation, and is not read",
+                               "give each function a 'program' or its 'cycles' in an overlay");
     return nullptr;
 }
 

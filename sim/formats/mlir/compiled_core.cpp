@@ -27,6 +27,13 @@ std::optional<LockKey> lock_of(const Deed& deed) {
     return {};
 }
 
+/// Unrolling leaves "for ever" as some number just below it.
+bool is_practically_endless(const Trail& trail) {
+    return std::ranges::any_of(trail, [](const Deed& deed) {
+        return deed.passes >= assembly::kEndlessPeriods || is_practically_endless(deed.body);
+    });
+}
+
 class CompiledCore {
 public:
     CompiledCore(Chip& chip, const WrittenCore& core, CoreRings& rings, CompiledKernels& kernels, CodePointer code)
@@ -110,7 +117,7 @@ private:
             .stack_bytes = stack.bytes,
             .on_call = [this](const assembly::KernelCall& call) { return on_call(call); },
             .settlements = read_settlements(entry, design_.overlay.find("functions"), *code_, design_.scope),
-            .runs_for_ever = core_.runs_for_ever};
+            .runs_for_ever = is_practically_endless(core_.trail)};
         for (const auto& [name, declaration] : chip_.functions) {
             const bool is_in_code = code_->functions.contains(name) || std::ranges::count(code_->sections, name, &assembly::Section::name) > 0;
             if (!is_in_code || (!declaration->regions.empty() && !calls_.contains(std::string(name)))) continue;
@@ -246,7 +253,7 @@ private:
             compiled[index]->op = written[index]->op;
             compiled[index]->step.site = written[index]->step.site;
         }
-        if (written_count == compiled_count) return {};
+        if (written_count == compiled_count || (compiled_count == kEndless && is_practically_endless(core_.trail))) return {};
         const auto number = [](std::uint64_t count) { return count == kEndless ? "an endless number of" : grouped(count); };
         return std::pair(op_.where, fmt::format("it has {} lock operations and calls, and the design's core {}", number(compiled_count), number(written_count)));
     }

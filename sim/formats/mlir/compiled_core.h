@@ -12,7 +12,6 @@ namespace aiestall::mlir {
 struct WrittenCore {
     CoreId id;
     const Trail& trail;
-    bool runs_for_ever = false;
     const std::set<BufferId>& shared;  ///< The buffers that other cores use too.
 };
 

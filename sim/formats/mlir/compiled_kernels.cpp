@@ -14,6 +14,16 @@ namespace {
 using assembly::Area;
 using assembly::StreamEndKind;
 
+Parameter take_places(Terms type, assembly::CallingConvention& convention) {
+    const auto has = [&](std::string_view word) {
+        return std::ranges::any_of(type, [&](const Term& term) { return term.is_word(word); });
+    };
+    Parameter parameter{{}, has("memref")};
+    const unsigned words = has("vector") ? 0 : has("i64") || has("f64") || has("index") ? 2 : 1;
+    for (unsigned word = 0; word < words; ++word) parameter.places.push_back(convention.next(parameter.is_memref));
+    return parameter;
+}
+
 void collect_variants(const Trail& trail, std::set<CompiledKernels::Variant>& variants) {
     for (const Deed& deed : trail) {
         if (deed.variant != 0) variants.insert(deed.variant);
@@ -31,14 +41,15 @@ bool does_the_same(const assembly::CallRecord& one, const assembly::CallRecord& 
 std::vector<Parameter> parameters_of(const Op& declaration) {
     std::vector<Parameter> parameters;
     assembly::CallingConvention convention;
-    for (const Terms terms : declaration.arguments()) {
-        const auto has = [&](std::string_view word) {
-            return std::ranges::any_of(terms, [&](const Term& term) { return term.is_word(word); });
-        };
-        Parameter& parameter = parameters.emplace_back(Parameter{{}, has("memref")});
-        const unsigned words = has("vector") ? 0 : has("i64") || has("f64") || has("index") ? 2 : 1;
-        for (unsigned word = 0; word < words; ++word) parameter.places.push_back(convention.next(parameter.is_memref));
+    // A result has the first register of its kind, which the arguments then leave out.
+    const Term* brackets = group_in(declaration.terms, '(');
+    const Terms rest = brackets != nullptr ? Terms(declaration.terms).subspan(brackets - declaration.terms.data() + 1) : Terms();
+    const auto arrow = std::ranges::find(rest, "->", &Term::text);
+    if (rest.end() - arrow > 1) {
+        const Terms result = arrow[1].kind == Term::Kind::group ? Terms(arrow[1].children) : Terms(arrow + 1, 1);
+        for (const Terms type : result.empty() ? std::vector<Terms>() : split(result)) std::ignore = take_places(type, convention);
     }
+    for (const Terms type : declaration.arguments()) parameters.push_back(take_places(type, convention));
     return parameters;
 }
 
@@ -105,12 +116,14 @@ assembly::CallRequest CompiledKernels::request_for(const assembly::KernelCall& c
 }
 
 assembly::KernelEffects CompiledKernels::interpret(const assembly::KernelCall& call, const Op& declaration) {
-    const Source& source = sources_.at(call.function);
+    Source& source = sources_.at(call.function);
     std::vector<std::string> memories;
     Called called{.name = call.function, .entry = source.entry};
     const assembly::CallRequest request = request_for(call, declaration, memories, called.sizes);
     try {
-        called.call = assembly::interpret_call(source.code, request);
+        auto known = source.calls.find(request);
+        if (known == source.calls.end()) known = source.calls.emplace(request, assembly::interpret_call(source.code, request)).first;
+        called.call = known->second;
     } catch (const InputError&) {
         if (call.is_trial) return {.is_exact = false};
         throw;
@@ -176,7 +189,6 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
     id = chip_.add_buffer(Chip::name_of(tile_) + (area.name.starts_with('.') ? "" : ".") + area.name, tile_, area.bytes, core_op_);
     Buffer& buffer = chip_.image.buffers[id];
     buffer.bytes = 0;
-    buffer.wish.address = 0;
     chip_.image.sets[buffer.set].kind = BufferSet::Kind::reserved;
     chip_.image.sets[buffer.set].homes.clear();
     design_.linked_data[id] = offset;

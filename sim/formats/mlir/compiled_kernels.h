@@ -69,6 +69,7 @@ private:
         CodePointer code;
         std::string symbol;
         const Node* entry = nullptr;
+        std::map<assembly::CallRequest, assembly::CompiledCall> calls;
     };
     struct Called {
         std::string name;

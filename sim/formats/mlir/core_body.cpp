@@ -73,7 +73,7 @@ public:
                      "pass it out with iter_args and scf.yield");
         }
         image_.cores[id_].must_finish = !folder_.has_halted;
-        const std::optional<Trail> compiled = read_compiled_core(chip_, {id_, folder_.trail, folder_.has_halted, shared_}, rings_, compiled_);
+        const std::optional<Trail> compiled = read_compiled_core(chip_, {id_, folder_.trail, shared_}, rings_, compiled_);
         write_core_program(chip_, id_, compiled ? *compiled : folder_.trail, stack_ring, compiled_, compiled.has_value());
     }
 

@@ -26,6 +26,7 @@ public:
     /// `image`. UTF-16 becomes UTF-8.
     [[nodiscard]] std::string with_addresses(const Image& image) const;
 
+    [[nodiscard]] bool is_of_a_build() const { return path_.filename() == kLoweredFile; }
     [[nodiscard]] const Location& location() const { return location_; }
 
 private:

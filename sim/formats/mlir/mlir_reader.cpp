@@ -84,6 +84,10 @@ public:
         check_parameters(fields_.find("params"), scope_, diagnostics_);
         stop_at_bad_input();
 
+        // A finished build has the addresses that it has, and earlier ones were not aligned.
+        for (const BufferId id : chip.image.buffers.ids()) {
+            if (file_.is_of_a_build() && chip.image.buffers[id].wish.address) chip.allocation.unaligned.insert(id);
+        }
         const std::size_t errors = diagnostics_.error_count();
         allocate_as_mlir_aie(chip.image, chip.allocation, diagnostics_);
         if (diagnostics_.error_count() == errors)

@@ -42,12 +42,12 @@ void Linker::add_bundle(Bundle bundle) {
 }
 
 void Linker::add_label(const std::string& name, std::uint32_t pc, bool is_function) {
-    definitions_.emplace(name, Definition{text_base_ + pc, {}, text_base_});
+    definitions_.emplace(name, Definition{text_base_ + pc, {}, text_base_, object_});
     if (is_function) functions_.emplace_back(name, text_base_ + pc);
 }
 
 void Linker::refer(std::size_t operation, SymbolUse use) {
-    in_code_.push_back({code_.bundles.size() - 1, operation, std::move(use), text_base_});
+    in_code_.push_back({code_.bundles.size() - 1, operation, std::move(use), text_base_, object_});
 }
 
 void Linker::relocate(std::size_t operation, const SymbolUse& use) {
@@ -72,11 +72,11 @@ std::size_t Linker::add_section(Section section) {
 }
 
 void Linker::add_data_label(const std::string& name, std::size_t section, std::uint32_t offset) {
-    definitions_.emplace(name, Definition{offset, section});
+    definitions_.emplace(name, Definition{offset, section, 0, object_});
 }
 
 void Linker::refer_in_data(std::size_t section, std::uint32_t offset, SymbolUse use) {
-    in_data_.push_back({section, offset, std::move(use)});
+    in_data_.push_back({section, offset, std::move(use), 0, object_});
 }
 
 void Linker::give_address(Section& section) {
@@ -92,10 +92,9 @@ std::pair<std::uint32_t, std::uint16_t> Linker::resolve(const Reference& referen
     if (!definitions_.contains(name))
         give_address(section(add_section({name, Section::Kind::undefined})));
     const auto [first, last] = definitions_.equal_range(name);
-    const auto near = std::find_if(first, last, [&](const auto& entry) {
-        return entry.second.text_base == reference.text_base;
-    });
-    const Definition& found = (near != last ? near : first)->second;
+    const Definition& found = std::ranges::max_element(first, last, {}, [&](const auto& entry) {
+                                  return std::pair(entry.second.object == reference.object, entry.second.text_base == reference.text_base);
+                              })->second;
     const std::uint32_t value = found.value + reference.use.addend;
     if (!found.section) return {value, 0};
     return {section(*found.section).address + value, *found.section + 1};

@@ -16,6 +16,8 @@ class Linker {
 public:
     Linker(Location file, Isa isa, bool is_linked);
 
+    /// What follows comes from another object, whose local names are its own.
+    void begin_object() { ++object_; }
     /// The bundles that follow belong to it.
     void begin_text(const std::string& name);
     /// `bundle.pc` must lie above that of the section's last one.
@@ -42,21 +44,24 @@ private:
         std::uint32_t value = 0;  ///< An address of code, or an offset in the data section.
         std::optional<std::size_t> section;
         std::uint32_t text_base = 0;
+        unsigned object = 0;
     };
     struct Reference {
         std::size_t owner = 0;  ///< A bundle or a section.
         std::size_t place = 0;  ///< An operation or an offset.
         SymbolUse use;
         std::uint32_t text_base = 0;
+        unsigned object = 0;
     };
 
     void give_address(Section& section);
-    /// The address, and the section from 1 or 0 for code. A name that several files of one listing
-    /// define means the one nearest to its use.
+    /// The address, and the section from 1 or 0 for code. A name that is defined several times
+    /// means the one nearest to its use.
     std::pair<std::uint32_t, std::uint16_t> resolve(const Reference& reference);
 
     Code code_;
     std::uint32_t text_base_ = 0;
+    unsigned object_ = 0;
     std::uint32_t next_data_address_;
     std::multimap<std::string, Definition> definitions_;
     std::vector<std::pair<std::string, std::uint32_t>> functions_;

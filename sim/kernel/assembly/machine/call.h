@@ -18,7 +18,7 @@ struct ArgumentPlace {
 };
 
 /// Hands out the places of a function's arguments, in order: pointers go in `p0` to `p5`, numbers
-/// in `r0` to `r7`, and any further ones on the stack.
+/// in `r0` to `r7`, and any further ones on the stack. A result takes its place before them all.
 class CallingConvention {
 public:
     [[nodiscard]] ArgumentPlace next(bool is_pointer);

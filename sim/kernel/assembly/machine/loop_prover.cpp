@@ -57,8 +57,9 @@ void LoopProver::begin_proof(std::uint32_t bundle, Loop& loop, std::size_t posit
         Value& value = *values[index];
         const Value& before = second.values[index];
         // What drifts in an outer proof must stand still in this one, which `holds` sees to.
-        if (value == before || value.proof > 0 || value.known_bytes == 0) continue;
-        const bool is_linear = grows_evenly(first.values[index], before, value);
+        const bool has_surprised = loop.surprises.contains(index);
+        if ((value == before && !has_surprised) || value.proof > 0 || value.known_bytes == 0) continue;
+        const bool is_linear = !has_surprised && grows_evenly(first.values[index], before, value);
         value.slope = is_linear ? static_cast<std::int32_t>(value.bits - before.bits) : 0;
         value.drift = is_linear ? Drift::linear : Drift::erratic;
         value.proof = static_cast<std::uint8_t>(proofs_.size() + 1);
@@ -67,7 +68,7 @@ void LoopProver::begin_proof(std::uint32_t bundle, Loop& loop, std::size_t posit
     machine_.horizons().periods().push_back(kEndless);
 }
 
-bool LoopProver::holds(const Proof& proof) {
+bool LoopProver::holds(const Proof& proof, Loop& loop) {
     const State last = copy_state();
     const auto follows = [&](Value first, const Value& then) {
         // Nothing can have depended on a value that was unknown or erratic.
@@ -76,7 +77,15 @@ bool LoopProver::holds(const Proof& proof) {
         if (first.proof == proofs_.size()) first.bits += first.slope;
         return first == then;
     };
-    return last.layout == proof.first.layout && std::ranges::equal(proof.first.values, last.values, follows);
+    if (last.layout != proof.first.layout) return false;
+    bool all_follow = true;
+    for (std::size_t index = 0; index < last.values.size(); ++index) {
+        if (follows(proof.first.values[index], last.values[index])) continue;
+        all_follow = false;
+        // One that is worked out from a counter may well be of no use to the next pass.
+        if (last.values[index].drift != Drift::linear) loop.surprises.insert(index);
+    }
+    return all_follow;
 }
 
 void LoopProver::end_proof(std::uint64_t periods) {
@@ -104,13 +113,13 @@ std::optional<LoopProver::Repetition> LoopProver::end_pass(const Issue& issue, s
     if (!issue.loop_end->repeats) return {};
 
     Loop& loop = loops_[issue.bundle];
-    if (++loop.passes % kPatience == 0) loop.failures.clear();
+    if (++loop.passes % kPatience == 0) loop = {std::move(loop.history)};
     const std::size_t level = std::ranges::find(proofs_, issue.bundle, &Proof::loop) - proofs_.begin();
     if (level < proofs_.size()) {
         abandon_proofs_from(level + 1);
         Proof& proof = proofs_.back();
         const std::uint64_t horizon = machine_.horizons().periods().back();
-        if (--proof.passes_left == 0 && horizon > 1 && holds(proof)) {
+        if (--proof.passes_left == 0 && horizon > 1 && holds(proof, loop)) {
             const Repetition repetition{proof.start, horizon};
             end_proof(horizon - 1);
             loop = {};

@@ -33,6 +33,7 @@ private:
     struct Loop {
         std::deque<State> history;
         std::map<std::size_t, unsigned> failures;  ///< By period.
+        std::set<std::size_t> surprises;  ///< The values that did not do as a proof had guessed.
         std::uint64_t passes = 0;
     };
     struct Proof {
@@ -48,7 +49,7 @@ private:
     /// telling.
     [[nodiscard]] static std::optional<std::size_t> misfits(const Loop& loop, std::size_t period);
     void begin_proof(std::uint32_t bundle, Loop& loop, std::size_t position);
-    [[nodiscard]] bool holds(const Proof& proof);
+    [[nodiscard]] bool holds(const Proof& proof, Loop& loop);
     /// Ends the innermost proof, `periods` after the one that was run.
     void end_proof(std::uint64_t periods);
     void abandon_proofs_from(std::size_t level);

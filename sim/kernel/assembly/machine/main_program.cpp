@@ -12,8 +12,6 @@ namespace {
 using Kind = MainStep::Kind;
 using Steps = std::vector<MainStep>;
 
-/// No counter of 32 bits that stands for "for ever" runs out sooner, however far it is unrolled.
-constexpr std::uint64_t kEndlessPeriods = std::uint64_t{1} << 26U;
 /// A loop with no lock and no call in it is inline code, unless it goes on for longer than this.
 constexpr std::uint64_t kLongInlineLoop = 250'000;
 

@@ -48,6 +48,9 @@ struct KernelEffects {
     DataWords data_written;
 };
 
+/// No counter of 32 bits that stands for "for ever" runs out sooner, however far it is unrolled.
+inline constexpr std::uint64_t kEndlessPeriods = std::uint64_t{1} << 26U;
+
 struct MainRequest {
     std::string entry;
     /// The design's buffers. The code's symbols say where they are; if it has none, their addresses.
@@ -59,7 +62,7 @@ struct MainRequest {
     std::map<std::string, std::vector<ArgumentPlace>> kernels;
     std::function<KernelEffects(const KernelCall&)> on_call;
     Settlements settlements;
-    /// A loop of very many passes then means one that never ends.
+    /// A loop of `kEndlessPeriods` then means one that never ends.
     bool runs_for_ever = false;
 };
 

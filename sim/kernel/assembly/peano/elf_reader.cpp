@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "sim/design/diagnostics.h"
+#include "sim/kernel/assembly/core_view.h"
 #include "sim/kernel/assembly/peano/encodings.h"
 #include "sim/kernel/assembly/peano/operations.h"
 #include "sim/kernel/assembly/peano/readers.h"
@@ -16,23 +17,23 @@ namespace {
 constexpr unsigned kMachine = 0x108;  // EM_AIE
 constexpr unsigned kGenerationBits = 0x7;
 constexpr std::string_view kStackSymbol = "_sp_start_value_DM_stack";
-/// Below it lies no data memory, so a symbol there is a size or a marker.
-constexpr std::uint32_t kFirstDataAddress = 0x40000;
 
+using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
+
+/// Reads one ELF into `linker`, which it makes if it is the first.
 class ElfReader {
 public:
-    ElfReader(std::string bytes, Location file) : bytes_(std::move(bytes)), file_(std::move(file)) {
-        elf_version(EV_CURRENT);
-        elf_.reset(elf_memory(bytes_.data(), bytes_.size()));
-        need(elf_ && gelf_getehdr(elf_.get(), &header_) != nullptr);
+    ElfReader(Elf* elf, Location file, std::optional<Linker>& linker) : elf_(elf), file_(std::move(file)), linker_(linker) {
+        need(elf_ != nullptr && gelf_getehdr(elf_, &header_) != nullptr);
     }
 
-    Code read(std::optional<Isa> wanted) {
+    void read(std::optional<Isa> wanted) {
         const Isa isa = generation();
-        need_generation(isa, wanted, file_);
+        need_generation(isa, linker_ ? linker_->code().isa : wanted, file_);
         read_sections();
         read_symbols();
-        Linker& linker = linker_.emplace(file_, isa, header_.e_type != ET_REL);
+        if (!linker_) linker_.emplace(file_, isa, header_.e_type != ET_REL);
+        linker_->begin_object();
         for (std::size_t index = 0; index < sections_.size(); ++index) {
             const GElf_Shdr& header = sections_[index].header;
             if ((header.sh_flags & SHF_ALLOC) == 0 || header.sh_size == 0) continue;
@@ -42,10 +43,7 @@ public:
                 add_data(index);
             }
         }
-        if (linker.code().is_linked) add_buffers();
-        if (linker.code().bundles.empty())
-            throw InputError(file_, "this ELF holds no code", "give a core's ELF, or a kernel's object");
-        return linker.finish();
+        if (linker_->code().is_linked) add_buffers();
     }
 
 private:
@@ -85,7 +83,7 @@ private:
     }
 
     [[nodiscard]] std::string text_at(std::size_t table, std::size_t offset) const {
-        const char* text = elf_strptr(elf_.get(), table, offset);
+        const char* text = elf_strptr(elf_, table, offset);
         need(text != nullptr);
         return text;
     }
@@ -93,10 +91,10 @@ private:
     void read_sections() {
         std::size_t names = 0;
         std::size_t count = 0;
-        need(elf_getshdrstrndx(elf_.get(), &names) == 0 && elf_getshdrnum(elf_.get(), &count) == 0 &&
+        need(elf_getshdrstrndx(elf_, &names) == 0 && elf_getshdrnum(elf_, &count) == 0 &&
              count > 0);
         sections_.resize(1);
-        for (Elf_Scn* scn = nullptr; (scn = elf_nextscn(elf_.get(), scn)) != nullptr;) {
+        for (Elf_Scn* scn = nullptr; (scn = elf_nextscn(elf_, scn)) != nullptr;) {
             ElfSection& section = sections_.emplace_back();
             need(gelf_getshdr(scn, &section.header) != nullptr);
             section.name = text_at(names, section.header.sh_name);
@@ -196,15 +194,15 @@ private:
             linker_->refer_in_data(added, offset, use);
     }
 
-    /// The linker script gives each buffer of the design a symbol with no type, and no section of
-    /// its own.
+    /// The linker script gives each buffer of the design a symbol that lies in no section.
     void add_buffers() {
         const std::vector<Section> data = linker_->code().sections;
         for (const auto& [name, entry] : symbols_) {
             const auto address = static_cast<std::uint32_t>(entry.st_value);
             if (name == kStackSymbol) {
                 linker_->code().stack_address = address;
-            } else if (GELF_ST_TYPE(entry.st_info) == STT_NOTYPE && address >= kFirstDataAddress &&
+            } else if ((GELF_ST_TYPE(entry.st_info) == STT_NOTYPE || entry.st_shndx == SHN_ABS) &&
+                       address >= window_address(0) && !name.starts_with("_sp_") &&
                        GELF_ST_BIND(entry.st_info) == STB_GLOBAL &&
                        std::ranges::none_of(data, [&](const Section& own) {
                            return address - own.address < own.bytes;
@@ -214,14 +212,13 @@ private:
         }
     }
 
-    std::string bytes_;
+    Elf* elf_;
     Location file_;
-    std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
+    std::optional<Linker>& linker_;
     GElf_Ehdr header_{};
     std::vector<ElfSection> sections_;
     std::vector<Symbol> symbols_;
     std::multimap<std::size_t, std::size_t> by_section_;
-    std::optional<Linker> linker_;
     std::unordered_map<std::string, ParsedBundle> decoded_;
 };
 
@@ -240,7 +237,17 @@ void need_generation(Isa found, std::optional<Isa> wanted, const Location& where
 }
 
 Code read_elf(std::string bytes, const Location& file, std::optional<Isa> wanted) {
-    return ElfReader(std::move(bytes), file).read(wanted);
+    elf_version(EV_CURRENT);
+    const ElfHandle whole(elf_memory(bytes.data(), bytes.size()), elf_end);
+    std::optional<Linker> linker;
+    if (elf_kind(whole.get()) != ELF_K_AR) ElfReader(whole.get(), file, linker).read(wanted);
+    for (Elf_Cmd next = ELF_C_READ_MMAP; elf_kind(whole.get()) == ELF_K_AR && next != ELF_C_NULL;) {
+        const ElfHandle member(elf_begin(-1, next, whole.get()), elf_end);
+        if (elf_kind(member.get()) == ELF_K_ELF) ElfReader(member.get(), file, linker).read(wanted);
+        next = elf_next(member.get());
+    }
+    if (!linker) throw InputError(file, "this archive holds no object", "build it again");
+    return linker->finish();
 }
 
 }  // namespace aiestall::assembly
