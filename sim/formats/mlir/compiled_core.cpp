@@ -122,7 +122,7 @@ private:
             const bool is_in_code = code_->functions.contains(name) || std::ranges::count(code_->sections, name, &assembly::Section::name) > 0;
             if (!is_in_code || (!declaration->regions.empty() && !calls_.contains(std::string(name)))) continue;
             std::vector<assembly::ArgumentPlace>& places = request.kernels[std::string(name)];
-            for (const Parameter& parameter : parameters_of(*declaration))
+            for (const Parameter& parameter : design_.parameters_of(*declaration))
                 places.insert(places.end(), parameter.places.begin(), parameter.places.end());
             kernel_names_.insert(std::string(name));
         }
@@ -139,7 +139,7 @@ private:
         if (kernels_.has_code(declaration, op)) effects = kernels_.interpret(call, declaration);
         if (call.is_trial && !effects.is_exact) return effects;
         Deed deed{.kind = Deed::Kind::call, .op = &op, .variant = effects.id};
-        for (const Parameter& parameter : parameters_of(declaration)) {
+        for (const Parameter& parameter : design_.parameters_of(declaration)) {
             if (parameter.places.empty()) continue;
             const assembly::KernelCall::Passed& passed = call.arguments.at(parameter.places.front());
             if (!parameter.is_memref) {

@@ -38,8 +38,9 @@ bool does_the_same(const assembly::CallRecord& one, const assembly::CallRecord& 
 
 }  // namespace
 
-std::vector<Parameter> parameters_of(const Op& declaration) {
-    std::vector<Parameter> parameters;
+const std::vector<Parameter>& CompiledDesign::parameters_of(const Op& declaration) {
+    const auto [known, is_new] = parameters.try_emplace(&declaration);
+    if (!is_new) return known->second;
     assembly::CallingConvention convention;
     // A result has the first register of its kind, which the arguments then leave out.
     const Term* brackets = group_in(declaration.terms, '(');
@@ -49,8 +50,8 @@ std::vector<Parameter> parameters_of(const Op& declaration) {
         const Terms result = arrow[1].kind == Term::Kind::group ? Terms(arrow[1].children) : Terms(arrow + 1, 1);
         for (const Terms type : result.empty() ? std::vector<Terms>() : split(result)) std::ignore = take_places(type, convention);
     }
-    for (const Terms type : declaration.arguments()) parameters.push_back(take_places(type, convention));
-    return parameters;
+    for (const Terms type : declaration.arguments()) known->second.push_back(take_places(type, convention));
+    return known->second;
 }
 
 void CompiledDesign::report_unused(Diagnostics& diagnostics) {
@@ -99,7 +100,7 @@ assembly::CallRequest CompiledKernels::request_for(const assembly::KernelCall& c
                                   .settlements = read_settlements(source.entry, design_.overlay.find("functions"), *source.code, design_.scope),
                                   .changed_data = changed_data_};
     for (const auto& [place, passed] : call.arguments) request.arguments[place].number = passed.number;
-    for (const Parameter& parameter : parameters_of(declaration)) {
+    for (const Parameter& parameter : design_.parameters_of(declaration)) {
         if (!parameter.is_memref) continue;
         const std::optional<Area>& memory = call.arguments.at(parameter.places.front()).memory;
         std::optional<std::size_t>& buffer = request.arguments[parameter.places.front()].buffer;

@@ -13,7 +13,6 @@ struct Parameter {
     std::vector<assembly::ArgumentPlace> places;  ///< Two for 64 bits, and none for a vector.
     bool is_memref = false;
 };
-[[nodiscard]] std::vector<Parameter> parameters_of(const Op& declaration);
 
 /// What all cores of a design share of their compiled code.
 struct CompiledDesign {
@@ -32,6 +31,9 @@ struct CompiledDesign {
     /// The constants and variables of each core's ELF, and where the linker put them.
     std::map<BufferId, Bytes> linked_data;
 
+    std::map<const Op*, std::vector<Parameter>> parameters;
+
+    [[nodiscard]] const std::vector<Parameter>& parameters_of(const Op& declaration);
     void report_unused(Diagnostics& diagnostics);
 };
 

@@ -361,7 +361,7 @@ private:
 
     assembly::KernelEffects interpret(const Op& declaration, const Values& arguments, Deed& deed) {
         const Op& op = *deed.op;
-        const std::vector<Parameter> parameters = parameters_of(declaration);
+        const std::vector<Parameter>& parameters = compiled_.design().parameters_of(declaration);
         if (parameters.size() != arguments.size())
             op.fail(fmt::format("'{}' takes {}", op.symbol(), counted(parameters.size(), "argument")), "give one for each parameter");
         assembly::KernelCall call{std::string(op.symbol()), {}, stack_used_};

@@ -42,13 +42,32 @@ std::optional<std::size_t> LoopProver::misfits(const Loop& loop, std::size_t per
     return count;
 }
 
-void LoopProver::begin_proof(std::uint32_t bundle, Loop& loop, std::size_t position) {
+void LoopProver::mark(Value& value, Drift drift, std::int32_t slope) const {
+    // What drifts in an outer proof must stand still in this one, which `holds` sees to.
+    if (value.proof > 0 || value.known_bytes == 0) return;
+    value.slope = drift == Drift::linear ? slope : 0;
+    value.drift = drift;
+    value.proof = static_cast<std::uint8_t>(proofs_.size() + 1);
+}
+
+std::optional<std::size_t> LoopProver::guess_as_before(std::uint32_t bundle, const Loop& loop) {
+    const auto last = last_proofs_.find(bundle);
+    if (loop.passes != 1 || last == last_proofs_.end() || last->second.first.layout != loop.history.back().layout) return {};
+    const std::vector<Value*> values = machine_.state().values;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const Value& then = last->second.first.values[index];
+        if (then.proof == last->second.level) mark(*values[index], then.drift, then.slope);
+    }
+    return last->second.period;
+}
+
+std::optional<std::size_t> LoopProver::guess_from_history(Loop& loop) {
     std::optional<std::pair<std::size_t, std::size_t>> best;  // Misfits, and the period.
     for (std::size_t period = 1; 2 * period < loop.history.size(); ++period) {
         const std::optional<std::size_t> count = loop.failures[period] < kTries ? misfits(loop, period) : std::nullopt;
         if (count && (!best || *count < best->first)) best = {*count, period};
     }
-    if (!best || proofs_.size() == UINT8_MAX) return;
+    if (!best) return {};
     const std::size_t period = best->second;
     const State& first = loop.history[loop.history.size() - 1 - 2 * period];
     const State& second = loop.history[loop.history.size() - 1 - period];
@@ -56,16 +75,12 @@ void LoopProver::begin_proof(std::uint32_t bundle, Loop& loop, std::size_t posit
     for (std::size_t index = 0; index < values.size(); ++index) {
         Value& value = *values[index];
         const Value& before = second.values[index];
-        // What drifts in an outer proof must stand still in this one, which `holds` sees to.
         const bool has_surprised = loop.surprises.contains(index);
-        if ((value == before && !has_surprised) || value.proof > 0 || value.known_bytes == 0) continue;
+        if (value == before && !has_surprised) continue;
         const bool is_linear = !has_surprised && grows_evenly(first.values[index], before, value);
-        value.slope = is_linear ? static_cast<std::int32_t>(value.bits - before.bits) : 0;
-        value.drift = is_linear ? Drift::linear : Drift::erratic;
-        value.proof = static_cast<std::uint8_t>(proofs_.size() + 1);
+        mark(value, is_linear ? Drift::linear : Drift::erratic, static_cast<std::int32_t>(value.bits - before.bits));
     }
-    proofs_.push_back({bundle, period, period, position, copy_state()});
-    machine_.horizons().periods().push_back(kEndless);
+    return period;
 }
 
 bool LoopProver::holds(const Proof& proof, Loop& loop) {
@@ -121,8 +136,9 @@ std::optional<LoopProver::Repetition> LoopProver::end_pass(const Issue& issue, s
         const std::uint64_t horizon = machine_.horizons().periods().back();
         if (--proof.passes_left == 0 && horizon > 1 && holds(proof, loop)) {
             const Repetition repetition{proof.start, horizon};
+            last_proofs_[issue.bundle] = proof;
             end_proof(horizon - 1);
-            loop = {};
+            loop = {.passes = 1};
             return repetition;
         }
         if (proof.passes_left == 0 || horizon <= 1) {
@@ -135,7 +151,12 @@ std::optional<LoopProver::Repetition> LoopProver::end_pass(const Issue& issue, s
         if (value.proof > level) value = value.steady();
     }
     if (loop.history.size() > 2 * kLongestPeriod + 1) loop.history.pop_front();
-    if (level == proofs_.size()) begin_proof(issue.bundle, loop, position);
+    if (level != proofs_.size() || level == UINT8_MAX) return {};
+    std::optional<std::size_t> period = guess_as_before(issue.bundle, loop);
+    if (!period) period = guess_from_history(loop);
+    if (!period) return {};
+    proofs_.push_back({issue.bundle, *period, *period, position, level + 1, copy_state()});
+    machine_.horizons().periods().push_back(kEndless);
     return {};
 }
 

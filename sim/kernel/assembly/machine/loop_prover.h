@@ -41,6 +41,7 @@ private:
         std::size_t period = 0;
         std::size_t passes_left = 0;
         std::size_t start = 0;
+        std::size_t level = 0;  ///< What its values have as their `proof`.
         State first;
     };
 
@@ -48,7 +49,11 @@ private:
     /// The values that did not grow evenly over the last two periods; nothing if there is no
     /// telling.
     [[nodiscard]] static std::optional<std::size_t> misfits(const Loop& loop, std::size_t period);
-    void begin_proof(std::uint32_t bundle, Loop& loop, std::size_t position);
+    /// Marks the values that drift, and returns the period; nothing if none is worth a try.
+    [[nodiscard]] std::optional<std::size_t> guess_from_history(Loop& loop);
+    /// The same from the loop's last proof, which most often holds again when it is entered anew.
+    [[nodiscard]] std::optional<std::size_t> guess_as_before(std::uint32_t bundle, const Loop& loop);
+    void mark(Value& value, Value::Drift drift, std::int32_t slope) const;
     [[nodiscard]] bool holds(const Proof& proof, Loop& loop);
     /// Ends the innermost proof, `periods` after the one that was run.
     void end_proof(std::uint64_t periods);
@@ -57,6 +62,7 @@ private:
     Machine& machine_;
     std::map<std::uint32_t, Loop> loops_;  // By their last bundle.
     std::vector<Proof> proofs_;
+    std::map<std::uint32_t, Proof> last_proofs_;  // Those that came off.
 };
 
 }  // namespace aiestall::assembly
