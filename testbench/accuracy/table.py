@@ -15,6 +15,7 @@ import cores
 import dram
 import transfers
 import vendor
+from compiled import Builds
 from rows import ROOT, Row, Simulator
 
 PAGE = ROOT / "docs" / "accuracy.md"
@@ -89,8 +90,20 @@ def tables(simulator: Simulator) -> dict[str, str]:
     }
 
 
-def refreshed(page: str, simulator: Simulator) -> str:
-    for name, text in tables(simulator).items():
+def tables_of_builds(builds: Builds) -> dict[str, str]:
+    return {
+        "compiled kernels": plain_table(list(builds.measured_kernels())),
+        "compiled designs": policy_table({policy: list(builds.whole_designs(policy))
+                                          for policy in POLICIES}),
+        "interpreted kernels": table(["Function", "Its cycles", "Ours", "Its pairs", "Ours"],
+                                     builds.interpreted_kernels()),
+        "decoder": table(["Code", "Files", "Bundles", "Wrong or unknown"], builds.decoded()),
+    }
+
+
+def refreshed(page: str, simulator: Simulator, folder: Path | None) -> str:
+    of_builds = tables_of_builds(Builds(simulator, folder.resolve())) if folder else {}
+    for name, text in (tables(simulator) | of_builds).items():
         page, found = re.subn(rf"(<!-- {re.escape(name)} -->\n\n)(\|.*\n)*", rf"\g<1>{text}", page)
         if found != 1:
             sys.exit(f"{PAGE}: error: it needs one comment <!-- {name} -->, and a blank line")
@@ -100,11 +113,14 @@ def refreshed(page: str, simulator: Simulator) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
+    parser.add_argument("builds", type=Path, nargs="?",
+                        help="the folder of public builds; without it their tables stay as they are")
     parser.add_argument("--check", action="store_true", help="only fail if the page is stale")
     arguments = parser.parse_args()
     before = PAGE.read_text()
     with tempfile.TemporaryDirectory() as scratch:
-        after = refreshed(before, Simulator(arguments.program.resolve(), Path(scratch)))
+        after = refreshed(before, Simulator(arguments.program.resolve(), Path(scratch)),
+                          arguments.builds)
     if not arguments.check:
         PAGE.write_text(after)
     elif after != before:
