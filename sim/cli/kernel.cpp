@@ -1,5 +1,6 @@
 #include "sim/cli/command.h"
 #include "sim/explore/lone_kernel.h"
+#include "sim/formats/bundled.h"
 #include "sim/report/kernel_report.h"
 
 namespace aiestall {
@@ -8,7 +9,10 @@ ExitStatus kernel_command(const Request& request, const Console& console) {
     if (request.function.empty() && !request.arguments.empty())
         throw InputError({}, "--arg has no function to go to", "name one after the file; without --arg, the functions are listed");
     Diagnostics diagnostics;
-    const LoneKernel kernel(request.source, diagnostics);
+    DesignSource source = request.source;
+    const std::filesystem::path bundled = bundled_folder(Shelf::mlir) / source.design;
+    if (std::error_code ignored; !std::filesystem::exists(source.design, ignored) && exists(bundled, ignored)) source.design = bundled;
+    const LoneKernel kernel(source, diagnostics);
     const std::optional<KernelStudy> study =
         request.function.empty() ? std::nullopt : std::optional(kernel.study(request.function, request.arguments));
     show_warnings(diagnostics, request, console);

@@ -17,7 +17,6 @@ namespace {
 
 namespace reg = assembly::reg;
 
-constexpr assembly::Register kPointerArguments = 6;
 constexpr Bytes kWidestAccess = 64;
 
 bool is_in_core_view(std::int64_t address) {
@@ -48,6 +47,18 @@ Node merged_arguments(const Node* entry, const std::vector<std::string>& argumen
         draft::add(all, key, draft::text(std::string(trim(argument.substr(equals + 1))), where));
     }
     return all;
+}
+
+void warn_of_overruns(const KernelStudy& study, const Device& device, Diagnostics& diagnostics) {
+    for (const KernelStudy::Memory& memory : study.memories) {
+        if (!memory.address || !memory.reach) continue;
+        const std::int64_t start = *memory.address % assembly::kWindowBytes;
+        if (start + memory.reach->first < 0 || start + memory.reach->second >= device.compute_tile.memory.bytes)
+            diagnostics.warn(Location::of_file("--arg"), "outside_buffer",
+                             fmt::format("at {:#x}, {} leaves its memory: it reaches bytes {} to {}", *memory.address, memory.name,
+                                         memory.reach->first, memory.reach->second),
+                             "give the address at which its buffer starts");
+    }
 }
 
 }  // namespace
@@ -91,7 +102,7 @@ KernelStudy LoneKernel::study(const std::string& function, const std::vector<std
         }
         return request.buffers[*argument.buffer];
     };
-    for (assembly::Register pointer = 0; pointer < kPointerArguments; ++pointer) buffer_at({static_cast<assembly::Register>(reg::p + pointer)});
+    for (assembly::Register pointer = 0; pointer < assembly::kPointerArguments; ++pointer) buffer_at({static_cast<assembly::Register>(reg::p + pointer)});
     for (const ArgumentEntry& argument : read_argument_entries(&given)) {
         // A word on the stack is a pointer if it is an address in the core's view.
         const bool is_address = argument.place.id == reg::untracked ? is_in_core_view(read_word(*argument.value, scope_)) : argument.place.id >= reg::p;
@@ -106,6 +117,7 @@ KernelStudy LoneKernel::study(const std::string& function, const std::vector<std
     const assembly::CompiledCall call = assembly::interpret_call(code_, request);
     KernelStudy study = study_kernel(call, function, addresses, device_);
     for (Diagnostic& warning : warnings_about(call, function, true)) diagnostics_.add(std::move(warning));
+    warn_of_overruns(study, device_, diagnostics_);
     warn_of_unused_branches(entry, call.record->profile.settled, diagnostics_);
     for (const Node& member : members_of(functions)) {
         const auto is_meant = [&](const std::string& name) { return matches(member.key, name); };

@@ -48,7 +48,7 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
     std::ifstream file(path, std::ios::binary);
     if (!file) {
         throw fail(std::strerror(errno),
-                   named_at.file ? "a path is relative to the file that it is written in"
+                   named_at.line > 0 ? "a path is relative to the file that it is written in"
                                  : "check the path");
     }
     const auto refuse_beyond = [&](std::uintmax_t size) {

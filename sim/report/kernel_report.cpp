@@ -24,7 +24,7 @@ void write_headline(std::ostream& out, const KernelStudy& study) {
     if (study.certainty == Certainty::unknown) {
         write_wrapped(out, "Cycles      ", study.listing.empty()
                                                ? "unknown: the code cannot be followed without its data"
-                                               : fmt::format("unknown: a loop count in {} is not known. With one pass of each such loop they are {}, "
+                                               : fmt::format("unknown: a loop count in {} is not known. With at most one pass of each such loop they are {}, "
                                                              "and the tables below are of that run",
                                                              reason, grouped(study.cycles)));
     } else if (study.certainty == Certainty::estimate) {

@@ -324,15 +324,15 @@ void write_note_on_assumptions(std::ostream& out, const Result& result) {
     const auto least_known = std::ranges::max_element(result.kernels, {}, &KernelResult::length);
     if (least_known != result.kernels.end() && least_known->length != Certainty::exact)
         write_wrapped(out, "  ",
-                      fmt::format("What a kernel marked 'estimate' does depends on something that its code does not tell. Its cycles and stalls "
+                      fmt::format("What a kernel marked '{}' does depends on something that its code does not tell. Its cycles and stalls "
                                   "are estimates, and so are the run's length, its throughput and every wait.{} The warnings say how to settle it.",
-                                  least_known->length == Certainty::unknown
-                                      ? " Where a loop's count is unknown, only one pass was run, so the real run may be far longer." : ""));
+                                  caveat_on(*least_known), least_known->length == Certainty::unknown
+                                      ? " Where its cycles are unknown, a short call stood in, so the real run may be far longer." : ""));
     const auto assumed =
         std::ranges::max_element(result.kernels, {}, [](const KernelResult& kernel) {
-            return std::pair(kernel.is_assumed, kernel.touches_memory);
+            return std::pair(kernel.is_assumed && kernel.length == Certainty::exact, kernel.touches_memory);
         });
-    if (assumed == result.kernels.end() || !assumed->is_assumed) return;
+    if (assumed == result.kernels.end() || !assumed->is_assumed || assumed->length != Certainty::exact) return;
     write_wrapped(
         out, "  ",
         fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "

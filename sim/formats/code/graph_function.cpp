@@ -42,7 +42,23 @@ assembly::CallRequest request_for(const KernelFunction& function, const Node& de
         for (std::size_t buffer = 0; buffer < names.size(); ++buffer) request.arguments[convention.next(true)] = {buffer, 0};
     }
     for (const ArgumentEntry& entry : numbers) apply_argument(entry, scope, request);
+    // So that a use of one of the others can be told from an address that is data.
+    for (assembly::Register pointer = 0; pointer < assembly::kPointerArguments; ++pointer) {
+        const assembly::ArgumentPlace place{static_cast<assembly::Register>(assembly::reg::p + pointer)};
+        if (request.arguments.try_emplace(place, request.buffers.size(), 0).second)
+            request.buffers.push_back({Area::Kind::unplaced, place.name()});
+    }
     return request;
+}
+
+void refuse_unbound_pointers(const assembly::CallRequest& request, const assembly::CallRecord& record, const Location& where) {
+    const auto uses = std::span(record.profile.uses).last(request.buffers.size());
+    for (std::size_t index = 0; index < uses.size(); ++index) {
+        const Area& buffer = request.buffers[index];
+        if (buffer.kind == Area::Kind::unplaced && uses[index].by_unit != assembly::Profile::Use().by_unit)
+            throw InputError(where, fmt::format("the code of '{}' uses the pointer {}, and no port is bound to it", request.function, buffer.name),
+                             fmt::format("add its port, or bind one: arguments: {{{}: PORT}}", buffer.name));
+    }
 }
 
 PortIndex stream_port(const KernelFunction& function, StreamEndKind kind, const Location& where) {
@@ -73,6 +89,7 @@ std::set<std::string> compile_for_graph(const CodePointer& code, const std::stri
     request.settlements = read_settlements(&definition, functions, *code, scope);
     const assembly::CompiledCall call = assembly::interpret_call(code, request);
     const assembly::CallRecord& record = *call.record;
+    refuse_unbound_pointers(request, record, where);
 
     // A graph has no place for the data that a linker would have put beside the buffers.
     std::vector<Area> areas = record.areas;
@@ -85,7 +102,10 @@ std::set<std::string> compile_for_graph(const CodePointer& code, const std::stri
         diagnostics.add(std::move(warning));
     warn_of_unused_branches(&definition, record.profile.settled, diagnostics);
     function.is_assumed = record.lost.has_value();
-    if (function.is_assumed) return {};
+    if (function.is_assumed) {
+        function.body.length = Certainty::unknown;
+        return {};
+    }
 
     assembly::FunctionWriter writer(function.body.name, code);
     writer.add_unknowns(record.profile);

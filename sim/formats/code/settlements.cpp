@@ -55,7 +55,7 @@ Diagnostic warning_about(const CodeRun& run, const std::vector<Unknown>& alike) 
                        settle("taken"));
     case Unknown::Kind::loop_count:
         return warning(where, "data_branch",
-                       fmt::format("a loop count of '{}' depends on {}, at {}; the cycles of '{}' are unknown, and only one pass is run",
+                       fmt::format("a loop count of '{}' depends on {}, at {}; the cycles of '{}' are unknown, and at most one pass is run",
                                    function, reason, place, run.name),
                        settle("PASSES"));
     case Unknown::Kind::routine:
@@ -74,33 +74,37 @@ Diagnostic warning_about(const CodeRun& run, const std::vector<Unknown>& alike) 
 void add_memory_warnings(const CodeRun& run, std::vector<Diagnostic>& warnings) {
     std::uint64_t by_data = 0;
     std::uint64_t unplaced = 0;
+    bool has_variables = false;
     for (std::size_t id = 0; id < run.profile.uses.size(); ++id) {
         const assembly::Profile::Use& use = run.profile.uses[id];
         by_data += use.without_address;
         if (id == 0) continue;
         const Area& area = run.areas[id - 1];
-        if (area.kind == Area::Kind::unplaced)
+        has_variables = has_variables || (area.is_tracked && area.kind > Area::Kind::stack && use.by_unit[kStoreUnit] > 0);
+        if (area.kind == Area::Kind::unplaced || (run.is_alone && area.kind == Area::Kind::buffer && !run.code.is_linked))
             unplaced += std::reduce(use.by_unit.begin(), use.by_unit.end()) - use.without_address;
-        if (!use.stray_store) continue;
-        const std::uint32_t bundle = *use.stray_store + run.shift;
+        if (!use.stray_bundle) continue;
+        const std::uint32_t bundle = *use.stray_bundle + run.shift;
         const bool is_stack = area.kind == Area::Kind::stack;
         warnings.push_back(warning(
             run.code.where(bundle), "outside_buffer",
-            fmt::format("'{}' stores outside {}, at {}: it reaches bytes {} to {}, of {}", run.name,
+            fmt::format("'{}' {} outside {}, at {}: it reaches bytes {} to {}, of {}", run.name, use.stores_outside ? "stores" : "loads",
                         is_stack ? "the stack" : "'" + area.name + "'", run.code.place_of(bundle), use.lowest, use.end - 1, area.bytes),
             is_stack ? "on a device that overwrites the next buffer; enlarge the stack"
                      : "check that the code was compiled for these sizes"));
     }
-    if (by_data > 0)
+    const auto warn = [&](std::uint64_t count, std::string_view what, std::string hint) {
+        if (count == 0) return;
         warnings.push_back(warning(run.code.file, "unknown_banks",
-                                   fmt::format("'{}' makes {} whose address depends on data; their banks are unknown, and their stalls are left out",
-                                               run.name, by_data == 1 ? "an access" : grouped(by_data) + " accesses"),
-                                   "only the data would tell; a 'program' with 'gather' in an overlay draws them at random"));
-    if (unplaced > 0)
-        warnings.push_back(warning(run.code.file, "unknown_banks",
-                                   fmt::format("'{}' makes {} to data of its own, which is not linked; their banks are unknown, and their stalls are left out",
-                                               run.name, unplaced == 1 ? "an access" : grouped(unplaced) + " accesses"),
-                                   "the build's folder, with the core's linked ELF, says where that data lies"));
+                                   fmt::format("'{}' makes {} {}; the banks are unknown, so any stalls there are left out",
+                                               run.name, count == 1 ? "an access" : grouped(count) + " accesses", what),
+                                   std::move(hint)));
+    };
+    const char* linked = "the build's folder, with the core's linked ELF,";
+    warn(by_data, has_variables ? "whose address depends on data, or on a variable of its own" : "whose address depends on data",
+         has_variables ? fmt::format("a run of {} follows variables from call to call; data is never known", linked)
+                       : "only the data would tell; a 'program' with 'gather' in an overlay draws them at random");
+    warn(unplaced, "to data that is not linked", fmt::format("{} says where that data lies", linked));
 }
 
 }  // namespace

@@ -18,6 +18,18 @@ void add_strings(const std::optional<Terms>& terms, std::vector<std::string>& st
     });
 }
 
+/// Where a file that `link_with` names may lie, the likeliest first. The compiler runs in the
+/// folder that holds the `.prj` folder, and a build that was moved keeps its old paths.
+std::vector<fs::path> places_of(const fs::path& name, const fs::path& folder) {
+    std::vector<fs::path> paths;
+    for (const fs::path& file : {name, name.filename()}) {
+        paths.push_back(folder / file);
+        if (fold(fs::absolute(folder / "x").lexically_normal().parent_path().extension().string()) == ".prj")
+            paths.push_back((folder / ".." / file).lexically_normal());
+    }
+    return paths;
+}
+
 }  // namespace
 
 std::multimap<std::string, fs::path> elfs_beside(const fs::path& file) {
@@ -106,6 +118,9 @@ const CodeFinder::CoreCode& CodeFinder::of_core(Tile tile) {
         core = {code, code != nullptr};
     }
     if (core.code) check_addresses(tile, *core.code);
+    if (paths.empty() && !elfs_.empty())
+        chip_.diagnostics.warn(where, "missing_code", fmt::format("the build has ELFs of other cores, but none of {}", name),
+                               "its kernels are assumed unless their objects are found; finish the build, or give them with --code");
     return core;
 }
 
@@ -140,11 +155,9 @@ CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declara
     if (core.is_of_this_build) refuse_as_stale(tile, call.where, fmt::format("it has no function '{}'", symbol));
     std::vector<CodePointer> objects;
     for (const std::string& name : linked) {
-        // The compiler runs in the folder that holds the `.prj` folder.
-        for (const fs::path& path : {folder_ / name, (folder_ / ".." / name).lexically_normal()}) {
+        for (const fs::path& path : places_of(name, folder_)) {
             std::error_code ignored;
-            if (!fs::is_regular_file(path, ignored) || (path != folder_ / name && fold(fs::absolute(folder_ / "x").parent_path().extension().string()) != ".prj"))
-                continue;
+            if (!fs::is_regular_file(path, ignored)) continue;
             const CodePointer code = load_found(path);
             if (code && code->functions.contains(symbol)) return code;
             if (code) objects.push_back(code);

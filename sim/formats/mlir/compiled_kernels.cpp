@@ -83,6 +83,8 @@ bool CompiledKernels::has_code(const Op& declaration, const Op& call) {
         source.code = load_code(*find("code"), design_.scope, chip_.image.device);
         std::ignore = assembly::find_function(*source.code, source.symbol, (find("symbol") != nullptr ? find("symbol") : find("code"))->where);
     } else {
+        if (const CodePointer own = design_.finder.of_core(tile_).code; own && find("symbol") != nullptr && design_.finder.given().with(source.symbol).empty())
+            std::ignore = assembly::find_function(*own, source.symbol, find("symbol")->where);
         source.code = design_.finder.of_function(source.symbol, declaration, tile_, call);
     }
     if (!source.code && source.entry != nullptr)
@@ -94,11 +96,13 @@ bool CompiledKernels::has_code(const Op& declaration, const Op& call) {
 assembly::CallRequest CompiledKernels::request_for(const assembly::KernelCall& call, const Op& declaration,
                                                    std::vector<std::string>& memories, std::vector<Bytes>& sizes) const {
     const Source& source = sources_.at(call.function);
+    const bool knows_history = call.variables && source.code == design_.finder.of_core(tile_).code;
     assembly::CallRequest request{.function = source.symbol,
                                   .stack_bytes = chip_.image.buffers[stack_].bytes,
                                   .stack_offset = call.stack_offset,
                                   .settlements = read_settlements(source.entry, design_.overlay.find("functions"), *source.code, design_.scope),
-                                  .changed_data = changed_data_};
+                                  .variables = knows_history ? *call.variables : changed_data_,
+.knows_history = knows_history};
     for (const auto& [place, passed] : call.arguments) request.arguments[place].number = passed.number;
     for (const Parameter& parameter : design_.parameters_of(declaration)) {
         if (!parameter.is_memref) continue;
@@ -130,7 +134,8 @@ assembly::KernelEffects CompiledKernels::interpret(const assembly::KernelCall& c
         throw;
     }
     const assembly::CallRecord& record = *called.call.record;
-    assembly::KernelEffects effects{0, called.call.is_exact(), record.result, {}, record.data_written};
+    assembly::KernelEffects effects{0, called.call.is_exact(), record.result};
+    if (request.knows_history && !record.lost) effects.data_written = record.data_written;
     const std::size_t first_buffer = record.areas.size() - memories.size();
     for (std::size_t id = 0; id < record.profile.uses.size(); ++id) {
         const assembly::Profile::Use& use = record.profile.uses[id];
@@ -144,9 +149,12 @@ assembly::KernelEffects CompiledKernels::interpret(const assembly::KernelCall& c
     if (call.is_trial && !effects.is_exact) return effects;
     if (record.lost) {
         warn(call.function, warnings_about(called.call, call.function));
+        design_.functions.note_lost(call.function);
         return effects;
     }
-    if (source.code->is_linked) changed_data_.insert(record.data_written.begin(), record.data_written.end());
+    for (const auto& written : record.data_written) {
+        if (source.code->is_linked) changed_data_[written.first];
+    }
     Variant& variant = by_record_[{call.function, &record}];
     if (variant == 0) {
         design_.calls.push_back(called.call);

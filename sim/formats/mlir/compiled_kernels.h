@@ -100,7 +100,8 @@ private:
     std::vector<Called> variants_;
     std::map<std::tuple<std::string, const assembly::CallRecord*>, Variant> by_record_;
     assembly::MainRecord main_;
-    assembly::DataWords changed_data_;
+    /// What the calls so far have written, for calls whose history is not known.
+    assembly::Variables changed_data_;
     std::map<std::string, BufferId> data_buffers_;
     std::deque<ExternalFunction> own_functions_;
 };

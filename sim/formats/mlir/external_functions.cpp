@@ -100,8 +100,8 @@ const Node* ExternalFunctions::entry_for(std::string_view function, Tile tile) {
     used_.insert(entries.begin(), entries.end());
     if (entries.empty()) return nullptr;
     if (!gives_program(entries.back()))
-        Fields(*entries.back(), "a function with no 'program', 'like' or 'cycles'",
-               {"description", "code", "symbol", "arguments", "branches"}, scope_, chip_.diagnostics)
+        Fields(*entries.back(), "a function of compiled code",
+               {"description", "code", "symbol", "arguments", "branches", "cycles", "program", "like"}, scope_, chip_.diagnostics)
             .abandon_if_faulty();
     return entries.back();
 }
@@ -248,6 +248,7 @@ const ExternalFunction& ExternalFunctions::program_for(const CallSite& site, con
     }
     if (!is_read) {
         function = guess(site);
+        if (lost_.contains(site.function)) function.body.length = Certainty::unknown;
         result = {.is_assumed = true};
         for (std::size_t index = 0; index < site.arguments.size(); ++index)
             result.ports.push_back({index});

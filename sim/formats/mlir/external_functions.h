@@ -61,6 +61,8 @@ public:
     [[nodiscard]] const Node* entry_for(std::string_view function, Tile tile);
     /// The entries that give the routine's `cycles` have been used.
     void note_routine(const std::string& name);
+    /// Its compiled code could not be followed, so an assumed program says nothing of its length.
+    void note_lost(const std::string& name) { lost_.insert(name); }
     [[nodiscard]] std::vector<std::string> called() const { return {functions_.begin(), functions_.end()}; }
 
     [[nodiscard]] const ExternalFunction& program_for(const CallSite& site, const Op& op);
@@ -88,6 +90,7 @@ private:
     std::set<const Node*> used_;
     std::set<std::string> called_;  // Functions and kernels.
     std::set<std::string> functions_;
+    std::set<std::string, std::less<>> lost_;
     std::map<std::tuple<std::string_view, Entries, Bytes, std::vector<CallSite::Argument>>,
              ExternalFunction>
         known_;

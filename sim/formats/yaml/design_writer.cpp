@@ -70,8 +70,12 @@ void write_design(std::ostream& out, const Node& root, const std::string& origin
     std::ranges::replace_if(
         one_line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
     out << kImportHeading << one_line << ". docs/design-file.md explains the keys.\n";
-    for (const Node& part : root.children) {
+    for (Node part : root.children) {
         if (part.is_absent()) continue;
+        // The items of that list are paths, as the value of a function's `code` is.
+        for (Node& file : part.children) {
+            if (part.key == "code") file.key = part.key;
+        }
         const auto comment = kComments.find(part.key);
         if (comment != kComments.end()) out << '\n' << comment->second;
         write_value(out, scalar(part.key) + ':', part, 0,

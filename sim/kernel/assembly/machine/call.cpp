@@ -10,7 +10,6 @@
 namespace aiestall::assembly {
 namespace {
 
-constexpr Register kPointerArguments = 6;
 constexpr Register kNumberArguments = 8;
 constexpr std::int32_t kStackArgumentBytes = 1024;
 // The buffers get addresses of our own, so that code can compare and align its pointers.
@@ -52,7 +51,8 @@ CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, con
     Interpreter interpreter(*code, request.settlements, true);
     Machine& machine = interpreter.machine();
     pass_arguments(interpreter, request);
-    machine.memory().forget(request.changed_data);
+    if (request.knows_history) machine.memory().clear_bss();
+    machine.memory().assign(request.variables, false);
     machine.go_to(entry);
     CallRecord record{code};
     try {
@@ -68,23 +68,48 @@ CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, con
         record.lost = lost;
     }
     machine.settle();
-    if (machine[reg::r].is_known() && machine[reg::r].area == 0 && machine.branches().unknowns().empty())
-        record.result = machine[reg::r].bits;
+    const auto number_in = [&](const Value& value) {
+        const bool is_sure = value.is_known() && value.area == 0 && machine.branches().unknowns().empty();
+        return is_sure ? std::optional(value.bits) : std::nullopt;
+    };
+    record.result = number_in(machine[reg::r]);
     record.areas = machine.memory().areas();
-    record.data_read = machine.memory().data_read();
-    record.data_written = machine.memory().data_written();
+    for (const auto& entry : machine.memory().data_read()) record.data_read.insert(entry.first);
+    for (const auto& [word, value] : machine.memory().data_written()) record.data_written[word] = number_in(value);
     record.profile = interpreter.finish();
     return record;
+}
+
+/// Routines that branch on data, such as those of soft floating point, go the same guessed way in
+/// every call. So where they make a call too long to run, the length of that way stands in for each.
+CallRecord run_within_limit(const std::shared_ptr<const Code>& code, std::uint32_t entry, CallRequest request) {
+    CallRecord whole = run(code, entry, request);
+    if (!whole.lost || whole.profile.cycles < limits::kInterpretedBundles) return whole;
+    const Settlements given = request.settlements;
+    for (const Unknown& unknown : whole.profile.unknowns) {
+        const std::string routine = code->function_of(unknown.bundle);
+        if (routine == request.function || !routine.starts_with("__") || request.settlements.routines.contains(routine)) continue;
+        const CallRecord alone = run(code, code->functions.at(routine), {.function = routine, .settlements = given});
+        if (!alone.lost) request.settlements.routines[routine] = alone.profile.cycles;
+    }
+    if (request.settlements == given) return whole;
+    CallRecord shorter = run(code, entry, request);
+    for (const Unknown& unknown : whole.profile.unknowns) {
+        if (std::ranges::count(shorter.profile.unknowns, unknown.bundle, &Unknown::bundle) == 0)
+            shorter.profile.unknowns.push_back(unknown);
+    }
+    return shorter;
 }
 
 /// A variable that a call reads and then writes has its first value only in the first call.
 CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t entry, CallRequest request) {
     for (;;) {
-        CallRecord record = run(code, entry, request);
-        const std::size_t before = request.changed_data.size();
-        std::ranges::set_intersection(record.data_read, record.data_written,
-                                      std::inserter(request.changed_data, request.changed_data.end()));
-        if (request.changed_data.size() == before) return record;
+        CallRecord record = run_within_limit(code, entry, request);
+        const std::size_t before = request.variables.size();
+        for (const DataWord& word : record.data_read) {
+            if (!request.knows_history && record.data_written.contains(word)) request.variables[word];
+        }
+        if (request.variables.size() == before) return record;
     }
 }
 

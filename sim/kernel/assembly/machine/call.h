@@ -6,6 +6,8 @@
 
 namespace aiestall::assembly {
 
+inline constexpr Register kPointerArguments = 6;
+
 /// Where a caller puts an argument: a register, or else a word below the entry `sp`.
 struct ArgumentPlace {
     Register id = reg::untracked;
@@ -46,7 +48,10 @@ struct CallRequest {
     Bytes stack_bytes = 0;   ///< 0 if that is not known.
     Bytes stack_offset = 0;  ///< Of `sp` at the entry, at least.
     Settlements settlements;
-    DataWords changed_data;  ///< What other functions write, so that its first value says nothing.
+    Variables variables;
+    /// `variables` has all that was written since the core started. Otherwise the request stands
+    /// for any call of the function.
+    bool knows_history = false;
 
     auto operator<=>(const CallRequest&) const = default;
 };
@@ -58,8 +63,8 @@ struct CallRecord {
     std::vector<Area> areas;  ///< The request's buffers are the last ones.
     Profile profile;
     std::optional<std::int32_t> result;
-    DataWords data_read;
-    DataWords data_written;
+    std::set<DataWord> data_read;
+    Variables data_written;
     std::optional<LostTrack> lost;  ///< If so, there is no trace.
 };
 

@@ -47,6 +47,7 @@ Value DataMemory::first_value(AreaId id, std::uint32_t offset) const {
     Value value;
     if (id > code_.sections.size()) return value;
     const std::vector<std::uint8_t>& contents = code_.sections[id - 1].contents;
+    if (contents.empty() && is_bss_cleared_ && area.kind == Area::Kind::data) return Value::of(0);
     for (unsigned byte = 0; byte < kWordBytes && offset + byte < contents.size(); ++byte) {
         value.bits |= std::uint32_t{contents[offset + byte]} << 8 * byte;
         value.known_bytes |= 1U << byte;
@@ -115,13 +116,27 @@ void DataMemory::forget(AreaId id, std::uint32_t offset) {
     words.resize(std::min<std::size_t>(words.size(), offset / kWordBytes));
 }
 
-void DataMemory::forget(const DataWords& words) {
-    for (const auto& [name, offset] : words) {
-        const auto section = std::ranges::find(code_.sections, name, &Section::name);
+void DataMemory::assign(const Variables& variables, bool counts_as_written) {
+    for (const auto& [place, bits] : variables) {
+        const auto section = std::ranges::find(code_.sections, place.first, &Section::name);
         if (section == code_.sections.end()) continue;
-        if (Value* word = word_at(static_cast<AreaId>(section - code_.sections.begin() + 1),
-                                  static_cast<std::int32_t>(offset)))
-            *word = {};
+        const auto id = static_cast<AreaId>(section - code_.sections.begin() + 1);
+        const auto offset = static_cast<std::int32_t>(place.second);
+        const Value value = bits ? Value::of(*bits) : Value{};
+        if (counts_as_written) {
+            store(id, offset, kWordBytes, value);
+        } else if (Value* word = word_at(id, offset)) {
+            *word = value;
+        }
+    }
+}
+
+void DataMemory::forget_variables() {
+    Variables written;
+    for (const auto& entry : data_written()) written[entry.first];
+    assign(written, true);
+    for (AreaId id = 1; id <= code_.sections.size(); ++id) {
+        if (areas_[id - 1].kind == Area::Kind::data && code_.sections[id - 1].contents.empty()) forget(id);
     }
 }
 
@@ -138,11 +153,11 @@ void DataMemory::note_spill(std::int32_t offset) {
     spills_[offset / kWordBytes] = true;
 }
 
-DataWords DataMemory::marked(std::uint8_t mark) const {
-    DataWords words;
+std::map<DataWord, Value> DataMemory::marked(std::uint8_t mark) const {
+    std::map<DataWord, Value> words;
     for (std::size_t section = 0; section < marks_.size(); ++section) {
         for (std::uint32_t word = 0; word < marks_[section].size(); ++word) {
-            if ((marks_[section][word] & mark) != 0) words.emplace(areas_[section].name, word * kWordBytes);
+            if ((marks_[section][word] & mark) != 0) words[{areas_[section].name, word * kWordBytes}] = words_[section][word];
         }
     }
     return words;

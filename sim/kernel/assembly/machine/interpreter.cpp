@@ -7,6 +7,9 @@
 namespace aiestall::assembly {
 namespace {
 
+/// A pipelined loop loads for passes that never come, but not this often.
+constexpr std::uint64_t kLoadsAhead = 64;
+
 /// The divisions of compiler-rt decide loop counts, so an object's calls to them get their result.
 Value result_of(std::string_view routine, const Value& a, const Value& b) {
     if (!a.is_known() || !b.is_known() || b.bits == 0 || a.proof > 0 || b.proof > 0) return {};
@@ -81,9 +84,10 @@ void Interpreter::count_access(const MemoryAccess& access) {
     const std::int32_t end = access.offset + access.bytes;
     use.lowest = std::min(use.lowest, access.offset);
     use.end = std::max(use.end, end);
-    if (access.unit != kStoreUnit || use.stray_store) return;
     const Bytes bytes = machine_.memory().areas()[access.area - 1].bytes;
-    if (bytes > 0 && (end <= 0 || std::cmp_greater_equal(access.offset, bytes))) use.stray_store = last_bundle_;
+    if (bytes == 0 || use.stores_outside || (end > 0 && std::cmp_less(access.offset, bytes))) return;
+    use.stores_outside = access.unit == kStoreUnit;
+    if (use.stores_outside || ++use.stray_loads == kLoadsAhead + 1) use.stray_bundle = last_bundle_;
 }
 
 void Interpreter::count_pass(const Issue& issue) {

@@ -23,7 +23,10 @@ struct Profile {
         // The bytes that accesses with an address have reached.
         std::int32_t lowest = INT32_MAX;
         std::int32_t end = INT32_MIN;
-        std::optional<std::uint32_t> stray_store;  ///< The first bundle that stores outside it.
+        std::uint64_t stray_loads = 0;
+        /// The first bundle that stores outside it, or loads further than a pipeline reads ahead.
+        std::optional<std::uint32_t> stray_bundle;
+        bool stores_outside = false;
     };
 
     std::uint64_t cycles = 0;

@@ -209,11 +209,12 @@ void Machine::end_hardware_pass() {
 }
 
 void Machine::return_from_call(const Value& result) {
-    // The calling conventions, from llvm-aie's AIE2CallingConv.td and AIE2PCallingConv.td.
+    // The calling conventions, from llvm-aie's AIE2CallingConv.td and AIE2PCallingConv.td. A call
+    // stands in a hardware loop only if the function leaves that loop alone.
     const int first_kept = reg::r + (code_.isa == Isa::aie2p ? 8 : 16);
-    for (Register id = 0; id < reg::cascade_in_enabled; ++id) {
+    for (Register id = 0; id < reg::carry; ++id) {
         const bool is_kept = (id >= first_kept && id < first_kept + 8) || id == reg::p + 6 ||
-                             id == reg::p + 7 || id == reg::sp || id == reg::lr;
+                             id == reg::p + 7 || id >= reg::sp;
         if (!is_kept) registers_[id] = {};
     }
     registers_[reg::r] = result;

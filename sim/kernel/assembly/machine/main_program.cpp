@@ -45,6 +45,7 @@ public:
           prover_(machine_),
           stack_(interpreter_.add_stack(request.stack_bytes, 0, request.stack_address)),
           last_runs_(code.bundles.size()) {
+        machine_.memory().clear_bss();
         for (const Area& buffer : request.buffers) {
             const auto section = std::ranges::find(code.sections, buffer.name, &Section::name);
             if (code.is_linked && !code.stack_address && buffer.address != 0) machine_.memory().add(buffer);
@@ -169,6 +170,9 @@ private:
                 if (is_usable(word)) memory.words[at] = word.bits;
             }
         }
+        call.variables.emplace();
+        for (const auto& [word, value] : machine_.memory().data_written())
+            (*call.variables)[word] = is_usable(value) && value.area == 0 ? std::optional(value.bits) : std::nullopt;
         call.is_trial = hides_drift && !drifting.empty();
         return call;
     }
@@ -189,7 +193,11 @@ private:
                 memory.forget(area);
         }
         if (effects.written.contains(memory.area(stack_).name)) memory.forget_arrays(stack_);
-        memory.forget(effects.data_written);
+        if (effects.data_written) {
+            memory.assign(*effects.data_written, true);
+        } else {
+            memory.forget_variables();
+        }
         machine_.return_from_call(effects.result ? Value::of(*effects.result) : Value{});
     }
 

@@ -38,6 +38,7 @@ struct KernelCall {
     /// Some values were made unknown, to see whether the kernel needs them. If it does, the answer
     /// is not used.
     bool is_trial = false;
+    std::optional<Variables> variables;  ///< Those of the core's ELF, if it is run from its start.
 };
 
 struct KernelEffects {
@@ -45,7 +46,8 @@ struct KernelEffects {
     bool is_exact = true;
     std::optional<std::int32_t> result;
     std::set<std::string> written;  ///< The memories, by name.
-    DataWords data_written;
+    /// None if what ran was not the code in the core's ELF, or could not be followed.
+    std::optional<Variables> data_written;
 };
 
 /// No counter of 32 bits that stands for "for ever" runs out sooner, however far it is unrolled.
