@@ -17,6 +17,8 @@ constexpr double kNetAllowance = 0.95;
 // Among equals the cause is the one furthest along the waits.
 constexpr double kTie = 0.995;
 
+constexpr double kSaturated = 0.9;
+
 AgentId last_to_finish(const Waits& waits) {
     AgentId last;
     std::pair<Cycle, double> latest;
@@ -52,14 +54,16 @@ public:
         for (; next && std::ranges::count(path, next) == 0;
              next = waits_.largest_debt(next).peer.agent)
             path.push_back(next);
-        if (path.size() > 1 && path.back().controller()) {
+        RootCause busiest = busiest_of(path);
+        const bool is_core_bound = busiest.culprit.agent.core() && !busiest.stream &&
+                                   busiest.busy_cycles >= kSaturated * static_cast<double>(waits_.outcome.cycles);
+        if (path.size() > 1 && path.back().controller() && !is_core_bound) {
             // A controller has work whenever anyone waits for it, even just for the trip.
             const AgentId port = path[path.size() - 2];
             const DdrLimit limit = describe_ddr_port(image_, waits_.outcome, port.io()).limit;
             const AgentId culprit = limit == DdrLimit::dram ? path.back() : port;
             if (limit >= DdrLimit::noc) return {{culprit}, {}, waits_.busy_cycles(culprit)};
         }
-        RootCause busiest = busiest_of(path);
         if (!next || !has_slack(busiest, waits_)) return busiest;
         // Nobody works all the time, so the pace is set by those at the end, who wait for one
         // another.
@@ -182,7 +186,6 @@ bool sets_the_pace(const RootCause& cause, const Waits& waits) {
 }
 
 bool has_slack(const RootCause& cause, const Waits& waits) {
-    constexpr double kSaturated = 0.9;
     const Image& image = waits.image;
     if (waits.outcome.status != Status::finished || image.iterations == 1 || image.cores.empty())
         return false;

@@ -13,11 +13,26 @@ namespace {
 constexpr std::uint64_t kForbidden = 1'000'000'000;
 constexpr std::uint64_t kKnownRival = 100'000;
 
+using PortPairs = std::set<std::pair<PortIndex, PortIndex>>;
+
+PortPairs ports_in_one_bundle(const Function& function) {
+    PortPairs pairs;
+    for (const Instruction& bundle : function.code) {
+        for (const PointerOp& one : bundle.pointer_ops) {
+            for (const PointerOp& other : bundle.pointer_ops) {
+                if (one.is_access() && other.is_access())
+                    pairs.insert({function.pointers[one.pointer].port, function.pointers[other.pointer].port});
+            }
+        }
+    }
+    return pairs;
+}
+
 }  // namespace
 
 Parting::Parting(const Image& image, const std::vector<Conflict>& conflicts)
     : image_(image), plan_(Floorplan::as_placed(image_)), rules_(image_) {
-    for (const Core& core : image.cores) note_shared_bundles(core);
+    note_shared_bundles();
     for (const Conflict& conflict : conflicts) {
         for (const BufferId one : conflict.buffer_ids) {
             for (const BufferId other : conflict.buffer_ids) met_.emplace(one, other);
@@ -25,23 +40,20 @@ Parting::Parting(const Image& image, const std::vector<Conflict>& conflicts)
     }
 }
 
-void Parting::note_shared_bundles(const Core& core) {
-    for (const Step& step : core.program.steps) {
-        const auto* call = std::get_if<step::Call>(&step.action);
-        if (call == nullptr) continue;
-        const Function& function = image_.functions[image_.kernels[step.kernel].function];
-        const auto set_of = [&](const PointerOp& op) {
-            const Ring& ring =
-                core.program.rings[call->ports[function.pointers[op.pointer].port].ring];
-            return image_.buffers[image_.regions[ring.regions.front()].buffer].set;
-        };
-        for (const Instruction& bundle : function.code) {
-            for (const PointerOp& one : bundle.pointer_ops) {
-                for (const PointerOp& other : bundle.pointer_ops) {
-                    if (one.is_access() && other.is_access())
-                        share_a_bundle_.emplace(set_of(one), set_of(other));
-                }
-            }
+void Parting::note_shared_bundles() {
+    std::map<FunctionId, PortPairs> by_function;
+    for (const Core& core : image_.cores) {
+        for (const Step& step : core.program.steps) {
+            const auto* call = std::get_if<step::Call>(&step.action);
+            if (call == nullptr) continue;
+            const FunctionId function = image_.kernels[step.kernel].function;
+            const auto [pairs, is_new] = by_function.try_emplace(function);
+            if (is_new) pairs->second = ports_in_one_bundle(image_.functions[function]);
+            const auto set_of = [&](PortIndex port) {
+                const Ring& ring = core.program.rings[call->ports[port].ring];
+                return image_.buffers[image_.regions[ring.regions.front()].buffer].set;
+            };
+            for (const auto& [one, other] : pairs->second) share_a_bundle_.insert({set_of(one), set_of(other)});
         }
     }
 }

@@ -34,7 +34,7 @@ private:
     void write(BufferSetId set_id, std::vector<std::string>& settings);
     /// Pins each open set that the allocator would now shift into a bank with new company.
     void pin_drifters(std::vector<std::string>& settings);
-    void note_shared_bundles(const Core& core);
+    void note_shared_bundles();
 
     Image image_;  ///< With the wishes that the settings so far express.
     Floorplan plan_;

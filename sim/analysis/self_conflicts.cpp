@@ -295,17 +295,23 @@ private:
         const Function& function = image_.functions[image_.kernels[kernel].function];
         const std::vector<PortLayout> ports = layout_of(program, call);
         Walk walk(function, call.range, memory_, ports);
+        // Compiled code has no `every` and turns no ring, so on the same buffers its calls are alike.
+        const bool are_alike = function.source == ProgramSource::compiled &&
+                               std::ranges::none_of(ports, &PortLayout::turns_after_each_call);
+        const std::uint64_t walked = are_alike ? 1 : calls;
+        const std::uint64_t times = are_alike ? calls : 1;
         const auto [known, is_new] =
-            walked_.try_emplace({image_.kernels[kernel].function, call.range, ports, calls});
-        if (is_new) known->second = walk.run(calls);
+            walked_.try_emplace({image_.kernels[kernel].function, call.range, ports, walked});
+        if (is_new) known->second = walk.run(walked);
         const Tally& tally = known->second;
         const auto region_of = [&](std::size_t port, std::size_t half) {
             return region_at(program, call.ports[port], half);
         };
         KernelCounters& counters = result_.outcome.kernels[kernel.index];
         counters.calls += calls;
-        counters.cycles[CoreState::executing] += tally.cycles;
-        for (const auto& [key, cycles] : tally.stalls) {
+        counters.cycles[CoreState::executing] += times * tally.cycles;
+        for (const auto& [key, stalls] : tally.stalls) {
+            const std::uint64_t cycles = times * stalls;
             const auto& [instruction, bit, parties] = key;
             ConflictCount count{{kernel, kernel, instruction, bit % kMaxBanks / memory_.interleave},
                                 BankMask{1} << (bit % kMaxBanks),
@@ -325,7 +331,7 @@ private:
                     if (const std::uint64_t count =
                             tally.accesses[walk.counter_of(port, half, bank)])
                         result_.accesses[{image_.regions[region_of(port, half)].buffer, bank,
-                                          kernel}] += count;
+                                          kernel}] += times * count;
                 }
             }
         }

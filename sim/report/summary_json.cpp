@@ -119,7 +119,7 @@ void write_buffers(JsonWriter& json, const Result& result) {
 
 void write_source(JsonWriter& json, const KernelResult& kernel) {
     json.member("source", source_name(kernel.source));
-    if (kernel.source == ProgramSource::compiled) json.member("certainty", certainty_name(kernel.length));
+    if (kernel.source == ProgramSource::compiled || kernel.length != Certainty::exact) json.member("certainty", certainty_name(kernel.length));
     if (kernel.has_unknown_banks) json.member("unknown_banks", true);
 }
 

@@ -2,6 +2,7 @@
 """Times whole processes: aiestall, and the textbook model beside it."""
 import argparse
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -11,10 +12,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from compiled_code import write_scalar_design
 from oversized import oversized_inputs
 
 TEXTBOOK_TILES = 400
 TEXTBOOK_CYCLES = 20000
+# In the folder of public builds that docs/accuracy.md describes.
+SIXTEEN_CORES = ("mlir-aie/programming_examples/basic/matrix_multiplication/whole_array/build/"
+                 "aie_1280x1280x32_32x32x8_4c.mlir.prj")
 
 
 @dataclass
@@ -82,6 +87,26 @@ def measure_check(build: Path, rounds: int, folder: str) -> bool:
         report("the same against 40 kernels", f"{whole / tenth:.1f} times", "12 or less",
                whole <= 12 * tenth),
     ])
+
+
+def measure_code(build: Path, rounds: int, folder: str) -> bool:
+    def load(design: Path) -> Run:
+        runs = [timed(build / "aiestall", "run", design, "--max-cycles", 1, status=4)
+                for _ in range(rounds)]
+        return sorted(runs, key=lambda run: run.seconds)[rounds // 2]
+
+    one, many = (load(write_scalar_design(Path(folder), cores)) for cores in (1, 16))
+    verdicts = [
+        report("loading a call of 3 million cycles", f"{one.seconds:.2f} s, {one.megabytes:.0f} MB",
+               "under 1 and 100", one.seconds < 1 and one.megabytes < 100),
+        report("the same from 16 files, on 16 cores", f"{many.seconds / one.seconds:.1f} times",
+               "1.5 or less", many.seconds <= 1.5 * one.seconds),
+    ]
+    if "BUILDS" not in os.environ:
+        return report("loading a build of 16 cores", "skipped: BUILDS is not set") and all(verdicts)
+    seconds = load(Path(os.environ["BUILDS"]) / SIXTEEN_CORES).seconds
+    return report("loading a build of 16 cores", f"{seconds:.2f} s", "under 1",
+                  seconds < 1) and all(verdicts)
 
 
 def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
@@ -174,7 +199,8 @@ def measure_refusals(build: Path, _rounds: int, folder: str) -> bool:
 
 
 PARTS = {"speed": measure_speed, "page": measure_page, "refusals": measure_refusals,
-         "ddr": measure_ddr, "check": measure_check, "what-if": measure_what_if}
+         "ddr": measure_ddr, "check": measure_check, "what-if": measure_what_if,
+         "code": measure_code}
 
 
 if __name__ == "__main__":

@@ -41,6 +41,19 @@ def oversized_mlir() -> dict[str, tuple[str, str]]:
     }
 
 
+def oversized_code() -> dict[str, tuple[str, str]]:
+    slots = "nop\n" * 5
+    return {
+        "many bundles": ("f:\n" + "nop\n" * 150_000, "100,000 bundles"),
+        "many lines": ("f:\n" + ".p2align 4\n" * 250_000, "200,000 lines"),
+        "many sections": ("f:\n" + "".join(f".section .data.{n}\n" for n in range(5000)), "4,096"),
+        "an endless loop": ("f:\nadd r0, r0, #1\nj #f\n" + slots, "12,000,000 bundles"),
+        "accesses in no pattern": (
+            "f:\nmova r0, #3\n.L:\nmul r1, r0, r0\nadd r0, r0, #1\nmov dj0, r1\n"
+            "lda r2, [p0, dj0]\nj #.L\n" + slots, "follow no pattern"),
+    }
+
+
 def oversized_inputs(folder: Path) -> Iterator[tuple[str, list[str], str]]:
     """Writes each into `folder`, and yields its name, the arguments and a part of the message."""
     designs = {
@@ -75,6 +88,9 @@ def oversized_inputs(folder: Path) -> Iterator[tuple[str, list[str], str]]:
     for name, (text, message) in oversized_mlir().items():
         (folder / "aie.mlir").write_text(text)
         yield f"MLIR with {name}", ["run", str(folder / "aie.mlir")], message
+    for name, (text, message) in oversized_code().items():
+        (folder / "f.s").write_text(text)
+        yield f"code with {name}", ["kernel", str(folder / "f.s"), "f"], message
     with path.open("wb") as file:
         file.truncate(1 << 32)
     yield "large file", ["run", str(path)], "larger than 128 MB"

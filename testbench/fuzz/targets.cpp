@@ -16,6 +16,9 @@
 #include "sim/formats/yaml/device_reader.h"
 #include "sim/formats/yaml/function_reader.h"
 #include "sim/formats/yaml/memory_reader.h"
+#include "sim/kernel/assembly/function_writer.h"
+#include "sim/kernel/assembly/machine/call.h"
+#include "sim/kernel/assembly/peano/readers.h"
 #include "sim/mapping/mapping.h"
 
 namespace aiestall::fuzz {
@@ -110,6 +113,28 @@ void read_mlir(const std::string& input) {
     std::ignore = design.file.with_addresses(design.image);
 }
 
+/// Runs the first function, as far as the machine's limits let it.
+void interpret(assembly::Code read) {
+    const auto code = std::make_shared<const assembly::Code>(std::move(read));
+    if (code->functions.empty()) return;
+    assembly::CallRequest request{code->functions.begin()->first, {{.name = "p0", .bytes = 256}}};
+    request.arguments[{assembly::reg::p}] = {0, 0};
+    const assembly::CompiledCall call = assembly::interpret_call(code, request);
+    if (call.record->lost) return;
+    assembly::FunctionWriter writer(request.function, code);
+    const auto first_port = [](const auto&) { return PortIndex{0}; };
+    writer.add(call.record->trace, call.record->areas, call.shift, {first_port, first_port, first_port});
+    std::ignore = writer.finish();
+}
+
+void read_elf(const std::string& input) {
+    interpret(assembly::read_elf(input, Location::of_file("input"), {}));
+}
+
+void read_listing(const std::string& input) {
+    interpret(assembly::read_peano_text(input, Location::of_file("input"), {}));
+}
+
 }  // namespace
 
 const std::vector<Target>& targets() {
@@ -119,7 +144,9 @@ const std::vector<Target>& targets() {
         {"plio", read_plio, {"testbench/fuzz/seeds/plio"}},
         {"trace", read_trace, {"testbench/fuzz/seeds/trace"}},
         {"vitis", read_vitis, {"testbench/cases/vitis", "testbench/fuzz/seeds/vitis"}},
-        {"mlir", read_mlir, {"testbench/cases/mlir", "testbench/fuzz/seeds/mlir"}}};
+        {"mlir", read_mlir, {"testbench/cases/mlir", "testbench/fuzz/seeds/mlir"}},
+        {"elf", read_elf, {"testbench/fuzz/seeds/elf"}},
+        {"listing", read_listing, {"testbench/cases/code"}}};
     return all;
 }
 

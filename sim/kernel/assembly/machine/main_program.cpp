@@ -101,7 +101,11 @@ private:
         const std::size_t guesses = machine_.branches().unknowns().size();
         const bool has_guessed = std::exchange(guesses_, guesses) != guesses;
         if (length == 0) return;
-        if (!std::exchange(touches_data_, false) && !has_guessed && !stretches_.contains(trace))
+        // A small buffer holds counters and parameters, unless a loop works through it.
+        const bool loops_over_buffer = std::ranges::any_of(trace, [&](const TraceItem& item) {
+            return item.kind == TraceItem::Kind::access && item.depth > 0 && item.id != stack_;
+        });
+        if (!std::exchange(touches_data_, false) && !loops_over_buffer && !has_guessed && !stretches_.contains(trace))
             return record_.steps.push_back({Kind::wrapper, length});
         const auto [known, is_new] = stretches_.try_emplace(trace, record_.inline_code.size());
         if (is_new) {
