@@ -22,7 +22,7 @@ struct Stall {
     std::uint8_t bank = 0;  ///< Logical; memory stalls only.
     KernelId kernel;
     Resource resource;
-    RingId ring;                 ///< A core's lock stalls only.
+    RingId ring;  ///< A core's lock stalls only.
     std::uint64_t pc = 0;
     /// The accesses that met in the bank, or the region whose lock is awaited.
     std::array<Party, kMaxParties> parties{};

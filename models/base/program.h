@@ -75,7 +75,8 @@ namespace step {
 struct Acquire {
     LockUse use;
     std::uint32_t ahead = 0;  ///< Positions past the ring's current one.
-    bool is_in_bundle = false;  ///< It is part of the bundle that follows, and takes no cycle itself.
+    bool is_in_bundle =
+        false;  ///< It is part of the bundle that follows, and takes no cycle itself.
 };
 struct Release {
     LockUse use;

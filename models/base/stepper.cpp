@@ -24,7 +24,8 @@ Stepper::Next Stepper::fetch_empty(std::uint64_t pc, bool vector_work) {
     return Next::bundle;
 }
 
-BankTarget PointerWalk::gather(const PointerOp& op, const Function& function, std::uint64_t& random) {
+BankTarget PointerWalk::gather(const PointerOp& op, const Function& function,
+                               std::uint64_t& random) {
     PointerWalk drawn = *this;
     drawn.offset = static_cast<std::int64_t>(next_random(random) % (bytes / op.bytes) * op.bytes);
     return drawn.access(op, function);
@@ -33,7 +34,8 @@ BankTarget PointerWalk::gather(const PointerOp& op, const Function& function, st
 BankTarget PointerWalk::outside(const PointerOp& op, const Pointer& pointer) {
     if (pointer.may_stray) {
         const Bytes address = map.within_memory(base + static_cast<Bytes>(offset + op.at));
-        return {address, map.bank_at(address) | map.bank_at(map.within_memory(address + op.bytes - 1))};
+        return {address,
+                map.bank_at(address) | map.bank_at(map.within_memory(address + op.bytes - 1))};
     }
     if (!pointer.circular) throw std::logic_error("the Image has an access outside its buffer");
     // A circular pointer is brought back only here, when an access finds it outside.

@@ -58,7 +58,8 @@ public:
 
     template <class Snapshot>
     void describe(Snapshot& snapshot) {
-        snapshot.same(next_, current_, bundle_, pc_, passes_left_, vector_work_, idle_left_, idle_cycles_);
+        snapshot.same(next_, current_, bundle_, pc_, passes_left_, vector_work_, idle_left_,
+                      idle_cycles_);
         snapshot.counter(call_);
         for (const std::uint64_t passes : outer_passes_) snapshot.same(passes);
     }
@@ -154,7 +155,9 @@ struct PointerWalk {
     }
     /// `random` starts from 0 in every call.
     BankTarget gather(const PointerOp& op, const Function& function, std::uint64_t& random);
-    void move(const PointerOp& op) { offset = op.step + (op.kind == PointerOp::Kind::move_by ? offset : 0); }
+    void move(const PointerOp& op) {
+        offset = op.step + (op.kind == PointerOp::Kind::move_by ? offset : 0);
+    }
 
     bool operator==(const PointerWalk& other) const { return offset == other.offset; }
 

@@ -20,8 +20,8 @@ struct BankAccess {
     KernelId kernel;  ///< None for a DMA channel.
     RegionId region;
     Bytes address = 0;
-    std::uint64_t pc = 0;  ///< Of a core's bundle.
-    std::uint16_t asked = 0;     ///< One or two physical banks.
+    std::uint64_t pc = 0;     ///< Of a core's bundle.
+    std::uint16_t asked = 0;  ///< One or two physical banks.
     std::uint16_t refused = 0;
     std::uint8_t port = 0;  ///< At the arbiters.
     /// For the lowest and the highest bank of `asked`, the port that it served last before.

@@ -2,7 +2,8 @@
 
 namespace aiestall {
 
-void CallRunner::begin(const Function& function, InstructionRange range, KernelId kernel, std::uint64_t call) {
+void CallRunner::begin(const Function& function, InstructionRange range, KernelId kernel,
+                       std::uint64_t call) {
     function_ = &function;
     stepper_.begin(function, range, call);
     kernel_ = kernel;
@@ -57,7 +58,10 @@ bool CallRunner::issue_unusual(const PointerOp& op, BankRequest& request) {
     }
     PointerWalk& walk = pointers_[op.pointer].walk;
     BankRequest aimed;
-    aim(op, op.kind == PointerOp::Kind::gather ? walk.gather(op, *function_, random_) : walk.access(op, *function_), aimed);
+    aim(op,
+        op.kind == PointerOp::Kind::gather ? walk.gather(op, *function_, random_)
+                                           : walk.access(op, *function_),
+        aimed);
     if (op.delay == 0) {
         request = aimed;
         return true;

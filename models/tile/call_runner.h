@@ -16,7 +16,8 @@ public:
     CallRunner& operator=(const CallRunner&) = delete;
 
     /// `call` counts the kernel's calls from 1. Bind every port with memory before `fetch`.
-    void begin(const Function& function, InstructionRange range, KernelId kernel, std::uint64_t call);
+    void begin(const Function& function, InstructionRange range, KernelId kernel,
+               std::uint64_t call);
     /// Resets every pointer into `port`.
     void bind(PortIndex port, const Window& window);
 
@@ -56,7 +57,8 @@ private:
         requests_ = few_requests_.data();
         pointers_ = few_pointers_.data();
     }
-    [[gnu::always_inline]] inline void aim(const PointerOp& op, BankTarget target, BankRequest& request);
+    [[gnu::always_inline]] inline void aim(const PointerOp& op, BankTarget target,
+                                           BankRequest& request);
     /// Returns whether `op` made a request of this bundle.
     [[gnu::noinline]] bool issue_unusual(const PointerOp& op, BankRequest& request);
     [[gnu::noinline]] void collect_delayed(Cycle now);

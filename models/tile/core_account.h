@@ -62,7 +62,8 @@ public:
                 snapshot.counter(kernel.cycles[state]);
                 snapshot.counter(kernel.stalls[state]);
             }
-            for (std::uint64_t* count : {&kernel.calls, &kernel.call_cycles, &kernel.vector_cycles, &kernel.event_spans, &kernel.event_cycles})
+            for (std::uint64_t* count : {&kernel.calls, &kernel.call_cycles, &kernel.vector_cycles,
+                                         &kernel.event_spans, &kernel.event_cycles})
                 snapshot.counter(*count);
             for (Cycle& cycles : kernel.waits_by_instruction) snapshot.counter(cycles);
         }

@@ -234,7 +234,8 @@ void CoreAgent::trace_requests(Cycle now) {
 
 void CoreAgent::stall_on_banks(Cycle now) {
     const bool begins = account_.enter(CoreState::memory, now);
-    if (begins) judge_.open(account_.kernel(), runner_.stepper().instruction_index(), runner_.requests());
+    if (begins)
+        judge_.open(account_.kernel(), runner_.stepper().instruction_index(), runner_.requests());
     judge_.charge(runner_.requests(), now);
     if (begins && context_.probe != nullptr) {
         Stall stall = stall_of(CoreState::memory, {});

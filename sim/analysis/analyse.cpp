@@ -32,7 +32,9 @@ void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
                                   touches_memory,
                                   {},
                                   image.labels[image.kernels[id].label].where,
- function.source, function.length, function.has_unknown_banks});
+                                  function.source,
+                                  function.length,
+                                  function.has_unknown_banks});
     }
     for (const ConflictCount& count : outcome.conflicts) {
         if (count.key.kernel && count.stall_cycles > 0)

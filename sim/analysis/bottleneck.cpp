@@ -55,8 +55,9 @@ public:
              next = waits_.largest_debt(next).peer.agent)
             path.push_back(next);
         RootCause busiest = busiest_of(path);
-        const bool is_core_bound = busiest.culprit.agent.core() && !busiest.stream &&
-                                   busiest.busy_cycles >= kSaturated * static_cast<double>(waits_.outcome.cycles);
+        const bool is_core_bound =
+            busiest.culprit.agent.core() && !busiest.stream &&
+            busiest.busy_cycles >= kSaturated * static_cast<double>(waits_.outcome.cycles);
         if (path.size() > 1 && path.back().controller() && !is_core_bound) {
             // A controller has work whenever anyone waits for it, even just for the trip.
             const AgentId port = path[path.size() - 2];

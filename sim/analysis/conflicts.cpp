@@ -41,7 +41,8 @@ public:
                 std::ranges::max_element(sum.stalls_by_bundle, {}, &Entry::second)->first;
             const Instruction& bundle = function_of(conflict.kernel_id).code[worst];
             conflict.where = bundle.where;
-            if (function_of(conflict.kernel_id).source == ProgramSource::compiled) conflict.pc = bundle.pc;
+            if (function_of(conflict.kernel_id).source == ProgramSource::compiled)
+                conflict.pc = bundle.pc;
             conflict.phase = bundle.phase;
             const std::vector<Pointer>& pointers = function_of(conflict.kernel_id).pointers;
             const auto on_time =

@@ -21,10 +21,12 @@ constexpr Tile kCore{1, 1};
 /// The Stepper's client that counts which ports are used in one cycle, as if all lay in one bank.
 class Meetings {
 public:
-    Meetings(const Function& function, const std::vector<KernelStudy::Memory>& memories, MemoryShape shape) {
+    Meetings(const Function& function, const std::vector<KernelStudy::Memory>& memories,
+             MemoryShape shape) {
         shape.banks = shape.interleave;
         for (const Pointer& pointer : function.pointers)
-            walks_.push_back({0, BankMap(shape), memories[pointer.port].address.value_or(0) % kWindowBytes, 0});
+            walks_.push_back(
+                {0, BankMap(shape), memories[pointer.port].address.value_or(0) % kWindowBytes, 0});
         Stepper stepper;
         stepper.begin(function, {}, 1);
         for (Stepper::Next next; (next = stepper.fetch(*this)) != Stepper::Next::end;) {
@@ -45,7 +47,8 @@ private:
     void count(const Instruction& bundle, const Function& function) {
         uses_.clear();
         for (const PointerOp& op : bundle.pointer_ops)
-            uses_.emplace_back(function.pointers[op.pointer].port, walks_[op.pointer].access(op, function).banks);
+            uses_.emplace_back(function.pointers[op.pointer].port,
+                               walks_[op.pointer].access(op, function).banks);
         if (uses_.size() < 2) return;
         std::ranges::sort(uses_);
         std::vector<PortIndex> ports;
@@ -66,7 +69,8 @@ private:
     std::vector<std::pair<PortIndex, BankMask>> uses_;
 };
 
-std::vector<KernelStudy::Meeting> ranked(const Meetings::Counts& counts, const std::vector<KernelStudy::Memory>& memories) {
+std::vector<KernelStudy::Meeting> ranked(const Meetings::Counts& counts,
+                                         const std::vector<KernelStudy::Memory>& memories) {
     std::vector<KernelStudy::Meeting> meetings;
     for (const auto& [ports, meeting] : counts) {
         meetings.push_back(meeting);
@@ -78,11 +82,13 @@ std::vector<KernelStudy::Meeting> ranked(const Meetings::Counts& counts, const s
 
 void add_loops(const assembly::CompiledCall& call, KernelStudy& study) {
     for (const auto& [last, loop] : call.record->profile.loops) {
-        KernelStudy::Loop& added = study.loops.emplace_back(KernelStudy::Loop{
-            call.code->bundles[call.own(loop.first_bundle)].pc, call.code->bundles[call.own(last)].pc, loop.is_hardware,
-            std::max<std::uint64_t>(loop.exits, 1), loop.passes});
+        KernelStudy::Loop& added = study.loops.emplace_back(
+            KernelStudy::Loop{call.code->bundles[call.own(loop.first_bundle)].pc,
+                              call.code->bundles[call.own(last)].pc, loop.is_hardware,
+                              std::max<std::uint64_t>(loop.exits, 1), loop.passes});
         if (loop.timed_passes > 0) {
-            added.initiation_interval = static_cast<double>(loop.timed_cycles) / static_cast<double>(loop.timed_passes);
+            added.initiation_interval =
+                static_cast<double>(loop.timed_cycles) / static_cast<double>(loop.timed_passes);
         } else if (loop.is_hardware) {
             added.initiation_interval = last - loop.first_bundle + 1;
         }
@@ -91,7 +97,8 @@ void add_loops(const assembly::CompiledCall& call, KernelStudy& study) {
 }
 
 /// One for each area that is used, the pointer arguments first.
-void add_memories(const assembly::CallRecord& record, const std::map<std::string, std::uint32_t>& addresses, KernelStudy& study) {
+void add_memories(const assembly::CallRecord& record,
+                  const std::map<std::string, std::uint32_t>& addresses, KernelStudy& study) {
     for (std::size_t id = record.profile.uses.size(); id-- > 0;) {
         const assembly::Profile::Use& use = record.profile.uses[id];
         if (use.by_unit == assembly::Profile::Use().by_unit) continue;
@@ -105,7 +112,8 @@ void add_memories(const assembly::CallRecord& record, const std::map<std::string
         } else if (area.kind != Area::Kind::argument) {
             memory.unknown_banks = use.by_unit[0] + use.by_unit[1] + use.by_unit[kStoreUnit];
         }
-        const auto place = area.kind == Area::Kind::argument ? study.memories.begin() : study.memories.end();
+        const auto place =
+            area.kind == Area::Kind::argument ? study.memories.begin() : study.memories.end();
         study.memories.insert(place, std::move(memory));
     }
 }
@@ -116,11 +124,13 @@ Function function_of(const assembly::CompiledCall& call, const KernelStudy& stud
     writer.add_unknowns(call.record->profile);
     writer.add(call.record->trace, call.record->areas, call.shift,
                {[&](const Area& area) -> std::optional<PortIndex> {
-                    const auto memory = std::ranges::find(study.memories, area.name, &KernelStudy::Memory::name);
+                    const auto memory =
+                        std::ranges::find(study.memories, area.name, &KernelStudy::Memory::name);
                     if (!memory->address && area.kind != Area::Kind::argument) return {};
                     return memory - study.memories.begin();
                 },
-                [](assembly::StreamEndKind) { return PortIndex{0}; }, [](const assembly::LockOperation&) { return PortIndex{0}; }});
+                [](assembly::StreamEndKind) { return PortIndex{0}; },
+                [](const assembly::LockOperation&) { return PortIndex{0}; }});
     Function function = writer.finish();
     for (Instruction& instruction : function.code) {
         instruction.has_streams = false;
@@ -131,25 +141,33 @@ Function function_of(const assembly::CompiledCall& call, const KernelStudy& stud
 }
 
 /// One call on one core. Without `uses_banks` its accesses are left out.
-Outcome run_alone(Function function, const KernelStudy& study, const Device& device, bool uses_banks) {
+Outcome run_alone(Function function, const KernelStudy& study, const Device& device,
+                  bool uses_banks) {
     if (!uses_banks) {
         for (Instruction& instruction : function.code) instruction.pointer_ops.clear();
     }
     Image image{.device = device};
     const LabelId label = image.labels.add({study.function});
     const CoreId core = image.cores.add({kCore});
-    const KernelId kernel = image.kernels.add({label, image.functions.add(std::move(function)), core});
+    const KernelId kernel =
+        image.kernels.add({label, image.functions.add(std::move(function)), core});
     image.cores[core].kernels = {kernel};
     step::Call call{.is_inline = true};
     for (const KernelStudy::Memory& memory : study.memories) {
-        const std::uint32_t address = memory.address.value_or(assembly::window_address(assembly::kOwnWindow));
-        const Tile tile = assembly::memory_in_window(kCore, (address - assembly::window_address(0)) / kWindowBytes);
+        const std::uint32_t address =
+            memory.address.value_or(assembly::window_address(assembly::kOwnWindow));
+        const Tile tile = assembly::memory_in_window(
+            kCore, (address - assembly::window_address(0)) / kWindowBytes);
         if (!device.has_core(tile) || !device.has_core(kCore))
-            throw InputError({}, fmt::format("no core of {} reaches a memory at {:#x}", device.name, address), "choose a larger device");
+            throw InputError(
+                {}, fmt::format("no core of {} reaches a memory at {:#x}", device.name, address),
+                "choose a larger device");
         // A region of no bytes leaves every access to find its bank by its address alone.
         const BufferId buffer = image.buffers.add({label, {}, 0, tile, address % kWindowBytes});
         const RegionId region = image.regions.add({Region::Kind::data, label, buffer});
-        call.ports.push_back({uses_banks ? image.cores[core].program.rings.add({label, false, {region}}) : RingId{}});
+        call.ports.push_back({uses_banks
+                                  ? image.cores[core].program.rings.add({label, false, {region}})
+                                  : RingId{}});
     }
     image.cores[core].program.steps.push_back({std::move(call), kernel});
     return simulate(image, {.max_cycles = kNever / 2});
@@ -166,7 +184,8 @@ void add_stalls(const Function& function, const Outcome& outcome, KernelStudy& s
         std::ranges::sort(pointers);
         conflicts[{pointers, count.key.bank}] += count.stall_cycles;
     }
-    for (const auto& [key, cycles] : conflicts) study.conflicts.push_back({key.first, key.second, cycles});
+    for (const auto& [key, cycles] : conflicts)
+        study.conflicts.push_back({key.first, key.second, cycles});
     std::ranges::stable_sort(study.conflicts, std::greater{}, &KernelStudy::Conflict::stall_cycles);
     study.stall_cycles = outcome.kernels.front().cycles[CoreState::memory];
 }
@@ -174,7 +193,8 @@ void add_stalls(const Function& function, const Outcome& outcome, KernelStudy& s
 }  // namespace
 
 KernelStudy study_kernel(const assembly::CompiledCall& call, const std::string& function,
-                         const std::map<std::string, std::uint32_t>& addresses, const Device& device) {
+                         const std::map<std::string, std::uint32_t>& addresses,
+                         const Device& device) {
     const assembly::CallRecord& record = *call.record;
     const assembly::Code& code = *call.code;
     KernelStudy study{function, *code.file.file, device.name, code.isa, Certainty::unknown};

@@ -22,7 +22,8 @@ struct KernelStudy {
         std::optional<std::uint32_t> address;  ///< In the core's view.
         std::array<std::uint64_t, kCoreUnits> accesses{};
         std::uint64_t unknown_banks = 0;
-        std::optional<std::pair<std::int32_t, std::int32_t>> reach;  ///< The first byte and the last.
+        std::optional<std::pair<std::int32_t, std::int32_t>>
+            reach;  ///< The first byte and the last.
     };
     /// Accesses that fall into one cycle.
     struct Meeting {
@@ -60,7 +61,9 @@ struct KernelStudy {
 };
 
 /// `addresses` are in the core's view, by the name of a pointer or `stack`.
-[[nodiscard]] KernelStudy study_kernel(const assembly::CompiledCall& call, const std::string& function,
-                                       const std::map<std::string, std::uint32_t>& addresses, const Device& device);
+[[nodiscard]] KernelStudy study_kernel(const assembly::CompiledCall& call,
+                                       const std::string& function,
+                                       const std::map<std::string, std::uint32_t>& addresses,
+                                       const Device& device);
 
 }  // namespace aiestall

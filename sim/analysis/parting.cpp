@@ -21,7 +21,8 @@ PortPairs ports_in_one_bundle(const Function& function) {
         for (const PointerOp& one : bundle.pointer_ops) {
             for (const PointerOp& other : bundle.pointer_ops) {
                 if (one.is_access() && other.is_access())
-                    pairs.insert({function.pointers[one.pointer].port, function.pointers[other.pointer].port});
+                    pairs.insert({function.pointers[one.pointer].port,
+                                  function.pointers[other.pointer].port});
             }
         }
     }
@@ -53,7 +54,8 @@ void Parting::note_shared_bundles() {
                 const Ring& ring = core.program.rings[call->ports[port].ring];
                 return image_.buffers[image_.regions[ring.regions.front()].buffer].set;
             };
-            for (const auto& [one, other] : pairs->second) share_a_bundle_.insert({set_of(one), set_of(other)});
+            for (const auto& [one, other] : pairs->second)
+                share_a_bundle_.insert({set_of(one), set_of(other)});
         }
     }
 }

@@ -27,7 +27,9 @@ struct KernelResult {
     bool has_unknown_banks = false;
 
     /// A program that touches no memory may say nothing of the real kernel's conflicts.
-    [[nodiscard]] bool has_unknown_stalls() const { return (is_assumed || has_unknown_banks) && !touches_memory; }
+    [[nodiscard]] bool has_unknown_stalls() const {
+        return (is_assumed || has_unknown_banks) && !touches_memory;
+    }
 
     [[nodiscard]] double cycles_per_call() const {
         return counters.calls == 0 ? 0

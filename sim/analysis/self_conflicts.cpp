@@ -48,7 +48,8 @@ struct Tally {
 /// The Stepper's client that counts a function's conflicts with itself.
 class Walk {
 public:
-    Walk(const Function& function, InstructionRange range, const MemoryShape& memory, const std::vector<PortLayout>& ports)
+    Walk(const Function& function, InstructionRange range, const MemoryShape& memory,
+         const std::vector<PortLayout>& ports)
         : function_(function), range_(range), memory_(memory), map_(memory), ports_(ports) {
         state_.pointers.resize(function.pointers.size());
         state_.bound = state_.oldest = state_.held = std::vector<std::uint32_t>(ports.size());
@@ -112,13 +113,16 @@ private:
         auto& mark = repetition.mark;
         if (mark && left > 0 && state_ == mark->first) {
             const std::uint64_t periods = (left - 1) / (done - repetition.marked_at);
-            for (auto& [key, count] : tally_.stalls) count += periods * (count - mark->second.stalls[key]);
+            for (auto& [key, count] : tally_.stalls)
+                count += periods * (count - mark->second.stalls[key]);
             for (std::size_t index = 0; index < tally_.accesses.size(); ++index)
-                tally_.accesses[index] += periods * (tally_.accesses[index] - mark->second.accesses[index]);
+                tally_.accesses[index] +=
+                    periods * (tally_.accesses[index] - mark->second.accesses[index]);
             tally_.cycles += periods * (tally_.cycles - mark->second.cycles);
             left -= periods * (done - repetition.marked_at);
             mark.reset();
-        } else if (std::has_single_bit(done) && done >= repetition.first_mark && repetition.times / 2 > done) {
+        } else if (std::has_single_bit(done) && done >= repetition.first_mark &&
+                   repetition.times / 2 > done) {
             mark.emplace(state_, tally_);
             repetition.marked_at = done;
         }
@@ -127,11 +131,13 @@ private:
     void bind(std::size_t port, std::uint32_t ahead) {
         const std::vector<PortLayout::Half>& halves = ports_[port].halves;
         if (halves.empty()) return;
-        state_.bound[port] = (state_.oldest[port] + ahead) % static_cast<std::uint32_t>(halves.size());
+        state_.bound[port] =
+            (state_.oldest[port] + ahead) % static_cast<std::uint32_t>(halves.size());
         const PortLayout::Half& half = halves[state_.bound[port]];
         for (std::size_t index = 0; index < function_.pointers.size(); ++index) {
             if (function_.pointers[index].port == port)
-                state_.pointers[index] = {function_.pointers[index].start, map_, half.base, half.bytes};
+                state_.pointers[index] = {function_.pointers[index].start, map_, half.base,
+                                          half.bytes};
         }
     }
 
@@ -177,12 +183,16 @@ private:
         const PortIndex port = function_.pointers[op.pointer].port;
         const std::uint32_t half = state_.bound[port];
         PointerWalk& walk = state_.pointers[op.pointer];
-        const BankMask banks = (op.kind == PointerOp::Kind::gather ? walk.gather(op, function_, state_.random)
-                                                                   : walk.access(op, function_)).banks;
+        const BankMask banks =
+            (op.kind == PointerOp::Kind::gather ? walk.gather(op, function_, state_.random)
+                                                : walk.access(op, function_))
+                .banks;
         (op.delay == 0 ? due_ : state_.delayed)
             .push_back({op.pointer, static_cast<std::uint16_t>(half),
-                        std::uint64_t{banks} << (ports_[port].halves[half].memory * kMaxBanks), op.delay});
-        ++tally_.accesses[counter_of(port, half, map_.logical_of_physical(std::countr_zero(banks)))];
+                        std::uint64_t{banks} << (ports_[port].halves[half].memory * kMaxBanks),
+                        op.delay});
+        ++tally_
+              .accesses[counter_of(port, half, map_.logical_of_physical(std::countr_zero(banks)))];
         bring_back(op.pointer);
     }
 
@@ -252,7 +262,8 @@ public:
         for (const Core& core : image_.cores) {
             advanced_.clear();
             for (const Step& step : core.program.steps) {
-                if (const auto* advance = std::get_if<step::Advance>(&step.action)) advanced_.insert(advance->ring);
+                if (const auto* advance = std::get_if<step::Advance>(&step.action))
+                    advanced_.insert(advance->ring);
             }
             std::vector<std::uint64_t> passes{1};
             for (const Step& step : core.program.steps) {
@@ -295,7 +306,8 @@ private:
         const Function& function = image_.functions[image_.kernels[kernel].function];
         const std::vector<PortLayout> ports = layout_of(program, call);
         Walk walk(function, call.range, memory_, ports);
-        // Compiled code has no `every` and turns no ring, so on the same buffers its calls are alike.
+        // Compiled code has no `every` and turns no ring, so on the same buffers its calls are
+        // alike.
         const bool are_alike = function.source == ProgramSource::compiled &&
                                std::ranges::none_of(ports, &PortLayout::turns_after_each_call);
         const std::uint64_t walked = are_alike ? 1 : calls;
@@ -341,7 +353,9 @@ private:
     const MemoryShape& memory_;
     Forecast result_;
     std::set<RingId> advanced_;  // Of the core at hand.
-    std::map<std::tuple<FunctionId, InstructionRange, std::vector<PortLayout>, std::uint64_t>, Tally> walked_;
+    std::map<std::tuple<FunctionId, InstructionRange, std::vector<PortLayout>, std::uint64_t>,
+             Tally>
+        walked_;
 };
 
 }  // namespace

@@ -27,7 +27,9 @@ struct Moment {
     std::vector<BankAccess> accesses;
     std::vector<EventMark> events;
 
-    [[nodiscard]] bool is_empty() const { return changes.empty() && accesses.empty() && events.empty(); }
+    [[nodiscard]] bool is_empty() const {
+        return changes.empty() && accesses.empty() && events.empty();
+    }
 };
 
 /// Something that is made from the cycles of a run.

@@ -13,7 +13,8 @@ namespace aiestall {
 std::vector<std::string> Request::inputs() const {
     std::vector<std::string> files{source.design};
     if (mlir::is_mlir(source.design)) files.push_back(mlir::file_of(source.design));
-    for (const auto* more : {&source.overlays, &source.constraint_files, &source.code_files, &variants})
+    for (const auto* more :
+         {&source.overlays, &source.constraint_files, &source.code_files, &variants})
         files.insert(files.end(), more->begin(), more->end());
     return files;
 }

@@ -90,15 +90,18 @@ void add_output_options(CLI::App& command, Request& request) {
 }
 
 void add_overlay_options(CLI::App& command, DesignSource& source) {
-    add_repeatable(command, "--with", source.overlays, "FILE", "An overlay; repeatable, applied in order");
-    add_repeatable(command, "--set", source.settings, "PATH=VALUE", "One YAML value; repeatable, applied last");
+    add_repeatable(command, "--with", source.overlays, "FILE",
+                   "An overlay; repeatable, applied in order");
+    add_repeatable(command, "--set", source.settings, "PATH=VALUE",
+                   "One YAML value; repeatable, applied last");
 }
 
 void add_design_options(CLI::App& command, Request& request) {
     DesignSource& source = request.source;
     command
-        .add_option("DESIGN", source.design,
-                    "A YAML or .mlir file, a bundled example, or the folder of an IRON or a Vitis build")
+        .add_option(
+            "DESIGN", source.design,
+            "A YAML or .mlir file, a bundled example, or the folder of an IRON or a Vitis build")
         ->required()
         ->type_name("");
     add_overlay_options(command, source);
@@ -188,10 +191,16 @@ void describe_learn(CLI::App& app, Request& request) {
 }
 
 void describe_kernel(CLI::App& app, Request& request) {
-    CLI::App& kernel = *app.add_subcommand("kernel", "Time one compiled kernel, and say which of its pointers conflict");
-    kernel.add_option("FILE", request.source.design, "An ELF, an object, a disassembly or assembly")->required()->type_name("");
-    kernel.add_option("SYMBOL", request.function, "The function; without one, the list")->type_name("");
-    add_repeatable(kernel, "--arg", request.arguments, "PLACE=VALUE", "Such as p0=0x400, r0=1024, sp-4=3, p2[0]=16 or stack=0; repeatable");
+    CLI::App& kernel = *app.add_subcommand(
+        "kernel", "Time one compiled kernel, and say which of its pointers conflict");
+    kernel
+        .add_option("FILE", request.source.design, "An ELF, an object, a disassembly or assembly")
+        ->required()
+        ->type_name("");
+    kernel.add_option("SYMBOL", request.function, "The function; without one, the list")
+        ->type_name("");
+    add_repeatable(kernel, "--arg", request.arguments, "PLACE=VALUE",
+                   "Such as p0=0x400, r0=1024, sp-4=3, p2[0]=16 or stack=0; repeatable");
     add_overlay_options(kernel, request.source);
     add_output_options(kernel, request);
 }

@@ -23,7 +23,8 @@ void digest(Crc64& crc, const std::string& text) {
 void digest(Crc64& crc, const Node& node) {
     // Whether code is looked for shows in the code that was found.
     const auto counts = [](const Node& child) { return fold(child.key) != "find_code"; };
-    digest(crc, fmt::format("{} {} {}", node.key, std::ranges::count_if(node.children, counts), node.text));
+    digest(crc, fmt::format("{} {} {}", node.key, std::ranges::count_if(node.children, counts),
+                            node.text));
     const std::string key = fold(node.key);
     if (node.is_scalar() && (key == "file" || key == "device" || key == "memory")) {
         std::error_code ignored;

@@ -53,7 +53,8 @@ std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid
     ignored_faults.attempt([&] {
         const Image image = load_as_far_as_legal(source_at(request, grid, 0), ignored_faults);
         for (const Function& function : image.functions) {
-            for (const DisassembledBundle& bundle : function.disassembly) inputs.push_back(bundle.text);
+            for (const DisassembledBundle& bundle : function.disassembly)
+                inputs.push_back(bundle.text);
         }
     });
     for (const std::string& value : grid.listed_values()) {

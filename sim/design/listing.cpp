@@ -44,7 +44,9 @@ std::vector<ListedLine> lines_of(const Function& function) {
     std::vector<ListedLine> lines;
     for (std::size_t index = 0; index < function.disassembly.size(); ++index) {
         const DisassembledBundle& bundle = function.disassembly[index];
-        if (!bundle.function.empty()) lines.push_back({function.disassembly.size(), 0, {}, bundle.function + ':', bundle.where});
+        if (!bundle.function.empty())
+            lines.push_back(
+                {function.disassembly.size(), 0, {}, bundle.function + ':', bundle.where});
         lines.push_back({index, 1, bundle.pc, bundle.text, bundle.where});
     }
     if (!lines.empty()) return lines;
@@ -56,7 +58,8 @@ std::vector<ListedLine> lines_of(const Function& function) {
             block_ends.pop_back();
             continue;
         }
-        ListedLine& line = lines.emplace_back(ListedLine{.instruction = index, .depth = block_ends.size(), .where = step.where});
+        ListedLine& line = lines.emplace_back(
+            ListedLine{.instruction = index, .depth = block_ends.size(), .where = step.where});
         if (step.kind == Instruction::Kind::loop || step.kind == Instruction::Kind::every) {
             const bool is_loop = step.kind == Instruction::Kind::loop;
             line.text = fmt::format("{} {}:", is_loop ? "loop" : "every", step.count);

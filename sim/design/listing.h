@@ -6,7 +6,7 @@ namespace aiestall {
 
 /// An instruction as it was packed.
 struct ListedLine {
-    std::size_t instruction = 0;  ///< Of compiled code: the bundle's place in the disassembly.
+    std::size_t instruction = 0;      ///< Of compiled code: the bundle's place in the disassembly.
     std::size_t depth = 0;            ///< The blocks around it.
     std::optional<std::uint64_t> pc;  ///< As stall records show it; none if it takes no time.
     std::string text;

@@ -11,8 +11,8 @@ constexpr std::uint64_t kManyPasses = 1'000'000;
 
 bool meets_others(const Step& step) {
     if (const auto* call = std::get_if<step::Call>(&step.action))
-        return std::ranges::any_of(
-            call->ports, [](const Binding& port) { return port.stream || port.acquire; });
+        return std::ranges::any_of(call->ports,
+                                   [](const Binding& port) { return port.stream || port.acquire; });
     return std::holds_alternative<step::Acquire>(step.action) ||
            std::holds_alternative<step::Release>(step.action);
 }

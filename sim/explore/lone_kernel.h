@@ -14,7 +14,8 @@ public:
 
     [[nodiscard]] const assembly::Code& code() const { return *code_; }
     /// Each of `arguments` is `PLACE=VALUE`.
-    [[nodiscard]] KernelStudy study(const std::string& function, const std::vector<std::string>& arguments) const;
+    [[nodiscard]] KernelStudy study(const std::string& function,
+                                    const std::vector<std::string>& arguments) const;
 
 private:
     Diagnostics& diagnostics_;

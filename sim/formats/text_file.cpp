@@ -32,14 +32,16 @@ void unify_line_ends(std::string& text) {
     text.resize(kept);
 }
 
-InputError cannot_read(const std::filesystem::path& path, const Location& named_at, std::string_view reason, std::string hint) {
+InputError cannot_read(const std::filesystem::path& path, const Location& named_at,
+                       std::string_view reason, std::string hint) {
     return {named_at.file ? named_at : Location::of_file(path.string()),
             fmt::format("cannot read '{}': {}", path.string(), reason), std::move(hint)};
 }
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path, const Location& named_at, std::size_t most_bytes) {
+std::string read_file(const std::filesystem::path& path, const Location& named_at,
+                      std::size_t most_bytes) {
     const auto fail = [&](std::string_view reason, std::string hint) {
         return cannot_read(path, named_at, reason, std::move(hint));
     };
@@ -49,7 +51,7 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
     if (!file) {
         throw fail(std::strerror(errno),
                    named_at.line > 0 ? "a path is relative to the file that it is written in"
-                                 : "check the path");
+                                     : "check the path");
     }
     const auto refuse_beyond = [&](std::uintmax_t size) {
         if (size > most_bytes)
@@ -67,9 +69,11 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
     return bytes;
 }
 
-std::string read_text_file(const std::filesystem::path& path, const Location& named_at, std::size_t most_bytes) {
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
+                           std::size_t most_bytes) {
     std::string text = decode(read_file(path, named_at, most_bytes));
-    if (text.find('\0') != std::string::npos) throw cannot_read(path, named_at, "it is not text", "save it as UTF-8");
+    if (text.find('\0') != std::string::npos)
+        throw cannot_read(path, named_at, "it is not text", "save it as UTF-8");
     unify_line_ends(text);
     boost::replace_all(text, "\xC2\xA0", " ");  // Text pasted from a web page has no-break spaces.
     return text;

@@ -10,7 +10,8 @@
 namespace aiestall {
 
 /// A file's bytes. If it cannot be read, the error is at `named_at`, the place that names the file.
-[[nodiscard]] std::string read_file(const std::filesystem::path& path, const Location& named_at, std::size_t most_bytes);
+[[nodiscard]] std::string read_file(const std::filesystem::path& path, const Location& named_at,
+                                    std::size_t most_bytes);
 
 /// A file's text as UTF-8, with no byte-order mark and `\n` ending its lines. If it cannot be read,
 /// the error is at `named_at`, the place that names the file.

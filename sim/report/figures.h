@@ -28,7 +28,8 @@ namespace aiestall {
 }
 
 [[nodiscard]] inline const char* source_name(ProgramSource source) {
-    return std::array{"overlay", "compiled", "library", "assumed"}[static_cast<std::size_t>(source)];
+    return std::array{"overlay", "compiled", "library",
+                      "assumed"}[static_cast<std::size_t>(source)];
 }
 
 [[nodiscard]] inline const char* certainty_name(Certainty certainty) {

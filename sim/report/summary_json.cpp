@@ -25,7 +25,8 @@ void write_kernel(JsonWriter& json, const KernelResult& kernel) {
     json.member("calls", counters.calls);
     json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", kernel.is_assumed);
     write_source(json, kernel);
-    if (const std::optional<double> cycles = counters.mean_event_cycles()) json.member("event_cycles", *cycles);
+    if (const std::optional<double> cycles = counters.mean_event_cycles())
+        json.member("event_cycles", *cycles);
     write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
     write_states(json.key("stall_count"), counters.stalls, kStallStates);
     write_states(json.key("cycles"), counters.cycles, kCoreStates);
@@ -119,7 +120,8 @@ void write_buffers(JsonWriter& json, const Result& result) {
 
 void write_source(JsonWriter& json, const KernelResult& kernel) {
     json.member("source", source_name(kernel.source));
-    if (kernel.source == ProgramSource::compiled || kernel.length != Certainty::exact) json.member("certainty", certainty_name(kernel.length));
+    if (kernel.source == ProgramSource::compiled || kernel.length != Certainty::exact)
+        json.member("certainty", certainty_name(kernel.length));
     if (kernel.has_unknown_banks) json.member("unknown_banks", true);
 }
 

@@ -144,7 +144,8 @@ private:
         if (result_.kernels.empty()) return;
         const std::vector<const KernelResult*> kernels = chosen_kernels();
         std::vector<std::string> header{"kernel", "tile", "calls", "cycles/call"};
-        const bool has_events = std::ranges::any_of(kernels, [](const KernelResult* kernel) { return kernel->counters.event_spans > 0; });
+        const bool has_events = std::ranges::any_of(
+            kernels, [](const KernelResult* kernel) { return kernel->counters.event_spans > 0; });
         if (has_events) header.emplace_back("event 0-1");
         std::vector<CoreState> states;
         for (const CoreState state : kCoreStates) {
@@ -162,10 +163,14 @@ private:
             const std::string caveat = caveat_on(*kernel);
             std::vector<std::string> row{kernel->name + (caveat.empty() ? "" : " (" + caveat + ")"),
                                          tile_text(kernel->tile), grouped(kernel->counters.calls),
-                                         kernel->length == Certainty::unknown ? "unknown" : decimal(kernel->cycles_per_call())};
+                                         kernel->length == Certainty::unknown
+                                             ? "unknown"
+                                             : decimal(kernel->cycles_per_call())};
             if (has_events) {
                 const std::optional<double> cycles = kernel->counters.mean_event_cycles();
-                row.push_back(!cycles ? "-" : kernel->length == Certainty::unknown ? "unknown" : decimal(*cycles));
+                row.push_back(!cycles                                ? "-"
+                              : kernel->length == Certainty::unknown ? "unknown"
+                                                                     : decimal(*cycles));
             }
             for (const CoreState state : states)
                 row.push_back(state == CoreState::memory && kernel->has_unknown_stalls()
@@ -202,9 +207,11 @@ private:
         if (result_.status == Status::deadlock && !in_full_) return;
         if (costly == 0) {
             if (std::ranges::any_of(result_.kernels, &KernelResult::has_unknown_stalls)) {
-                out_ << "\nBank conflicts are unknown where a program does not say what it touches.\n";
+                out_ << "\nBank conflicts are unknown where a program does not say what it "
+                        "touches.\n";
             } else if (std::ranges::any_of(result_.kernels, &KernelResult::has_unknown_banks)) {
-                out_ << "\nNo bank conflict stalls a core, among the accesses whose banks are known.\n";
+                out_ << "\nNo bank conflict stalls a core, among the accesses whose banks are "
+                        "known.\n";
             } else if (!result_.kernels.empty()) {
                 out_ << "\nNo bank conflict stalls a core.\n";
             }
@@ -324,19 +331,28 @@ void write_note_on_assumptions(std::ostream& out, const Result& result) {
     const auto least_known = std::ranges::max_element(result.kernels, {}, &KernelResult::length);
     if (least_known != result.kernels.end() && least_known->length != Certainty::exact)
         write_wrapped(out, "  ",
-                      fmt::format("What a kernel marked '{}' does depends on something that its code does not tell. Its cycles and stalls "
-                                  "are estimates, and so are the run's length, its throughput and every wait.{} The warnings say how to settle it.",
-                                  caveat_on(*least_known), least_known->length == Certainty::unknown
-                                      ? " Where its cycles are unknown, a short call stood in, so the real run may be far longer." : ""));
+                      fmt::format("What a kernel marked '{}' does depends on something that its "
+                                  "code does not tell. Its cycles and stalls "
+                                  "are estimates, and so are the run's length, its throughput and "
+                                  "every wait.{} The warnings say how to settle it.",
+                                  caveat_on(*least_known),
+                                  least_known->length == Certainty::unknown
+                                      ? " Where its cycles are unknown, a short call stood in, so "
+                                        "the real run may be far longer."
+                                      : ""));
     const auto assumed =
         std::ranges::max_element(result.kernels, {}, [](const KernelResult& kernel) {
-            return std::pair(kernel.is_assumed && kernel.length == Certainty::exact, kernel.touches_memory);
+            return std::pair(kernel.is_assumed && kernel.length == Certainty::exact,
+                             kernel.touches_memory);
         });
-    if (assumed == result.kernels.end() || !assumed->is_assumed || assumed->length != Certainty::exact) return;
+    if (assumed == result.kernels.end() || !assumed->is_assumed ||
+        assumed->length != Certainty::exact)
+        return;
     write_wrapped(
         out, "  ",
         fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "
-                    "To do better, give its compiled code with --code FILE; or give it a 'program', or make it 'like' a library function, "
+                    "To do better, give its compiled code with --code FILE; or give it a "
+                    "'program', or make it 'like' a library function, "
                     "in an overlay (docs/{}.md): {}: {{\"{}\": {{program: [...]}}}}",
                     result.is_handwritten ? "mlir" : "vitis",
                     result.is_handwritten ? "functions" : "kernels",

@@ -61,7 +61,8 @@ class Builds:
 
     def simulated_call(self) -> Call:
         design = Path(__file__).with_name("designs") / "one_multiply.mlir"
-        self.simulator.record(str(design), f"--code={self.strix / MULTIPLY_LISTING}", "--trace=iron")
+        self.simulator.record(str(design), f"--code={self.strix / MULTIPLY_LISTING}",
+                              "--trace=iron")
         events = json.loads((self.simulator.folder / "trace.iron.json").read_text())
 
         def times(name: str, phase: str) -> list[int]:

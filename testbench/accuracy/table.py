@@ -114,7 +114,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("builds", type=Path, nargs="?",
-                        help="the folder of public builds; without it their tables stay as they are")
+                        help="the folder of public builds; without it, their tables stay")
     parser.add_argument("--check", action="store_true", help="only fail if the page is stale")
     arguments = parser.parse_args()
     before = PAGE.read_text()

@@ -123,7 +123,8 @@ void interpret(assembly::Code read) {
     if (call.record->lost) return;
     assembly::FunctionWriter writer(request.function, code);
     const auto first_port = [](const auto&) { return PortIndex{0}; };
-    writer.add(call.record->trace, call.record->areas, call.shift, {first_port, first_port, first_port});
+    writer.add(call.record->trace, call.record->areas, call.shift,
+               {first_port, first_port, first_port});
     std::ignore = writer.finish();
 }
 

@@ -61,7 +61,8 @@ std::pair<std::size_t, std::uint64_t> encode_operation(std::string_view text, Is
     for (std::size_t slot = 0; slot < assembly::kSlotLetters.size(); ++slot) {
         for (const Encoding& one : assembly::instructions_of(isa).encodings(slot)) {
             if (!text.starts_with(one.text_before)) continue;
-            if (const auto bits = match(one.fields, text.substr(one.text_before.size()), one.fixed, 0))
+            if (const auto bits =
+                    match(one.fields, text.substr(one.text_before.size()), one.fixed, 0))
                 return {slot, *bits};
         }
     }
@@ -116,7 +117,8 @@ private:
 
     std::size_t index_of(const std::string& name) {
         const auto [known, is_new] = indices_.try_emplace(name, symbols_.size());
-        if (is_new) symbols_.push_back({add_name(name), 0, 0, ELF32_ST_INFO(STB_GLOBAL, STT_NOTYPE)});
+        if (is_new)
+            symbols_.push_back({add_name(name), 0, 0, ELF32_ST_INFO(STB_GLOBAL, STT_NOTYPE)});
         return known->second;
     }
 
@@ -133,8 +135,9 @@ private:
         if (std::smatch found; std::regex_search(text, found, use)) {
             const std::size_t index = index_of(found[1]);
             if (!script_)
-                relocations_ += bytes_of(Elf32_Rela{static_cast<Elf32_Addr>(text_.size()),
-                                                    static_cast<Elf32_Word>(ELF32_R_INFO(index, 1))});
+                relocations_ +=
+                    bytes_of(Elf32_Rela{static_cast<Elf32_Addr>(text_.size()),
+                                        static_cast<Elf32_Word>(ELF32_R_INFO(index, 1))});
             text = found.format(fmt::format("$`#{}$'", script_ ? symbols_[index].st_value : 0));
         }
         text_ += encode_bundle(text, isa_);
@@ -146,10 +149,12 @@ private:
         std::istringstream lines(source);
         for (std::string whole; std::getline(lines, whole);) {
             const std::string line = assembly::tidy_bundle(whole.substr(0, whole.find("//")));
-            if (trim(whole).empty() || trim(whole).starts_with("//") || line.starts_with(".globl")) continue;
+            if (trim(whole).empty() || trim(whole).starts_with("//") || line.starts_with(".globl"))
+                continue;
             if (line.ends_with(':')) {
                 define(line.substr(0, line.size() - 1),
-                       is_data ? data_address_ + data_.size() : text_.size(), is_data ? kData : kText);
+                       is_data ? data_address_ + data_.size() : text_.size(),
+                       is_data ? kData : kText);
             } else if (line.starts_with(".word ")) {
                 data_ += bytes_of(std::stoi(line.substr(6)));
             } else if (line == ".data" || line == ".text") {

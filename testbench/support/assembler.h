@@ -13,7 +13,8 @@ namespace aiestall::test {
 /// `source` has a label, a bundle, `.text`, `.data` or a `.word` on each line.
 [[nodiscard]] std::string assemble_object(const std::string& source, assembly::Isa isa);
 
-/// The same, linked. `symbols` are those of the linker script, and `.data` says where the data goes.
+/// The same, linked. `symbols` are those of the linker script, and `.data` says where the data
+/// goes.
 [[nodiscard]] std::string link_elf(const std::string& source, assembly::Isa isa,
                                    const std::map<std::string, std::uint32_t>& symbols = {});
 

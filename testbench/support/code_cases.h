@@ -26,9 +26,10 @@ inline std::string function(const std::string& body, const std::string& name = "
 /// Three cycles, and then `passes` of `first` and `last`. `passes` is `#N` or a register.
 inline std::string hardware_loop(const std::string& passes, const std::string& first,
                                  const std::string& last, const std::string& label = "") {
-    return fmt::format("movxm ls, #.Lfirst{3}\nmovxm le, #.Llast{3}\n{4} lc, {0}\n"
-                       ".Lfirst{3}:\n{1}\n.Llast{3}:\n{2}\n",
-                       passes, first, last, label, passes.starts_with('#') ? "movxm" : "mov");
+    return fmt::format(
+        "movxm ls, #.Lfirst{3}\nmovxm le, #.Llast{3}\n{4} lc, {0}\n"
+        ".Lfirst{3}:\n{1}\n.Llast{3}:\n{2}\n",
+        passes, first, last, label, passes.starts_with('#') ? "movxm" : "mov");
 }
 
 inline std::string code_case(const std::string& name) {
@@ -37,8 +38,8 @@ inline std::string code_case(const std::string& name) {
 
 class CodeWorkspace : public MlirWorkspace {
 protected:
-    /// `aiestall kernel FILE f`. An option that starts with `--` is passed as it is, and any other is
-    /// an argument.
+    /// `aiestall kernel FILE f`. An option that starts with `--` is passed as it is, and any other
+    /// is an argument.
     static Reply kernel(const std::string& file, const Strings& options = {}) {
         Strings all{"kernel", file, "f"};
         for (const std::string& option : options)

@@ -11,17 +11,20 @@ using KernelCommand = CodeWorkspace;
 
 /// 3 + 2 * `passes` + 6 cycles. Its two loads are a pair, and its store has a cycle to itself.
 std::string pairs(const std::string& passes = "#100") {
-    return function(hardware_loop(passes, "vlda wl0, [p0], #32; vldb wl1, [p1], #32", "vst wl0, [p2], #32"));
+    return function(
+        hardware_loop(passes, "vlda wl0, [p0], #32; vldb wl1, [p1], #32", "vst wl0, [p2], #32"));
 }
 
 /// It skips ten bundles if the word at p0 is not 0, and takes 7 + 6 + 10 + 6 cycles if it is.
 std::string branch_on_data(const std::string& name = "f") {
-    return function("lda r1, [p0, #0]\n" + nops(6) + jump("jnz r1, #.Lend") + nops(10) + ".Lend:", name);
+    return function("lda r1, [p0, #0]\n" + nops(6) + jump("jnz r1, #.Lend") + nops(10) + ".Lend:",
+                    name);
 }
 
 /// `f` takes 2 + 6 + 7 + 6 cycles, beside those of the routine.
 std::string calling(const std::string& routine) {
-    return function("paddb [sp], #32\nst lr, [sp, #-4]\n" + jump("jl #" + routine) + "lda lr, [sp, #-4]\n" + nops(6));
+    return function("paddb [sp], #32\nst lr, [sp, #-4]\n" + jump("jl #" + routine) +
+                    "lda lr, [sp, #-4]\n" + nops(6));
 }
 
 TEST_F(KernelCommand, CountsCyclesLoopsAccessesAndPairs) {
@@ -52,9 +55,11 @@ TEST_F(KernelCommand, StallsOnlyWhileBothPointersAreInOneBank) {
     const std::string file = write("f.s", pairs());
     EXPECT_EQ(study(file, {"P0=0x73C00", "p1=0x6000", "p2=0xC000"})["stall_cycles"].number(), 68);
     EXPECT_EQ(study(file, {"p0=0x63C00", "p1=0x6000", "p2=0xC000"})["stall_cycles"].number(), 0);
-    EXPECT_THAT(kernel(file, {"p0=0x3C00", "p1=0x6000", "p2=0xC000"}).out,
-                AllOf(HasSubstr("68 cycles on memory, for 277 in all"), HasSubstr("* 68  vlda wl0")));
-    EXPECT_THAT(kernel(file, {"p0=0x400"}).out, HasSubstr("unknown; give --arg p1=ADDRESS --arg p2=ADDRESS"));
+    EXPECT_THAT(
+        kernel(file, {"p0=0x3C00", "p1=0x6000", "p2=0xC000"}).out,
+        AllOf(HasSubstr("68 cycles on memory, for 277 in all"), HasSubstr("* 68  vlda wl0")));
+    EXPECT_THAT(kernel(file, {"p0=0x400"}).out,
+                HasSubstr("unknown; give --arg p1=ADDRESS --arg p2=ADDRESS"));
     EXPECT_THAT(kernel(file, {"p0=0xFF00"}).err, HasSubstr("p0 leaves its memory"));
 }
 
@@ -94,36 +99,46 @@ TEST_F(KernelCommand, CallsAFigureAnEstimateUntilItsBranchIsSettled) {
     EXPECT_EQ(guessed["estimate"]["cycles"].number(), 21 + 29);
     EXPECT_THAT(findings_of(guessed), AllOf(HasSubstr("'__mulsf3' branches on data, at PC 0x1c0"),
                                             HasSubstr("{__mulsf3+0x70: taken}")));
-    EXPECT_EQ(study(file, {"--set=functions.f.branches={__mulsf3+0x70: taken}"})["cycles"].number(), 21 + 19);
-    EXPECT_EQ(study(file, {"--set=functions.f.branches={0x1c0: not_taken}"})["cycles"].number(), 21 + 29);
+    EXPECT_EQ(study(file, {"--set=functions.f.branches={__mulsf3+0x70: taken}"})["cycles"].number(),
+              21 + 19);
+    EXPECT_EQ(study(file, {"--set=functions.f.branches={0x1c0: not_taken}"})["cycles"].number(),
+              21 + 29);
     EXPECT_EQ(study(file, {"--set=functions.__mulsf3.cycles=100"})["cycles"].number(), 21 + 100);
     EXPECT_THAT(findings_of(study(file, {"--set=functions.f.branches={0x10: taken}"})),
                 HasSubstr("no branch on data is met at '0x10'"));
 }
 
 TEST_F(KernelCommand, RunsALoopOnDataAsOftenAsTheOverlaySays) {
-    const std::string file = write("f.s", function(".Lpass:\nlda r1, [p0], #4\n" + nops(6) + jump("jnz r1, #.Lpass")));
+    const std::string file =
+        write("f.s", function(".Lpass:\nlda r1, [p0], #4\n" + nops(6) + jump("jnz r1, #.Lpass")));
     EXPECT_EQ(study(file)["certainty"].text(), "unknown");
-    EXPECT_EQ(study(file, {"--set=functions.f.branches={f+0x70: 9}"})["cycles"].number(), 9 * 13 + 6);
+    EXPECT_EQ(study(file, {"--set=functions.f.branches={f+0x70: 9}"})["cycles"].number(),
+              9 * 13 + 6);
 }
 
 TEST_F(KernelCommand, KeepsAHardwareLoopAcrossARoutineThatHasNoCode) {
-    const std::string source = function("mov r16, lr\n" + hardware_loop("#5", jump("jl #add_floats"), "nop") + "mov lr, r16");
+    const std::string source = function(
+        "mov r16, lr\n" + hardware_loop("#5", jump("jl #add_floats"), "nop") + "mov lr, r16");
     const std::string file = write("f.o", assemble_object(source, Isa::aie2));
     EXPECT_THAT(findings_of(study(file)), HasSubstr("calls 'add_floats'"));
-    EXPECT_EQ(study(file, {"--set=functions.add_floats.cycles=50"})["cycles"].number(), 4 + 5 * (7 + 50) + 7);
+    EXPECT_EQ(study(file, {"--set=functions.add_floats.cycles=50"})["cycles"].number(),
+              4 + 5 * (7 + 50) + 7);
 }
 
 TEST_F(KernelCommand, EstimatesACallThatItsSoftFloatsMakeTooLongToRun) {
-    const std::string routine = function("lda r1, [p0, #0]\n" + nops(6) + jump("jnz r1, #.Lend") + nops(981) + ".Lend:", "__addsf3");
-    const std::string source = function("mov r17, lr\nmovxm r16, #20000\n.Lpass:\nadd r16, r16, #-1\n" + jump("jl #__addsf3") +
-                                        jump("jnz r16, #.Lpass") + "mov lr, r17");
-    EXPECT_EQ(study(write("f.s", source + routine))["estimate"]["cycles"].number(), 2 + 20000 * (13 + 1000) + 7);
+    const std::string routine = function(
+        "lda r1, [p0, #0]\n" + nops(6) + jump("jnz r1, #.Lend") + nops(981) + ".Lend:", "__addsf3");
+    const std::string source =
+        function("mov r17, lr\nmovxm r16, #20000\n.Lpass:\nadd r16, r16, #-1\n" +
+                 jump("jl #__addsf3") + jump("jnz r16, #.Lpass") + "mov lr, r17");
+    EXPECT_EQ(study(write("f.s", source + routine))["estimate"]["cycles"].number(),
+              2 + 20000 * (13 + 1000) + 7);
 }
 
 TEST_F(KernelCommand, CountsAccessesWhoseAddressIsData) {
     const std::string lookup = "lda p3, [p0], #4\n" + nops(6);
-    for (const Json& found : in_every_form(function(hardware_loop("#4", lookup, "lda r1, [p3, #0]")), {"p0=0"})) {
+    for (const Json& found :
+         in_every_form(function(hardware_loop("#4", lookup, "lda r1, [p3, #0]")), {"p0=0"})) {
         EXPECT_EQ(found["cycles"].number(), 3 + 4 * 8 + 6);
         EXPECT_THAT(findings_of(found), HasSubstr("4 accesses whose address depends on data"));
     }
@@ -156,9 +171,10 @@ Disassembly of section .text.f:
 TEST_F(KernelCommand, ReadsAListingHoweverItWasSaved) {
     std::string wide = "\xFF\xFE";
     for (const char letter : std::string(kListing)) wide += {letter, '\0'};
-    for (const std::string& text : {std::string(kListing), "\xEF\xBB\xBF" + std::string(kListing), wide,
-                                    boost::replace_all_copy(std::string(kListing), "\n", "\r\n"),
-                                    boost::replace_all_copy(std::string(kListing), "\t", "    ")}) {
+    for (const std::string& text :
+         {std::string(kListing), "\xEF\xBB\xBF" + std::string(kListing), wide,
+          boost::replace_all_copy(std::string(kListing), "\n", "\r\n"),
+          boost::replace_all_copy(std::string(kListing), "\t", "    ")}) {
         const Json found = study(write("f.txt", text));
         EXPECT_EQ(found["cycles"].number(), 12);
         EXPECT_EQ(found["listing"][7]["pc"].number(), 0x12);
@@ -166,7 +182,9 @@ TEST_F(KernelCommand, ReadsAListingHoweverItWasSaved) {
 }
 
 TEST_F(KernelCommand, WorksOutTheArithmeticOfHandWrittenAssembly) {
-    const std::string source = ".set ROWS, 3\n" + function(hardware_loop("#ROWS * (2 + 2)", "", "VLDA WL0, [P0], #4*4 * 2"));
+    const std::string source =
+        ".set ROWS, 3\n" +
+        function(hardware_loop("#ROWS * (2 + 2)", "", "VLDA WL0, [P0], #4*4 * 2"));
     EXPECT_EQ(study(write("f.s", source))["accesses"][0]["last_byte"].number(), 12 * 32 - 1);
 }
 
@@ -178,7 +196,8 @@ TEST_F(KernelCommand, RefusesAnElfThatIsCutForeignOrForAnotherGeneration) {
         return write("f.elf", changed);
     };
     for (std::size_t length = 4; length < elf.size(); length += 13)
-        EXPECT_THAT(kernel_refusal(write("f.elf", elf.substr(0, length))), HasSubstr("cut short")) << length;
+        EXPECT_THAT(kernel_refusal(write("f.elf", elf.substr(0, length))), HasSubstr("cut short"))
+            << length;
     EXPECT_THAT(kernel_refusal(with(19, 0)), HasSubstr("not for an AI Engine"));
     EXPECT_THAT(kernel_refusal(with(36, 1)), HasSubstr("AIE1"));
     EXPECT_THAT(kernel_refusal(write("f.elf", elf), {"--set=device=npu2"}),
@@ -188,34 +207,43 @@ TEST_F(KernelCommand, RefusesAnElfThatIsCutForeignOrForAnotherGeneration) {
 TEST_F(KernelCommand, NamesAnOperationThatTheTablesLackWithItsPcAndBytes) {
     std::string elf = link_elf(function("nop\ndone"), Isa::aie2);
     elf.replace(elf.find(encode_bundle("done", Isa::aie2)), 4, "\x19\xff\xff\x1f");
-    EXPECT_THAT(kernel_refusal(write("f.elf", elf)),
-                AllOf(HasSubstr("PC 0x2 in 'f'"), HasSubstr("19 ff ff 1f"), HasSubstr("llvm-objdump")));
+    EXPECT_THAT(
+        kernel_refusal(write("f.elf", elf)),
+        AllOf(HasSubstr("PC 0x2 in 'f'"), HasSubstr("19 ff ff 1f"), HasSubstr("llvm-objdump")));
 }
 
 TEST_F(KernelCommand, RefusesBadTextAtItsLine) {
     const auto refusal = [&](const std::string& text, const Strings& options = {}) {
         return kernel_refusal(write("f.s", text), options);
     };
-    EXPECT_THAT(refusal(function("nop\nvlda x0, [p0], #64"), {"--set=device=npu1"}), HasSubstr("f.s:3:1: error: this is code for AIE2P"));
-    EXPECT_THAT(refusal(function("mov.u20 r0, #1")), AllOf(HasSubstr("f.s:2:1"), HasSubstr("AIE1")));
-    EXPECT_THAT(refusal(function("nop\nfrob r0")), AllOf(HasSubstr("f.s:3:1"), HasSubstr("'frob r0'")));
+    EXPECT_THAT(refusal(function("nop\nvlda x0, [p0], #64"), {"--set=device=npu1"}),
+                HasSubstr("f.s:3:1: error: this is code for AIE2P"));
+    EXPECT_THAT(refusal(function("mov.u20 r0, #1")),
+                AllOf(HasSubstr("f.s:2:1"), HasSubstr("AIE1")));
+    EXPECT_THAT(refusal(function("nop\nfrob r0")),
+                AllOf(HasSubstr("f.s:3:1"), HasSubstr("'frob r0'")));
     EXPECT_THAT(refusal(function("", "fn")), HasSubstr("has no function 'f'"));
-    EXPECT_THAT(refusal("f:\nnop\nret lr\nnop\n"), AllOf(HasSubstr("f.s:4:1"), HasSubstr("without having returned")));
+    EXPECT_THAT(refusal("f:\nnop\nret lr\nnop\n"),
+                AllOf(HasSubstr("f.s:4:1"), HasSubstr("without having returned")));
     EXPECT_THAT(refusal(pairs("r0"), {"r0=0"}), HasSubstr("a hardware loop has the count 0"));
-    EXPECT_THAT(refusal(function(".Lagain:\n" + jump("j #.Lagain"))), AllOf(HasSubstr("in 'f'"), HasSubstr("endless loop")));
-    EXPECT_THAT(refusal(boost::erase_first_copy(std::string(kListing), "       8: 01 00        \tnop\n")),
-                AllOf(HasSubstr("f.s:10:1"), HasSubstr("lines are missing")));
+    EXPECT_THAT(refusal(function(".Lagain:\n" + jump("j #.Lagain"))),
+                AllOf(HasSubstr("in 'f'"), HasSubstr("endless loop")));
+    EXPECT_THAT(
+        refusal(boost::erase_first_copy(std::string(kListing), "       8: 01 00        \tnop\n")),
+        AllOf(HasSubstr("f.s:10:1"), HasSubstr("lines are missing")));
 }
 
 TEST_F(KernelCommand, TheSeedsOfTheFuzzerAreOurKernelsAssembled) {
     const std::map<std::string, std::string> seeds{
         {"work.o", assemble_object(code_case("work.s"), Isa::aie2)},
         {"fifos.o", assemble_object(code_case("fifos.s"), Isa::aie2p)},
-        {"work.elf", link_elf(code_case("work.s") + ".data\n.word 1\n", Isa::aie2, {{"x0", 0x74000}, {".data", 0x7F000}})}};
+        {"work.elf", link_elf(code_case("work.s") + ".data\n.word 1\n", Isa::aie2,
+                              {{"x0", 0x74000}, {".data", 0x7F000}})}};
     for (const auto& [name, bytes] : seeds) {
         const std::string seed = source_path("testbench/fuzz/seeds/elf/" + name);
         if (std::filesystem::exists(seed) && contents_of(seed) == bytes) continue;
-        std::filesystem::copy_file(write(name, bytes), name, std::filesystem::copy_options::overwrite_existing);
+        std::filesystem::copy_file(write(name, bytes), name,
+                                   std::filesystem::copy_options::overwrite_existing);
         ADD_FAILURE() << "replace " << seed << " with " << std::filesystem::absolute(name);
     }
 }

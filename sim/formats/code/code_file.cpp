@@ -21,7 +21,9 @@ constexpr std::size_t kMostKeptFiles = 512;
 CodePointer load_code(const std::filesystem::path& path, const Location& named_at,
                       std::optional<assembly::Isa> wanted) {
     static std::mutex mutex;
-    static std::map<std::pair<std::string, std::optional<assembly::Isa>>, std::pair<std::string, CodePointer>> known;
+    static std::map<std::pair<std::string, std::optional<assembly::Isa>>,
+                    std::pair<std::string, CodePointer>>
+        known;
 
     const std::string bytes = read_file(path, named_at, limits::kCodeBytes);
     const std::scoped_lock lock(mutex);
@@ -30,14 +32,16 @@ CodePointer load_code(const std::filesystem::path& path, const Location& named_a
     if (code && known_bytes == bytes) return code;
     const Location file = Location::of_file(path.string());
     code = std::make_shared<const assembly::Code>(
-        assembly::is_elf(bytes) ? assembly::read_elf(bytes, file, wanted)
-                                : assembly::read_peano_text(read_text_file(path, named_at), file, wanted));
+        assembly::is_elf(bytes)
+            ? assembly::read_elf(bytes, file, wanted)
+            : assembly::read_peano_text(read_text_file(path, named_at), file, wanted));
     known_bytes = bytes;
     return code;
 }
 
 CodePointer load_code(const Node& node, const Scope& scope, const Device& device) {
-    return load_code(beside(node.where, read_text(node, scope)), node.where, assembly::isa_of(device));
+    return load_code(beside(node.where, read_text(node, scope)), node.where,
+                     assembly::isa_of(device));
 }
 
 GivenCode::GivenCode(const Node* section, const Scope& scope, const Device& device) {
@@ -50,8 +54,9 @@ GivenCode::GivenCode(const Node* section, const Scope& scope, const Device& devi
 
 std::vector<CodePointer> GivenCode::with(std::string_view function) const {
     std::vector<CodePointer> found;
-    std::ranges::copy_if(files_, std::back_inserter(found),
-                         [&](const CodePointer& code) { return code->functions.contains(function); });
+    std::ranges::copy_if(files_, std::back_inserter(found), [&](const CodePointer& code) {
+        return code->functions.contains(function);
+    });
     return found;
 }
 
@@ -59,26 +64,34 @@ CodePointer GivenCode::choose(const std::vector<CodePointer>& files, std::string
                               const Location& where) {
     if (files.empty()) return nullptr;
     if (files.size() > 1)
-        throw InputError(where,
-                         fmt::format("both {} and {} have a function '{}'", *files[0]->file.file, *files[1]->file.file, function),
-                         fmt::format("choose one in an overlay: functions: {{{}: {{code: FILE}}}}", function));
+        throw InputError(
+            where,
+            fmt::format("both {} and {} have a function '{}'", *files[0]->file.file,
+                        *files[1]->file.file, function),
+            fmt::format("choose one in an overlay: functions: {{{}: {{code: FILE}}}}", function));
     std::erase(unused_, files.front());
     return files.front();
 }
 
-void GivenCode::report_unused(const std::vector<std::string>& wanted, Diagnostics& diagnostics) const {
+void GivenCode::report_unused(const std::vector<std::string>& wanted,
+                              Diagnostics& diagnostics) const {
     for (const CodePointer& code : unused_) {
         std::vector<std::string> names;
         for (const auto& entry : code->functions) names.push_back(entry.first);
         if (std::ranges::find_first_of(names, wanted) != names.end()) {
-            diagnostics.warn(code->file, "unused_function", "this file is not used: its functions have their programs from elsewhere",
-                             "an overlay's program goes before compiled code");
+            diagnostics.warn(
+                code->file, "unused_function",
+                "this file is not used: its functions have their programs from elsewhere",
+                "an overlay's program goes before compiled code");
             continue;
         }
-        diagnostics.error(code->file,
-                          fmt::format("this file has none of the design's functions{}{}", wanted.empty() ? "" : ", which are ", join(wanted)),
-                          fmt::format("it has {}; if a name differs, say so in an overlay: functions: {{NAME: {{symbol: {}}}}}",
-                                      join(names, " and ", 8), names.empty() ? "OTHER" : names.front()));
+        diagnostics.error(
+            code->file,
+            fmt::format("this file has none of the design's functions{}{}",
+                        wanted.empty() ? "" : ", which are ", join(wanted)),
+            fmt::format("it has {}; if a name differs, say so in an overlay: functions: {{NAME: "
+                        "{{symbol: {}}}}}",
+                        join(names, " and ", 8), names.empty() ? "OTHER" : names.front()));
     }
 }
 

@@ -29,8 +29,8 @@ public:
     /// The files that have the function, or none.
     [[nodiscard]] std::vector<CodePointer> with(std::string_view function) const;
     /// The one of `files`, which is then in use. Several are an error at `where`.
-    [[nodiscard]] CodePointer choose(const std::vector<CodePointer>& files, std::string_view function,
-                                     const Location& where);
+    [[nodiscard]] CodePointer choose(const std::vector<CodePointer>& files,
+                                     std::string_view function, const Location& where);
     /// An error for each file of which nothing was used. `wanted` are the design's functions.
     void report_unused(const std::vector<std::string>& wanted, Diagnostics& diagnostics) const;
 

@@ -9,7 +9,8 @@ namespace aiestall {
 /// The `branches` of `entry`, if it has any, and the `cycles` of each of `functions` that `code`
 /// has or calls.
 [[nodiscard]] assembly::Settlements read_settlements(const Node* entry, const Node* functions,
-                                                     const assembly::Code& code, const Scope& scope);
+                                                     const assembly::Code& code,
+                                                     const Scope& scope);
 
 [[nodiscard]] std::uint64_t read_cycles(const Node& node, const Scope& scope);
 
@@ -30,6 +31,8 @@ struct CodeRun {
 
 /// The guesses that were made, the accesses whose bank is unknown, and those that go astray.
 [[nodiscard]] std::vector<Diagnostic> warnings_about(const CodeRun& run);
-[[nodiscard]] std::vector<Diagnostic> warnings_about(const assembly::CompiledCall& call, const std::string& name, bool is_alone = false);
+[[nodiscard]] std::vector<Diagnostic> warnings_about(const assembly::CompiledCall& call,
+                                                     const std::string& name,
+                                                     bool is_alone = false);
 
 }  // namespace aiestall

@@ -24,7 +24,9 @@ std::vector<fs::path> places_of(const fs::path& name, const fs::path& folder) {
     std::vector<fs::path> paths;
     for (const fs::path& file : {name, name.filename()}) {
         paths.push_back(folder / file);
-        if (fold(fs::absolute(folder / "x").lexically_normal().parent_path().extension().string()) == ".prj")
+        if (fold(
+                fs::absolute(folder / "x").lexically_normal().parent_path().extension().string()) ==
+            ".prj")
             paths.push_back((folder / ".." / file).lexically_normal());
     }
     return paths;
@@ -36,21 +38,26 @@ std::multimap<std::string, fs::path> elfs_beside(const fs::path& file) {
     std::multimap<std::string, fs::path> elfs;
     if (file.filename() != kLoweredFile) return elfs;
     std::error_code error;
-    for (fs::recursive_directory_iterator entry(file.has_parent_path() ? file.parent_path() : ".",
-                                                fs::directory_options::skip_permission_denied, error), end;
+    for (fs::recursive_directory_iterator
+             entry(file.has_parent_path() ? file.parent_path() : ".",
+                   fs::directory_options::skip_permission_denied, error),
+         end;
          !error && entry != end; entry.increment(error)) {
         // A folder with a lowered file of its own is another build.
         std::error_code ignored;
-        if (entry.depth() > 0 || fs::exists(entry->path() / kLoweredFile, ignored)) entry.disable_recursion_pending();
+        if (entry.depth() > 0 || fs::exists(entry->path() / kLoweredFile, ignored))
+            entry.disable_recursion_pending();
         const std::string stem = entry->path().stem().string();
         const std::size_t core = stem.rfind("core_");
-        if (fold(entry->path().extension().string()) == ".elf" && core != std::string::npos && !entry->is_directory(ignored))
+        if (fold(entry->path().extension().string()) == ".elf" && core != std::string::npos &&
+            !entry->is_directory(ignored))
             elfs.emplace(stem.substr(core), entry->path());
     }
     return elfs;
 }
 
-CodeFinder::CodeFinder(Chip& chip, const Location& design, std::string_view device, GivenCode given, bool searches)
+CodeFinder::CodeFinder(Chip& chip, const Location& design, std::string_view device, GivenCode given,
+                       bool searches)
     : chip_(chip),
       folder_(fs::path(*design.file).parent_path()),
       device_(device.empty() ? "main" : device),
@@ -65,16 +72,20 @@ CodePointer CodeFinder::load_found(const fs::path& path) {
     const assembly::Isa isa = assembly::isa_of(chip_.image.device);
     if (isa != assembly::Isa::aie) return known->second = load_code(path, {}, isa);
     if (found_.size() == 1)
-        chip_.diagnostics.warn(Location::of_file(path.string()), "assumed", "this is code for AIE1, the first generation, and is not read",
+        chip_.diagnostics.warn(Location::of_file(path.string()), "assumed",
+                               "this is code for AIE1, the first generation, and is not read",
                                "give each function a 'program' or its 'cycles' in an overlay");
     return nullptr;
 }
 
 void CodeFinder::refuse_as_stale(Tile tile, const Location& where, const std::string& difference) {
     const CoreCode& core = cores_.at(tile);
-    throw InputError(where, fmt::format("{} was not built from this design: {}", *core.code->file.file, difference),
-                     core.is_of_this_build ? "the build is stale, so build it again; --set find_code=false runs the design without its code"
-                                           : "give the code of this design's build");
+    throw InputError(
+        where,
+        fmt::format("{} was not built from this design: {}", *core.code->file.file, difference),
+        core.is_of_this_build ? "the build is stale, so build it again; --set find_code=false runs "
+                                "the design without its code"
+                              : "give the code of this design's build");
 }
 
 void CodeFinder::check_addresses(Tile tile, const assembly::Code& code) {
@@ -85,11 +96,15 @@ void CodeFinder::check_addresses(Tile tile, const assembly::Code& code) {
             continue;
         const Buffer& buffer = chip_.image.buffers[BufferId{symbol->second.index}];
         const std::optional<unsigned> window = assembly::window_of(tile, buffer.tile);
-        if (!buffer.wish.address || (window && section.address == assembly::window_address(*window) + *buffer.wish.address)) continue;
-        refuse_as_stale(tile, buffer.wish.where,
-                        fmt::format("it has '{}' at {:#x}, and the design {}", section.name, section.address,
-                                    window ? fmt::format("at {:#x}", assembly::window_address(*window) + *buffer.wish.address)
-                                           : "out of the core's reach"));
+        if (!buffer.wish.address ||
+            (window && section.address == assembly::window_address(*window) + *buffer.wish.address))
+            continue;
+        refuse_as_stale(
+            tile, buffer.wish.where,
+            fmt::format("it has '{}' at {:#x}, and the design {}", section.name, section.address,
+                        window ? fmt::format("at {:#x}", assembly::window_address(*window) +
+                                                             *buffer.wish.address)
+                               : "out of the core's reach"));
     }
 }
 
@@ -106,21 +121,29 @@ const CodeFinder::CoreCode& CodeFinder::of_core(Tile tile) {
     for (auto [at, end] = elfs_.equal_range(name); at != end; ++at) {
         const std::string stem = at->second.stem().string();
         const std::string prefix = stem.substr(0, stem.size() - name.size());
-        if (prefix.empty() || prefix == device_ + '_' || prefix == "elfs_" + device_ + '_') paths.push_back(at->second);
+        if (prefix.empty() || prefix == device_ + '_' || prefix == "elfs_" + device_ + '_')
+            paths.push_back(at->second);
     }
     if (paths.empty() && elfs_.count(name) == 1) paths.push_back(elfs_.find(name)->second);
     std::ranges::sort(paths);
     for (const fs::path& path : paths) {
         const CodePointer code = load_found(path);
-        if (core.code && code && !std::ranges::equal(code->bundles, core.code->bundles, {}, &assembly::Bundle::text, &assembly::Bundle::text))
-            throw InputError(where, fmt::format("{} and {} are both for this core, and differ", paths.front().string(), path.string()),
+        if (core.code && code &&
+            !std::ranges::equal(code->bundles, core.code->bundles, {}, &assembly::Bundle::text,
+                                &assembly::Bundle::text))
+            throw InputError(where,
+                             fmt::format("{} and {} are both for this core, and differ",
+                                         paths.front().string(), path.string()),
                              "one is left from an earlier build; remove it");
         core = {code, code != nullptr};
     }
     if (core.code) check_addresses(tile, *core.code);
     if (paths.empty() && !elfs_.empty())
-        chip_.diagnostics.warn(where, "missing_code", fmt::format("the build has ELFs of other cores, but none of {}", name),
-                               "its kernels are assumed unless their objects are found; finish the build, or give them with --code");
+        chip_.diagnostics.warn(
+            where, "missing_code",
+            fmt::format("the build has ELFs of other cores, but none of {}", name),
+            "its kernels are assumed unless their objects are found; finish the build, or give "
+            "them with --code");
     return core;
 }
 
@@ -134,7 +157,8 @@ std::vector<std::string> CodeFinder::linked_files(const Op& declaration, Tile ti
     return names;
 }
 
-CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declaration, Tile tile, const Op& call) {
+CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declaration, Tile tile,
+                                    const Op& call) {
     const CoreCode& core = of_core(tile);
     const std::vector<std::string> linked = linked_files(declaration, tile);
     std::vector<CodePointer> given = given_.with(symbol);
@@ -144,15 +168,20 @@ CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declara
     };
     prefer([&](const CodePointer& code) { return !code->is_linked || code == core.code; });
     prefer([&](const CodePointer& code) {
-        return std::ranges::any_of(linked, [&](const std::string& name) { return fs::path(name).stem() == fs::path(*code->file.file).stem(); });
+        return std::ranges::any_of(linked, [&](const std::string& name) {
+            return fs::path(name).stem() == fs::path(*code->file.file).stem();
+        });
     });
     if (!given.empty()) return given_.choose(given, symbol, call.where);
     if (core.code && core.code->functions.contains(symbol)) return core.code;
 
     // LLVM's own formats are merged into the core's code, which then has no function of that name.
-    const bool is_merged = std::ranges::any_of(linked, [](const std::string& name) { return name.ends_with(".ll") || name.ends_with(".bc"); });
+    const bool is_merged = std::ranges::any_of(linked, [](const std::string& name) {
+        return name.ends_with(".ll") || name.ends_with(".bc");
+    });
     if (is_merged || !searches_) return nullptr;
-    if (core.is_of_this_build) refuse_as_stale(tile, call.where, fmt::format("it has no function '{}'", symbol));
+    if (core.is_of_this_build)
+        refuse_as_stale(tile, call.where, fmt::format("it has no function '{}'", symbol));
     std::vector<CodePointer> objects;
     for (const std::string& name : linked) {
         for (const fs::path& path : places_of(name, folder_)) {
@@ -164,7 +193,8 @@ CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declara
             break;
         }
     }
-    if (!objects.empty() && objects.size() == linked.size()) std::ignore = assembly::find_function(*objects.front(), symbol, call.where);
+    if (!objects.empty() && objects.size() == linked.size())
+        std::ignore = assembly::find_function(*objects.front(), symbol, call.where);
     return nullptr;
 }
 

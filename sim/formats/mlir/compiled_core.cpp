@@ -36,7 +36,8 @@ bool is_practically_endless(const Trail& trail) {
 
 class CompiledCore {
 public:
-    CompiledCore(Chip& chip, const WrittenCore& core, CoreRings& rings, CompiledKernels& kernels, CodePointer code)
+    CompiledCore(Chip& chip, const WrittenCore& core, CoreRings& rings, CompiledKernels& kernels,
+                 CodePointer code)
         : chip_(chip),
           image_(chip.image),
           core_(core),
@@ -63,16 +64,20 @@ public:
         Trail trail = deeds_of(steps);
         const std::optional<std::pair<Location, std::string>> difference = compare(trail);
         if (!difference) return trail;
-        if (!has_guessed) design_.finder.refuse_as_stale(tile_, difference->first, difference->second);
+        if (!has_guessed)
+            design_.finder.refuse_as_stale(tile_, difference->first, difference->second);
         return give_up(code_->file, "its locks and calls depend on data");
     }
 
 private:
     std::nullopt_t give_up(const Location& where, const std::string& reason) {
         if (design_.warned.emplace(kOwnCode, "").second)
-            chip_.diagnostics.warn(where, "approximate",
-                                   fmt::format("the core's own loop cannot be followed: {}; the cycles between its calls are estimates, from the MLIR", reason),
-                                   "the kernels that it calls still run as they were compiled");
+            chip_.diagnostics.warn(
+                where, "approximate",
+                fmt::format("the core's own loop cannot be followed: {}; the cycles between its "
+                            "calls are estimates, from the MLIR",
+                            reason),
+                "the kernels that it calls still run as they were compiled");
         return std::nullopt;
     }
 
@@ -80,11 +85,13 @@ private:
     void note_written(const Trail& trail) {
         for (auto deed = trail.begin(); deed != trail.end(); ++deed) {
             note_written(deed->body);
-            if (deed->kind == Deed::Kind::call) calls_.try_emplace(std::string(deed->op->symbol()), &*deed);
+            if (deed->kind == Deed::Kind::call)
+                calls_.try_emplace(std::string(deed->op->symbol()), &*deed);
             const std::optional<LockKey> lock = lock_of(*deed);
             if (!lock) continue;
             const auto end = std::find_if(deed + 1, trail.end(), [&](const Deed& next) {
-                return next.op != deed->op || !std::holds_alternative<step::Advance>(next.step.action);
+                return next.op != deed->op ||
+                       !std::holds_alternative<step::Advance>(next.step.action);
             });
             locks_.try_emplace(*lock, deed, end);
         }
@@ -98,8 +105,10 @@ private:
             const Buffer& buffer = image_.buffers[id];
             const std::optional<unsigned> window = assembly::window_of(tile_, buffer.tile);
             if (!window) continue;
-            Area& area = areas.emplace_back(Area{Area::Kind::buffer, image_.name(id),
-                                                 buffer.wish.address ? assembly::window_address(*window) + *buffer.wish.address : 0, buffer.bytes});
+            Area& area = areas.emplace_back(Area{
+                Area::Kind::buffer, image_.name(id),
+                buffer.wish.address ? assembly::window_address(*window) + *buffer.wish.address : 0,
+                buffer.bytes});
             if (buffer.bytes > kMostKnownBytes || image_.sets[buffer.set].has_dma()) continue;
             area.words = known_words(chip_.first_cells, id, memref_in(op->terms, *op).bytes_of(1));
             area.is_tracked = !core_.shared.contains(id) || !area.words.empty();
@@ -113,14 +122,20 @@ private:
         assembly::MainRequest request{
             .entry = code_->functions.contains("__start") ? "__start" : Chip::name_of(tile_),
             .buffers = buffers_in_reach(),
-            .stack_address = assembly::window_address(assembly::kOwnWindow) + stack.wish.address.value_or(0),
+            .stack_address =
+                assembly::window_address(assembly::kOwnWindow) + stack.wish.address.value_or(0),
             .stack_bytes = stack.bytes,
             .on_call = [this](const assembly::KernelCall& call) { return on_call(call); },
-            .settlements = read_settlements(entry, design_.overlay.find("functions"), *code_, design_.scope),
+            .settlements =
+                read_settlements(entry, design_.overlay.find("functions"), *code_, design_.scope),
             .runs_for_ever = is_practically_endless(core_.trail)};
         for (const auto& [name, declaration] : chip_.functions) {
-            const bool is_in_code = code_->functions.contains(name) || std::ranges::count(code_->sections, name, &assembly::Section::name) > 0;
-            if (!is_in_code || (!declaration->regions.empty() && !calls_.contains(std::string(name)))) continue;
+            const bool is_in_code =
+                code_->functions.contains(name) ||
+                std::ranges::count(code_->sections, name, &assembly::Section::name) > 0;
+            if (!is_in_code ||
+                (!declaration->regions.empty() && !calls_.contains(std::string(name))))
+                continue;
             std::vector<assembly::ArgumentPlace>& places = request.kernels[std::string(name)];
             for (const Parameter& parameter : design_.parameters_of(*declaration))
                 places.insert(places.end(), parameter.places.begin(), parameter.places.end());
@@ -132,7 +147,9 @@ private:
     assembly::KernelEffects on_call(const assembly::KernelCall& call) {
         const auto written = calls_.find(call.function);
         if (written == calls_.end())
-            design_.finder.refuse_as_stale(tile_, op_.where, fmt::format("it calls '{}', and the design's core does not", call.function));
+            design_.finder.refuse_as_stale(
+                tile_, op_.where,
+                fmt::format("it calls '{}', and the design's core does not", call.function));
         const Op& op = *written->second->op;
         const Op& declaration = *chip_.functions.at(call.function);
         assembly::KernelEffects effects;
@@ -141,19 +158,26 @@ private:
         Deed deed{.kind = Deed::Kind::call, .op = &op, .variant = effects.id};
         for (const Parameter& parameter : design_.parameters_of(declaration)) {
             if (parameter.places.empty()) continue;
-            const assembly::KernelCall::Passed& passed = call.arguments.at(parameter.places.front());
+            const assembly::KernelCall::Passed& passed =
+                call.arguments.at(parameter.places.front());
             if (!parameter.is_memref) {
                 deed.numbers.push_back(passed.number);
                 continue;
             }
-            const BufferId buffer = passed.memory ? kernels_.buffer_for(*passed.memory, *code_) : BufferId{};
+            const BufferId buffer =
+                passed.memory ? kernels_.buffer_for(*passed.memory, *code_) : BufferId{};
             if (!buffer)
-                throw assembly::LostTrack{code_->file, fmt::format("it passes '{}' a pointer into no buffer of the design", call.function)};
+                throw assembly::LostTrack{
+                    code_->file,
+                    fmt::format("it passes '{}' a pointer into no buffer of the design",
+                                call.function)};
             deed.places.push_back({rings_.of(buffer, op)});
-            if (deed.variant == 0 && passed.memory->words.empty()) effects.written.insert(passed.memory->name);
+            if (deed.variant == 0 && passed.memory->words.empty())
+                effects.written.insert(passed.memory->name);
         }
         // Numbers that change nothing do not tell two calls apart; the first call's are kept.
-        const auto [known, is_new] = call_ids_.try_emplace({call.function, deed.variant, deed.places}, made_calls_.size());
+        const auto [known, is_new] =
+            call_ids_.try_emplace({call.function, deed.variant, deed.places}, made_calls_.size());
         if (is_new) made_calls_.push_back(std::move(deed));
         effects.id = known->second;
         return effects;
@@ -164,17 +188,22 @@ private:
         try {
             action = kernels_.lock_for(lock, op_.where);
         } catch (const InputError&) {
-            design_.finder.refuse_as_stale(tile_, op_.where, fmt::format("it uses lock {}, which the design does not have", lock.id));
+            design_.finder.refuse_as_stale(
+                tile_, op_.where,
+                fmt::format("it uses lock {}, which the design does not have", lock.id));
         }
         const std::size_t first = trail.size();
         const LockUse use{{action.lock}, action.value};
-        if (const auto written = locks_.find({action.lock, action.value, lock.acquires}); written != locks_.end()) {
+        if (const auto written = locks_.find({action.lock, action.value, lock.acquires});
+            written != locks_.end()) {
             trail.insert(trail.end(), written->second.begin(), written->second.end());
         } else {
-            trail.push_back({Deed::Kind::step, &op_, lock.acquires ? Step{step::Acquire{use}} : Step{step::Release{use}}});
+            trail.push_back({Deed::Kind::step, &op_,
+                             lock.acquires ? Step{step::Acquire{use}} : Step{step::Release{use}}});
         }
         auto& made = trail[first].step.action;
-        (lock.acquires ? std::get<step::Acquire>(made).is_in_bundle : std::get<step::Release>(made).is_in_bundle) = true;
+        (lock.acquires ? std::get<step::Acquire>(made).is_in_bundle
+                       : std::get<step::Release>(made).is_in_bundle) = true;
     }
 
     Trail deeds_of(const std::vector<MainStep>& steps) {
@@ -182,15 +211,20 @@ private:
         for (const MainStep& step : steps) {
             switch (step.kind) {
             case MainStep::Kind::wrapper:
-                trail.push_back({Deed::Kind::step, &op_, {step::Delay{step.count}, {}, chip_.site_of(op_)}});
+                trail.push_back(
+                    {Deed::Kind::step, &op_, {step::Delay{step.count}, {}, chip_.site_of(op_)}});
                 break;
             case MainStep::Kind::inline_code:
-                trail.push_back({.kind = Deed::Kind::call, .op = &op_, .variant = first_stretch_ + step.id});
+                trail.push_back(
+                    {.kind = Deed::Kind::call, .op = &op_, .variant = first_stretch_ + step.id});
                 break;
             case MainStep::Kind::call: trail.push_back(made_calls_[step.id]); break;
             case MainStep::Kind::lock: add_lock(step.lock, trail); break;
             case MainStep::Kind::loop:
-                trail.push_back({.kind = Deed::Kind::loop, .op = &op_, .passes = step.count, .body = deeds_of(step.body)});
+                trail.push_back({.kind = Deed::Kind::loop,
+                                 .op = &op_,
+                                 .passes = step.count,
+                                 .body = deeds_of(step.body)});
                 break;
             }
         }
@@ -198,7 +232,8 @@ private:
     }
 
     [[nodiscard]] bool is_compared(const Deed& deed) const {
-        return lock_of(deed) || (deed.kind == Deed::Kind::call && deed.op != &op_ && kernel_names_.contains(std::string(deed.op->symbol())));
+        return lock_of(deed) || (deed.kind == Deed::Kind::call && deed.op != &op_ &&
+                                 kernel_names_.contains(std::string(deed.op->symbol())));
     }
 
     /// Lists the first locks and calls in the order in which they happen, and returns the number of
@@ -212,8 +247,12 @@ private:
             if (deed.kind != Deed::Kind::loop) continue;
             const std::size_t start = first.size();
             const std::uint64_t count = unroll(deed.body, first);
-            const Wide all = deed.passes == kEndless && count > 0 ? kEndless : std::min<Wide>(Wide{count >> 1U} * deed.passes, kEndless) * 2 + (count % 2) * Wide{deed.passes};
-            while (first.size() < kComparedDeeds && first.size() - start < all) first.push_back(first[first.size() - count]);
+            const Wide all = deed.passes == kEndless && count > 0
+                                 ? kEndless
+                                 : std::min<Wide>(Wide{count >> 1U} * deed.passes, kEndless) * 2 +
+                                       (count % 2) * Wide{deed.passes};
+            while (first.size() < kComparedDeeds && first.size() - start < all)
+                first.push_back(first[first.size() - count]);
             total = std::min<Wide>(total + all, kEndless);
         }
         return static_cast<std::uint64_t>(std::min<Wide>(total, kEndless));
@@ -222,14 +261,17 @@ private:
     [[nodiscard]] std::string text_of(const Deed& deed, bool with_numbers) const {
         if (const std::optional<LockKey> lock = lock_of(deed)) {
             const auto [id, value, acquires] = *lock;
-            return fmt::format("{} {} of lock {}", acquires ? "acquires" : "releases", value, image_.name(image_.locks[id].label));
+            return fmt::format("{} {} of lock {}", acquires ? "acquires" : "releases", value,
+                               image_.name(image_.locks[id].label));
         }
         std::vector<std::string> arguments;
-        for (const Place& place : deed.places) arguments.push_back(image_.name(rings_.first_of(place.ring)));
+        for (const Place& place : deed.places)
+            arguments.push_back(image_.name(rings_.first_of(place.ring)));
         for (const std::optional<std::int32_t>& number : deed.numbers) {
             if (with_numbers) arguments.push_back(number ? std::to_string(*number) : "?");
         }
-        return fmt::format("calls '{}' with {}", deed.op->symbol(), arguments.empty() ? "nothing" : join(arguments));
+        return fmt::format("calls '{}' with {}", deed.op->symbol(),
+                           arguments.empty() ? "nothing" : join(arguments));
     }
 
     /// Where the two first differ, and how. Up to there, the compiled deeds get the MLIR's lines.
@@ -242,20 +284,31 @@ private:
         for (std::size_t index = 0; index < std::min(written.size(), compiled.size()); ++index) {
             const Deed& theirs = *written[index];
             const Deed& ours = *compiled[index];
-            const bool is_first_call = ours.kind == Deed::Kind::call && called.insert(ours.op->symbol()).second;
-            const auto agree = [](const auto& one, const auto& other) { return !one || !other || one == other; };
+            const bool is_first_call =
+                ours.kind == Deed::Kind::call && called.insert(ours.op->symbol()).second;
+            const auto agree = [](const auto& one, const auto& other) {
+                return !one || !other || one == other;
+            };
             if (lock_of(theirs) != lock_of(ours) || theirs.places != ours.places ||
                 (ours.kind == Deed::Kind::call && theirs.op->symbol() != ours.op->symbol()) ||
                 (is_first_call && !std::ranges::equal(theirs.numbers, ours.numbers, agree)))
-                return std::pair(theirs.op->where, fmt::format("it {} where the design {}", text_of(ours, is_first_call), text_of(theirs, is_first_call)));
+                return std::pair(theirs.op->where, fmt::format("it {} where the design {}",
+                                                               text_of(ours, is_first_call),
+                                                               text_of(theirs, is_first_call)));
         }
         for (std::size_t index = std::min(written.size(), compiled.size()); index-- > 0;) {
             compiled[index]->op = written[index]->op;
             compiled[index]->step.site = written[index]->step.site;
         }
-        if (written_count == compiled_count || (compiled_count == kEndless && is_practically_endless(core_.trail))) return {};
-        const auto number = [](std::uint64_t count) { return count == kEndless ? "an endless number of" : grouped(count); };
-        return std::pair(op_.where, fmt::format("it has {} lock operations and calls, and the design's core {}", number(compiled_count), number(written_count)));
+        if (written_count == compiled_count ||
+            (compiled_count == kEndless && is_practically_endless(core_.trail)))
+            return {};
+        const auto number = [](std::uint64_t count) {
+            return count == kEndless ? "an endless number of" : grouped(count);
+        };
+        return std::pair(
+            op_.where, fmt::format("it has {} lock operations and calls, and the design's core {}",
+                                   number(compiled_count), number(written_count)));
     }
 
     Chip& chip_;
@@ -277,15 +330,19 @@ private:
 
 }  // namespace
 
-std::map<std::uint32_t, std::uint32_t> known_words(const std::map<MachineState::Cell, Value>& cells, BufferId buffer,
-                                                   std::int64_t element_bytes) {
-    std::map<std::uint32_t, std::pair<std::uint32_t, unsigned>> parts;  // The bits, and how many bytes.
+std::map<std::uint32_t, std::uint32_t> known_words(const std::map<MachineState::Cell, Value>& cells,
+                                                   BufferId buffer, std::int64_t element_bytes) {
+    std::map<std::uint32_t, std::pair<std::uint32_t, unsigned>>
+        parts;  // The bits, and how many bytes.
     for (auto cell = cells.lower_bound({Value::Kind::buffer, buffer.index, 0});
          cell != cells.upper_bound({Value::Kind::buffer, buffer.index, kMostKnownBytes}); ++cell) {
-        for (std::int64_t byte = 0; byte < std::min<std::int64_t>(element_bytes, 8) && cell->second.is_constant(); ++byte) {
+        for (std::int64_t byte = 0;
+             byte < std::min<std::int64_t>(element_bytes, 8) && cell->second.is_constant();
+             ++byte) {
             const auto at = static_cast<std::uint32_t>(std::get<2>(cell->first) + byte);
             auto& [bits, count] = parts[at - at % kWordBytes];
-            bits |= static_cast<std::uint32_t>(cell->second.number.constant >> 8 * byte & 0xFF) << 8 * (at % kWordBytes);
+            bits |= static_cast<std::uint32_t>(cell->second.number.constant >> 8 * byte & 0xFF)
+                    << 8 * (at % kWordBytes);
             ++count;
         }
     }
@@ -296,11 +353,14 @@ std::map<std::uint32_t, std::uint32_t> known_words(const std::map<MachineState::
     return words;
 }
 
-std::optional<Trail> read_compiled_core(Chip& chip, const WrittenCore& core, CoreRings& rings, CompiledKernels& kernels) {
+std::optional<Trail> read_compiled_core(Chip& chip, const WrittenCore& core, CoreRings& rings,
+                                        CompiledKernels& kernels) {
     const Tile tile = chip.image.cores[core.id].tile;
     const CodePointer code = kernels.design().finder.of_core(tile).code;
     // The compiled loop has the locks and buffers that object FIFOs are lowered to.
-    const bool uses_fifos = std::ranges::any_of(chip.fifo_end_numbers, [&](const auto& entry) { return std::get<Tile>(entry.first) == tile; });
+    const bool uses_fifos = std::ranges::any_of(chip.fifo_end_numbers, [&](const auto& entry) {
+        return std::get<Tile>(entry.first) == tile;
+    });
     if (!code || uses_fifos) return {};
     return CompiledCore(chip, core, rings, kernels, code).read();
 }

@@ -5,8 +5,8 @@
 namespace aiestall::mlir {
 
 /// The words that `cells` know of a buffer whose elements have `element_bytes`, by their offset.
-[[nodiscard]] std::map<std::uint32_t, std::uint32_t> known_words(const std::map<MachineState::Cell, Value>& cells,
-                                                                 BufferId buffer, std::int64_t element_bytes);
+[[nodiscard]] std::map<std::uint32_t, std::uint32_t> known_words(
+    const std::map<MachineState::Cell, Value>& cells, BufferId buffer, std::int64_t element_bytes);
 
 /// What the MLIR says of a core.
 struct WrittenCore {
@@ -18,7 +18,7 @@ struct WrittenCore {
 /// What the core's own compiled loop does, with the cycles between its locks and calls; nothing if
 /// there is no such code, or it cannot be followed. Code that takes other locks or makes other
 /// calls than the MLIR is an error.
-[[nodiscard]] std::optional<Trail> read_compiled_core(Chip& chip, const WrittenCore& core, CoreRings& rings,
-                                                      CompiledKernels& kernels);
+[[nodiscard]] std::optional<Trail> read_compiled_core(Chip& chip, const WrittenCore& core,
+                                                      CoreRings& rings, CompiledKernels& kernels);
 
 }  // namespace aiestall::mlir

@@ -50,16 +50,24 @@ public:
     [[nodiscard]] bool has_code(const Op& declaration, const Op& call);
     /// Interprets a call of such a function. Its `id` is the variant, or 0 if the code cannot be
     /// followed.
-    [[nodiscard]] assembly::KernelEffects interpret(const assembly::KernelCall& call, const Op& declaration);
+    [[nodiscard]] assembly::KernelEffects interpret(const assembly::KernelCall& call,
+                                                    const Op& declaration);
     /// The stretches of inline code of the core's own loop; returns the variant of the first.
-    Variant add_inline_code(const CodePointer& code, assembly::MainRecord record, const Node* entry);
+    Variant add_inline_code(const CodePointer& code, assembly::MainRecord record,
+                            const Node* entry);
 
     /// Writes the Functions of the variants that `trail` calls.
     void write(const Trail& trail);
     /// After that.
-    [[nodiscard]] const ExternalFunction& function_of(Variant variant) const { return *variants_[variant - 1].function; }
-    [[nodiscard]] InstructionRange range_of(Variant variant) const { return variants_[variant - 1].range; }
-    [[nodiscard]] const std::string& name_of(Variant variant) const { return variants_[variant - 1].name; }
+    [[nodiscard]] const ExternalFunction& function_of(Variant variant) const {
+        return *variants_[variant - 1].function;
+    }
+    [[nodiscard]] InstructionRange range_of(Variant variant) const {
+        return variants_[variant - 1].range;
+    }
+    [[nodiscard]] const std::string& name_of(Variant variant) const {
+        return variants_[variant - 1].name;
+    }
 
     /// The buffer that the code means by the area; none if that has no known place.
     [[nodiscard]] BufferId buffer_for(const assembly::Area& area, const assembly::Code& code);
@@ -83,10 +91,14 @@ private:
         InstructionRange range;
     };
 
-    [[nodiscard]] assembly::CallRequest request_for(const assembly::KernelCall& call, const Op& declaration,
-                                                    std::vector<std::string>& memories, std::vector<Bytes>& sizes) const;
+    [[nodiscard]] assembly::CallRequest request_for(const assembly::KernelCall& call,
+                                                    const Op& declaration,
+                                                    std::vector<std::string>& memories,
+                                                    std::vector<Bytes>& sizes) const;
     void write_kernel(const std::vector<Variant>& variants);
-    [[nodiscard]] assembly::PortChoice ports_of(ExternalFunction& function, std::vector<std::string>& names, const assembly::Code& code);
+    [[nodiscard]] assembly::PortChoice ports_of(ExternalFunction& function,
+                                                std::vector<std::string>& names,
+                                                const assembly::Code& code);
     [[nodiscard]] std::vector<assembly::Area> placed_areas(const Called& called);
     void warn(const std::string& name, std::vector<Diagnostic> warnings);
 

@@ -73,8 +73,10 @@ public:
                      "pass it out with iter_args and scf.yield");
         }
         image_.cores[id_].must_finish = !folder_.has_halted;
-        const std::optional<Trail> compiled = read_compiled_core(chip_, {id_, folder_.trail, shared_}, rings_, compiled_);
-        write_core_program(chip_, id_, compiled ? *compiled : folder_.trail, stack_ring, compiled_, compiled.has_value());
+        const std::optional<Trail> compiled =
+            read_compiled_core(chip_, {id_, folder_.trail, shared_}, rings_, compiled_);
+        write_core_program(chip_, id_, compiled ? *compiled : folder_.trail, stack_ring, compiled_,
+                           compiled.has_value());
     }
 
 private:
@@ -116,14 +118,17 @@ private:
     [[nodiscard]] std::int64_t start_of_view(const Op& op, const Value& source) const {
         std::int64_t start = source.number.constant;
         if (const Term* shift = op.name == "memref.view" ? group_in(op.head(), '[') : nullptr) {
-            const Value bytes = shift->children.empty() ? Value{} : names_.value(shift->children.front(), op);
+            const Value bytes =
+                shift->children.empty() ? Value{} : names_.value(shift->children.front(), op);
             return start < 0 || !bytes.is_constant() ? -1 : start + bytes.number.constant;
         }
         if (op.name != "memref.subview" && op.name != "memref.reinterpretcast") return start;
         // The result's type has the offset, unless that is 0. A kernel can take no other.
         const Terms types = op.types();
-        const auto result = std::find_if(types.rbegin(), types.rend(), [](const Term& term) { return term.is_word("memref"); });
-        walk(Terms(result.base(), types.end()), [&](const Term& term) { start = term.is_word("offset") ? -1 : start; });
+        const auto result = std::find_if(types.rbegin(), types.rend(),
+                                         [](const Term& term) { return term.is_word("memref"); });
+        walk(Terms(result.base(), types.end()),
+             [&](const Term& term) { start = term.is_word("offset") ? -1 : start; });
         return start;
     }
 
@@ -317,12 +322,14 @@ private:
                     suggest(op.symbol(), names, "functions"));
         }
         const Values arguments = names_.values(brackets->children, op);
-        if (!callee->second->regions.empty() && !compiled_.design().functions.is_described(op.symbol(), tile_))
+        if (!callee->second->regions.empty() &&
+            !compiled_.design().functions.is_described(op.symbol(), tile_))
             return names_.define(op, call(*callee->second, arguments, op));
         const std::vector<Terms> parameters = callee->second->arguments();
         Deed deed{Deed::Kind::call, &op};
         assembly::KernelEffects effects;
-        if (compiled_.has_code(*callee->second, op)) effects = interpret(*callee->second, arguments, deed);
+        if (compiled_.has_code(*callee->second, op))
+            effects = interpret(*callee->second, arguments, deed);
         for (std::size_t index = 0; index < arguments.size(); ++index) {
             const bool is_memref = index < parameters.size() && after(parameters[index], "memref");
             if (!is_memref && !arguments[index].is_tile_memory()) continue;
@@ -342,8 +349,10 @@ private:
         const BufferId buffer = rings_.first_of(place.ring);
         const bool is_stack = memory.kind == Value::Kind::stack;
         assembly::Area area{is_stack ? assembly::Area::Kind::stack : assembly::Area::Kind::buffer,
-                            fmt::format("{}+{}", place.ring.index, place.ahead), 0, image_.buffers[buffer].bytes};
-        if (memory.kind == Value::Kind::buffer && !memory.is_view && !image_.sets[image_.buffers[buffer].set].has_dma())
+                            fmt::format("{}+{}", place.ring.index, place.ahead), 0,
+                            image_.buffers[buffer].bytes};
+        if (memory.kind == Value::Kind::buffer && !memory.is_view &&
+            !image_.sets[image_.buffers[buffer].set].has_dma())
             area.words = known_words(cells_of(memory), buffer, memref_in(type, op).bytes_of(1));
         if (memory.number.constant < 0) return {area};
         return {area, memory.number.constant + (is_stack ? memory.index : 0)};
@@ -363,33 +372,42 @@ private:
         const Op& op = *deed.op;
         const std::vector<Parameter>& parameters = compiled_.design().parameters_of(declaration);
         if (parameters.size() != arguments.size())
-            op.fail(fmt::format("'{}' takes {}", op.symbol(), counted(parameters.size(), "argument")), "give one for each parameter");
+            op.fail(
+                fmt::format("'{}' takes {}", op.symbol(), counted(parameters.size(), "argument")),
+                "give one for each parameter");
         assembly::KernelCall call{std::string(op.symbol()), {}, stack_used_};
         Values changing;
         for (std::size_t index = 0; index < parameters.size(); ++index) {
             const std::vector<assembly::ArgumentPlace>& places = parameters[index].places;
             if (parameters[index].is_memref) {
-                call.arguments[places.front()] = pointer_to(arguments[index], declaration.arguments()[index], op);
+                call.arguments[places.front()] =
+                    pointer_to(arguments[index], declaration.arguments()[index], op);
                 continue;
             }
-            const Value value = arguments[index].kind == Value::Kind::lock ? number_for(arguments[index]) : arguments[index];
-            if (!value.is_constant() && (value.is_number() || value.kind == Value::Kind::doubtful)) changing.push_back(value);
+            const Value value = arguments[index].kind == Value::Kind::lock
+                                    ? number_for(arguments[index])
+                                    : arguments[index];
+            if (!value.is_constant() && (value.is_number() || value.kind == Value::Kind::doubtful))
+                changing.push_back(value);
             for (std::size_t word = 0; word < places.size(); ++word) {
                 std::optional<std::int32_t>& number = call.arguments[places[word]].number;
-                if (value.is_constant()) number = static_cast<std::int32_t>(value.number.constant >> 32 * word);
+                if (value.is_constant())
+                    number = static_cast<std::int32_t>(value.number.constant >> 32 * word);
                 if (word == 0) deed.numbers.push_back(number);
             }
         }
         // A kernel that needs a loop's counter has that loop unrolled, if it is short enough.
         call.is_trial = !changing.empty() && std::ranges::all_of(changing, [&](const Value& value) {
             for (std::size_t level = 0; level < limits::kLoopNesting; ++level) {
-                const bool counts = value.is_number() ? value.number.slopes[level] != 0 : value.doubt.level == level;
+                const bool counts = value.is_number() ? value.number.slopes[level] != 0
+                                                      : value.doubt.level == level;
                 if (counts && folder_.passes()[level] > limits::kUnrolledCalls) return false;
             }
             return true;
         });
         const assembly::KernelEffects effects = compiled_.interpret(call, declaration);
-        if (call.is_trial && !effects.is_exact) std::ignore = constant_of(changing.front(), "this argument", op);
+        if (call.is_trial && !effects.is_exact)
+            std::ignore = constant_of(changing.front(), "this argument", op);
         deed.variant = effects.id;
         return effects;
     }

@@ -23,7 +23,8 @@ bool is_inline(const Deed& deed) {
 
 class ProgramWriter {
 public:
-    ProgramWriter(Chip& chip, CoreId id, RingId stack, CompiledKernels& compiled, bool has_own_wrapper)
+    ProgramWriter(Chip& chip, CoreId id, RingId stack, CompiledKernels& compiled,
+                  bool has_own_wrapper)
         : chip_(chip),
           image_(chip.image),
           id_(id),
@@ -37,7 +38,11 @@ public:
         add(trail);
         const Op& op = *chip_.bodies_and_stacks.at(id_).first;
         if (core_.kernels.empty())
-            add_kernel(Chip::name_of(core_.tile), image_.functions.add({.name = kOwnCode, .source = has_own_wrapper_ ? ProgramSource::compiled : ProgramSource::assumed}), op);
+            add_kernel(Chip::name_of(core_.tile),
+                       image_.functions.add({.name = kOwnCode,
+                                             .source = has_own_wrapper_ ? ProgramSource::compiled
+                                                                        : ProgramSource::assumed}),
+                       op);
         charge_locks();
     }
 
@@ -108,17 +113,23 @@ private:
         const auto bytes_of = [&](RingId ring) {
             return image_.regions[core_.program.rings[ring].regions.front()].bytes;
         };
-        CallSite site{deed.variant != 0 ? compiled_.name_of(deed.variant) : op.symbol(), core_.tile, bytes_of(stack_)};
+        CallSite site{deed.variant != 0 ? compiled_.name_of(deed.variant) : op.symbol(), core_.tile,
+                      bytes_of(stack_)};
         for (const Place& place : deed.places)
             site.arguments.push_back(
                 {bytes_of(place.ring), core_.program.rings[place.ring].writes});
-        const ExternalFunction& function = deed.variant != 0 ? compiled_.function_of(deed.variant) : compiled_.design().functions.program_for(site, op);
+        const ExternalFunction& function = deed.variant != 0
+                                               ? compiled_.function_of(deed.variant)
+                                               : compiled_.design().functions.program_for(site, op);
         KernelId& kernel = external_kernels_[function.id];
         if (!kernel) kernel = add_kernel(site.kernel_name(), function.id, op, function.is_assumed);
 
-        step::Call call{{}, has_own_wrapper_, deed.variant != 0 ? compiled_.range_of(deed.variant) : InstructionRange{}};
+        step::Call call{{},
+                        has_own_wrapper_,
+                        deed.variant != 0 ? compiled_.range_of(deed.variant) : InstructionRange{}};
         for (const ExternalFunction::Use& use : function.ports) {
-            Binding& binding = call.ports.emplace_back(Binding{use.is_stack ? stack_ : use.ring, 0, use.lock, use.lock});
+            Binding& binding = call.ports.emplace_back(
+                Binding{use.is_stack ? stack_ : use.ring, 0, use.lock, use.lock});
             if (use.argument)
                 binding = {deed.places[*use.argument].ring, deed.places[*use.argument].ahead};
             if (use.stream)
@@ -138,7 +149,8 @@ private:
         std::vector<Step>& steps = core_.program.steps;
         const auto gets_buffers = [&](const Step& step) {
             const auto* call = std::get_if<step::Call>(&step.action);
-            return call != nullptr && ((call->is_inline && !has_own_wrapper_) || call->ports.size() > 1);
+            return call != nullptr &&
+                   ((call->is_inline && !has_own_wrapper_) || call->ports.size() > 1);
         };
         KernelId nearest;
         for (std::size_t index = steps.size(); index-- > 0;) {

@@ -33,7 +33,8 @@ public:
 
     /// The buffer that the ring starts with.
     [[nodiscard]] BufferId first_of(RingId ring) const {
-        return chip_.image.regions[chip_.image.cores[core_].program.rings[ring].regions.front()].buffer;
+        return chip_.image.regions[chip_.image.cores[core_].program.rings[ring].regions.front()]
+            .buffer;
     }
 
 private:

@@ -72,8 +72,9 @@ std::map<std::string, std::size_t> match_arguments(const KernelFunction& functio
 }  // namespace
 
 bool gives_program(const Node* entry) {
-    return entry != nullptr && std::ranges::any_of(std::array{"program", "like", "cycles"},
-                                                   [&](const char* key) { return entry->find(key) != nullptr; });
+    return entry != nullptr &&
+           std::ranges::any_of(std::array{"program", "like", "cycles"},
+                               [&](const char* key) { return entry->find(key) != nullptr; });
 }
 
 ExternalFunctions::ExternalFunctions(Chip& chip, const Node& overlay, const Scope& scope)
@@ -100,8 +101,10 @@ const Node* ExternalFunctions::entry_for(std::string_view function, Tile tile) {
     used_.insert(entries.begin(), entries.end());
     if (entries.empty()) return nullptr;
     if (!gives_program(entries.back()))
-        Fields(*entries.back(), "a function of compiled code",
-               {"description", "code", "symbol", "arguments", "branches", "cycles", "program", "like"}, scope_, chip_.diagnostics)
+        Fields(
+            *entries.back(), "a function of compiled code",
+            {"description", "code", "symbol", "arguments", "branches", "cycles", "program", "like"},
+            scope_, chip_.diagnostics)
             .abandon_if_faulty();
     return entries.back();
 }
@@ -203,7 +206,8 @@ ExternalFunction ExternalFunctions::bind(KernelFunction& function, const CallSit
 }
 
 const ExternalFunction& ExternalFunctions::program_for(const CallSite& site, const Op& op) {
-    const Entries entries = gives_program(entry_for(site.function, site.tile)) ? entries_for(site) : Entries();
+    const Entries entries =
+        gives_program(entry_for(site.function, site.tile)) ? entries_for(site) : Entries();
     const auto [known, is_new] =
         known_.try_emplace({site.function, entries, site.stack_bytes, site.arguments});
     ExternalFunction& result = known->second;
@@ -214,10 +218,10 @@ const ExternalFunction& ExternalFunctions::program_for(const CallSite& site, con
     Node entry = entries.empty() ? draft::map({}, op.where) : *entries.back();
     KernelFunction function;
     const auto read = [&](Diagnostics& diagnostics) {
-        const Fields fields(
-            entry, "an external function",
-            {"description", "params", "require", "pointers", "program", "like", "args", "ports", "cycles"},
-            scope_, diagnostics);
+        const Fields fields(entry, "an external function",
+                            {"description", "params", "require", "pointers", "program", "like",
+                             "args", "ports", "cycles"},
+                            scope_, diagnostics);
         fields.abandon_if_faulty();
         function = entry.find("like") != nullptr ? from_model(site, entry, diagnostics)
                                                  : from_program(site, entry, diagnostics);

@@ -63,7 +63,9 @@ public:
     void note_routine(const std::string& name);
     /// Its compiled code could not be followed, so an assumed program says nothing of its length.
     void note_lost(const std::string& name) { lost_.insert(name); }
-    [[nodiscard]] std::vector<std::string> called() const { return {functions_.begin(), functions_.end()}; }
+    [[nodiscard]] std::vector<std::string> called() const {
+        return {functions_.begin(), functions_.end()};
+    }
 
     [[nodiscard]] const ExternalFunction& program_for(const CallSite& site, const Op& op);
 

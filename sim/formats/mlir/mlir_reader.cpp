@@ -78,7 +78,8 @@ public:
             if (value.kind == Value::Kind::buffer) file_.note_buffer({value.index}, *op);
         }
 
-        const bool has_fifo_buffers = read_body(chip, body, device != nullptr ? device->symbol() : "");
+        const bool has_fifo_buffers =
+            read_body(chip, body, device != nullptr ? device->symbol() : "");
         read_releases(chip, fields_.find("release"), scope_);
         read_constraints(chip, fields_.find("constraints"), scope_);
         check_parameters(fields_.find("params"), scope_, diagnostics_);
@@ -86,7 +87,8 @@ public:
 
         // A finished build has the addresses that it has, and earlier ones were not aligned.
         for (const BufferId id : chip.image.buffers.ids()) {
-            if (file_.is_of_a_build() && chip.image.buffers[id].wish.address) chip.allocation.unaligned.insert(id);
+            if (file_.is_of_a_build() && chip.image.buffers[id].wish.address)
+                chip.allocation.unaligned.insert(id);
         }
         const std::size_t errors = diagnostics_.error_count();
         allocate_as_mlir_aie(chip.image, chip.allocation, diagnostics_);
@@ -209,9 +211,12 @@ private:
         if (const Op* sequence = choose(sequences, "sequence"))
             read_host_sequence(chip, connections, *sequence);
         ExternalFunctions functions(chip, overlay_, scope_);
-        CompiledDesign compiled{{chip, file_.location(), device, GivenCode(fields_.find("code"), scope_, chip.image.device),
+        CompiledDesign compiled{{chip, file_.location(), device,
+                                 GivenCode(fields_.find("code"), scope_, chip.image.device),
                                  fields_.read("find_code", read_flag).value_or(true)},
-                                functions, overlay_, scope_};
+                                functions,
+                                overlay_,
+                                scope_};
         read_cores(chip, compiled);
         compiled.report_unused(diagnostics_);
         linked_data_ = std::move(compiled.linked_data);

@@ -1,6 +1,6 @@
+#include "sim/formats/yaml/function_reader.h"
 #include "sim/formats/code/graph_function.h"
 #include "sim/formats/code/settlements.h"
-#include "sim/formats/yaml/function_reader.h"
 
 #include "sim/design/expression.h"
 #include "sim/design/likeness.h"
@@ -126,10 +126,14 @@ void read_signature(const Fields& fields, Scope& scope, KernelFunction& function
 void stand_in_with_cycles(const Node& cycles, const Scope& scope, KernelFunction& function) {
     for (const Port& port : function.ports) {
         if (port.async || !port.has_memory())
-            throw InputError(cycles.where, fmt::format("'cycles' does not say when the function uses '{}'", port.name),
-                             "give it a 'program' or its 'code'");
+            throw InputError(
+                cycles.where,
+                fmt::format("'cycles' does not say when the function uses '{}'", port.name),
+                "give it a 'program' or its 'code'");
     }
-    function.body.code.push_back({.kind = Instruction::Kind::idle, .count = read_cycles(cycles, scope), .where = cycles.where});
+    function.body.code.push_back({.kind = Instruction::Kind::idle,
+                                  .count = read_cycles(cycles, scope),
+                                  .where = cycles.where});
     function.body.has_unknown_banks = true;
 }
 
@@ -154,7 +158,11 @@ void check_parameters(const Node* params, const Scope& scope, Diagnostics& diagn
 
 FunctionReader::FunctionReader(const Node* functions, const Scope& scope, const Device& device,
                                Diagnostics& diagnostics, GivenCode code)
-    : section_(functions), code_(std::move(code)), scope_(scope), device_(device), diagnostics_(diagnostics) {
+    : section_(functions),
+      code_(std::move(code)),
+      scope_(scope),
+      device_(device),
+      diagnostics_(diagnostics) {
     diagnostics.attempt([&] {
         for (const Node& node : members_of(functions)) {
             if (node.kind == Node::Kind::removal) continue;
@@ -186,7 +194,8 @@ const Node& FunctionReader::definition(const std::string& name, const Location& 
     if (const auto known = definitions_.find(name); known != definitions_.end())
         return known->second;
     if (const auto path = find_bundled(Shelf::functions, name)) {
-        return **from_library_.insert(&(definitions_[name] = load_tree(*path, where, diagnostics_))).first;
+        return **from_library_.insert(&(definitions_[name] = load_tree(*path, where, diagnostics_)))
+                     .first;
     }
     std::vector<std::string> names;
     for (const auto& entry : definitions_) names.push_back(entry.first);
@@ -303,29 +312,35 @@ void FunctionReader::build(const Node& definition, const Arguments& arguments,
     read_body(fields, definition, scope, function);
 }
 
-void FunctionReader::read_body(Fields& fields, const Node& definition, const Scope& scope, KernelFunction& function) {
+void FunctionReader::read_body(Fields& fields, const Node& definition, const Scope& scope,
+                               KernelFunction& function) {
     const std::string symbol = function.body.name;
     called_.insert(symbol);
     const bool is_of_library = from_library_.contains(&definition);
     const Node* program = fields.find("program");
     const Node* cycles = fields.find("cycles");
     if (program != nullptr && cycles != nullptr)
-        throw InputError(cycles->where, "the function has both a 'program' and 'cycles'", "remove one; in an overlay, set it to null");
+        throw InputError(cycles->where, "the function has both a 'program' and 'cycles'",
+                         "remove one; in an overlay, set it to null");
     if (cycles != nullptr) return stand_in_with_cycles(*cycles, scope, function);
     const bool may_assume = fields.flag("assumed");
     if (program == nullptr || is_of_library) {
-        const CodePointer code = fields.find("code") != nullptr ? load_code(*fields.find("code"), scope, device_)
-                                                                : code_.choose(code_.with(symbol), symbol, definition.where);
+        const CodePointer code = fields.find("code") != nullptr
+                                     ? load_code(*fields.find("code"), scope, device_)
+                                     : code_.choose(code_.with(symbol), symbol, definition.where);
         if (code) {
-            for (const std::string& routine : compile_for_graph(code, symbol, definition, section_, scope, function, diagnostics_))
+            for (const std::string& routine : compile_for_graph(code, symbol, definition, section_,
+                                                                scope, function, diagnostics_))
                 unused_.erase(routine);
             return;
         }
     }
     for (const char* key : {"code", "arguments", "branches"}) {
         if (const Node* unused = fields.find(key))
-            diagnostics_.warn(unused->key_where, "unused_function", fmt::format("'{}' is not used, since the program is not compiled code", key),
-                              "a 'program' goes before 'code'; in an overlay, set it to null");
+            diagnostics_.warn(
+                unused->key_where, "unused_function",
+                fmt::format("'{}' is not used, since the program is not compiled code", key),
+                "a 'program' goes before 'code'; in an overlay, set it to null");
     }
     function.is_assumed = may_assume && program == nullptr;
     if (function.is_assumed) return;

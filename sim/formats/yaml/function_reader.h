@@ -45,7 +45,8 @@ private:
                                                                     const Node* args,
                                                                     const Scope& caller);
     /// From the first that the definition has of a program, a call's cycles, and compiled code.
-    void read_body(Fields& fields, const Node& definition, const Scope& scope, KernelFunction& function);
+    void read_body(Fields& fields, const Node& definition, const Scope& scope,
+                   KernelFunction& function);
     void apply_symbols();
 
     std::map<std::string, Node> definitions_;

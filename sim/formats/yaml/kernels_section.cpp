@@ -32,7 +32,8 @@ std::vector<std::string> read_kernels(const Reading& reading) {
     Design& design = reading.design;
     Diagnostics& diagnostics = reading.diagnostics;
     FunctionReader functions(reading.root.find("functions"), reading.scope, design.device,
-                             diagnostics, GivenCode(reading.root.find("code"), reading.scope, design.device));
+                             diagnostics,
+                             GivenCode(reading.root.find("code"), reading.scope, design.device));
     std::set<std::tuple<const KernelFunction*, Bytes, std::uint64_t>> checked;
 
     const auto read_kernel = [&](const Entry& entry) {

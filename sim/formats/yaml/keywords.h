@@ -8,14 +8,14 @@ namespace aiestall::keywords {
 
 using List = std::vector<std::string>;
 
-inline const List kDesign{"version",    "description", "code", "graph",     "device",         "hardware",
-                          "iterations", "params",      "allocator", "functions",      "kernels",
-                          "io",         "nets",        "place",     "shared_buffers", "constraints",
-                          "reserved",   "partial"};
+inline const List kDesign{"version",     "description", "code",   "graph",     "device",
+                          "hardware",    "iterations",  "params", "allocator", "functions",
+                          "kernels",     "io",          "nets",   "place",     "shared_buffers",
+                          "constraints", "reserved",    "partial"};
 inline const List kAllocators{"spread", "packed"};
 
-inline const List kFunction{"description", "params",  "require", "ports",
-                            "pointers",    "program", "assumed", "symbol", "code", "arguments", "branches", "cycles"};
+inline const List kFunction{"description", "params", "require", "ports",     "pointers", "program",
+                            "assumed",     "symbol", "code",    "arguments", "branches", "cycles"};
 inline const List kPortKinds{"input_buffer",  "output_buffer", "input_rtp",    "output_rtp",
                              "table",         "static",        "input_stream", "output_stream",
                              "input_cascade", "output_cascade"};
@@ -59,9 +59,9 @@ inline const List kConstraint{"apart",   "together",    "inside",  "outside",   
 inline const List kLocation{"tile", "bank", "offset", "address"};
 inline const List kPlacement{"tile", "bank", "offset", "address", "at", "for", "if"};
 
-inline const List kMlirOverlay{"version", "description", "device",    "hardware",
-                               "params",  "allocator",   "functions", "kernels",
-                               "place",   "constraints", "release",   "select", "code", "find_code"};
+inline const List kMlirOverlay{"version",   "description", "device",  "hardware", "params",
+                               "allocator", "functions",   "kernels", "place",    "constraints",
+                               "release",   "select",      "code",    "find_code"};
 /// In the order of `MlirScheme`.
 inline const List kMlirAllocators{"mlir_default", "bank_aware", "sequential"};
 

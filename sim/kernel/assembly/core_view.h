@@ -13,10 +13,14 @@ inline constexpr unsigned kOwnWindow = 3;
 inline constexpr std::uint32_t kWindowBytes = 0x10000;
 inline constexpr unsigned kLocksOfAWindow = 16;
 
-[[nodiscard]] constexpr std::uint32_t window_address(unsigned window) { return (4 + window) * kWindowBytes; }
+[[nodiscard]] constexpr std::uint32_t window_address(unsigned window) {
+    return (4 + window) * kWindowBytes;
+}
 
 [[nodiscard]] constexpr Tile memory_in_window(Tile core, unsigned window) {
-    return {core.column - (window == 1 ? 1 : 0), core.row + (window == 0 ? -1 : window == 2 ? 1 : 0)};
+    return {core.column - (window == 1 ? 1 : 0), core.row + (window == 0   ? -1
+                                                             : window == 2 ? 1
+                                                                           : 0)};
 }
 
 /// Nothing if the memory is out of the core's reach.

@@ -12,8 +12,8 @@ constexpr std::uint64_t kShortestIdle = 4;
 constexpr std::size_t kMostPointers = 4096;
 
 bool is_empty(const Instruction& bundle) {
-    return bundle.kind <= Instruction::Kind::idle && bundle.pointer_ops.empty() && !bundle.has_streams &&
-           !bundle.acquires && !bundle.releases && bundle.events == 0;
+    return bundle.kind <= Instruction::Kind::idle && bundle.pointer_ops.empty() &&
+           !bundle.has_streams && !bundle.acquires && !bundle.releases && bundle.events == 0;
 }
 
 }  // namespace
@@ -22,12 +22,19 @@ bool is_empty(const Instruction& bundle) {
 /// distances from it stay the same.
 class FunctionWriter::RangeWriter {
 public:
-    RangeWriter(FunctionWriter& writer, const std::vector<Area>& areas, std::int32_t shift, const PortChoice& ports)
-        : writer_(writer), code_(writer.function_.code), areas_(areas), shift_(shift), ports_(ports), barrier_(code_.size()) {}
+    RangeWriter(FunctionWriter& writer, const std::vector<Area>& areas, std::int32_t shift,
+                const PortChoice& ports)
+        : writer_(writer),
+          code_(writer.function_.code),
+          areas_(areas),
+          shift_(shift),
+          ports_(ports),
+          barrier_(code_.size()) {}
 
     void write(const Trace& trace) {
         for (const TraceItem& item : trace) {
-            if (item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock) join_empty_bundles();
+            if (item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock)
+                join_empty_bundles();
             switch (item.kind) {
             case TraceItem::Kind::bundle:
             case TraceItem::Kind::pause: add_bundle(item); break;
@@ -66,28 +73,34 @@ private:
         const Code& code = *writer_.code_;
         const std::uint32_t index = item.id + shift_;
         const auto function = code.function_names.upper_bound(index);
-        writer_.functions_run_.insert(function == code.function_names.begin() ? 0 : std::prev(function)->first);
+        writer_.functions_run_.insert(
+            function == code.function_names.begin() ? 0 : std::prev(function)->first);
         const bool is_pause = item.kind == TraceItem::Kind::pause;
-        Instruction& bundle = code_.emplace_back(Instruction{
-            .kind = is_pause ? Instruction::Kind::idle : Instruction::Kind::bundle,
-            .vector_work = !is_pause && code.bundles[index].is_vector_work,
-            .phase = !loops_.empty() ? CallPhase::loop : is_past_a_loop_ ? CallPhase::after_loop : CallPhase::start,
-            .has_streams = item.unit != 0,
-            .events = item.bytes,
-            .line = index,
-            .count = static_cast<std::uint64_t>(item.offset),
-            .pc = code.bundles[index].pc,
-            .where = code.where(index)});
+        Instruction& bundle = code_.emplace_back(
+            Instruction{.kind = is_pause ? Instruction::Kind::idle : Instruction::Kind::bundle,
+                        .vector_work = !is_pause && code.bundles[index].is_vector_work,
+                        .phase = !loops_.empty()   ? CallPhase::loop
+                                 : is_past_a_loop_ ? CallPhase::after_loop
+                                                   : CallPhase::start,
+                        .has_streams = item.unit != 0,
+                        .events = item.bytes,
+                        .line = index,
+                        .count = static_cast<std::uint64_t>(item.offset),
+                        .pc = code.bundles[index].pc,
+                        .where = code.where(index)});
         for (unsigned kind = 0; kind < kStreamEndKinds; ++kind) {
             if ((item.unit >> kind & 1U) != 0)
-                bundle.stream_ops.push_back({ports_.stream(static_cast<StreamEndKind>(kind)), 1, kind % 2 == 1});
+                bundle.stream_ops.push_back(
+                    {ports_.stream(static_cast<StreamEndKind>(kind)), 1, kind % 2 == 1});
         }
     }
 
     void join_empty_bundles() {
         std::size_t first = code_.size();
         std::uint64_t cycles = 0;
-        for (; first > barrier_ && is_empty(code_[first - 1]) && code_[first - 1].vector_work == code_.back().vector_work; --first)
+        for (; first > barrier_ && is_empty(code_[first - 1]) &&
+               code_[first - 1].vector_work == code_.back().vector_work;
+             --first)
             cycles += std::max<std::uint64_t>(code_[first - 1].count, 1);
         if (cycles < kShortestIdle) return;
         code_.resize(first + 1);
@@ -106,22 +119,27 @@ private:
         std::vector<std::int32_t> strides(item.strides.rend() - item.depth, item.strides.rend());
         while (!strides.empty() && strides.back() == 0) strides.pop_back();
         std::vector<Pointer>& pointers = writer_.function_.pointers;
-        const PointerIndex pointer = writer_.pointers_.try_emplace({*known->second, strides}, pointers.size()).first->second;
+        const PointerIndex pointer =
+            writer_.pointers_.try_emplace({*known->second, strides}, pointers.size()).first->second;
         if (pointer == kMostPointers)
-            throw InputError(code_.back().where,
-                             fmt::format("'{}' walks through memory in too many ways", writer_.function_.name),
-                             "give its 'cycles' or a 'program' in an overlay");
-        if (pointer == pointers.size()) pointers.push_back({.name = area.name, .port = *known->second, .may_stray = true});
+            throw InputError(
+                code_.back().where,
+                fmt::format("'{}' walks through memory in too many ways", writer_.function_.name),
+                "give its 'cycles' or a 'program' in an overlay");
+        if (pointer == pointers.size())
+            pointers.push_back({.name = area.name, .port = *known->second, .may_stray = true});
 
         Walker& walker = walkers_[pointer];
         for (Loop& loop : loops_) loop.positions.try_emplace(pointer, walker.position);
         std::vector<PointerOp>& ops = code_.back().pointer_ops;
-        walker = {std::move(strides), walker.position, code_.size() - 1, ops.size(), loops_.empty() ? SIZE_MAX : loops_.back().start};
-        ops.push_back({.kind = item.unit == kStoreUnit ? PointerOp::Kind::store : PointerOp::Kind::load,
-                       .unit = item.unit,
-                       .pointer = pointer,
-                       .bytes = item.bytes,
-                       .at = static_cast<std::int32_t>(item.offset - walker.position)});
+        walker = {std::move(strides), walker.position, code_.size() - 1, ops.size(),
+                  loops_.empty() ? SIZE_MAX : loops_.back().start};
+        ops.push_back(
+            {.kind = item.unit == kStoreUnit ? PointerOp::Kind::store : PointerOp::Kind::load,
+             .unit = item.unit,
+             .pointer = pointer,
+             .bytes = item.bytes,
+             .at = static_cast<std::int32_t>(item.offset - walker.position)});
     }
 
     void end_loop(std::int64_t passes) {
@@ -129,18 +147,21 @@ private:
         Instruction moves{.kind = Instruction::Kind::moves};
         for (const auto& [pointer, start] : loop.positions) {
             Walker& walker = walkers_[pointer];
-            const std::int64_t stride = loops_.size() <= walker.strides.size() ? walker.strides[loops_.size() - 1] : 0;
+            const std::int64_t stride =
+                loops_.size() <= walker.strides.size() ? walker.strides[loops_.size() - 1] : 0;
             const auto step = static_cast<std::int32_t>(start + stride - walker.position);
             if (walker.loop == loop.start) {
                 code_[walker.instruction].pointer_ops[walker.op].step = step;
             } else if (step != 0) {
-                moves.pointer_ops.push_back({.kind = PointerOp::Kind::move_by, .pointer = pointer, .step = step});
+                moves.pointer_ops.push_back(
+                    {.kind = PointerOp::Kind::move_by, .pointer = pointer, .step = step});
             }
             walker.position = start + stride * passes;
         }
         if (!moves.pointer_ops.empty()) code_.push_back(std::move(moves));
         code_[loop.start].count = passes;
-        code_.push_back({.kind = Instruction::Kind::end_loop, .jump = static_cast<std::uint32_t>(loop.start + 1)});
+        code_.push_back({.kind = Instruction::Kind::end_loop,
+                         .jump = static_cast<std::uint32_t>(loop.start + 1)});
         loops_.pop_back();
         is_past_a_loop_ = true;
     }
@@ -158,10 +179,11 @@ private:
 };
 
 FunctionWriter::FunctionWriter(std::string name, std::shared_ptr<const Code> code)
-    : code_(std::move(code)), function_{.name = std::move(name), .source = ProgramSource::compiled} {}
+    : code_(std::move(code)),
+      function_{.name = std::move(name), .source = ProgramSource::compiled} {}
 
-InstructionRange FunctionWriter::add(const Trace& trace, const std::vector<Area>& areas, std::int32_t shift,
-                                     const PortChoice& ports) {
+InstructionRange FunctionWriter::add(const Trace& trace, const std::vector<Area>& areas,
+                                     std::int32_t shift, const PortChoice& ports) {
     const auto first = static_cast<std::uint32_t>(function_.code.size());
     RangeWriter writer(*this, areas, shift, ports);
     writer.write(trace);
@@ -172,7 +194,8 @@ InstructionRange FunctionWriter::add(const Trace& trace, const std::vector<Area>
 void FunctionWriter::add_unknowns(const Profile& profile) {
     for (const Unknown& unknown : profile.unknowns) {
         function_.length = std::max(function_.length, unknown.kind == Unknown::Kind::loop_count
-                                                          ? Certainty::unknown : Certainty::estimate);
+                                                          ? Certainty::unknown
+                                                          : Certainty::estimate);
     }
     for (const Profile::Use& use : profile.uses)
         function_.has_unknown_banks = function_.has_unknown_banks || use.without_address > 0;
@@ -182,15 +205,18 @@ Function FunctionWriter::finish() {
     std::map<std::uint32_t, std::uint32_t> lines;  // By bundle.
     for (const std::uint32_t first : functions_run_) {
         const auto next = code_->function_names.upper_bound(first);
-        const std::size_t end = next == code_->function_names.end() ? code_->bundles.size() : next->first;
+        const std::size_t end =
+            next == code_->function_names.end() ? code_->bundles.size() : next->first;
         for (std::uint32_t index = first; index < end; ++index) {
             lines[index] = static_cast<std::uint32_t>(function_.disassembly.size());
-            function_.disassembly.push_back({index, code_->bundles[index].pc, code_->bundles[index].text,
-                                             index == first ? code_->function_of(first) : "", code_->where(index)});
+            function_.disassembly.push_back(
+                {index, code_->bundles[index].pc, code_->bundles[index].text,
+                 index == first ? code_->function_of(first) : "", code_->where(index)});
         }
     }
     for (Instruction& instruction : function_.code) {
-        if (instruction.kind <= Instruction::Kind::idle) instruction.line = lines.at(instruction.line);
+        if (instruction.kind <= Instruction::Kind::idle)
+            instruction.line = lines.at(instruction.line);
     }
     return std::move(function_);
 }

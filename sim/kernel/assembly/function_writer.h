@@ -21,7 +21,8 @@ public:
     FunctionWriter(std::string name, std::shared_ptr<const Code> code);
 
     /// `shift` is that of a CompiledCall.
-    InstructionRange add(const Trace& trace, const std::vector<Area>& areas, std::int32_t shift, const PortChoice& ports);
+    InstructionRange add(const Trace& trace, const std::vector<Area>& areas, std::int32_t shift,
+                         const PortChoice& ports);
     /// Takes over what was not known of a run whose trace is added.
     void add_unknowns(const Profile& profile);
 

@@ -63,9 +63,10 @@ void Linker::relocate(std::size_t operation, const SymbolUse& use) {
 
 std::size_t Linker::add_section(Section section) {
     if (code_.sections.size() == limits::kSections)
-        throw InputError(code_.file,
-                         fmt::format("the code names over {} pieces of data", limits::kSections),
-                         "give the file of one core or kernel");
+        throw InputError(
+            code_.file,
+            fmt::format("the code names over {} pieces of data", grouped(limits::kSections)),
+            "give the file of one core or kernel");
     add_data_label(section.name, code_.sections.size(), 0);
     code_.sections.push_back(std::move(section));
     return code_.sections.size() - 1;
@@ -93,7 +94,8 @@ std::pair<std::uint32_t, std::uint16_t> Linker::resolve(const Reference& referen
         give_address(section(add_section({name, Section::Kind::undefined})));
     const auto [first, last] = definitions_.equal_range(name);
     const Definition& found = std::ranges::max_element(first, last, {}, [&](const auto& entry) {
-                                  return std::pair(entry.second.object == reference.object, entry.second.text_base == reference.text_base);
+                                  return std::pair(entry.second.object == reference.object,
+                                                   entry.second.text_base == reference.text_base);
                               })->second;
     const std::uint32_t value = found.value + reference.use.addend;
     if (!found.section) return {value, 0};

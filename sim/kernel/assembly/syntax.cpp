@@ -16,7 +16,8 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text, char
         const char letter = text[at];
         if (letter == '"') is_quoted = !is_quoted;
         if (is_quoted) continue;
-        depth += (letter == '[' || letter == '(' ? 1 : 0) - (letter == ']' || letter == ')' ? 1 : 0);
+        depth +=
+            (letter == '[' || letter == '(' ? 1 : 0) - (letter == ']' || letter == ')' ? 1 : 0);
         if (letter != separator || depth > 0) continue;
         parts.push_back(trim(text.substr(start, at - start)));
         start = at + 1;

@@ -30,27 +30,31 @@ void write_function(JsonWriter& json, const Function& function) {
     const std::vector<ListedLine> lines = lines_of(function);
     json.key("lines").objects(lines, [&](const ListedLine& line) {
         json.member("instruction", line.instruction).member("depth", line.depth);
-        json.member("text", line.text)
-            .member("where", line.where.text());
+        json.member("text", line.text).member("where", line.where.text());
         if (line.pc) json.member("pc", *line.pc);
     });
 }
 
-void write_by_line(JsonWriter& json, const Function& function, const std::map<std::uint32_t, Cycle>& by_instruction) {
+void write_by_line(JsonWriter& json, const Function& function,
+                   const std::map<std::uint32_t, Cycle>& by_instruction) {
     std::map<std::uint32_t, Cycle> by_line;
-    for (const auto& [instruction, cycles] : by_instruction) by_line[line_of(function, instruction)] += cycles;
+    for (const auto& [instruction, cycles] : by_instruction)
+        by_line[line_of(function, instruction)] += cycles;
     json.object([&] {
         for (const auto& [line, cycles] : by_line) json.member(std::to_string(line), cycles);
     });
 }
 
-void write_kernel(JsonWriter& json, const Image& image, const Kernel& kernel, const KernelResult& result) {
+void write_kernel(JsonWriter& json, const Image& image, const Kernel& kernel,
+                  const KernelResult& result) {
     const Function& function = image.functions[kernel.function];
     json.member("name", result.name).member("function", kernel.function.index);
     write_by_line(json.key("memoryStalls"), function, result.memory_stalls);
     std::map<std::uint32_t, Cycle> waits;
-    for (std::uint32_t instruction = 0; instruction < result.counters.waits_by_instruction.size(); ++instruction) {
-        if (const Cycle cycles = result.counters.waits_by_instruction[instruction]) waits[instruction] = cycles;
+    for (std::uint32_t instruction = 0; instruction < result.counters.waits_by_instruction.size();
+         ++instruction) {
+        if (const Cycle cycles = result.counters.waits_by_instruction[instruction])
+            waits[instruction] = cycles;
     }
     write_by_line(json.key("waits"), function, waits);
 }

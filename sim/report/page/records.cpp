@@ -73,9 +73,8 @@ void write_excerpt(JsonWriter& json, const Excerpt& excerpt, const Lanes& lanes)
         const Cycle step = access.cycle - cycle;
         cycle = access.cycle;
         accesses.add({step, lanes.of(access.agent), number(access.kernel), access.region.index,
-                      access.address, access.pc, access.asked, access.refused,
-                      access.port, access.served_last[0], access.served_last[1],
-                      access.writes ? 1U : 0U});
+                      access.address, access.pc, access.asked, access.refused, access.port,
+                      access.served_last[0], access.served_last[1], access.writes ? 1U : 0U});
     }
     json.member("changes", changes.text()).member("accesses", accesses.text());
 }

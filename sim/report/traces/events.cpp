@@ -61,14 +61,14 @@ private:
     }
 
     void write_request(const Moment& moment, const BankAccess& access) {
-        write(moment, memory_of(image_, access), "memory",
-              access.writes ? "DM_WRITE_REQ" : "DM_READ_REQ",
-              fmt::format(
-                  "{:#06x} in {} by {}{}; banks {}; {}", access.address,
-                  party_name(image_, access.region), requester(access.agent, access.kernel),
-                  access.kernel ? fmt::format(" at PC {}", access.pc) : "",
-                  banks_text(access.asked),
-                  access.refused == 0 ? "granted" : "refused at " + banks_text(access.refused)));
+        write(
+            moment, memory_of(image_, access), "memory",
+            access.writes ? "DM_WRITE_REQ" : "DM_READ_REQ",
+            fmt::format(
+                "{:#06x} in {} by {}{}; banks {}; {}", access.address,
+                party_name(image_, access.region), requester(access.agent, access.kernel),
+                access.kernel ? fmt::format(" at PC {}", access.pc) : "", banks_text(access.asked),
+                access.refused == 0 ? "granted" : "refused at " + banks_text(access.refused)));
     }
 
     void write_conflict(const Moment& moment, Tile tile, unsigned bank) {

@@ -56,8 +56,9 @@ public:
                                       "STREAM_STALL", "CASCADE_STALL", "LOCK_STALL", "ACTIVE"})
                 slot_of({core.tile, true}, event);
             has_events_.push_back(std::ranges::any_of(core.kernels, [&](KernelId kernel) {
-                return std::ranges::any_of(image.functions[image.kernels[kernel].function].code,
-                                           [](const Instruction& step) { return step.events != 0; });
+                return std::ranges::any_of(
+                    image.functions[image.kernels[kernel].function].code,
+                    [](const Instruction& step) { return step.events != 0; });
             }));
         }
     }
@@ -70,7 +71,8 @@ public:
             if (change.agent.core() && !has_events_[change.agent.index]) mark_calls(change, pulses);
         }
         for (const EventMark& event : moment.events)
-            pulses.push_back(slot_of({tile_of(image_, event.core), true}, fmt::format("INSTR_EVENT_{}", event.number)));
+            pulses.push_back(slot_of({tile_of(image_, event.core), true},
+                                     fmt::format("INSTR_EVENT_{}", event.number)));
         for (const auto& [tile, use] : bank_use(image_, moment)) {
             for (unsigned bank = 0; bank < kMaxBanks; ++bank) {
                 if ((use.contested >> bank & 1U) != 0)
@@ -143,7 +145,8 @@ private:
         write_edge(slot, 'B', change.cycle);
     }
 
-    /// For a core whose code has no events: as if each kernel began with event0() and ended with event1().
+    /// For a core whose code has no events: as if each kernel began with event0() and ended with
+    /// event1().
     void mark_calls(const StateChange& change, std::vector<const Slot*>& pulses) {
         KernelId& called = states_[lanes_.of(change.agent)].called;
         const bool is_outside = change.state == CoreState::wrapper ||

@@ -35,7 +35,8 @@ TEST(Decoder, SpellsEveryOperationSoThatTheTextReaderKnowsIt) {
     Dice dice(1);
     for (const Isa isa : {Isa::aie2, Isa::aie2p}) {
         for (std::size_t slot = 0; slot < assembly::kSlotLetters.size(); ++slot) {
-            for (const assembly::Encoding& encoding : assembly::instructions_of(isa).encodings(slot)) {
+            for (const assembly::Encoding& encoding :
+                 assembly::instructions_of(isa).encodings(slot)) {
                 int spelled = 0;
                 for (int attempt = 0; attempt < 2000 && spelled < 8; ++attempt) {
                     std::uint64_t bits = encoding.fixed;

@@ -88,24 +88,30 @@ Unfolded accesses_of(const CallRecord& record) {
 
 TEST(Machine, DoesScalarArithmeticOnBothGenerations) {
     const std::vector<std::tuple<std::string, int, int, int>> cases{
-        {"add", 7, -9, -2},     {"sub", 7, 9, -2},    {"and", 12, 10, 8},  {"or", 12, 10, 14},
-        {"xor", 12, 10, 6},     {"mul", -6, 7, -42},  {"eq", 3, 3, 1},     {"ne", 3, 3, 0},
-        {"lt", -1, 1, 1},       {"ltu", -1, 1, 0},    {"ge", -1, 1, 0},    {"geu", -1, 1, 1},
-        {"lshl", 3, 4, 48},     {"lshl", -1, -28, 15}, {"ashl", -64, -3, -8}};
+        {"add", 7, -9, -2}, {"sub", 7, 9, -2},     {"and", 12, 10, 8},   {"or", 12, 10, 14},
+        {"xor", 12, 10, 6}, {"mul", -6, 7, -42},   {"eq", 3, 3, 1},      {"ne", 3, 3, 0},
+        {"lt", -1, 1, 1},   {"ltu", -1, 1, 0},     {"ge", -1, 1, 0},     {"geu", -1, 1, 1},
+        {"lshl", 3, 4, 48}, {"lshl", -1, -28, 15}, {"ashl", -64, -3, -8}};
     for (const Isa isa : {Isa::aie2, Isa::aie2p}) {
         for (const auto& [name, a, b, expected] : cases)
-            EXPECT_EQ(result_of(fmt::format("mova r1, #{}; movx r2, #{}\n{} r0, r1, r2", a, b, name), isa),
-                      expected) << name;
+            EXPECT_EQ(
+                result_of(fmt::format("mova r1, #{}; movx r2, #{}\n{} r0, r1, r2", a, b, name),
+                          isa),
+                expected)
+                << name;
         EXPECT_EQ(result_of("mova r1, #200\nextend.s8 r0, r1", isa), -56);
         EXPECT_EQ(result_of("mova r1, #-1\nextend.u16 r0, r1", isa), 65535);
         EXPECT_EQ(result_of("mova r1, #255\nclz r0, r1", isa), 24);
-        EXPECT_EQ(result_of("mova r1, #5; movx r2, #6\nmova r27, #0\nsel.nez r0, r1, r2, r27", isa), 6);
+        EXPECT_EQ(result_of("mova r1, #5; movx r2, #6\nmova r27, #0\nsel.nez r0, r1, r2, r27", isa),
+                  6);
     }
 }
 
 TEST(Machine, CarriesIntoTheHighWordOfACounter) {
-    EXPECT_EQ(result_of("mova r1, #-1; movx r2, #4\nmova r3, #0\nadd r1, r1, #1\nadc r0, r2, r3"), 5);
-    EXPECT_EQ(result_of("mova r1, #-2; movx r2, #4\nmova r3, #0\nadd r1, r1, #1\nadc r0, r2, r3"), 4);
+    EXPECT_EQ(result_of("mova r1, #-1; movx r2, #4\nmova r3, #0\nadd r1, r1, #1\nadc r0, r2, r3"),
+              5);
+    EXPECT_EQ(result_of("mova r1, #-2; movx r2, #4\nmova r3, #0\nadd r1, r1, #1\nadc r0, r2, r3"),
+              4);
 }
 
 TEST(Machine, DividesInThirtyTwoSteps) {
@@ -137,37 +143,44 @@ TEST(Machine, RunsTheFiveBundlesAfterAJumpAndNotTheSixth) {
 }
 
 TEST(Machine, CountsDownOnePassMoreThanItsRegisterHolds) {
-    const auto record = call(function("mova r0, #0; movx r1, #3\nmovxm p3, #.Lpass\n.Lpass:\n"
-                                      "add r0, r0, #1\n" + jump("jnzd r1, r1, p3")));
+    const auto record =
+        call(function("mova r0, #0; movx r1, #3\nmovxm p3, #.Lpass\n.Lpass:\n"
+                      "add r0, r0, #1\n" +
+                      jump("jnzd r1, r1, p3")));
     EXPECT_EQ(record->result, 4);
     EXPECT_EQ(record->profile.cycles, 2 + 4 * 7 + 6);
 }
 
 TEST(Machine, PaysNothingForTheEndOfAHardwareLoop) {
     for (const Isa isa : {Isa::aie2, Isa::aie2p}) {
-        const auto record = call(function("mova r0, #0\n" + hardware_loop("#50", "nop", "add r0, r0, #2")), isa);
+        const auto record =
+            call(function("mova r0, #0\n" + hardware_loop("#50", "nop", "add r0, r0, #2")), isa);
         EXPECT_EQ(record->result, 100);
         EXPECT_EQ(record->profile.cycles, 1 + 3 + 50 * 2 + 6);
     }
 }
 
 TEST(Machine, CallsARoutineAndReadsConstantData) {
-    const auto record = call(
-        function("paddb [sp], #32\nst lr, [sp, #-4]\n" + jump("jl #second") + "lda lr, [sp, #-4]\n" + nops(6)) +
-        function("movxm p3, #table\nlda r0, [p3, #4]\nnop", "second") + ".data\ntable:\n.word 11\n.word 22\n");
+    const auto record = call(function("paddb [sp], #32\nst lr, [sp, #-4]\n" + jump("jl #second") +
+                                      "lda lr, [sp, #-4]\n" + nops(6)) +
+                             function("movxm p3, #table\nlda r0, [p3, #4]\nnop", "second") +
+                             ".data\ntable:\n.word 11\n.word 22\n");
     EXPECT_EQ(record->result, 22);
     EXPECT_EQ(record->profile.cycles, (2 + 6 + 7 + 6) + (3 + 6));
 }
 
 TEST(Machine, ForgetsAScalarThatAVectorOperationWrites) {
     EXPECT_EQ(result_of("mova r16, #4\nvadd.16 x0, x1, x2\nnop\nmov r0, r16"), 4);
-    EXPECT_EQ(result_of("mova r16, #4\nvmax_lt.s16 x0, r16, x1, x2\nnop\nmov r0, r16"), std::nullopt);
+    EXPECT_EQ(result_of("mova r16, #4\nvmax_lt.s16 x0, r16, x1, x2\nnop\nmov r0, r16"),
+              std::nullopt);
 }
 
 TEST(Machine, AddsOneStepOfATwoDimensionalWalk) {
     const std::string setup = "mova dn1, #2; movxm dj1, #32\nmova dc1, #0; movxm m1, #192\n";
-    EXPECT_THAT(accesses_of(*call(function(setup + hardware_loop("#7", "", "vlda.2d wl0, [p0], d1")))).offsets,
-                ElementsAre(0, 32, 64, 256, 288, 320, 512));
+    EXPECT_THAT(
+        accesses_of(*call(function(setup + hardware_loop("#7", "", "vlda.2d wl0, [p0], d1"))))
+            .offsets,
+        ElementsAre(0, 32, 64, 256, 288, 320, 512));
 }
 
 TEST(Machine, SendsALateStoreToItsBankAfterTheLoadsOfItsBundle) {
@@ -185,22 +198,26 @@ TEST(Machine, FetchesSixtyFourBytesForEachFillAndEachPop) {
     const std::string fill = "mova r24, #0\nvlda.fill.512 [p0, lf0, r24]\n";
     const std::string pops = hardware_loop("#8", "", "vlda.pop.576 ex0, [p0, lf0, r24]");
     const auto record = call(function(fill + pops + "mov r0, r24"), Isa::aie2p);
-    EXPECT_THAT(accesses_of(*record).offsets, ElementsAre(0, 64, 128, 192, 256, 320, 384, 448, 512));
+    EXPECT_THAT(accesses_of(*record).offsets,
+                ElementsAre(0, 64, 128, 192, 256, 320, 384, 448, 512));
     EXPECT_EQ(record->result, 0);  // Eight pops of 72 bytes have used up nine fetches.
 }
 
 TEST(Machine, FlushesWhatThePushesHaveLeft) {
     const std::string push = "vst.push.576 ex0, [p2, sf, r26]\n";
-    EXPECT_THAT(accesses_of(*call(function("mova r26, #0\n" + push + push + "vst.flush.512 [p2, sf, r26]"),
-                                  Isa::aie2p)).offsets,
-                ElementsAre(0, 64, 128));
+    EXPECT_THAT(
+        accesses_of(*call(function("mova r26, #0\n" + push + push + "vst.flush.512 [p2, sf, r26]"),
+                          Isa::aie2p))
+            .offsets,
+        ElementsAre(0, 64, 128));
 }
 
 TEST(Folding, KeepsEveryAddressAndCycleOfRandomNests) {
     for (unsigned seed = 0; seed < 60; ++seed) {
         Dice dice(seed);
         const std::array sizes{dice.between(1, 5), dice.between(1, 5)};
-        const std::array steps{32 * dice.between(-2, 3), 32 * dice.between(-4, 4), 32 * dice.between(0, 9)};
+        const std::array steps{32 * dice.between(-2, 3), 32 * dice.between(-4, 4),
+                               32 * dice.between(0, 9)};
         const int inner = dice.between(1, 40);
         const int outer = dice.between(1, 12);
         const int hop = 32 * dice.between(0, 3);
@@ -209,8 +226,8 @@ TEST(Folding, KeepsEveryAddressAndCycleOfRandomNests) {
                         "mova dc0, #0; movxm m0, #{}\nmova dc4, #0; movx r1, #{}\n.Lrow:\n{}"
                         "paddb [p0], #{}; add r1, r1, #-1\n{}",
                         sizes[0] - 1, steps[0], sizes[1] - 1, steps[1], steps[2], outer,
-                        hardware_loop(fmt::format("#{}", inner), "vlda.3d wl0, [p0], d0", "nop"), hop,
-                        jump("jnz r1, #.Lrow")));
+                        hardware_loop(fmt::format("#{}", inner), "vlda.3d wl0, [p0], d0", "nop"),
+                        hop, jump("jnz r1, #.Lrow")));
         Unfolded expected;
         for (int count = 1, offset = 0; count <= inner * outer; ++count) {
             expected.offsets.push_back(offset);
@@ -226,16 +243,19 @@ TEST(Folding, KeepsEveryAddressAndCycleOfRandomNests) {
 
 TEST(Folding, TakesNoMoreRoomForALongerNest) {
     const auto items = [](int passes) {
-        const std::string row = hardware_loop(fmt::format("#{}", passes), "lda r2, [p0], #4", "st r2, [p1], #4");
-        return call(function(fmt::format("movxm r1, #{}\n.Lrow:\n{}add r1, r1, #-1\n{}", passes, row,
-                                         jump("jnz r1, #.Lrow"))))->trace.size();
+        const std::string row =
+            hardware_loop(fmt::format("#{}", passes), "lda r2, [p0], #4", "st r2, [p1], #4");
+        return call(function(fmt::format("movxm r1, #{}\n.Lrow:\n{}add r1, r1, #-1\n{}", passes,
+                                         row, jump("jnz r1, #.Lrow"))))
+            ->trace.size();
     };
     EXPECT_EQ(items(200), items(20));
 }
 
 TEST(Interpretation, IsSharedByIdenticalCodeWhereverItIsLinked) {
     const auto record_of = [](const std::string& before, const std::string& passes) {
-        const std::string source = function(before, "other") + function(hardware_loop(passes, "", "vldb wl3, [p1], #32"));
+        const std::string source =
+            function(before, "other") + function(hardware_loop(passes, "", "vldb wl3, [p1], #32"));
         return interpret_call(from_elf(link_elf(source, Isa::aie2)), three_buffers()).record;
     };
     EXPECT_EQ(record_of("", "#77"), record_of(nops(3), "#77"));

@@ -203,7 +203,11 @@ export function overview(run: Run): View {
     {
       title: "Kernel",
       value: ([name]) => name,
-      cell: ([name, kernel]) => [controls.nameLink(run, name), kernel.assumed && " (assumed)", (kernel.certainty ?? "exact") !== "exact" && " (estimate)"],
+      cell: ([name, kernel]) => [
+        controls.nameLink(run, name),
+        kernel.assumed && " (assumed)",
+        (kernel.certainty ?? "exact") !== "exact" && " (estimate)",
+      ],
     },
     { title: "Tile", cell: ([, kernel]) => controls.tileLink(keyOf(kernel)) },
     { title: "Calls", value: ([, kernel]) => kernel.calls },

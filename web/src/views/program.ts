@@ -75,7 +75,8 @@ export function program(run: Run): View {
         summary?.assumed && notice("This program is assumed, since the kernel came with none."),
         (summary?.certainty ?? "exact") !== "exact" &&
           notice("This code depends on something that is not known, so its figures are estimates."),
-        summary?.unknown_banks && notice("Accesses whose bank is unknown are left out of the stalls."),
+        summary?.unknown_banks &&
+          notice("Accesses whose bank is unknown are left out of the stalls."),
         shown.length < lines.length && notice(`After line ${MOST_LINES}, only those that stall.`),
         h(
           "table",

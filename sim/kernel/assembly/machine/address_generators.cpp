@@ -14,14 +14,19 @@ constexpr std::uint32_t kFifoWord = 64;
 
 }  // namespace
 
-Value Machine::sum(const Value& a, const Value& b) { return calculate(Opcode::add, a, b, horizons_); }
+Value Machine::sum(const Value& a, const Value& b) {
+    return calculate(Opcode::add, a, b, horizons_);
+}
 
 std::pair<AreaId, std::int32_t> Machine::locate(const Value& pointer) {
     constexpr unsigned kSpare = 32 - kPointerBits;
     if (!pointer.is_known()) return {pointer.area, 0};
-    const AreaId area = pointer.area != 0 ? pointer.area : memory_.area_at(pointer.bits << kSpare >> kSpare);
+    const AreaId area =
+        pointer.area != 0 ? pointer.area : memory_.area_at(pointer.bits << kSpare >> kSpare);
     if (area == 0) return {};
-    return {area, static_cast<std::int32_t>((pointer.bits - memory_.areas()[area - 1].address) << kSpare) >> kSpare};
+    return {area, static_cast<std::int32_t>((pointer.bits - memory_.areas()[area - 1].address)
+                                            << kSpare) >>
+                      kSpare};
 }
 
 // `dn` is a dimension's size less one, and `dc` counts from 0. Exactly one step is added: that of
@@ -36,9 +41,12 @@ Value Machine::advanced(const Operation& op, const Value& pointer) {
     const unsigned last = access.group + (access.mode == Mode::three_dimensions ? 4 : 0);
     for (unsigned group = access.group; group <= last; group += 4) {
         const auto counter = static_cast<Register>(reg::dc + group);
-        const std::optional<bool> goes_on =
-            is_zero(calculate(Opcode::equal, registers_[counter], registers_[reg::dn + group], horizons_), horizons_);
-        write(counter, !goes_on ? Value{} : *goes_on ? sum(registers_[counter], Value::of(1)) : Value::of(0));
+        const std::optional<bool> goes_on = is_zero(
+            calculate(Opcode::equal, registers_[counter], registers_[reg::dn + group], horizons_),
+            horizons_);
+        write(counter, !goes_on   ? Value{}
+                       : *goes_on ? sum(registers_[counter], Value::of(1))
+                                  : Value::of(0));
         if (!goes_on) return lost;
         if (*goes_on) return sum(pointer, registers_[reg::dj + group]);
     }
@@ -50,8 +58,9 @@ MemoryAccess Machine::add_access(const Operation& op, const Value& address) {
     const auto [area, offset] = locate(address);
     // The hardware ignores the bits of an address that lie inside one access.
     const auto misalignment = static_cast<std::int32_t>(address.bits & (op.access.bytes - 1U));
-    return issue_.accesses.emplace_back(MemoryAccess{area, area != 0 && address.is_known(), op.access.unit,
-                                                     op.access.bytes, op.access.delay, offset - misalignment});
+    return issue_.accesses.emplace_back(MemoryAccess{area, area != 0 && address.is_known(),
+                                                     op.access.unit, op.access.bytes,
+                                                     op.access.delay, offset - misalignment});
 }
 
 void Machine::access_memory(const Operation& op) {
@@ -71,7 +80,9 @@ void Machine::access_memory(const Operation& op) {
     if (op.code == Opcode::load) {
         if (op.result == reg::untracked) return;
         return write(op.result,
-                     made.has_address ? memory_.load(made.area, made.offset, made.bytes, access.is_signed) : Value{},
+                     made.has_address
+                         ? memory_.load(made.area, made.offset, made.bytes, access.is_signed)
+                         : Value{},
                      op.latency);
     }
     const bool is_narrow = made.bytes < kWordBytes;
@@ -97,13 +108,15 @@ void Machine::finish_store(const Store& store) {
     }
 }
 
-// Each fill and each pop fetches the next 64 bytes. A push writes 64, and keeps the rest for a flush
-// (ROCm/hrx-system, core_fifo_descriptors.py). A modifier counts from the first byte that the
+// Each fill and each pop fetches the next 64 bytes. A push writes 64, and keeps the rest for a
+// flush (ROCm/hrx-system, core_fifo_descriptors.py). A modifier counts from the first byte that the
 // program has not had, and empties the FIFO.
 void Machine::access_through_fifo(const Operation& op) {
     using Fifo = Addressing::Fifo;
     const Addressing& access = op.access;
-    const auto less = [&](const Value& a, const Value& b) { return calculate(Opcode::subtract, a, b, horizons_); };
+    const auto less = [&](const Value& a, const Value& b) {
+        return calculate(Opcode::subtract, a, b, horizons_);
+    };
     Value pointer = registers_[access.pointer];
     Value held = registers_[op.c];
     if (access.fifo == Fifo::flush) {
@@ -112,12 +125,15 @@ void Machine::access_through_fifo(const Operation& op) {
         held = Value::of(0);
     } else {
         add_access(op, pointer);
-        const Value moved = Value::of(kFifoWord - (pointer.is_known() ? pointer.bits % kFifoWord : 0));
+        const Value moved =
+            Value::of(kFifoWord - (pointer.is_known() ? pointer.bits % kFifoWord : 0));
         const Value used = Value::of(access.fifo == Fifo::fill ? 0 : access.fifo_bytes);
         pointer = sum(pointer, moved);
-        held = access.fifo == Fifo::push ? less(sum(held, used), moved) : less(sum(held, moved), used);
+        held =
+            access.fifo == Fifo::push ? less(sum(held, used), moved) : less(sum(held, moved), used);
     }
-    if (op.code == Opcode::store && pointer.area != 0 && memory_.areas()[pointer.area - 1].kind != Area::Kind::stack)
+    if (op.code == Opcode::store && pointer.area != 0 &&
+        memory_.areas()[pointer.area - 1].kind != Area::Kind::stack)
         memory_.forget(pointer.area);
     if (access.mode != Addressing::Mode::offset) {
         pointer = advanced(op, less(pointer, held));

@@ -24,30 +24,39 @@ constexpr std::size_t kMostKeptItems = 1'000'000;
 void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
     Machine& machine = interpreter.machine();
     // The last place has the lowest address, if any lies on the stack.
-    const auto below = static_cast<Bytes>(request.arguments.empty() ? 0 : request.arguments.rbegin()->first.below_sp);
+    const auto below = static_cast<Bytes>(
+        request.arguments.empty() ? 0 : request.arguments.rbegin()->first.below_sp);
     const Bytes entry = std::max(request.stack_offset, round_up(below, kAlignment));
     const AreaId stack = interpreter.add_stack(request.stack_bytes, entry, kMadeUpStack);
     std::uint32_t address = kFirstBuffer;
     for (Area buffer : request.buffers) {
         buffer.address += address;
-        address = round_up(buffer.address + (buffer.bytes > 0 ? buffer.bytes : kBytesIfUnknown), kAlignment);
+        address = round_up(buffer.address + (buffer.bytes > 0 ? buffer.bytes : kBytesIfUnknown),
+                           kAlignment);
         machine.memory().add(std::move(buffer));
     }
     for (Register id = 0; id < kNumberArguments; ++id) machine[reg::r + id].bits = reg::r + id + 1;
     for (const auto& [place, argument] : request.arguments) {
-        const auto area = static_cast<AreaId>(
-            !argument.buffer ? 0 : *argument.buffer == Argument::kStack ? stack : stack + 1 + *argument.buffer);
+        const auto area = static_cast<AreaId>(!argument.buffer ? 0
+                                              : *argument.buffer == Argument::kStack
+                                                  ? stack
+                                                  : stack + 1 + *argument.buffer);
         const std::uint32_t base = area == 0 ? 0 : machine.memory().area(area).address;
-        const Value value = argument.number ? Value::of(base + *argument.number, area) : Value{.area = area};
+        const Value value =
+            argument.number ? Value::of(base + *argument.number, area) : Value{.area = area};
         if (place.id == reg::untracked) {
-            machine.memory().store(stack, static_cast<std::int32_t>(entry) - place.below_sp, kWordBytes, value);
+            machine.memory().store(stack, static_cast<std::int32_t>(entry) - place.below_sp,
+                                   kWordBytes, value);
         } else if (argument.number || area != 0) {
-            machine[place.id] = reg::is_narrow(place.id) ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes} : value;
+            machine[place.id] = reg::is_narrow(place.id)
+                                    ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes}
+                                    : value;
         }
     }
 }
 
-CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, const CallRequest& request) {
+CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry,
+               const CallRequest& request) {
     Interpreter interpreter(*code, request.settlements, true);
     Machine& machine = interpreter.machine();
     pass_arguments(interpreter, request);
@@ -69,27 +78,34 @@ CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, con
     }
     machine.settle();
     const auto number_in = [&](const Value& value) {
-        const bool is_sure = value.is_known() && value.area == 0 && machine.branches().unknowns().empty();
+        const bool is_sure =
+            value.is_known() && value.area == 0 && machine.branches().unknowns().empty();
         return is_sure ? std::optional(value.bits) : std::nullopt;
     };
     record.result = number_in(machine[reg::r]);
     record.areas = machine.memory().areas();
     for (const auto& entry : machine.memory().data_read()) record.data_read.insert(entry.first);
-    for (const auto& [word, value] : machine.memory().data_written()) record.data_written[word] = number_in(value);
+    for (const auto& [word, value] : machine.memory().data_written())
+        record.data_written[word] = number_in(value);
     record.profile = interpreter.finish();
     return record;
 }
 
 /// Routines that branch on data, such as those of soft floating point, go the same guessed way in
-/// every call. So where they make a call too long to run, the length of that way stands in for each.
-CallRecord run_within_limit(const std::shared_ptr<const Code>& code, std::uint32_t entry, CallRequest request) {
+/// every call. So where they make a call too long to run, the length of that way stands in for
+/// each.
+CallRecord run_within_limit(const std::shared_ptr<const Code>& code, std::uint32_t entry,
+                            CallRequest request) {
     CallRecord whole = run(code, entry, request);
     if (!whole.lost || whole.profile.cycles < limits::kInterpretedBundles) return whole;
     const Settlements given = request.settlements;
     for (const Unknown& unknown : whole.profile.unknowns) {
         const std::string routine = code->function_of(unknown.bundle);
-        if (routine == request.function || !routine.starts_with("__") || request.settlements.routines.contains(routine)) continue;
-        const CallRecord alone = run(code, code->functions.at(routine), {.function = routine, .settlements = given});
+        if (routine == request.function || !routine.starts_with("__") ||
+            request.settlements.routines.contains(routine))
+            continue;
+        const CallRecord alone =
+            run(code, code->functions.at(routine), {.function = routine, .settlements = given});
         if (!alone.lost) request.settlements.routines[routine] = alone.profile.cycles;
     }
     if (request.settlements == given) return whole;
@@ -102,12 +118,14 @@ CallRecord run_within_limit(const std::shared_ptr<const Code>& code, std::uint32
 }
 
 /// A variable that a call reads and then writes has its first value only in the first call.
-CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t entry, CallRequest request) {
+CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t entry,
+                        CallRequest request) {
     for (;;) {
         CallRecord record = run_within_limit(code, entry, request);
         const std::size_t before = request.variables.size();
         for (const DataWord& word : record.data_read) {
-            if (!request.knows_history && record.data_written.contains(word)) request.variables[word];
+            if (!request.knows_history && record.data_written.contains(word))
+                request.variables[word];
         }
         if (request.variables.size() == before) return record;
     }
@@ -118,7 +136,8 @@ CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t e
 bool is_same_code(const CallRecord& record, const Code& code, std::int64_t shift) {
     const Code& first = *record.code;
     if (&first == &code) return true;
-    if (first.isa != code.isa || first.stack_address != code.stack_address || record.lost) return false;
+    if (first.isa != code.isa || first.stack_address != code.stack_address || record.lost)
+        return false;
     for (std::uint32_t index = 0; index < first.bundles.size(); ++index) {
         if (record.profile.executions[index] == 0) continue;
         if (index + shift < 0 || index + shift >= std::ssize(code.bundles)) return false;
@@ -126,8 +145,10 @@ bool is_same_code(const CallRecord& record, const Code& code, std::int64_t shift
         const Bundle& ours = code.bundles[index + shift];
         const auto is_same = [&](Operation one, const Operation& other) {
             const std::uint32_t target = first.bundle_at(one.constant);
-            const bool is_moved = target != Code::kNoBundle && code.bundle_at(other.constant) == target + shift;
-            const bool is_jump = one.code >= Opcode::jump && one.code <= Opcode::return_to && one.b == reg::constant;
+            const bool is_moved =
+                target != Code::kNoBundle && code.bundle_at(other.constant) == target + shift;
+            const bool is_jump =
+                one.code >= Opcode::jump && one.code <= Opcode::return_to && one.b == reg::constant;
             if (is_jump && target != Code::kNoBundle && !is_moved) return false;
             if (is_moved && (is_jump || reg::is_narrow(one.result))) one.constant = other.constant;
             return one == other;
@@ -166,19 +187,24 @@ std::string ArgumentPlace::name() const {
 }
 
 ArgumentPlace CallingConvention::next(bool is_pointer) {
-    if (is_pointer && pointers_ < kPointerArguments) return {static_cast<Register>(reg::p + pointers_++)};
-    if (!is_pointer && numbers_ < kNumberArguments) return {static_cast<Register>(reg::r + numbers_++)};
+    if (is_pointer && pointers_ < kPointerArguments)
+        return {static_cast<Register>(reg::p + pointers_++)};
+    if (!is_pointer && numbers_ < kNumberArguments)
+        return {static_cast<Register>(reg::r + numbers_++)};
     return {reg::untracked, below_sp_ += kWordBytes};
 }
 
 std::uint32_t find_function(const Code& code, const std::string& name, const Location& where) {
-    if (const auto found = code.functions.find(name); found != code.functions.end()) return found->second;
+    if (const auto found = code.functions.find(name); found != code.functions.end())
+        return found->second;
     std::vector<std::string> names;
     names.reserve(code.functions.size());
     for (const auto& entry : code.functions) names.push_back(entry.first);
-    throw InputError(where,
-                     fmt::format("{} has no function '{}'", where.file == code.file.file ? "this file" : *code.file.file, name),
-                     suggest(name, names, "functions"));
+    throw InputError(
+        where,
+        fmt::format("{} has no function '{}'",
+                    where.file == code.file.file ? "this file" : *code.file.file, name),
+        suggest(name, names, "functions"));
 }
 
 CompiledCall interpret_call(const std::shared_ptr<const Code>& code, const CallRequest& request) {

@@ -77,14 +77,18 @@ struct CompiledCall {
     /// The index in `code` of a bundle that the record names.
     [[nodiscard]] std::uint32_t own(std::uint32_t bundle) const { return bundle + shift; }
     /// No guess went into it.
-    [[nodiscard]] bool is_exact() const { return !record->lost && record->profile.unknowns.empty(); }
+    [[nodiscard]] bool is_exact() const {
+        return !record->lost && record->profile.unknowns.empty();
+    }
 };
 
 /// Interprets the call, unless one with the same request has run through the same bundles before,
 /// in whatever file. Throws a located error if the function is missing or cannot run.
-[[nodiscard]] CompiledCall interpret_call(const std::shared_ptr<const Code>& code, const CallRequest& request);
+[[nodiscard]] CompiledCall interpret_call(const std::shared_ptr<const Code>& code,
+                                          const CallRequest& request);
 
 /// The first bundle of the function; `where` names it, for the error if there is none.
-[[nodiscard]] std::uint32_t find_function(const Code& code, const std::string& name, const Location& where);
+[[nodiscard]] std::uint32_t find_function(const Code& code, const std::string& name,
+                                          const Location& where);
 
 }  // namespace aiestall::assembly

@@ -15,7 +15,8 @@ std::optional<Register> reason_for(const Value& unknown) {
 }  // namespace
 
 const Settlements::Branch* DataBranches::settlement_for(std::uint32_t bundle) {
-    for (const std::string& key : {code_.offset_name(bundle), fmt::format("{:#x}", code_.bundles[bundle].pc)}) {
+    for (const std::string& key :
+         {code_.offset_name(bundle), fmt::format("{:#x}", code_.bundles[bundle].pc)}) {
         const auto found = settlements_.branches.find(key);
         if (found == settlements_.branches.end()) continue;
         settled_.insert(key);
@@ -34,7 +35,8 @@ bool DataBranches::leads_back(std::uint32_t from, std::uint32_t to) const {
         seen[index] = true;
         std::uint32_t next = code_.bundles[index].ends_section ? Code::kNoBundle : index + 1;
         for (const Operation& op : code_.bundles[index].operations) {
-            if (op.code < Opcode::jump || op.code > Opcode::return_to || op.code == Opcode::call) continue;
+            if (op.code < Opcode::jump || op.code > Opcode::return_to || op.code == Opcode::call)
+                continue;
             if (op.b == reg::constant) open.push_back(code_.bundle_at(op.constant));
             if (op.code == Opcode::jump || op.code == Opcode::return_to) next = Code::kNoBundle;
         }
@@ -51,9 +53,13 @@ bool DataBranches::is_taken(std::uint32_t bundle, std::uint32_t target, const Va
         const bool ends_loop = jump_returns != leads_back(bundle + 1 + kDelaySlots, bundle);
         decision.is_taken = ends_loop && !jump_returns;
         if (const Settlements::Branch* given = settlement_for(bundle)) {
-            decision = {given->is_taken.value_or(decision.is_taken), std::max<std::uint64_t>(given->passes, 1)};
+            decision = {given->is_taken.value_or(decision.is_taken),
+                        std::max<std::uint64_t>(given->passes, 1)};
         } else {
-            note({ends_loop ? Unknown::Kind::loop_count : Unknown::Kind::branch, bundle, {}, reason_for(condition)});
+            note({ends_loop ? Unknown::Kind::loop_count : Unknown::Kind::branch,
+                  bundle,
+                  {},
+                  reason_for(condition)});
         }
     }
     if (++decision.done < decision.passes) return !decision.is_taken;
@@ -62,7 +68,8 @@ bool DataBranches::is_taken(std::uint32_t bundle, std::uint32_t target, const Va
 }
 
 std::uint64_t DataBranches::passes_of(std::uint32_t bundle, const Value& count) {
-    if (const Settlements::Branch* given = noted_.contains(bundle) ? nullptr : settlement_for(bundle))
+    if (const Settlements::Branch* given =
+            noted_.contains(bundle) ? nullptr : settlement_for(bundle))
         return std::max<std::uint64_t>(given->passes, 1);
     note({Unknown::Kind::loop_count, bundle, {}, reason_for(count)});
     return 1;

@@ -15,11 +15,12 @@ std::uint32_t mask_of(unsigned bytes) { return bytes >= 4 ? ~0U : (1U << 8 * byt
 DataMemory::DataMemory(const Code& code) : code_(code) {
     for (const Section& section : code.sections) {
         const bool is_data = section.kind <= Section::Kind::unlinked_data;
-        add({section.kind == Section::Kind::linked_data ? Area::Kind::data
+        add({section.kind == Section::Kind::linked_data     ? Area::Kind::data
              : section.kind == Section::Kind::unlinked_data ? Area::Kind::unplaced
                                                             : Area::Kind::buffer,
              section.name, section.address, section.bytes, is_data});
-        marks_.emplace_back(is_data ? divide_up(std::min(section.bytes, kMemoryBytes), kWordBytes) : 0);
+        marks_.emplace_back(is_data ? divide_up(std::min(section.bytes, kMemoryBytes), kWordBytes)
+                                    : 0);
     }
 }
 
@@ -33,8 +34,10 @@ AreaId DataMemory::area_at(std::uint32_t address) const {
     AreaId best = 0;
     for (std::size_t index = 0; index < areas_.size(); ++index) {
         const Area& area = areas_[index];
-        const Bytes extent = area.bytes > 0 ? area.bytes : kMemoryBytes - area.address % kMemoryBytes;
-        if (address - area.address < extent && (best == 0 || area.address >= areas_[best - 1].address))
+        const Bytes extent =
+            area.bytes > 0 ? area.bytes : kMemoryBytes - area.address % kMemoryBytes;
+        if (address - area.address < extent &&
+            (best == 0 || area.address >= areas_[best - 1].address))
             best = static_cast<AreaId>(index + 1);
     }
     return best;
@@ -57,8 +60,10 @@ Value DataMemory::first_value(AreaId id, std::uint32_t offset) const {
 
 Value* DataMemory::word_at(AreaId id, std::int32_t offset) {
     const Area& area = areas_[id - 1];
-    const Bytes extent = area.bytes > 0 && area.kind != Area::Kind::stack ? area.bytes : kMemoryBytes;
-    if (!area.is_tracked || offset < 0 || static_cast<Bytes>(offset) >= std::min(extent, kMemoryBytes))
+    const Bytes extent =
+        area.bytes > 0 && area.kind != Area::Kind::stack ? area.bytes : kMemoryBytes;
+    if (!area.is_tracked || offset < 0 ||
+        static_cast<Bytes>(offset) >= std::min(extent, kMemoryBytes))
         return nullptr;
     std::vector<Value>& words = words_[id - 1];
     const std::size_t index = offset / kWordBytes;
@@ -80,8 +85,9 @@ Value DataMemory::load(AreaId id, std::int32_t offset, unsigned bytes, bool is_s
     if ((word->known_bytes & wanted) != wanted) return {};
     std::uint32_t bits = word->bits >> 8 * first & mask_of(bytes);
     if (is_signed && bits > mask_of(bytes) / 2) bits |= ~mask_of(bytes);
-    return {bits, 0, 0, Value::kAllBytes, word->proof,
-            word->proof > 0 ? Value::Drift::erratic : Value::Drift::linear};
+    return {bits,        0,
+            0,           Value::kAllBytes,
+            word->proof, word->proof > 0 ? Value::Drift::erratic : Value::Drift::linear};
 }
 
 void DataMemory::store(AreaId id, std::int32_t offset, unsigned bytes, const Value& value) {
@@ -89,18 +95,24 @@ void DataMemory::store(AreaId id, std::int32_t offset, unsigned bytes, const Val
         const std::int32_t at = offset + static_cast<std::int32_t>(done);
         Value* word = word_at(id, at);
         if (word == nullptr) return;
-        if (id <= marks_.size() && !marks_[id - 1].empty()) marks_[id - 1][at / kWordBytes] |= kWritten;
+        if (id <= marks_.size() && !marks_[id - 1].empty())
+            marks_[id - 1][at / kWordBytes] |= kWritten;
         if (bytes >= kWordBytes) {
             *word = bytes == kWordBytes ? value : Value{};
             continue;
         }
         const unsigned first = offset % kWordBytes / bytes * bytes;
         const unsigned own = ((1U << bytes) - 1) << first;
-        const std::uint32_t kept = word->known_bytes == 0 ? 0 : word->bits & ~(mask_of(bytes) << 8 * first);
+        const std::uint32_t kept =
+            word->known_bytes == 0 ? 0 : word->bits & ~(mask_of(bytes) << 8 * first);
         const std::uint8_t proof = std::max(word->proof, value.proof);
-        *word = {kept | (value.is_known() ? (value.bits & mask_of(bytes)) << 8 * first : 0), 0, 0,
-                 static_cast<std::uint8_t>(value.is_known() ? word->known_bytes | own : word->known_bytes & ~own),
-                 proof, proof > 0 ? Value::Drift::erratic : Value::Drift::linear};
+        *word = {kept | (value.is_known() ? (value.bits & mask_of(bytes)) << 8 * first : 0),
+                 0,
+                 0,
+                 static_cast<std::uint8_t>(value.is_known() ? word->known_bytes | own
+                                                            : word->known_bytes & ~own),
+                 proof,
+                 proof > 0 ? Value::Drift::erratic : Value::Drift::linear};
         if (word->known_bytes == 0) *word = {};
     }
 }
@@ -108,7 +120,8 @@ void DataMemory::store(AreaId id, std::int32_t offset, unsigned bytes, const Val
 void DataMemory::forget(AreaId id, std::uint32_t offset) {
     Area& area = areas_[id - 1];
     if (id <= marks_.size() && !marks_[id - 1].empty()) {
-        if (offset < area.bytes) store(id, static_cast<std::int32_t>(offset), std::max(area.bytes - offset, 8U), {});
+        if (offset < area.bytes)
+            store(id, static_cast<std::int32_t>(offset), std::max(area.bytes - offset, 8U), {});
         return;
     }
     area.words.erase(area.words.lower_bound(offset), area.words.end());
@@ -136,7 +149,8 @@ void DataMemory::forget_variables() {
     for (const auto& entry : data_written()) written[entry.first];
     assign(written, true);
     for (AreaId id = 1; id <= code_.sections.size(); ++id) {
-        if (areas_[id - 1].kind == Area::Kind::data && code_.sections[id - 1].contents.empty()) forget(id);
+        if (areas_[id - 1].kind == Area::Kind::data && code_.sections[id - 1].contents.empty())
+            forget(id);
     }
 }
 
@@ -157,7 +171,8 @@ std::map<DataWord, Value> DataMemory::marked(std::uint8_t mark) const {
     std::map<DataWord, Value> words;
     for (std::size_t section = 0; section < marks_.size(); ++section) {
         for (std::uint32_t word = 0; word < marks_[section].size(); ++word) {
-            if ((marks_[section][word] & mark) != 0) words[{areas_[section].name, word * kWordBytes}] = words_[section][word];
+            if ((marks_[section][word] & mark) != 0)
+                words[{areas_[section].name, word * kWordBytes}] = words_[section][word];
         }
     }
     return words;

@@ -18,7 +18,8 @@ Value result_of(std::string_view routine, const Value& a, const Value& b) {
     const auto wide = [&](const Value& value) {
         return is_signed ? std::int64_t{static_cast<std::int32_t>(value.bits)} : value.bits;
     };
-    return Value::of(static_cast<std::uint32_t>(routine.ends_with("divsi3") ? wide(a) / wide(b) : wide(a) % wide(b)));
+    return Value::of(static_cast<std::uint32_t>(routine.ends_with("divsi3") ? wide(a) / wide(b)
+                                                                            : wide(a) % wide(b)));
 }
 
 }  // namespace
@@ -43,20 +44,22 @@ const Issue& Interpreter::step() {
     if (++steps_ > limits::kInterpretedBundles)
         machine_.fail(fmt::format("the code has run {} bundles, and has not returned",
                                   grouped(limits::kInterpretedBundles)),
-                      "check its arguments for an endless loop; if a call is really that long, give its 'cycles' in an overlay");
+                      "check its arguments for an endless loop; if a call is really that long, "
+                      "give its 'cycles' in an overlay");
     return machine_.step();
 }
 
 void Interpreter::blame_a_guess(const Diagnostic& fault) {
     const std::vector<Unknown>& unknowns = machine_.branches().unknowns();
-    const auto guess = std::ranges::find_if(unknowns, [](const Unknown& unknown) {
-        return unknown.kind <= Unknown::Kind::loop_count;
-    });
-    const bool is_unreadable = machine_.next() < code_.bundles.size() && !code_.bundles[machine_.next()].fault.empty();
+    const auto guess = std::ranges::find_if(
+        unknowns, [](const Unknown& unknown) { return unknown.kind <= Unknown::Kind::loop_count; });
+    const bool is_unreadable =
+        machine_.next() < code_.bundles.size() && !code_.bundles[machine_.next()].fault.empty();
     if (guess == unknowns.end() || is_unreadable) return;
-    throw LostTrack{code_.where(guess->bundle),
-                    fmt::format("a branch at {} depends on data, and on the way that was guessed, {}",
-                                code_.place_of(guess->bundle), fault.problem)};
+    throw LostTrack{
+        code_.where(guess->bundle),
+        fmt::format("a branch at {} depends on data, and on the way that was guessed, {}",
+                    code_.place_of(guess->bundle), fault.problem)};
 }
 
 void Interpreter::record(const Issue& issue, bool with_lock) {
@@ -85,7 +88,8 @@ void Interpreter::count_access(const MemoryAccess& access) {
     use.lowest = std::min(use.lowest, access.offset);
     use.end = std::max(use.end, end);
     const Bytes bytes = machine_.memory().areas()[access.area - 1].bytes;
-    if (bytes == 0 || use.stores_outside || (end > 0 && std::cmp_less(access.offset, bytes))) return;
+    if (bytes == 0 || use.stores_outside || (end > 0 && std::cmp_less(access.offset, bytes)))
+        return;
     use.stores_outside = access.unit == kStoreUnit;
     if (use.stores_outside || ++use.stray_loads == kLoadsAhead + 1) use.stray_bundle = last_bundle_;
 }
@@ -106,7 +110,8 @@ void Interpreter::count_pass(const Issue& issue) {
 void Interpreter::stand_in_for(const std::string& routine) {
     const auto given = settlements_.routines.find(routine);
     // With no better figure it takes what any function must: a return and its delay slots.
-    const std::uint64_t cycles = given != settlements_.routines.end() ? given->second : 1 + kDelaySlots;
+    const std::uint64_t cycles =
+        given != settlements_.routines.end() ? given->second : 1 + kDelaySlots;
     if (given != settlements_.routines.end()) {
         profile_.settled.insert(routine);
     } else {
@@ -129,7 +134,8 @@ bool Interpreter::follow_jump() {
     if (machine_.next() != Code::kNoBundle) {
         if (settlements_.routines.empty()) return true;
         const auto function = code_.function_names.find(machine_.next());
-        if (function == code_.function_names.end() || !settlements_.routines.contains(function->second))
+        if (function == code_.function_names.end() ||
+            !settlements_.routines.contains(function->second))
             return true;
         stand_in_for(function->second);
     } else if (const Section* undefined = code_.undefined_at(machine_.target().bits);
@@ -138,17 +144,20 @@ bool Interpreter::follow_jump() {
     }
     if (machine_.next() != Code::kNoBundle) return true;
     if (!machine_.target().is_known())
-        throw LostTrack{code_.where(last_bundle_),
-                        fmt::format("a jump before {} goes where data says", code_.place_of(last_bundle_))};
+        throw LostTrack{
+            code_.where(last_bundle_),
+            fmt::format("a jump before {} goes where data says", code_.place_of(last_bundle_))};
     if (machine_.target().bits == Machine::kOutside) return false;
-    machine_.fail(fmt::format("a jump goes to {:#x}, where no bundle starts", machine_.target().bits),
-                  machine_.target().bits == 0 ? "an object's listing needs its relocations: llvm-objdump -dr"
-                                              : "the file is cut short; give all of the code");
+    machine_.fail(
+        fmt::format("a jump goes to {:#x}, where no bundle starts", machine_.target().bits),
+        machine_.target().bits == 0 ? "an object's listing needs its relocations: llvm-objdump -dr"
+                                    : "the file is cut short; give all of the code");
 }
 
 Profile Interpreter::finish() {
     profile_.unknowns = machine_.branches().unknowns();
-    profile_.settled.insert(machine_.branches().settled().begin(), machine_.branches().settled().end());
+    profile_.settled.insert(machine_.branches().settled().begin(),
+                            machine_.branches().settled().end());
     profile_.uses.resize(machine_.memory().areas().size() + 1);
     return std::move(profile_);
 }

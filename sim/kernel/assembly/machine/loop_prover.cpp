@@ -18,7 +18,8 @@ bool grows_evenly(const Value& first, const Value& second, const Value& third) {
     const auto is_like = [&](const Value& value) {
         return value.is_known() && value.area == third.area && value.proof == 0;
     };
-    return is_like(first) && is_like(second) && is_like(third) && third.bits - second.bits == second.bits - first.bits;
+    return is_like(first) && is_like(second) && is_like(third) &&
+           third.bits - second.bits == second.bits - first.bits;
 }
 
 }  // namespace
@@ -38,7 +39,9 @@ std::optional<std::size_t> LoopProver::misfits(const Loop& loop, std::size_t per
     if (back(0).layout != back(1).layout || back(0).layout != back(2).layout) return {};
     std::size_t count = 0;
     for (std::size_t index = 0; index < back(0).values.size(); ++index)
-        count += grows_evenly(back(2).values[index], back(1).values[index], back(0).values[index]) ? 0 : 1;
+        count += grows_evenly(back(2).values[index], back(1).values[index], back(0).values[index])
+                     ? 0
+                     : 1;
     return count;
 }
 
@@ -52,7 +55,9 @@ void LoopProver::mark(Value& value, Drift drift, std::int32_t slope) const {
 
 std::optional<std::size_t> LoopProver::guess_as_before(std::uint32_t bundle, const Loop& loop) {
     const auto last = last_proofs_.find(bundle);
-    if (loop.passes != 1 || last == last_proofs_.end() || last->second.first.layout != loop.history.back().layout) return {};
+    if (loop.passes != 1 || last == last_proofs_.end() ||
+        last->second.first.layout != loop.history.back().layout)
+        return {};
     const std::vector<Value*> values = machine_.state().values;
     for (std::size_t index = 0; index < values.size(); ++index) {
         const Value& then = last->second.first.values[index];
@@ -64,7 +69,8 @@ std::optional<std::size_t> LoopProver::guess_as_before(std::uint32_t bundle, con
 std::optional<std::size_t> LoopProver::guess_from_history(Loop& loop) {
     std::optional<std::pair<std::size_t, std::size_t>> best;  // Misfits, and the period.
     for (std::size_t period = 1; 2 * period < loop.history.size(); ++period) {
-        const std::optional<std::size_t> count = loop.failures[period] < kTries ? misfits(loop, period) : std::nullopt;
+        const std::optional<std::size_t> count =
+            loop.failures[period] < kTries ? misfits(loop, period) : std::nullopt;
         if (count && (!best || *count < best->first)) best = {*count, period};
     }
     if (!best) return {};
@@ -78,7 +84,8 @@ std::optional<std::size_t> LoopProver::guess_from_history(Loop& loop) {
         const bool has_surprised = loop.surprises.contains(index);
         if (value == before && !has_surprised) continue;
         const bool is_linear = !has_surprised && grows_evenly(first.values[index], before, value);
-        mark(value, is_linear ? Drift::linear : Drift::erratic, static_cast<std::int32_t>(value.bits - before.bits));
+        mark(value, is_linear ? Drift::linear : Drift::erratic,
+             static_cast<std::int32_t>(value.bits - before.bits));
     }
     return period;
 }
@@ -117,19 +124,22 @@ void LoopProver::abandon_proofs_from(std::size_t level) {
     while (proofs_.size() > level) end_proof(0);
 }
 
-std::optional<LoopProver::Repetition> LoopProver::end_pass(const Issue& issue, std::size_t position) {
+std::optional<LoopProver::Repetition> LoopProver::end_pass(const Issue& issue,
+                                                           std::size_t position) {
     // The loops inside this one have been left, and so has this one unless it repeats.
     const std::uint32_t first = issue.loop_end->first_bundle;
     const std::uint32_t end = issue.bundle + (issue.loop_end->repeats ? 0 : 1);
-    abandon_proofs_from(std::ranges::find_if(proofs_, [&](const Proof& proof) {
-                            return proof.loop >= first && proof.loop < end;
-                        }) - proofs_.begin());
+    abandon_proofs_from(
+        std::ranges::find_if(
+            proofs_, [&](const Proof& proof) { return proof.loop >= first && proof.loop < end; }) -
+        proofs_.begin());
     loops_.erase(loops_.lower_bound(first), loops_.lower_bound(end));
     if (!issue.loop_end->repeats) return {};
 
     Loop& loop = loops_[issue.bundle];
     if (++loop.passes % kPatience == 0) loop = {std::move(loop.history)};
-    const std::size_t level = std::ranges::find(proofs_, issue.bundle, &Proof::loop) - proofs_.begin();
+    const std::size_t level =
+        std::ranges::find(proofs_, issue.bundle, &Proof::loop) - proofs_.begin();
     if (level < proofs_.size()) {
         abandon_proofs_from(level + 1);
         Proof& proof = proofs_.back();

@@ -52,7 +52,8 @@ private:
     /// Marks the values that drift, and returns the period; nothing if none is worth a try.
     [[nodiscard]] std::optional<std::size_t> guess_from_history(Loop& loop);
     /// The same from the loop's last proof, which most often holds again when it is entered anew.
-    [[nodiscard]] std::optional<std::size_t> guess_as_before(std::uint32_t bundle, const Loop& loop);
+    [[nodiscard]] std::optional<std::size_t> guess_as_before(std::uint32_t bundle,
+                                                             const Loop& loop);
     void mark(Value& value, Value::Drift drift, std::int32_t slope) const;
     [[nodiscard]] bool holds(const Proof& proof, Loop& loop);
     /// Ends the innermost proof, `periods` after the one that was run.

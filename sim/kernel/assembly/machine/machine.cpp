@@ -29,7 +29,9 @@ void Machine::write(Register id, Value value, unsigned latency) {
     if (id >= reg::kCount) return;
     if (reg::is_narrow(id) && value.is_known()) {
         value.bits &= kPointerMask;
-        if (value.proof > 0) value = {value.bits, 0, value.area, value.known_bytes, value.proof, Value::Drift::erratic};
+        if (value.proof > 0)
+            value = {value.bits,        0,           value.area,
+                     value.known_bytes, value.proof, Value::Drift::erratic};
     }
     arrivals_[(cycle_ + latency) % kLongestLatency].push_back({id, value});
 }
@@ -56,9 +58,11 @@ void Machine::execute(const Operation& op) {
     const Value& b = registers_[op.b];
     if (op.code == Opcode::move) return write(op.result, a, op.latency);
     if (op.sets_carry) {
-        const bool takes_carry = op.code == Opcode::add_with_carry || op.code == Opcode::subtract_with_borrow;
-        const auto [total, carry] = add_with_carry(a, b, takes_carry ? registers_[reg::carry] : Value::of(0),
-                                                   op.code >= Opcode::subtract, horizons_);
+        const bool takes_carry =
+            op.code == Opcode::add_with_carry || op.code == Opcode::subtract_with_borrow;
+        const auto [total, carry] =
+            add_with_carry(a, b, takes_carry ? registers_[reg::carry] : Value::of(0),
+                           op.code >= Opcode::subtract, horizons_);
         write(reg::carry, carry);
         return write(op.result, total, op.latency);
     }
@@ -73,9 +77,11 @@ void Machine::execute(const Operation& op) {
         fail(code_.bundles[issue_.bundle].fault,
              code_.bundles[issue_.bundle].line > 0
                  ? "check its spelling, or give the function's 'cycles' in an overlay"
-                 : "give a listing in its place: llvm-objdump -dr FILE > FILE.txt, and then --code FILE.txt");
+                 : "give a listing in its place: llvm-objdump -dr FILE > FILE.txt, and then --code "
+                   "FILE.txt");
     issue_.is_done = op.code == Opcode::done;
-    if (op.code == Opcode::event && (op.constant == 0 || op.constant == 1)) issue_.events |= 1U << op.constant;
+    if (op.code == Opcode::event && (op.constant == 0 || op.constant == 1))
+        issue_.events |= 1U << op.constant;
 }
 
 void Machine::execute_compound(const Operation& op) {
@@ -87,7 +93,8 @@ void Machine::execute_compound(const Operation& op) {
     };
     if (op.code == Opcode::select_if_zero) {
         const std::optional<bool> first = is_zero(c, horizons_);
-        const Value either = a == b ? a : Value{.bits = c.bits, .area = a.area == b.area ? a.area : AreaId{0}};
+        const Value either =
+            a == b ? a : Value{.bits = c.bits, .area = a.area == b.area ? a.area : AreaId{0}};
         return write(op.result, !first ? either : *first ? a : b, op.latency);
     }
     if (op.code == Opcode::divide_step) {
@@ -104,24 +111,31 @@ void Machine::execute_compound(const Operation& op) {
         if (arrival.id == op.c) c = arrival.value;
     }
     write(op.result,
-          work_out(op.code == Opcode::multiply_add ? Opcode::add : Opcode::subtract, c, work_out(Opcode::multiply, a, b)),
+          work_out(op.code == Opcode::multiply_add ? Opcode::add : Opcode::subtract, c,
+                   work_out(Opcode::multiply, a, b)),
           op.latency);
 }
 
 void Machine::begin_jump(const Operation& op) {
     if (jump_.slots_left > 0)
-        fail("a jump stands in the delay slots of another", "every jump is followed by five bundles that always run");
+        fail("a jump stands in the delay slots of another",
+             "every jump is followed by five bundles that always run");
     const Value& condition = registers_[op.a];
     jump_ = {kDelaySlots + 1, true, registers_[op.b]};
     horizons_.need_steady(jump_.target);
     if (op.code == Opcode::return_to) return;
     if (op.code == Opcode::call) {
         const std::uint32_t after = issue_.bundle + kDelaySlots + 1;
-        return write(op.result, after < code_.bundles.size() ? Value::of(code_.bundles[after].address) : Value{}, op.latency);
+        return write(
+            op.result,
+            after < code_.bundles.size() ? Value::of(code_.bundles[after].address) : Value{},
+            op.latency);
     }
-    const std::uint32_t target = jump_.target.is_known() ? code_.bundle_at(jump_.target.bits) : Code::kNoBundle;
-    if (target <= issue_.bundle && (op.code != Opcode::jump || code_.function_names.upper_bound(target) ==
-                                                                   code_.function_names.upper_bound(issue_.bundle)))
+    const std::uint32_t target =
+        jump_.target.is_known() ? code_.bundle_at(jump_.target.bits) : Code::kNoBundle;
+    if (target <= issue_.bundle &&
+        (op.code != Opcode::jump || code_.function_names.upper_bound(target) ==
+                                        code_.function_names.upper_bound(issue_.bundle)))
         jump_.loop_start = target;
     if (op.code == Opcode::jump) return;
     const std::optional<bool> zero = is_zero(condition, horizons_);
@@ -134,7 +148,8 @@ void Machine::begin_jump(const Operation& op) {
 void Machine::use_lock(const Operation& op) {
     const Value& id = registers_[op.a];
     const Value& value = registers_[op.b];
-    const std::optional<bool> is_skipped = op.c == reg::untracked ? false : is_zero(registers_[op.c], horizons_);
+    const std::optional<bool> is_skipped =
+        op.c == reg::untracked ? false : is_zero(registers_[op.c], horizons_);
     if (is_skipped.value_or(false)) return;
     if (!id.is_known() || !value.is_known() || !is_skipped)
         fail("which lock is used, or how, depends on data",
@@ -176,7 +191,8 @@ void Machine::choose_next() {
     const Bundle& bundle = code_.bundles[issue_.bundle];
     ++next_;
     if (jump_.slots_left > 0 && --jump_.slots_left == 0) {
-        if (jump_.loop_start != Code::kNoBundle) issue_.loop_end = {jump_.loop_start, jump_.is_taken};
+        if (jump_.loop_start != Code::kNoBundle)
+            issue_.loop_end = {jump_.loop_start, jump_.is_taken};
         if (jump_.is_taken) {
             issue_.has_jumped = true;
             target_ = jump_.target;
@@ -186,7 +202,8 @@ void Machine::choose_next() {
             return;
         }
     }
-    if (registers_[reg::le].bits == bundle.address && registers_[reg::le].is_known()) end_hardware_pass();
+    if (registers_[reg::le].bits == bundle.address && registers_[reg::le].is_known())
+        end_hardware_pass();
     if (bundle.ends_section && next_ > issue_.bundle && !issue_.is_done)
         fail("the code ends without having returned",
              "the file is cut short, or the function lacks 'ret lr' and the five bundles after it");
@@ -199,10 +216,12 @@ void Machine::end_hardware_pass() {
             std::min<std::uint64_t>(branches_.passes_of(issue_.bundle, count), INT32_MAX)));
     if (static_cast<std::int32_t>(count.bits) <= 0)
         fail(fmt::format("a hardware loop has the count {}", static_cast<std::int32_t>(count.bits)),
-             "the compiler pipelined it for a least number of passes; check the sizes that the function is given");
+             "the compiler pipelined it for a least number of passes; check the sizes that the "
+             "function is given");
     const Value& start = registers_[reg::ls];
     const std::uint32_t first = start.is_known() ? code_.bundle_at(start.bits) : Code::kNoBundle;
-    if (first > issue_.bundle) fail("a hardware loop ends that has no start", "'ls' must name its first bundle");
+    if (first > issue_.bundle)
+        fail("a hardware loop ends that has no start", "'ls' must name its first bundle");
     count = calculate(Opcode::subtract, count, Value::of(1), horizons_);
     issue_.loop_end = {first, is_zero(count, horizons_) == false, true};
     if (issue_.loop_end->repeats) next_ = first;
@@ -223,7 +242,9 @@ void Machine::return_from_call(const Value& result) {
 }
 
 Machine::State Machine::state() {
-    State state{{}, {next_, jump_.slots_left, branches_.is_counting() ? static_cast<std::int64_t>(cycle_) : 0}};
+    State state{
+        {},
+        {next_, jump_.slots_left, branches_.is_counting() ? static_cast<std::int64_t>(cycle_) : 0}};
     for (Register id = 0; id < reg::kCount; ++id) state.values.push_back(&registers_[id]);
     for (unsigned ahead = 1; ahead < kLongestLatency; ++ahead) {
         for (Write& arrival : arrivals_[(cycle_ + ahead) % kLongestLatency]) {
@@ -232,7 +253,8 @@ Machine::State Machine::state() {
         }
     }
     for (const Store& store : stores_)
-        state.layout.insert(state.layout.end(), {static_cast<std::int64_t>(store.due - cycle_), store.access.offset});
+        state.layout.insert(state.layout.end(),
+                            {static_cast<std::int64_t>(store.due - cycle_), store.access.offset});
     for (std::vector<Value>& words : memory_.words()) {
         state.layout.push_back(std::ssize(words));
         for (Value& word : words) state.values.push_back(&word);

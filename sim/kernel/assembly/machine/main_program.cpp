@@ -26,9 +26,13 @@ Steps with_whole_loops(Steps steps) {
         MainStep loop = std::move(*step);
         const auto length = std::ssize(loop.body);
         const auto add_pass = [&] { loop.count += loop.count == kEndless ? 0 : 1; };
-        for (; std::ssize(merged) >= length && std::equal(merged.end() - length, merged.end(), loop.body.begin()); add_pass())
+        for (; std::ssize(merged) >= length &&
+               std::equal(merged.end() - length, merged.end(), loop.body.begin());
+             add_pass())
             merged.resize(merged.size() - length);
-        for (; steps.end() - step > length && std::equal(loop.body.begin(), loop.body.end(), step + 1); add_pass())
+        for (; steps.end() - step > length &&
+               std::equal(loop.body.begin(), loop.body.end(), step + 1);
+             add_pass())
             step += length;
         merged.push_back(std::move(loop));
     }
@@ -48,16 +52,19 @@ public:
         machine_.memory().clear_bss();
         for (const Area& buffer : request.buffers) {
             const auto section = std::ranges::find(code.sections, buffer.name, &Section::name);
-            if (code.is_linked && !code.stack_address && buffer.address != 0) machine_.memory().add(buffer);
+            if (code.is_linked && !code.stack_address && buffer.address != 0)
+                machine_.memory().add(buffer);
             if (section == code.sections.end()) continue;
-            Area& area = machine_.memory().area(static_cast<AreaId>(section - code.sections.begin() + 1));
+            Area& area =
+                machine_.memory().area(static_cast<AreaId>(section - code.sections.begin() + 1));
             area = buffer;
             area.address = section->address;
         }
         for (const auto& [name, places] : request.kernels) {
             if (const auto function = code.functions.find(name); function != code.functions.end())
                 kernels_[code.bundles[function->second].address] = name;
-            if (const auto section = std::ranges::find(code.sections, name, &Section::name); section != code.sections.end())
+            if (const auto section = std::ranges::find(code.sections, name, &Section::name);
+                section != code.sections.end())
                 kernels_[section->address] = name;
         }
     }
@@ -81,14 +88,17 @@ private:
         if (issue.lock && issue.lock->acquires) add({.kind = Kind::lock, .lock = *issue.lock});
         interpreter_.record(issue, false);
         last_runs_[issue.bundle] = cycles();
-        touches_data_ = touches_data_ || issue.ports != 0 || issue.events != 0 ||
-                        std::ranges::any_of(issue.accesses, [&](const MemoryAccess& access) {
-                            return access.area == 0 || !machine_.memory().areas()[access.area - 1].is_tracked;
-                        });
+        touches_data_ =
+            touches_data_ || issue.ports != 0 || issue.events != 0 ||
+            std::ranges::any_of(issue.accesses, [&](const MemoryAccess& access) {
+                return access.area == 0 || !machine_.memory().areas()[access.area - 1].is_tracked;
+            });
         if (issue.lock && !issue.lock->acquires) add({.kind = Kind::lock, .lock = *issue.lock});
         if (issue.is_done || (issue.loop_end && !end_pass(issue))) return false;
         if (!issue.has_jumped) return true;
-        if (const auto kernel = kernels_.find(machine_.target().bits); kernel != kernels_.end() && machine_.target().is_known()) call(kernel->second);
+        if (const auto kernel = kernels_.find(machine_.target().bits);
+            kernel != kernels_.end() && machine_.target().is_known())
+            call(kernel->second);
         return interpreter_.follow_jump();
     }
 
@@ -105,7 +115,8 @@ private:
         const bool loops_over_buffer = std::ranges::any_of(trace, [&](const TraceItem& item) {
             return item.kind == TraceItem::Kind::access && item.depth > 0 && item.id != stack_;
         });
-        if (!std::exchange(touches_data_, false) && !loops_over_buffer && !has_guessed && !stretches_.contains(trace))
+        if (!std::exchange(touches_data_, false) && !loops_over_buffer && !has_guessed &&
+            !stretches_.contains(trace))
             return record_.steps.push_back({Kind::wrapper, length});
         const auto [known, is_new] = stretches_.try_emplace(trace, record_.inline_code.size());
         if (is_new) {
@@ -125,22 +136,26 @@ private:
         const auto entered = loop_starts_.try_emplace(issue.bundle, cycles()).first;
         const bool is_long = cycles() - entered->second > kLongInlineLoop;
         if (!issue.loop_end->repeats) loop_starts_.erase(entered);
-        loop_starts_.erase(loop_starts_.lower_bound(issue.loop_end->first_bundle), loop_starts_.lower_bound(issue.bundle));
+        loop_starts_.erase(loop_starts_.lower_bound(issue.loop_end->first_bundle),
+                           loop_starts_.lower_bound(issue.bundle));
         if (!is_long && last_step_ + 1 < last_runs_[issue.loop_end->first_bundle]) return true;
 
         end_stretch();
         Steps& steps = record_.steps;
         if (steps.size() > limits::kMainSteps || items_ > limits::kInstructions)
             throw LostTrack{code_.where(issue.bundle),
-                            fmt::format("the passes of the loop that ends at {} do not repeat", code_.place_of(issue.bundle))};
-        const std::optional<LoopProver::Repetition> repetition = prover_.end_pass(issue, steps.size());
+                            fmt::format("the passes of the loop that ends at {} do not repeat",
+                                        code_.place_of(issue.bundle))};
+        const std::optional<LoopProver::Repetition> repetition =
+            prover_.end_pass(issue, steps.size());
         if (!repetition) return true;
-        const bool never_ends =
-            repetition->periods == kEndless || (request_.runs_for_ever && repetition->periods >= kEndlessPeriods);
+        const bool never_ends = repetition->periods == kEndless ||
+                                (request_.runs_for_ever && repetition->periods >= kEndlessPeriods);
         const auto start = steps.begin() + static_cast<std::ptrdiff_t>(repetition->start);
         MainStep loop{.kind = Kind::loop,
                       .count = never_ends ? kEndless : repetition->periods,
-                      .body = with_whole_loops({std::make_move_iterator(start), std::make_move_iterator(steps.end())})};
+                      .body = with_whole_loops(
+                          {std::make_move_iterator(start), std::make_move_iterator(steps.end())})};
         steps.erase(start, steps.end());
         steps.push_back(std::move(loop));
         return !never_ends;
@@ -156,11 +171,14 @@ private:
             return value.is_known() && (value.proof == 0 || !hides_drift);
         };
         for (const ArgumentPlace place : request_.kernels.at(name)) {
-            const Value value = place.id != reg::untracked ? machine_[place.id]
-                                                           : machine_.memory().load(stack_, sp - place.below_sp, kWordBytes, false);
+            const Value value =
+                place.id != reg::untracked
+                    ? machine_[place.id]
+                    : machine_.memory().load(stack_, sp - place.below_sp, kWordBytes, false);
             KernelCall::Passed& passed = call.arguments[place];
             const bool is_pointer = place.id >= reg::p;
-            const auto [area, offset] = is_pointer ? machine_.locate(value) : std::pair(AreaId{0}, 0);
+            const auto [area, offset] =
+                is_pointer ? machine_.locate(value) : std::pair(AreaId{0}, 0);
             if (area == 0) {
                 if (is_usable(value)) passed.number = value.bits;
                 continue;
@@ -169,14 +187,18 @@ private:
             if (value.is_known()) passed.number = offset;
             Area& memory = passed.memory.emplace(machine_.memory().areas()[area - 1]);
             memory.words.clear();
-            for (Bytes at = 0; memory.kind == Area::Kind::buffer && memory.is_tracked && at < memory.bytes; at += kWordBytes) {
-                const Value word = machine_.memory().load(area, static_cast<std::int32_t>(at), kWordBytes, false);
+            for (Bytes at = 0;
+                 memory.kind == Area::Kind::buffer && memory.is_tracked && at < memory.bytes;
+                 at += kWordBytes) {
+                const Value word =
+                    machine_.memory().load(area, static_cast<std::int32_t>(at), kWordBytes, false);
                 if (is_usable(word)) memory.words[at] = word.bits;
             }
         }
         call.variables.emplace();
         for (const auto& [word, value] : machine_.memory().data_written())
-            (*call.variables)[word] = is_usable(value) && value.area == 0 ? std::optional(value.bits) : std::nullopt;
+            (*call.variables)[word] =
+                is_usable(value) && value.area == 0 ? std::optional(value.bits) : std::nullopt;
         call.is_trial = hides_drift && !drifting.empty();
         return call;
     }
@@ -193,7 +215,8 @@ private:
         add({.kind = Kind::call, .id = effects.id});
         DataMemory& memory = machine_.memory();
         for (AreaId area = 1; area <= memory.areas().size(); ++area) {
-            if (memory.area(area).kind == Area::Kind::buffer && effects.written.contains(memory.area(area).name))
+            if (memory.area(area).kind == Area::Kind::buffer &&
+                effects.written.contains(memory.area(area).name))
                 memory.forget(area);
         }
         if (effects.written.contains(memory.area(stack_).name)) memory.forget_arrays(stack_);
@@ -219,8 +242,8 @@ private:
     bool touches_data_ = false;  // In this stretch.
     // These are counts of the cycles that had been run.
     std::uint64_t stretch_start_ = 0;
-    std::uint64_t last_step_ = 0;                        // At the last lock or call.
-    std::vector<std::uint64_t> last_runs_;               // By bundle.
+    std::uint64_t last_step_ = 0;                         // At the last lock or call.
+    std::vector<std::uint64_t> last_runs_;                // By bundle.
     std::map<std::uint32_t, std::uint64_t> loop_starts_;  // By the last bundle of each open loop.
 };
 

@@ -55,7 +55,8 @@ inline constexpr std::uint64_t kEndlessPeriods = std::uint64_t{1} << 26U;
 
 struct MainRequest {
     std::string entry;
-    /// The design's buffers. The code's symbols say where they are; if it has none, their addresses.
+    /// The design's buffers. The code's symbols say where they are; if it has none, their
+    /// addresses.
     std::vector<Area> buffers;
     std::uint32_t stack_address = 0;  ///< Likewise.
     Bytes stack_bytes = 0;

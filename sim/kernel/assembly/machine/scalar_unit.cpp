@@ -73,7 +73,8 @@ void keep_order(const Value& a, const Value& b, bool is_signed, Horizons& horizo
     const std::int64_t gap = widened(a, is_signed) - widened(b, is_signed);
     const std::int64_t slope = std::int64_t{a.slope} - b.slope;
     if (slope != 0 && (gap == 0 || (gap < 0) != (slope < 0)))
-        horizons.limit(drifting, std::max<std::int64_t>(divide_up(std::abs(gap), std::abs(slope)), 1));
+        horizons.limit(drifting,
+                       std::max<std::int64_t>(divide_up(std::abs(gap), std::abs(slope)), 1));
 }
 
 /// Whether no period changes the bits of `value` that `mask` has, or any below them.
@@ -101,7 +102,8 @@ void add_drift(Opcode code, const Value& a, const Value& b, Value& result, Horiz
     switch (code) {
     case Opcode::add:
     case Opcode::subtract:
-        return are_linear ? drift(Drift::linear, on_numbers(code, a.slope, b.slope)) : drift(Drift::erratic);
+        return are_linear ? drift(Drift::linear, on_numbers(code, a.slope, b.slope))
+                          : drift(Drift::erratic);
     case Opcode::multiply:
         return are_linear && is_steady ? drift(Drift::linear, drifting.slope * other.bits)
                                        : drift(Drift::erratic);
@@ -110,7 +112,8 @@ void add_drift(Opcode code, const Value& a, const Value& b, Value& result, Horiz
         if (b.proof > 0 || !are_linear || (count < 0 && count > -31)) return drift(Drift::erratic);
         if (count >= 0) return drift(Drift::linear, shift(a.slope, b.bits, false));
         return keep_order(a, Value::of(0), true, horizons);
-    case Opcode::bit_and: return is_steady && spares(drifting, other.bits) ? void() : drift(Drift::erratic);
+    case Opcode::bit_and:
+        return is_steady && spares(drifting, other.bits) ? void() : drift(Drift::erratic);
     case Opcode::bit_or:
         if (a == b || (is_steady && (other.bits == 0 || spares(drifting, other.bits))))
             return drift(drifting.drift, drifting.slope);
@@ -128,7 +131,8 @@ void add_drift(Opcode code, const Value& a, const Value& b, Value& result, Horiz
     case Opcode::at_least_unsigned:
         return are_linear ? keep_order(a, b, false, horizons) : drift(Drift::erratic);
     case Opcode::less:
-    case Opcode::at_least: return are_linear ? keep_order(a, b, true, horizons) : drift(Drift::erratic);
+    case Opcode::at_least:
+        return are_linear ? keep_order(a, b, true, horizons) : drift(Drift::erratic);
     default: return drift(Drift::erratic);
     }
 }
@@ -148,7 +152,9 @@ void add_drift(Opcode code, const Value& a, const Value& b, Value& result, Horiz
 Value calculate(Opcode code, const Value& a, const Value& b, Horizons& horizons) {
     const AreaId area = (a.area | b.area) == 0 ? AreaId{0} : area_of(code, a, b);
     if (!a.is_known() || !b.is_known()) {
-        const auto reason = [](const Value& value) { return value.known_bytes == 0 ? value.bits : 0; };
+        const auto reason = [](const Value& value) {
+            return value.known_bytes == 0 ? value.bits : 0;
+        };
         return {.bits = std::max(reason(a), reason(b)), .area = area};
     }
     Value result = Value::of(on_numbers(code, a.bits, b.bits), area);
@@ -166,14 +172,16 @@ SumAndCarry add_with_carry(const Value& a, const Value& b, const Value& carry, b
     const std::int64_t whole = subtracts ? a.bits - other : a.bits + other;
     Value out = Value::of(whole != sum.bits ? 1 : 0);
     if ((a.proof | b.proof | sum.proof) == 0) return {sum, out};
-    if (sum.drift != Drift::linear) return {sum, {out.bits, 0, 0, out.known_bytes, sum.proof, Drift::erratic}};
+    if (sum.drift != Drift::linear)
+        return {sum, {out.bits, 0, 0, out.known_bytes, sum.proof, Drift::erratic}};
     for (const Value& value : {a, b, sum}) stop_before_wrapping(value, false, horizons);
     return {sum, out};
 }
 
 std::optional<bool> is_zero(const Value& value, Horizons& horizons) {
     if (!value.is_known()) return {};
-    if (value.proof > 0 && value.drift != Drift::nonzero) keep_order(value, Value::of(0), false, horizons);
+    if (value.proof > 0 && value.drift != Drift::nonzero)
+        keep_order(value, Value::of(0), false, horizons);
     return value.bits == 0;
 }
 

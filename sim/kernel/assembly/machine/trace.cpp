@@ -51,7 +51,8 @@ bool TraceFolder::make_loop(std::size_t start) {
         const TraceItem& first = items_[index - 2 * length];
         const TraceItem& second = items_[index - length];
         const TraceItem& third = items_[index];
-        if (!is_alike(second, third, 0) || !is_alike(first, third, 0) || third.depth == TraceItem::kDepth ||
+        if (!is_alike(second, third, 0) || !is_alike(first, third, 0) ||
+            third.depth == TraceItem::kDepth ||
             third.offset - second.offset != second.offset - first.offset)
             return false;
     }
@@ -62,7 +63,8 @@ bool TraceFolder::make_loop(std::size_t start) {
     }
     items_.resize(begin + length);
     items_.insert(items_.begin() + static_cast<std::ptrdiff_t>(begin), {Kind::begin_loop});
-    items_.push_back({.kind = Kind::end_loop, .id = static_cast<std::uint32_t>(length), .offset = 3});
+    items_.push_back(
+        {.kind = Kind::end_loop, .id = static_cast<std::uint32_t>(length), .offset = 3});
     const std::uint32_t bundle = marks_.back().bundle;
     drop_marks_after(begin);
     add_mark(bundle);
@@ -105,12 +107,14 @@ bool Recorder::add(const Issue& issue, bool with_lock) {
     slot.lock = with_lock ? issue.lock : std::nullopt;
     slot.ends_pass = issue.loop_end.has_value();
     if (issue.events != 0) {
-        // An event in a call's first cycles has no room to move, so all the later ones stay with it.
+        // An event in a call's first cycles has no room to move, so all the later ones stay with
+        // it.
         event_lead_ = std::min(event_lead_, added_ - flushed_);
         slots_[(added_ - event_lead_) % kWindow].bundle.bytes |= issue.events;
     }
     for (const MemoryAccess& access : issue.accesses) {
-        if (access.has_address) slots_[(added_ + access.delay) % kWindow].accesses.push_back(access);
+        if (access.has_address)
+            slots_[(added_ + access.delay) % kWindow].accesses.push_back(access);
     }
     const bool fits = slot.accesses.size() <= kCoreUnits;
     if (++added_ > event_lead_) flush(added_ - event_lead_);

@@ -9,10 +9,10 @@ struct TraceItem {
     static constexpr std::size_t kDepth = 6;
 
     enum class Kind : std::uint8_t {
-        bundle,      ///< `id` is its index; `unit` has its ports' bits, and `bytes` its events'.
-        pause,       ///< `offset` cycles of a routine that is not run. `id` is the bundle before.
-        access,      ///< `id` is the area.
-        lock,        ///< `id` is the lock, `offset` the value, and `unit` 1 for an acquire.
+        bundle,  ///< `id` is its index; `unit` has its ports' bits, and `bytes` its events'.
+        pause,   ///< `offset` cycles of a routine that is not run. `id` is the bundle before.
+        access,  ///< `id` is the area.
+        lock,    ///< `id` is the lock, `offset` the value, and `unit` 1 for an acquire.
         begin_loop,
         end_loop,  ///< `offset` is the passes, and `id` the length of the body.
     };
@@ -22,7 +22,7 @@ struct TraceItem {
     std::uint8_t bytes = 0;
     std::uint8_t depth = 0;  ///< The loops around it.
     std::uint32_t id = 0;
-    std::int32_t offset = 0;                       ///< Of an access: in the first pass of each loop.
+    std::int32_t offset = 0;                     ///< Of an access: in the first pass of each loop.
     std::array<std::int32_t, kDepth> strides{};  ///< For each loop, from the innermost.
 
     auto operator<=>(const TraceItem&) const = default;

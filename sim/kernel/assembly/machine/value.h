@@ -42,7 +42,8 @@ struct Value {
 class Horizons {
 public:
     void limit(const Value& value, std::uint64_t periods) {
-        if (value.proof > 0 && periods < periods_[value.proof - 1]) periods_[value.proof - 1] = periods;
+        if (value.proof > 0 && periods < periods_[value.proof - 1])
+            periods_[value.proof - 1] = periods;
     }
     /// `value` decides an address, a lock or a jump, so it must be the same in every period.
     void need_steady(const Value& value) { limit(value, 1); }

@@ -43,21 +43,22 @@ constexpr FormatRow kFormats[] = {
 
 // Units A and S have short offsets for what converts as it moves, and long ones for the rest.
 constexpr AddressForm kShortForms[] = {
-    {0x0, ".3d", "[{p:18}], d{u2:15}"},      {0x4000, "", "[{p:18}, dj{u3:15}]"},
-    {0x1000, "", "[{p:18}], #{s4*$:14}"},    {0x2000, "", "[{p:18}], m{u3:15}"},
-    {0x6000, ".2d", "[{p:18}], d{u3:15}"},   {0x3000, "", "[{p:18}, #{s3*$:15}]"}};
+    {0x0, ".3d", "[{p:18}], d{u2:15}"},    {0x4000, "", "[{p:18}, dj{u3:15}]"},
+    {0x1000, "", "[{p:18}], #{s4*$:14}"},  {0x2000, "", "[{p:18}], m{u3:15}"},
+    {0x6000, ".2d", "[{p:18}], d{u3:15}"}, {0x3000, "", "[{p:18}, #{s3*$:15}]"}};
 constexpr AddressForm kLongForms[] = {
-    {0x200, ".3d", "[{p:18}], d{u2:15}"},    {0x4200, "", "[{p:18}, dj{u3:15}]"},
-    {0x600, "", "[{p:18}], #{s7*$:11}"},     {0x2200, "", "[{p:18}], m{u3:15}"},
-    {0x6200, ".2d", "[{p:18}], d{u3:15}"},   {0xa00, "", "[{p:18}, #{s6*$:12}]"},
+    {0x200, ".3d", "[{p:18}], d{u2:15}"},  {0x4200, "", "[{p:18}, dj{u3:15}]"},
+    {0x600, "", "[{p:18}], #{s7*$:11}"},   {0x2200, "", "[{p:18}], m{u3:15}"},
+    {0x6200, ".2d", "[{p:18}], d{u3:15}"}, {0xa00, "", "[{p:18}, #{s6*$:12}]"},
     {0x100, "", "[sp, #{n12*$:9}]"}};
 constexpr AddressForm kFormsOfB[] = {
-    {0x0, ".3d", "[{p:13}], d{u2:10}"},      {0x200, "", "[{p:13}, dj{u3:10}]"},
-    {0x80, "", "[{p:13}], #{s4*$:9}"},       {0x100, "", "[{p:13}], m{u3:10}"},
-    {0x300, ".2d", "[{p:13}], d{u3:10}"},    {0x180, "", "[{p:13}, #{s3*$:10}]"}};
-constexpr AddressForm kRegisterFormsOfB[] = {
-    {0x0, "", "[{p:13}, dj{u3:10}]"},        {0x100, "", "[{p:13}], m{u3:10}"},
-    {0x200, ".2d", "[{p:13}], d{u3:10}"},    {0x300, ".3d", "[{p:13}], d{u2:10}"}};
+    {0x0, ".3d", "[{p:13}], d{u2:10}"},   {0x200, "", "[{p:13}, dj{u3:10}]"},
+    {0x80, "", "[{p:13}], #{s4*$:9}"},    {0x100, "", "[{p:13}], m{u3:10}"},
+    {0x300, ".2d", "[{p:13}], d{u3:10}"}, {0x180, "", "[{p:13}, #{s3*$:10}]"}};
+constexpr AddressForm kRegisterFormsOfB[] = {{0x0, "", "[{p:13}, dj{u3:10}]"},
+                                             {0x100, "", "[{p:13}], m{u3:10}"},
+                                             {0x200, ".2d", "[{p:13}], d{u3:10}"},
+                                             {0x300, ".3d", "[{p:13}], d{u2:10}"}};
 
 void add_registers(InstructionSet& set) {
     const RegisterRun scalars{{"r"}, 32, 0, 4};
@@ -67,9 +68,9 @@ void add_registers(InstructionSet& set) {
         runs.insert(runs.end(), modifiers.begin(), modifiers.end());
         return runs;
     };
-    const std::vector<std::string> controls{"crVaddSign", "crF2FMask", "crF2IMask", "crFPMask",
-                                            "crMCDEn",    "crPackSign", "crRnd",    "crSCDEn",
-                                            "crSRSSign",  "crSat",     "crUPSSign", "crUnpackSign"};
+    const std::vector<std::string> controls{
+        "crVaddSign", "crF2FMask", "crF2IMask", "crFPMask", "crMCDEn",   "crPackSign",
+        "crRnd",      "crSCDEn",   "crSRSSign", "crSat",    "crUPSSign", "crUnpackSign"};
     set.add_class("r", 5, {{{"r"}, 32}});
     set.add_class("r16", 3, {{{"r"}, 8, 0, 1, 16}});
     set.add_class("pair", 3, {register_pairs(16)});
@@ -78,21 +79,25 @@ void add_registers(InstructionSet& set) {
     set.add_class("r_or_lc", 6, {{{"r"}, 32, 0, 2}, {{"lc"}, 0, 1}});
     set.add_class("stored", 7, with_modifiers({scalars, {{"p"}, 8, 13, 16}, {{"lr"}, 0, 5}}));
     set.add_class("set_by_a", 7, with_modifiers({scalars, {{"p"}, 8, 13, 16}, {{"lc"}, 0, 21}}));
-    set.add_class("scalar", 7,
-                  with_modifiers({scalars,
-                                  {{"p"}, 8, 3, 16},
-                                  {{"s"}, 4, 11, 32},
-                                  {{"ls", "dp", "lr", "core_id", "le", "lc", "sp"}, 0, 7, 16},
-                                  {controls, 0, 1, 8},
-                                  {{"srCarry", "srCompr_uf", "srF2FFlags", "srF2IFlags", "srFPFlags",
-                                    "srMS0", "srSRS_of", "srSS0", "srSparse_of", "srUPS_of"},
-                                   0, 5, 8}}));
+    set.add_class(
+        "scalar", 7,
+        with_modifiers({scalars,
+                        {{"p"}, 8, 3, 16},
+                        {{"s"}, 4, 11, 32},
+                        {{"ls", "dp", "lr", "core_id", "le", "lc", "sp"}, 0, 7, 16},
+                        {controls, 0, 1, 8},
+                        {{"srCarry", "srCompr_uf", "srF2FFlags", "srF2IFlags", "srFPFlags", "srMS0",
+                          "srSRS_of", "srSS0", "srSparse_of", "srUPS_of"},
+                         0,
+                         5,
+                         8}}));
 
     const std::vector<std::string> quarters{"amll", "amlh", "amhl", "amhh"};
     // The move slot numbers the halves of a vector in an order of its own.
     const auto halves = [](unsigned first, unsigned step, std::vector<RegisterRun> runs) {
         for (unsigned part = 0; part < 4; ++part)
-            runs.push_back({{part < 2 ? "wl" : "wh"}, 6, first + 8 * part * step, step, part % 2, 2});
+            runs.push_back(
+                {{part < 2 ? "wl" : "wh"}, 6, first + 8 * part * step, step, part % 2, 2});
         return runs;
     };
     set.add_class("w", 5, {{{"wl", "wh"}, 12}});
@@ -112,11 +117,25 @@ void add_registers(InstructionSet& set) {
 void add_scalar(InstructionSet& set) {
     set.begin_slot('x');
     set.add(0x0, "nopx");
-    set.add({{0x1, "add"}, {0x3, "sub"}, {0x5, "adc"}, {0x7, "sbc"}, {0x9, "and"}, {0xb, "or"},
-             {0xd, "xor"}, {0xf, "eq"}, {0x11, "ne"}, {0x13, "ge"}, {0x15, "lt"}, {0x17, "geu"},
-             {0x19, "ltu"}, {0x1b, "lshl"}, {0x1d, "ashl"}, {0x1f, "mul"}},
+    set.add({{0x1, "add"},
+             {0x3, "sub"},
+             {0x5, "adc"},
+             {0x7, "sbc"},
+             {0x9, "and"},
+             {0xb, "or"},
+             {0xd, "xor"},
+             {0xf, "eq"},
+             {0x11, "ne"},
+             {0x13, "ge"},
+             {0x15, "lt"},
+             {0x17, "geu"},
+             {0x19, "ltu"},
+             {0x1b, "lshl"},
+             {0x1d, "ashl"},
+             {0x1f, "mul"}},
             "{r:10}, {r:15}, {r:5}");
-    set.add(0x38, "{clb|clz|extend.s8|extend.s16|extend.u8|extend.u16|eqz|nez|abs:6} {r:10}, {r:15}");
+    set.add(0x38,
+            "{clb|clz|extend.s8|extend.s16|extend.u8|extend.u16|eqz|nez|abs:6} {r:10}, {r:15}");
     set.add(0x6, "add {r:10}, {r:15}, #{s7:3}");
     set.add(0x2, "movx {r_or_lc:9}, #{s11:3/6,15}");
     set.add(0x40, "movx {control:11}, {r:15}");
@@ -169,7 +188,8 @@ void add_loads(InstructionSet& set) {
     set.add(0x0, "nopb");
     set.add_family(kFormsOfB, 0x1, 32, "vldb% {w:2}, @");
     set.add_family(kRegisterFormsOfB, 0x3, 16, "vldb%.128 {w:2}, @");
-    set.add_family(kRegisterFormsOfB, 0x80, 32, "vldb%.unpack.{d8.d4|d16.d8|s8.s4|s16.s8:1} {x:3}, @");
+    set.add_family(kRegisterFormsOfB, 0x80, 32,
+                   "vldb%.unpack.{d8.d4|d16.d8|s8.s4|s16.s8:1} {x:3}, @");
     set.add(0x200, "vunpack.{d8.d4|d16.d8|s8.s4|s16.s8:1} {x:3}, {w:11}");
     set.add(0x83, "vldb.4x{16|32|64:8}.{lo|hi:10} {w:2}, {w:11}");
     set.add(0x100, "vldb.compr.{fill|reset:12} [{p:13}]");
@@ -203,8 +223,9 @@ void add_stores(InstructionSet& set) {
     set.add(0xcd, "padds [{p:18}], #{s10*4:8}{_2:4}");
     set.add(0x7800, "mov{|.nb:20}{|.tlast||-:18} ms, {stored:1}{||, r28|-:18}");
     set.add(0x404, "mov.ph{|.nb:20}{|.tlast||-:18} ms, {r:3}, #{u3:12}{||, r28|-:18}");
-    set.add(0x400,
-            "mov.cph{|.nb:20}{|.tlast||-:18} ms, m{u3:15}, #{u2:11}, #{u2:13}, {r:3}{||, r28|-:18}");
+    set.add(
+        0x400,
+        "mov.cph{|.nb:20}{|.tlast||-:18} ms, m{u3:15}, #{u2:11}, #{u2:13}, {r:3}{||, r28|-:18}");
     set.add(0x1f002, "vmov mcd, {bm_or_x:2}");
     set.add(0x7002, "vsrs.{d8.s32|s8.s32|d16.s64|s16.s64:8} {w:16}, {cm:4}, s{u2:10}");
     set.add(0xf002, "vsrs.{d16.s32|s16.s32|d32.s64|s32.s64:8} {x:17}, {cm:4}, s{u2:10}");
@@ -257,7 +278,8 @@ void add_moves(InstructionSet& set) {
          {std::tuple{"{8|16|32:16}", 0x0U, "{r:10}"}, {"64", 0x30000U, "{pair:12}{_2:10}"}}) {
         set.add(0x31 | bits, fmt::format("vinsert.{} {{x:18}}, {{x:6}}, r29, {}", size, source));
         set.add(0x3d | bits, fmt::format("vbcst.{} {{x:18}}, {}", size, source));
-        set.add(0x13d | bits, fmt::format("vbcstshfl.{} {{shuffled:9/1,18}}, {}, r29", size, source));
+        set.add(0x13d | bits,
+                fmt::format("vbcstshfl.{} {{shuffled:9/1,18}}, {}, r29", size, source));
         set.add(0x803d | bits, fmt::format("vpush.hi.{} {{x:18}}, {{x:6}}, {}", size, source));
         set.add(0x303 | bits,
                 fmt::format("vpush.lo.{} {{x:18}}, {}, {{x:2}}{{_2:6}}{{_1:15}}", size, source));
@@ -309,7 +331,8 @@ const InstructionSet& aie2_instructions() {
         InstructionSet set({21, 16, 21, 20, 22, 26, 42, 1},
                            {16, 2, 16, 8, 16, 6, 16, 12, 16, 4, 16, 10, 16, 6, 16, 14});
         for (const FormatRow& row : kFormats) set.add_format(row);
-        for (const auto add : {add_registers, add_scalar, add_loads, add_stores, add_moves, add_vector})
+        for (const auto add :
+             {add_registers, add_scalar, add_loads, add_stores, add_moves, add_vector})
             add(set);
         return set;
     }();

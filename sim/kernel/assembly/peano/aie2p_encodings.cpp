@@ -49,9 +49,9 @@ constexpr AddressForm kForms[] = {
     {0x2000, ".2d", "[{p:17}], d{u3:14}"}, {0x3000, ".3d", "[{p:17}], d{u2:14}"},
     {0x0, "", "[{p:17}, dj{u3:14}]"},      {0x800, "", "[{p:17}, #{s4*$:13}]"}};
 constexpr AddressForm kFormsOfB[] = {
-    {0x200, "", "[{p:14}], m{u3:11}"},     {0x300, "", "[{p:14}], #{s4*$:10}"},
-    {0x400, ".2d", "[{p:14}], d{u3:11}"},  {0x600, ".3d", "[{p:14}], d{u2:11}"},
-    {0x0, "", "[{p:14}, dj{u3:11}]"},      {0x100, "", "[{p:14}, #{s4*$:10}]"}};
+    {0x200, "", "[{p:14}], m{u3:11}"},    {0x300, "", "[{p:14}], #{s4*$:10}"},
+    {0x400, ".2d", "[{p:14}], d{u3:11}"}, {0x600, ".3d", "[{p:14}], d{u2:11}"},
+    {0x0, "", "[{p:14}, dj{u3:11}]"},     {0x100, "", "[{p:14}, #{s4*$:10}]"}};
 constexpr AddressForm kSpillForm[] = {{0x0, "", "[sp, #{n9*$:11}]"}};
 
 void add_with_spill(InstructionSet& set, std::uint64_t fixed, std::uint64_t of_spill, unsigned step,
@@ -70,38 +70,61 @@ void add_registers(InstructionSet& set) {
         {{"s"}, 4, 14, 32},
         {{"srCarry", "srF2BFlags", "srF2FFlags", "srF2IFlags", "srFPCnvFl2Fx", "srFPCnvFx2Fl",
           "srFPFlags", "srFPNlf", "srFifo_of", "srFifo_uf", "srMS0", "srSRS_of", "srSS0",
-          "srSparse_of", "srUPS_of"}, 0, 2, 8},
+          "srSparse_of", "srUPS_of"},
+         0,
+         2,
+         8},
         {{"packSign", "srsSign"}, 2, 30, 32},
         {{"upsSign0", "crF2IMask", "vaddSign0", "crFPNlfMask", "unpackSign0", "crFPCnvFx2FlMask",
           "crF2BMask", "crPackSize", "upsSign1", "crFPCnvFl2FxMask", "vaddSign1", "crMCDEn",
-          "unpackSign1", "crFPMask", "crF2FMask", "crRnd"}, 0, 3, 8},
+          "unpackSign1", "crFPMask", "crF2FMask", "crRnd"},
+         0,
+         3,
+         8},
         {{"crSCDEn", "crUnpackSize", "crSat", "-", "crSRSMode", "-", "crUPSMode"}, 0, 7, 16}};
     const auto and_movable = [&](const std::vector<std::pair<std::string, unsigned>>& others) {
         std::vector<RegisterRun> runs = movable;
         for (const auto& [name, code] : others) runs.push_back({{name}, 0, code});
         return runs;
     };
-    set.add_class("to", 7, and_movable({{"ls", 15}, {"le", 55}, {"sp", 79}, {"lc", 87}, {"lr", 119}}));
-    set.add_class("from", 7, and_movable({{"lr", 15}, {"sp", 47}, {"lc", 55}, {"ls", 79},
-                                          {"core_id", 87}, {"le", 119}}));
+    set.add_class("to", 7,
+                  and_movable({{"ls", 15}, {"le", 55}, {"sp", 79}, {"lc", 87}, {"lr", 119}}));
+    set.add_class(
+        "from", 7,
+        and_movable(
+            {{"lr", 15}, {"sp", 47}, {"lc", 55}, {"ls", 79}, {"core_id", 87}, {"le", 119}}));
     set.add_class("r", 5, {{{"r"}, 32}});
     set.add_class("r16", 4, {{{"r"}, 16, 0, 1, 16}});
     set.add_class("pair", 4, {register_pairs(0)});
     set.add_class("p", 3, {{{"p"}, 8}});
     set.add_class("r_or_lc", 6, {{{"r"}, 32, 0, 2}, {{"lc"}, 0, 1}});
-    set.add_class("stored", 7, {{modifiers, 8, 0, 4}, {{"eh", "el"}, 12, 1, 4}, {{"r"}, 32, 2, 4},
-                                {{"p"}, 8, 3, 16}, {{"lr"}, 0, 7}});
+    set.add_class("stored", 7,
+                  {{modifiers, 8, 0, 4},
+                   {{"eh", "el"}, 12, 1, 4},
+                   {{"r"}, 32, 2, 4},
+                   {{"p"}, 8, 3, 16},
+                   {{"lr"}, 0, 7}});
     set.add_class("set_by_a", 7,
                   {{{"r"}, 32, 0, 4}, {modifiers, 8, 2, 4}, {{"p"}, 8, 13, 16}, {{"lc"}, 0, 21}});
-    set.add_class("to_agu", 6, {{{"dc"}, 8, 0, 8}, {{"dj"}, 8, 1, 8}, {{"dn"}, 8, 2, 8},
-                                {{"m"}, 8, 3, 8}, {{"p"}, 8, 4, 8}});
+    set.add_class("to_agu", 6,
+                  {{{"dc"}, 8, 0, 8},
+                   {{"dj"}, 8, 1, 8},
+                   {{"dn"}, 8, 2, 8},
+                   {{"m"}, 8, 3, 8},
+                   {{"p"}, 8, 4, 8}});
     set.add_class("from_agu", 7, {{{"r"}, 32, 0, 4}, {backwards, 8, 1, 4}, {{"p"}, 8, 2, 16}});
-    set.add_class("control", 5,
-                  {{{"crF2BMask", "crF2FMask", "crF2IMask", "crFPMask", "crPackSize", "crRnd",
-                     "crSRSMode", "crSat", "crUPSMode", "crUnpackSize"}, 0, 0, 2},
-                   {{"packSign0", "srsSign0", "upsSign0", "unpackSign0", "vaddSign0", "crMCDEn", "-",
-                     "-", "packSign1", "srsSign1", "upsSign1", "unpackSign1", "vaddSign1", "crSCDEn"},
-                    0, 1, 2}});
+    set.add_class(
+        "control", 5,
+        {{{"crF2BMask", "crF2FMask", "crF2IMask", "crFPMask", "crPackSize", "crRnd", "crSRSMode",
+           "crSat", "crUPSMode", "crUnpackSize"},
+          0,
+          0,
+          2},
+         {{"packSign0", "srsSign0", "upsSign0", "unpackSign0", "vaddSign0", "crMCDEn", "-", "-",
+           "packSign1", "srsSign1", "upsSign1", "unpackSign1", "vaddSign1", "crSCDEn"},
+          0,
+          1,
+          2}});
 
     const std::vector<std::string> quarters{"bmll", "bmlh", "bmhl", "bmhh"};
     const std::vector<std::string> fifos{"lfh0", "lfl0", "lfe", "sfl", "lfh1", "lfl1", "sfh"};
@@ -119,8 +142,12 @@ void add_registers(InstructionSet& set) {
 void add_scalar(InstructionSet& set) {
     set.begin_slot('x');
     set.add(0x0, "nopx");
-    set.add(0x1, "{add|sub|adc|sbc|and|or|xor|eq|ne|ge|lt|geu|ltu|lshl|ashl|mul:1} {r:10}, {r:15}, {r:5}");
-    set.add(0x20, "{clb|clz|extend.s8|extend.s16|extend.u8|extend.u16|eqz|nez|abs|popcount:6} {r:10}, {r:15}");
+    set.add(
+        0x1,
+        "{add|sub|adc|sbc|and|or|xor|eq|ne|ge|lt|geu|ltu|lshl|ashl|mul:1} {r:10}, {r:15}, {r:5}");
+    set.add(0x20,
+            "{clb|clz|extend.s8|extend.s16|extend.u8|extend.u16|eqz|nez|abs|popcount:6} {r:10}, "
+            "{r:15}");
     set.add(0x6, "add {r:10}, {r:15}, #{s7:3}");
     set.add(0xc, "{mac|msc:4} {r:10}, {r:10}, {r:15}, {r:5}");
     set.add(0x2, "movx {r_or_lc:9}, #{s11:3/6,15}");
@@ -159,13 +186,16 @@ void add_pops(InstructionSet& set, char unit, const std::array<std::uint64_t, 20
         fmt::format("[p{{u1:{0}}}, lf{{u1:{0}}}, {{r24|r25:{0}}}", is_a ? 17 : 14);
     set.add(is_a ? 0x2817 : 0x10505, fmt::format("vld{}.fill.512 {}]", unit, fifo));
     const auto* bits = fixed.begin();
-    for (const auto& [size, data, shift] :
-         {std::tuple{512, "{x", 0}, {544, "{ex", 0}, {576, "{ex", 0}, {640, "qx{u2", 2}, {704, "qex{u2", 2}}) {
+    for (const auto& [size, data, shift] : {std::tuple{512, "{x", 0},
+                                            {544, "{ex", 0},
+                                            {576, "{ex", 0},
+                                            {640, "qx{u2", 2},
+                                            {704, "qex{u2", 2}}) {
         for (const auto& [dimensions, modifier] :
              {std::pair{"", ""}, {"", ", m{u3"}, {".2d", ", d{u3"}, {".3d", ", d{u2"}}) {
             const std::string last = *modifier == 0 ? "" : fmt::format("{}:{}}}", modifier, group);
-            set.add(*bits++, fmt::format("vld{}.pop.{}{} {}:{}}}, {}{}]", unit, size, dimensions, data,
-                                         result + shift, fifo, last));
+            set.add(*bits++, fmt::format("vld{}.pop.{}{} {}:{}}}, {}{}]", unit, size, dimensions,
+                                         data, result + shift, fifo, last));
         }
     }
     if (is_a) return;
@@ -196,9 +226,9 @@ void add_loads(InstructionSet& set) {
     set.add_family(kForms, 0xa, 32, "vlda%.ups.4x {cm:7}, s{u2:5}, upssign{u1:4}, @");
     set.add_family(kForms, 0x1e, 64, "vlda%.ups.4x {dm:8}, s{u2:6}, upssign{u1:5}, @");
     set.add_family(std::span(kForms).first(4), 0xcf, 64, "padda% @");
-    add_pops(set, 'a', {0x17, 0x81017, 0x42017, 0xc0017, 0x40017, 0xc1017, 0x1017, 0x82017, 0x80017,
-                        0x41017, 0xc2017, 0x2017, 0x3017, 0x40817, 0x817, 0x43017, 0x83017, 0xc0817,
-                        0x80817, 0xc3017});
+    add_pops(set, 'a', {0x17,    0x81017, 0x42017, 0xc0017, 0x40017, 0xc1017, 0x1017,
+                        0x82017, 0x80017, 0x41017, 0xc2017, 0x2017,  0x3017,  0x40817,
+                        0x817,   0x43017, 0x83017, 0xc0817, 0x80817, 0xc3017});
     set.add(0x7, "mov{|.nb:19} {r:6}, ss");
     set.add(0x3b, "vmov {bm:6}, scd");
     set.add(0x203b, "vmov {x:7}, scd");
@@ -214,9 +244,9 @@ void add_loads(InstructionSet& set) {
     set.add_family(kFormsOfB, 0x2, 32, "vldb%.unpack {x:4}, unpacksign{u1:3}, @");
     set.add_family(kFormsOfB, 0x3, 64, "vldb%.unpack {y:5}, unpacksign{u1:3}, @");
     set.add_family(std::span(kFormsOfB).first(4), 0xe4, 64, "paddb% @");
-    add_pops(set, 'b', {0x5, 0x8205, 0x18405, 0x405, 0x18005, 0x605, 0x10205, 0x8405, 0x8005, 0x18205,
-                        0x205, 0x10405, 0x10605, 0x18105, 0x10105, 0x18605, 0x8605, 0x505, 0x8105,
-                        0x105});
+    add_pops(set, 'b',
+             {0x5,   0x8205,  0x18405, 0x405,   0x18005, 0x605,   0x10205, 0x8405, 0x8005, 0x18205,
+              0x205, 0x10405, 0x10605, 0x18105, 0x10105, 0x18605, 0x8605,  0x505,  0x8105, 0x105});
     set.add(0x104, "vldb.4x{16|32|64:9}.{lo|hi:11} {w:3}, {w:12}");
     set.add(0x204, "vunpack {x:4}, {w:12}, unpacksign{u1:3}");
     set.add(0x604, "vunpack {y:5}, {x:13}, unpacksign{u1:3}");
@@ -250,10 +280,12 @@ void add_stores(InstructionSet& set) {
     set.add(0x90006, "vst.push.512 {x:7}, [p2, sf, r26]");
     set.add(0x90006, "vst.push.{-|544|576:14} {ex:7}, [p2, sf, r26]");
     set.add(0xb4006, "vst.push.544.conv.bfp16ebs16.ebs8 {ex:7}, [p2, sf, r26]");
-    set.add(0xb0006, "vst.push.{576.conv.bfp16ebs8|544.conv.bfp16ebs16:15}.fp32 {dm:8}, [p2, sf, r26]");
+    set.add(0xb0006,
+            "vst.push.{576.conv.bfp16ebs8|544.conv.bfp16ebs16:15}.fp32 {dm:8}, [p2, sf, r26]");
     set.add(0x14004, "mov{|.nb:19}{|.tlast||-:17} ms, {set_by_a:4}{||, r28|-:17}");
     set.add(0x10004, "mov.ph{|.nb:19}{|.tlast||-:17} ms, {r:6}, #{u3:11}{||, r28|-:17}");
-    set.add(0x4, "mov.cph{|.nb:19}{|.tlast||-:17} ms, m{u3:11}, #{u2:4}, #{u2:14}, {r:6}{||, r28|-:17}");
+    set.add(0x4,
+            "mov.cph{|.nb:19}{|.tlast||-:17} ms, m{u3:11}, #{u2:4}, #{u2:14}, {r:6}{||, r28|-:17}");
     set.add(0x18004, "vmov mcd, {bm:6}");
     set.add(0x1c004, "vmov mcd, {x:7}");
     set.add(0x2c, "vconv.bf16.fp32 {w:15}, {bm:6}");
@@ -264,8 +296,10 @@ void add_stores(InstructionSet& set) {
     set.add(0xc02c, "vfloor.s32.bf16 {x:16}, {bm:6}, #{u1:11}, s{u2:12}");
     set.add(0x302c, "vpack {w:15}, {x:7}, packsign{u1:6}");
     set.add(0x82c, "vpack {x:16}, {y:8}, packsign{u1:6}");
-    set.add({{0xc, "vsrs.2x {w:15}, {bm:6},"}, {0x404c, "vsrs.2x {x:16}, {cm:7},"},
-             {0x400c, "vsrs.4x {w:15}, {cm:7},"}, {0xc04c, "vsrs.4x {x:16}, {dm:8},"}},
+    set.add({{0xc, "vsrs.2x {w:15}, {bm:6},"},
+             {0x404c, "vsrs.2x {x:16}, {cm:7},"},
+             {0x400c, "vsrs.4x {w:15}, {cm:7},"},
+             {0xc04c, "vsrs.4x {x:16}, {dm:8},"}},
             "s{u2:12}, srssign{u1:11}");
 }
 
@@ -275,9 +309,10 @@ void add_lane_operations(InstructionSet& set) {
     set.add(0x15b, "{vband|vbor:9} {x:18}, {x:14}, {x:10}");
     set.add(0x1, "{vsel|vaddsub:3}.{32|16:4} {x:18}, {x:14}, {x:10}, {r16:6}");
     set.add(0x21, "{vsel|vaddsub:3}.8 {x:18}, {x:14}, {x:10}, {pair:6}");
-    set.add(0x2,
-            "{vmaxdiff_lt|vsub_lt|vsub_ge|vmin_ge|vmax_lt:5}.{32|16|8:8} {x:18}, {r16|r16|r17:r16:8}, "
-            "{x:14}, {x:10}, vaddsign{u1:4}");
+    set.add(
+        0x2,
+        "{vmaxdiff_lt|vsub_lt|vsub_ge|vmin_ge|vmax_lt:5}.{32|16|8:8} {x:18}, {r16|r16|r17:r16:8}, "
+        "{x:14}, {x:10}, vaddsign{u1:4}");
     set.add(0x167, "{vmin_ge|vmax_lt:9}.bf16 {x:18}, r16, {x:14}, {x:10}");
     set.add(0x13, "{vlt|vge:9}.8 {pair:18}, {x:14}, {x:10}, vaddsign{u1:8}");
     set.add(0x13, "{vlt|vge:9}.{-|16|32:6} {r16:18}, {x:14}, {x:10}, vaddsign{u1:8}");
@@ -304,10 +339,14 @@ void add_moves(InstructionSet& set) {
     set.add(0x0, "add.nc {to:15}, {r:10}, #{s8:2}");
     set.add(0xa, "add.nc {to:15}, {r:10}, {r:5}");
     add_lane_operations(set);
-    set.add({{0x397, "vbcst.{8|16|32:11} {x:18},"}, {0x697, "vbcstshfl.{8|16|32:11} {x:18},"},
-             {0x297, "vbcstshfl.{8|16|32:11} {low_bm:18},"}}, "{r:13}");
-    set.add({{0x1b97, "vbcst.64 {x:18},"}, {0x1e97, "vbcstshfl.64 {x:18},"},
-             {0x1a97, "vbcstshfl.64 {low_bm:18},"}}, "{pair:14}");
+    set.add({{0x397, "vbcst.{8|16|32:11} {x:18},"},
+             {0x697, "vbcstshfl.{8|16|32:11} {x:18},"},
+             {0x297, "vbcstshfl.{8|16|32:11} {low_bm:18},"}},
+            "{r:13}");
+    set.add({{0x1b97, "vbcst.64 {x:18},"},
+             {0x1e97, "vbcstshfl.64 {x:18},"},
+             {0x1a97, "vbcstshfl.64 {low_bm:18},"}},
+            "{pair:14}");
     set.add(0x1b, "vextbcstshfl.{128|16|32|64:7} {x:18}, {x:14}, {r:9}");
     set.add(0x1a, "vextbcst.{8|16|32|64|128:11} {x:18}, {x:14}, #{u6:5}");
     set.add(0x33, "vextbcst.{8|16|32|64|128:11} {x:18}, {x:14}, {r:6}");
@@ -333,8 +372,10 @@ void add_moves(InstructionSet& set) {
     set.add(0x197, "vconv.fp32.bf16 {bm:17}, {w:11}");
     set.add(0xc57, "vconv.fp32.bf16 {cm:18}, {x:12}");
     set.add(0x797, "{vexp2|vtanh:11} {w:17}, {bm:12}");
-    set.add({{0x87, "vups.2x {bm:17}, {w:11},"}, {0xc7, "vups.2x {cm:18}, {x:12},"},
-             {0x47, "vups.4x {cm:18}, {w:11},"}, {0x27, "vups.4x {dm:19}, {x:12},"}},
+    set.add({{0x87, "vups.2x {bm:17}, {w:11},"},
+             {0xc7, "vups.2x {cm:18}, {x:12},"},
+             {0x47, "vups.4x {cm:18}, {w:11},"},
+             {0x27, "vups.4x {dm:19}, {x:12},"}},
             "s{u2:9}, upssign{u1:8}");
     set.add({{0x3, "vshuffle {x:18},"}, {0xe, "vshuffle {low_bm:18},"}, {0x16, "vshift {x:18},"}},
             "{x:14}, {x:10}, {r:5}");
@@ -346,17 +387,17 @@ void add_vector(InstructionSet& set) {
     set.begin_slot('v');
     set.add(0x70, "nopv");
     const std::pair<std::uint64_t, std::string> factors[] = {
-        {0x0, "{x:11}, {x:7}"},      {0x20, "{x:11}, {y:8}"},       {0x40, "{x:11}, qx{u2:9}"},
-        {0xa0, "{x:11}, qy{u1:10}"}, {0x60, "{y:12}, {x:7}"},       {0x50, "{y:12}, {y:8}"},
-        {0x860, "{y:12}, qx{u2:9}"}, {0xd0, "{y:12}, qy{u1:10}"},   {0x1, "{x:11}, {x:7}"},
-        {0x41, "{y:12}, {y:8}"},     {0x21, "{ex:11}, {ex:7}"},     {0x11, "{ex:11}, {ey:8}"},
+        {0x0, "{x:11}, {x:7}"},        {0x20, "{x:11}, {y:8}"},     {0x40, "{x:11}, qx{u2:9}"},
+        {0xa0, "{x:11}, qy{u1:10}"},   {0x60, "{y:12}, {x:7}"},     {0x50, "{y:12}, {y:8}"},
+        {0x860, "{y:12}, qx{u2:9}"},   {0xd0, "{y:12}, qy{u1:10}"}, {0x1, "{x:11}, {x:7}"},
+        {0x41, "{y:12}, {y:8}"},       {0x21, "{ex:11}, {ex:7}"},   {0x11, "{ex:11}, {ey:8}"},
         {0x51, "{ex:11}, qey{u1:10}"}, {0x61, "{ey:12}, qex{u2:9}"}};
     for (const auto& [bits, pair] : factors) {
         const bool is_float = bits % 2 == 1;
         const auto add = [&, &bits = bits, &pair = pair](std::uint64_t fixed, const char* mnemonic,
-                                                        const std::string& sums) {
-            set.add(fixed | bits,
-                    fmt::format("{}{} {}, {}, {{r:21}}", mnemonic, is_float ? ".f" : "", sums, pair));
+                                                         const std::string& sums) {
+            set.add(fixed | bits, fmt::format("{}{} {}, {}, {{r:21}}", mnemonic,
+                                              is_float ? ".f" : "", sums, pair));
         };
         add(0x38004, "{vmul|vnegmul:3}", "{dm:18}");
         add(0x4, "{vmac|vmsc:3}", "{dm:18}, {dm:15}");
@@ -364,7 +405,8 @@ void add_vector(InstructionSet& set) {
         const std::string first = is_float ? "{dm:15}, {dm:15}, " : "{dm:18}, {dm:18}, ";
         const unsigned second = is_float ? 18 : 15;
         add(0, "{vaddmac|vaddmsc:3}", fmt::format("{}{{dm:{}}}", first, second));
-        add(6U << second, "{vaddmac|vaddmsc:3}", fmt::format("{}scd[r31{{|++:{}}}]", first, second));
+        add(6U << second, "{vaddmac|vaddmsc:3}",
+            fmt::format("{}scd[r31{{|++:{}}}]", first, second));
     }
     set.add(0xf4, "{vadd|vsub:3}{|.f:0} {dm:18}, {dm:15}, {dm:12}, {r:21}");
     set.add(0x60f4, "{vadd|vsub:3}{|.f:0} {dm:18}, {dm:15}, scd[r31{|++:12}], {r:21}");
@@ -380,7 +422,8 @@ const InstructionSet& aie2p_instructions() {
         InstructionSet set({20, 17, 20, 20, 22, 26, 42, 1},
                            {2, 16, 8, 16, 6, 16, 12, 16, 4, 16, 10, 16, 6, 16, 14, 16});
         for (const FormatRow& row : kFormats) set.add_format(row);
-        for (const auto add : {add_registers, add_scalar, add_loads, add_stores, add_moves, add_vector})
+        for (const auto add :
+             {add_registers, add_scalar, add_loads, add_stores, add_moves, add_vector})
             add(set);
         return set;
     }();

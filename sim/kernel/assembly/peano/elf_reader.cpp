@@ -23,7 +23,8 @@ using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
 /// Reads one ELF into `linker`, which it makes if it is the first.
 class ElfReader {
 public:
-    ElfReader(Elf* elf, Location file, std::optional<Linker>& linker) : elf_(elf), file_(std::move(file)), linker_(linker) {
+    ElfReader(Elf* elf, Location file, std::optional<Linker>& linker)
+        : elf_(elf), file_(std::move(file)), linker_(linker) {
         need(elf_ != nullptr && gelf_getehdr(elf_, &header_) != nullptr);
     }
 
@@ -104,8 +105,9 @@ private:
     }
 
     void read_symbols() {
-        const auto table = std::ranges::find(sections_, unsigned{SHT_SYMTAB},
-                                             [](const ElfSection& one) { return one.header.sh_type; });
+        const auto table =
+            std::ranges::find(sections_, unsigned{SHT_SYMTAB},
+                              [](const ElfSection& one) { return one.header.sh_type; });
         if (table == sections_.end())
             throw InputError(file_, "this ELF has no symbols, so its functions cannot be found",
                              "give the file as the build left it, not stripped");
@@ -131,7 +133,8 @@ private:
             for (int number = 0; gelf_getrela(table.data, number, &entry) != nullptr; ++number) {
                 need(GELF_R_SYM(entry.r_info) < symbols_.size());
                 uses[static_cast<std::uint32_t>(entry.r_offset)] = {
-                    symbols_[GELF_R_SYM(entry.r_info)].name, static_cast<std::int32_t>(entry.r_addend)};
+                    symbols_[GELF_R_SYM(entry.r_info)].name,
+                    static_cast<std::int32_t>(entry.r_addend)};
             }
         }
         return uses;
@@ -147,8 +150,8 @@ private:
         return known->second = {
                    {.operations = {{Opcode::unreadable}},
                     .text = fmt::format("<unknown: {}>", shown),
-                    .fault = fmt::format("the bytes {} hold an operation that aiestall's tables lack",
-                                         shown)}};
+                    .fault = fmt::format(
+                        "the bytes {} hold an operation that aiestall's tables lack", shown)}};
     }
 
     void add_text(std::size_t index) {
@@ -156,15 +159,17 @@ private:
         linker_->begin_text(section.name);
         for (auto [at, end] = by_section_.equal_range(index); at != end; ++at) {
             const auto& [name, entry] = symbols_[at->second];
-            linker_->add_label(name, static_cast<std::uint32_t>(entry.st_value),
-                               GELF_ST_TYPE(entry.st_info) == STT_FUNC ||
-                                   (header_.e_type == ET_REL && GELF_ST_BIND(entry.st_info) != STB_LOCAL));
+            linker_->add_label(
+                name, static_cast<std::uint32_t>(entry.st_value),
+                GELF_ST_TYPE(entry.st_info) == STT_FUNC ||
+                    (header_.e_type == ET_REL && GELF_ST_BIND(entry.st_info) != STB_LOCAL));
         }
         const std::map<std::uint32_t, SymbolUse> relocations = relocations_of(index);
         const std::span<const std::uint8_t> bytes = section.contents();
         for (std::uint32_t offset = 0; offset < bytes.size();) {
-            const std::size_t length = std::min<std::size_t>(
-                instructions_of(linker_->code().isa).length_of(bytes[offset]), bytes.size() - offset);
+            const std::size_t length =
+                std::min<std::size_t>(instructions_of(linker_->code().isa).length_of(bytes[offset]),
+                                      bytes.size() - offset);
             const ParsedBundle& parsed = decode(bytes.subspan(offset, length));
             Bundle bundle = parsed.bundle;
             bundle.pc = static_cast<std::uint32_t>(section.header.sh_addr) + offset;
@@ -188,7 +193,8 @@ private:
         if (linker_->code().is_linked) return;
         for (auto [at, end] = by_section_.equal_range(index); at != end; ++at) {
             const Symbol& symbol = symbols_[at->second];
-            linker_->add_data_label(symbol.name, added, static_cast<std::uint32_t>(symbol.entry.st_value));
+            linker_->add_data_label(symbol.name, added,
+                                    static_cast<std::uint32_t>(symbol.entry.st_value));
         }
         for (const auto& [offset, use] : relocations_of(index))
             linker_->refer_in_data(added, offset, use);
@@ -226,14 +232,17 @@ private:
 
 void need_generation(Isa found, std::optional<Isa> wanted, const Location& where) {
     if (found == Isa::aie)
-        throw InputError(where, "this is code for AIE1, the first generation, and aiestall does not read Peano's code for that",
+        throw InputError(where,
+                         "this is code for AIE1, the first generation, and aiestall does not read "
+                         "Peano's code for that",
                          "give the function a 'program' or its 'cycles' in an overlay");
     if (wanted && found != *wanted)
-        throw InputError(where,
-                         fmt::format("this is code for {}, but the device's cores are {}",
-                                     name_of(found), name_of(*wanted)),
-                         fmt::format("compile it for the device, or choose {} with --set device=NAME",
-                                     found == Isa::aie2 ? "npu1" : "npu2"));
+        throw InputError(
+            where,
+            fmt::format("this is code for {}, but the device's cores are {}", name_of(found),
+                        name_of(*wanted)),
+            fmt::format("compile it for the device, or choose {} with --set device=NAME",
+                        found == Isa::aie2 ? "npu1" : "npu2"));
 }
 
 Code read_elf(std::string bytes, const Location& file, std::optional<Isa> wanted) {

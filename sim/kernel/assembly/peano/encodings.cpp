@@ -36,8 +36,7 @@ std::uint64_t Field::bits_for(std::uint64_t value) const {
 std::optional<std::string> Field::text_for(std::uint64_t value) const {
     auto number = static_cast<std::int64_t>(value);
     switch (kind) {
-    case Kind::name:
-        return (*names)[value] == "-" ? std::nullopt : std::optional((*names)[value]);
+    case Kind::name: return (*names)[value] == "-" ? std::nullopt : std::optional((*names)[value]);
     case Kind::ignored: return "";
     case Kind::hex: return fmt::format("{:#x}", static_cast<std::int32_t>(value));
     case Kind::signed_number: number -= number >> (width - 1) << width; break;
@@ -82,7 +81,8 @@ void InstructionSet::add_class(const std::string& name, unsigned width,
 }
 
 void InstructionSet::add_format(const FormatRow& row) {
-    BundleFormat& format = formats_.emplace_back(BundleFormat{row.bytes, row.fixed, ~BundleBits{0}});
+    BundleFormat& format =
+        formats_.emplace_back(BundleFormat{row.bytes, row.fixed, ~BundleBits{0}});
     for (const std::string& text : split(row.slots, " ")) {
         const BundleFormat::Slot slot{kSlotLetters.find(text[0]), number_after(text, text[0], 0)};
         format.slots.push_back(slot);
@@ -152,7 +152,8 @@ std::optional<std::string> InstructionSet::disassemble(std::span<const std::uint
     if (format == formats_.end()) return {};
     std::string text;
     for (const BundleFormat::Slot& slot : format->slots) {
-        const auto own = static_cast<std::uint64_t>(bits >> slot.low) & ones(slot_widths_[slot.kind]);
+        const auto own =
+            static_cast<std::uint64_t>(bits >> slot.low) & ones(slot_widths_[slot.kind]);
         std::optional<std::string> operation;
         for (const Encoding& encoding : encodings_[slot.kind]) {
             if ((own & encoding.mask) == encoding.fixed) operation = encoding.text_for(own);

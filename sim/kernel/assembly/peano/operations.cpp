@@ -36,12 +36,22 @@ std::optional<Register> scalar_named(std::string_view text) {
         Register first;
         int count;
     };
-    static constexpr File kFiles[] = {
-        {"r", reg::r, 32},  {"p", reg::p, 8},   {"m", reg::m, 8},       {"dn", reg::dn, 8},
-        {"dj", reg::dj, 8}, {"dc", reg::dc, 8}, {"el", reg::spare, 12}, {"eh", reg::spare + 12, 12},
-        {"sp", reg::sp, 0}, {"lr", reg::lr, 0}, {"ls", reg::ls, 0},     {"le", reg::le, 0},
-        {"lc", reg::lc, 0}, {"srcarry", reg::carry, 0}, {"crscden", reg::cascade_in_enabled, 0},
-        {"crmcden", reg::cascade_out_enabled, 0}};
+    static constexpr File kFiles[] = {{"r", reg::r, 32},
+                                      {"p", reg::p, 8},
+                                      {"m", reg::m, 8},
+                                      {"dn", reg::dn, 8},
+                                      {"dj", reg::dj, 8},
+                                      {"dc", reg::dc, 8},
+                                      {"el", reg::spare, 12},
+                                      {"eh", reg::spare + 12, 12},
+                                      {"sp", reg::sp, 0},
+                                      {"lr", reg::lr, 0},
+                                      {"ls", reg::ls, 0},
+                                      {"le", reg::le, 0},
+                                      {"lc", reg::lc, 0},
+                                      {"srcarry", reg::carry, 0},
+                                      {"crscden", reg::cascade_in_enabled, 0},
+                                      {"crmcden", reg::cascade_out_enabled, 0}};
     const auto [prefix, number] = split_register(text);
     for (const File& file : kFiles) {
         if (file.prefix == prefix && number < file.count && (number >= 0) == (file.count > 0))
@@ -107,7 +117,8 @@ private:
     Register source(std::string_view text) {
         if (!text.starts_with('#')) return scalar(text);
         text = trim(text.substr(std::min(text.find_first_not_of('#'), text.size())));
-        if (const std::optional<std::int64_t> number = parse_integer(text)) return constant(*number);
+        if (const std::optional<std::int64_t> number = parse_integer(text))
+            return constant(*number);
         SymbolUse use = parse_symbol_use(text);
         if (use.symbol.empty() || constants_.knows(use.symbol)) {
             const std::string value = substitute(fmt::format("$({})", text), constants_, {});
@@ -120,7 +131,8 @@ private:
     /// A result that only the real run would know. It may be a pair, or no scalar at all.
     void forget(std::string_view registers, std::uint8_t latency) {
         for (const std::string_view name : split_outside_brackets(registers, ':')) {
-            const Register id = scalar_named(name.substr(0, name.find('.'))).value_or(reg::untracked);
+            const Register id =
+                scalar_named(name.substr(0, name.find('.'))).value_or(reg::untracked);
             if (id != reg::untracked)
                 parsed_.bundle.operations.push_back({.result = id, .latency = latency});
         }
@@ -140,7 +152,8 @@ private:
         } else {
             if (parts_.size() > 1) {
                 const auto [letter, delay] = split_register(parts_[1]);
-                if (letter != "d" || delay < 1 || delay > 6) fail("it is no move that aiestall knows");
+                if (letter != "d" || delay < 1 || delay > 6)
+                    fail("it is no move that aiestall knows");
                 op_.latency = static_cast<std::uint8_t>(delay + 1);
             }
             op_.result = scalar(operand(0));
@@ -173,9 +186,12 @@ private:
 
     bool parse_control() {
         static const std::map<std::string_view, std::pair<Opcode, std::size_t>> jumps{
-            {"j", {Opcode::jump, 0}},           {"jl", {Opcode::call, 0}},
-            {"ret", {Opcode::return_to, 0}},    {"jz", {Opcode::jump_if_zero, 1}},
-            {"jnz", {Opcode::jump_unless_zero, 1}}, {"jnzd", {Opcode::count_down, 2}}};
+            {"j", {Opcode::jump, 0}},
+            {"jl", {Opcode::call, 0}},
+            {"ret", {Opcode::return_to, 0}},
+            {"jz", {Opcode::jump_if_zero, 1}},
+            {"jnz", {Opcode::jump_unless_zero, 1}},
+            {"jnzd", {Opcode::count_down, 2}}};
         const std::string_view name = parts_.front();
         if (const auto jump = jumps.find(mnemonic_); jump != jumps.end()) {
             const auto [code, target] = jump->second;
@@ -183,7 +199,8 @@ private:
             op_.b = source(operand(target));
             if (target > 0) op_.a = scalar(operand(target - 1));
             if (target > 1) op_.result = scalar(operand(0));
-            if (code == Opcode::call) std::tie(op_.result, op_.latency) = std::pair(reg::lr, kLinkLatency);
+            if (code == Opcode::call)
+                std::tie(op_.result, op_.latency) = std::pair(reg::lr, kLinkLatency);
             if (op_.b == reg::constant) parsed_.relocatable = parsed_.bundle.operations.size();
         } else if (name == "acq" || name == "rel") {
             op_.code = name == "acq" ? Opcode::acquire : Opcode::release;
@@ -209,18 +226,38 @@ private:
             std::uint8_t latency = 1;
         };
         using enum Opcode;
-        static const std::map<std::string_view, Form> forms{
-            {"add", {add}}, {"add.nc", {add}}, {"adc", {add_with_carry}}, {"sub", {subtract}},
-            {"sbc", {subtract_with_borrow}}, {"mul", {multiply, {}, 2}},
-            {"mac", {multiply_add, {}, 2}}, {"msc", {multiply_subtract, {}, 2}},
-            {"and", {bit_and}}, {"or", {bit_or}}, {"xor", {bit_xor}}, {"lshl", {shift_logical}},
-            {"ashl", {shift_arithmetic}}, {"eq", {equal}}, {"ne", {not_equal}}, {"lt", {less}},
-            {"ltu", {less_unsigned}}, {"ge", {at_least}}, {"geu", {at_least_unsigned}},
-            {"eqz", {equal, 0}}, {"nez", {not_equal, 0}}, {"abs", {absolute, 0}},
-            {"clz", {leading_zeros, 0}}, {"clb", {leading_bits, 0}}, {"popcount", {count_ones, 0}},
-            {"extend.s8", {sign_extend, 8}}, {"extend.s16", {sign_extend, 16}},
-            {"extend.u8", {zero_extend, 8}}, {"extend.u16", {zero_extend, 16}},
-            {"sel.eqz", {select_if_zero}}, {"sel.nez", {select_if_zero}}, {"divs", {divide_step}}};
+        static const std::map<std::string_view, Form> forms{{"add", {add}},
+                                                            {"add.nc", {add}},
+                                                            {"adc", {add_with_carry}},
+                                                            {"sub", {subtract}},
+                                                            {"sbc", {subtract_with_borrow}},
+                                                            {"mul", {multiply, {}, 2}},
+                                                            {"mac", {multiply_add, {}, 2}},
+                                                            {"msc", {multiply_subtract, {}, 2}},
+                                                            {"and", {bit_and}},
+                                                            {"or", {bit_or}},
+                                                            {"xor", {bit_xor}},
+                                                            {"lshl", {shift_logical}},
+                                                            {"ashl", {shift_arithmetic}},
+                                                            {"eq", {equal}},
+                                                            {"ne", {not_equal}},
+                                                            {"lt", {less}},
+                                                            {"ltu", {less_unsigned}},
+                                                            {"ge", {at_least}},
+                                                            {"geu", {at_least_unsigned}},
+                                                            {"eqz", {equal, 0}},
+                                                            {"nez", {not_equal, 0}},
+                                                            {"abs", {absolute, 0}},
+                                                            {"clz", {leading_zeros, 0}},
+                                                            {"clb", {leading_bits, 0}},
+                                                            {"popcount", {count_ones, 0}},
+                                                            {"extend.s8", {sign_extend, 8}},
+                                                            {"extend.s16", {sign_extend, 16}},
+                                                            {"extend.u8", {zero_extend, 8}},
+                                                            {"extend.u16", {zero_extend, 16}},
+                                                            {"sel.eqz", {select_if_zero}},
+                                                            {"sel.nez", {select_if_zero}},
+                                                            {"divs", {divide_step}}};
         if (is_one_of(mnemonic_, {"sqrt", "invsqrt", "inv"})) {
             op_.result = scalar(operand(0).substr(0, operand(0).find('.')));
             return true;
@@ -253,7 +290,8 @@ private:
         if (letter != "d" || group < 0 || group >= (has("3d") ? 4 : 8))
             fail(fmt::format("'{}' is no register for that many dimensions", text));
         access.group = static_cast<std::uint8_t>(group);
-        access.mode = has("3d") ? Addressing::Mode::three_dimensions : Addressing::Mode::two_dimensions;
+        access.mode =
+            has("3d") ? Addressing::Mode::three_dimensions : Addressing::Mode::two_dimensions;
     }
 
     void parse_address() {
@@ -272,10 +310,15 @@ private:
     void parse_fifo(const std::vector<std::string_view>& inside) {
         using enum Addressing::Fifo;
         Addressing& access = op_.access;
-        access.fifo = has("push") ? push : has("flush") ? flush : has("pop") || has("popx") ? pop : fill;
+        access.fifo = has("push")                 ? push
+                      : has("flush")              ? flush
+                      : has("pop") || has("popx") ? pop
+                                                  : fill;
         access.bytes = 64;
         access.fifo_bytes = static_cast<std::uint8_t>(
-            parts_.size() > 2 ? std::clamp<std::int64_t>(parse_integer(parts_[2]).value_or(0) / 8, 64, 88) : 64);
+            parts_.size() > 2
+                ? std::clamp<std::int64_t>(parse_integer(parts_[2]).value_or(0) / 8, 64, 88)
+                : 64);
         op_.c = scalar(inside[2]);
         if (inside.size() > 3) parse_modifier(inside[3]);
     }
@@ -284,7 +327,7 @@ private:
         if (has("128")) return 16;
         if (isa_ == Isa::aie2) return 32;
         const std::string name = split_register(operand(0)).first;
-        const unsigned own = name.starts_with('w')                    ? 32
+        const unsigned own = name.starts_with('w')                   ? 32
                              : name == "y" || name.starts_with("cm") ? 128
                              : name == "dm"                          ? 256
                                                                      : 64;
@@ -309,11 +352,11 @@ private:
             (stores ? op_.b : op_.result) = scalar(operand(0));
             op_.latency = kLoadLatency;
             access.is_signed = has("s8") || has("s16");
-            access.bytes = has("tm")                                  ? 0
-                           : has("s8") || has("u8")                   ? 1
-                           : has("s16") || has("u16")                 ? 2
+            access.bytes = has("tm")                                 ? 0
+                           : has("s8") || has("u8")                  ? 1
+                           : has("s16") || has("u16")                ? 2
                            : split_register(operand(0)).first == "q" ? 16
-                                                                      : 4;
+                                                                     : 4;
         }
         const bool gathers = parts_.size() > 1 && name == "vldb" && parts_[1].starts_with("4x");
         if (!gathers) parse_address();
@@ -334,7 +377,8 @@ private:
 std::optional<Isa> generation_of_operation(std::string_view text) {
     const std::string mnemonic = fold(first_word(text).first);
     const std::string operands = fold(first_word(text).second);
-    if (is_one_of(mnemonic, {"jal", "bnez", "beqz", "mov.u20", "mov.s12", "movt.s12", "ldb", "padda.spil"}) ||
+    if (is_one_of(mnemonic,
+                  {"jal", "bnez", "beqz", "mov.u20", "mov.s12", "movt.s12", "ldb", "padda.spil"}) ||
         mnemonic.ends_with(".spil") || mnemonic.starts_with("ite_"))
         return Isa::aie;
     if (mnemonic.starts_with("padd") && operands.starts_with("[sp"))
@@ -356,9 +400,11 @@ std::optional<Isa> generation_of_operation(std::string_view text) {
 }  // namespace
 
 SymbolUse parse_symbol_use(std::string_view text) {
-    while (text.starts_with('(') && text.ends_with(')')) text = trim(text.substr(1, text.size() - 2));
-    const std::size_t end = text.starts_with('"') ? text.find('"', 1) + 1
-                                                  : std::min(text.find_first_of("+-*/%()<>|&~ "), text.size());
+    while (text.starts_with('(') && text.ends_with(')'))
+        text = trim(text.substr(1, text.size() - 2));
+    const std::size_t end = text.starts_with('"')
+                                ? text.find('"', 1) + 1
+                                : std::min(text.find_first_of("+-*/%()<>|&~ "), text.size());
     std::string_view name = text.substr(0, end);
     if (name.starts_with('"')) name = name.substr(1, name.size() - 2);
     if (name.empty() || parse_integer(name)) return {};

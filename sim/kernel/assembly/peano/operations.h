@@ -16,7 +16,8 @@ struct ParsedBundle {
 /// What a bundle in Peano's spelling does to scalars, pointers and memory. An operation that cannot
 /// be read leaves a `fault`, which matters only if the bundle is reached. `constants` are those of
 /// `.set`.
-[[nodiscard]] ParsedBundle parse_peano_bundle(std::string_view text, Isa isa, const Scope& constants);
+[[nodiscard]] ParsedBundle parse_peano_bundle(std::string_view text, Isa isa,
+                                              const Scope& constants);
 
 /// The generation that alone has one of the bundle's operations or registers, if any does.
 [[nodiscard]] std::optional<Isa> generation_of(std::string_view bundle);

@@ -6,7 +6,9 @@
 // cut, foreign or for the first generation. `wanted` is the device's generation, if one is chosen.
 namespace aiestall::assembly {
 
-[[nodiscard]] inline bool is_elf(std::string_view bytes) { return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n"); }
+[[nodiscard]] inline bool is_elf(std::string_view bytes) {
+    return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n");
+}
 
 /// A core's linked ELF, an object, or an archive of objects.
 [[nodiscard]] Code read_elf(std::string bytes, const Location& file, std::optional<Isa> wanted);

@@ -32,11 +32,11 @@ std::vector<Line> lines_of(std::string_view text, const Location& file) {
         const std::string_view kept = trim(line.substr(0, line.find("//")));
         if (kept.empty() || kept.starts_with(';') || kept.starts_with("# ")) continue;
         if (lines.size() == limits::kListingLines || kept.size() > limits::kListingLineBytes)
-            throw InputError(where,
-                             fmt::format("a listing has at most {} lines, of {} bytes each",
-                                         grouped(limits::kListingLines),
-                                         grouped(limits::kListingLineBytes)),
-                             "give the code of one core or kernel");
+            throw InputError(
+                where,
+                fmt::format("a listing has at most {} lines, of {} bytes each",
+                            grouped(limits::kListingLines), grouped(limits::kListingLineBytes)),
+                "give the code of one core or kernel");
         lines.push_back({kept, where});
     }
     return lines;
@@ -76,9 +76,11 @@ std::optional<Addressed> as_addressed(std::string_view line) {
 }
 
 /// What the lines show the generation to be; else the device's.
-Isa find_generation(const std::vector<Line>& lines, bool is_disassembly, std::optional<Isa> wanted) {
+Isa find_generation(const std::vector<Line>& lines, bool is_disassembly,
+                    std::optional<Isa> wanted) {
     for (const Line& line : lines) {
-        const std::optional<Addressed> addressed = is_disassembly ? as_addressed(line.text) : std::nullopt;
+        const std::optional<Addressed> addressed =
+            is_disassembly ? as_addressed(line.text) : std::nullopt;
         if (is_disassembly && !addressed) continue;
         std::optional<Isa> found = generation_of(addressed ? addressed->text : line.text);
         for (const Isa isa : {Isa::aie2, Isa::aie2p}) {
@@ -116,7 +118,8 @@ public:
             next_pc_.reset();
             hides_zeros_ = false;
         } else if (const auto symbol = as_symbol(line.text)) {
-            linker_.add_label(std::string(symbol->second), symbol->first, !symbol->second.starts_with('.'));
+            linker_.add_label(std::string(symbol->second), symbol->first,
+                              !symbol->second.starts_with('.'));
         } else if (line.text == "...") {
             hides_zeros_ = true;
         } else if (const std::optional<Addressed> addressed = as_addressed(line.text)) {
@@ -150,7 +153,8 @@ private:
                  *next_pc_ += step)
                 add_bundle(linker_, "nop", *next_pc_, line.where.line - 1, constants_);
         } else if (hides_zeros_ && !linker_.code().bundles.empty()) {
-            throw InputError(line.where, "'...' hides bundles before this one, and no bytes say how many",
+            throw InputError(line.where,
+                             "'...' hides bundles before this one, and no bytes say how many",
                              "disassemble with -z, or without --no-show-raw-insn");
         }
         if (next_pc_ && *next_pc_ != addressed.pc)
@@ -161,8 +165,10 @@ private:
         next_pc_.reset();
         if (!addressed.bytes.empty()) next_pc_ = addressed.pc + addressed.bytes.size();
         if (addressed.text.empty())
-            throw InputError(line.where, "this bundle has no operation", "the listing is cut short");
-        relocatable_ = add_bundle(linker_, addressed.text, addressed.pc, line.where.line, constants_);
+            throw InputError(line.where, "this bundle has no operation",
+                             "the listing is cut short");
+        relocatable_ =
+            add_bundle(linker_, addressed.text, addressed.pc, line.where.line, constants_);
     }
 
     Linker& linker_;
@@ -181,7 +187,8 @@ public:
 
     void read(const Line& line) {
         std::string_view text = line.text;
-        for (std::size_t colon; (colon = first_word(text).first.find(':')) != std::string_view::npos;
+        for (std::size_t colon;
+             (colon = first_word(text).first.find(':')) != std::string_view::npos;
              text = trim(text.substr(colon + 1)))
             add_label(parse_symbol_use(text.substr(0, colon)).symbol);
         if (text.starts_with('.')) return read_directive(text, line.where);
@@ -217,7 +224,8 @@ private:
         static const std::map<std::string, int> sizes{{".byte", 1}, {".short", 2}, {".half", 2},
                                                       {".word", 4}, {".long", 4},  {".quad", 8}};
         const std::string name = fold(first_word(text).first);
-        const std::vector<std::string_view> values = split_outside_brackets(first_word(text).second, ',');
+        const std::vector<std::string_view> values =
+            split_outside_brackets(first_word(text).second, ',');
         const std::string first(values.empty() ? "" : values.front());
         if (name == ".section" || name == ".text" || name == ".data" || name == ".bss") {
             const std::string section = name == ".section" ? parse_symbol_use(first).symbol : name;
@@ -245,7 +253,8 @@ private:
         } else if (data_ && name.starts_with(".asci")) {
             // A text's escapes decide its length, so what follows goes into a section of its own.
             linker_.section(*data_).bytes += static_cast<Bytes>(first.size());
-            data_ = linker_.add_section({linker_.section(*data_).name, Section::Kind::unlinked_data});
+            data_ =
+                linker_.add_section({linker_.section(*data_).name, Section::Kind::unlinked_data});
         }
     }
 
@@ -259,16 +268,18 @@ private:
 
 Code read_peano_text(std::string_view text, const Location& file, std::optional<Isa> wanted) {
     const std::vector<Line> lines = lines_of(text, file);
-    const auto has = [&](const auto& test) { return std::ranges::any_of(lines, test, &Line::text); };
-    const bool is_disassembly = has([](std::string_view line) {
-        return as_symbol(line) || line.starts_with(kSectionHeading);
-    });
+    const auto has = [&](const auto& test) {
+        return std::ranges::any_of(lines, test, &Line::text);
+    };
+    const bool is_disassembly = has(
+        [](std::string_view line) { return as_symbol(line) || line.starts_with(kSectionHeading); });
     // An object's listing has relocations, or sections that each start at 0.
     const bool is_linked = is_disassembly && !has([](std::string_view line) {
-        return line.find("R_AIE") != std::string_view::npos ||
-               line.starts_with(std::string(kSectionHeading) + ".text.");
-    });
-    if (lines.empty()) throw InputError(file, "the file is empty", "give an ELF, an object or a listing");
+                               return line.find("R_AIE") != std::string_view::npos ||
+                                      line.starts_with(std::string(kSectionHeading) + ".text.");
+                           });
+    if (lines.empty())
+        throw InputError(file, "the file is empty", "give an ELF, an object or a listing");
     Linker linker(file, find_generation(lines, is_disassembly, wanted), is_linked);
     const auto read_with = [&](auto reader) {
         for (const Line& line : lines) reader.read(line);
