@@ -12,7 +12,7 @@ side_neighbour: west            # assumed: as on AIE-ML v2
 
 # Data memory
 memory_bytes: 65536             # documented: mlir-aie, target model
-banks: 8                        # assumed: as on AIE-ML v2
+banks: 8                        # measured as four of 16 KB (docs/accuracy.md); their halves are assumed
 bank_width_bytes: 32            # assumed: as on AIE-ML v2
 bank_interleave: 2              # assumed: as on AIE-ML v2
 arbitration: weighted           # fitted: the best of the three on 16 Strix traces (docs/accuracy.md)

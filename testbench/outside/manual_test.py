@@ -4,7 +4,7 @@ import unittest
 
 from support import ROOT, InFolder
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Those that build, install or test have tests of their own.
 RUNNABLE = re.compile(r"(scripts/)?aiestall |echo |printf ")
 STATUS = re.compile(r"# .*status (\d)")
@@ -15,28 +15,32 @@ def anchors_of(text):
             for title in re.findall(r"^#+ (.*)", text, re.M)}
 
 
+def commands_of(text):
+    return [line.removeprefix("scripts/") for block in re.findall(r"```sh\n(.*?)```", text, re.S)
+            for line in block.splitlines() if RUNNABLE.match(line)]
+
+
 class Manual(InFolder):
+    def run_commands_of(self, text):
+        printed = ""
+        for command in commands_of(text):
+            status = STATUS.search(command)
+            printed += self.shell(command, int(status[1]) if status else 0).stdout
+        return printed
+
     def test_the_commands_work(self):
         (self.folder / "testbench").symlink_to(ROOT / "testbench")
-        commands = [line.removeprefix("scripts/")
-                    for page in PAGES
-                    for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
-                    for line in block.splitlines() if RUNNABLE.match(line)]
-        self.assertGreater(len(commands), 20)
-        for command in commands:
-            status = STATUS.search(command)
-            self.shell(command, int(status[1]) if status else 0)
+        text = "\n".join(page.read_text() for page in PAGES)
+        self.assertGreater(len(commands_of(text)), 20)
+        self.run_commands_of(text)
 
-    def test_the_readme_shows_what_its_first_command_prints(self):
-        self.assertIn(self.shell("aiestall run vector_add").stdout, PAGES[0].read_text())
-
-    def test_the_page_on_mlir_shows_what_its_commands_print(self):
-        text = (ROOT / "docs" / "mlir.md").read_text()
-        self.shell(re.search(r"^echo .*", text, re.M)[0])
-        printed = (self.shell("aiestall run iron_add.mlir --with add.yaml").stdout
-                   + self.shell("aiestall run iron_hang.mlir", 3).stdout)
-        for block in re.findall(r"```text\n(.*?)```", text, re.S):
-            for paragraph in block.split("\n\n"):
+    def test_the_pages_show_what_their_commands_print(self):
+        for page in ("README.md", "docs/mlir.md", "docs/compiled.md"):
+            text = (ROOT / page).read_text()
+            printed = self.run_commands_of(text)
+            blocks = re.findall(r"```text\n(.*?)```", text, re.S)
+            self.assertTrue(blocks, page)
+            for paragraph in "\n".join(blocks).split("\n\n"):
                 self.assertIn(paragraph, printed)
 
     def test_the_links_lead_somewhere(self):
