@@ -102,10 +102,10 @@ KernelStudy LoneKernel::study(const std::string& function,
     const Node* entry = nullptr;
     for (const Node& member : members_of(functions)) {
         const bool is_own = matches(member.key, function);
-        Fields(member, is_own ? "the kernel" : "a routine",
-               is_own ? std::vector<std::string>{"arguments", "branches"}
-                      : std::vector<std::string>{"cycles"},
-               scope_, diagnostics_);
+        const Fields checked(member, is_own ? "the kernel" : "a routine",
+                             is_own ? std::vector<std::string>{"arguments", "branches"}
+                                    : std::vector<std::string>{"cycles"},
+                             scope_, diagnostics_);
         if (is_own) entry = &member;
     }
     diagnostics_.throw_if_errors();

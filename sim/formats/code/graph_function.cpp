@@ -50,7 +50,7 @@ assembly::CallRequest request_for(const KernelFunction& function, const Node& de
     for (assembly::Register pointer = 0; pointer < assembly::kPointerArguments; ++pointer) {
         const assembly::ArgumentPlace place{
             static_cast<assembly::Register>(assembly::reg::p + pointer)};
-        if (request.arguments.try_emplace(place, request.buffers.size(), 0).second)
+        if (request.arguments.insert({place, {request.buffers.size(), 0}}).second)
             request.buffers.push_back({Area::Kind::unplaced, place.name()});
     }
     return request;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "sim/design/kernel_function.h"
 #include "sim/formats/code/code_file.h"
 

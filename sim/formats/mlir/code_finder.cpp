@@ -187,7 +187,7 @@ CodePointer CodeFinder::of_function(const std::string& symbol, const Op& declara
         for (const fs::path& path : places_of(name, folder_)) {
             std::error_code ignored;
             if (!fs::is_regular_file(path, ignored)) continue;
-            const CodePointer code = load_found(path);
+            CodePointer code = load_found(path);
             if (code && code->functions.contains(symbol)) return code;
             if (code) objects.push_back(code);
             break;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "sim/formats/mlir/code_finder.h"
 #include "sim/formats/mlir/core_rings.h"
 #include "sim/formats/mlir/external_functions.h"

@@ -405,7 +405,7 @@ private:
             }
             return true;
         });
-        const assembly::KernelEffects effects = compiled_.interpret(call, declaration);
+        assembly::KernelEffects effects = compiled_.interpret(call, declaration);
         if (call.is_trial && !effects.is_exact)
             std::ignore = constant_of(changing.front(), "this argument", op);
         deed.variant = effects.id;

@@ -148,7 +148,7 @@ void DataMemory::forget_variables() {
     Variables written;
     for (const auto& entry : data_written()) written[entry.first];
     assign(written, true);
-    for (AreaId id = 1; id <= code_.sections.size(); ++id) {
+    for (auto id = static_cast<AreaId>(code_.sections.size()); id > 0; --id) {
         if (areas_[id - 1].kind == Area::Kind::data && code_.sections[id - 1].contents.empty())
             forget(id);
     }

@@ -214,7 +214,7 @@ private:
         }
         add({.kind = Kind::call, .id = effects.id});
         DataMemory& memory = machine_.memory();
-        for (AreaId area = 1; area <= memory.areas().size(); ++area) {
+        for (auto area = static_cast<AreaId>(memory.areas().size()); area > 0; --area) {
             if (memory.area(area).kind == Area::Kind::buffer &&
                 effects.written.contains(memory.area(area).name))
                 memory.forget(area);
