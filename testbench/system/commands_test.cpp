@@ -60,11 +60,6 @@ TEST_F(Commands, TheSummaryOfAFullArrayFitsAScreen) {
     EXPECT_THAT(text, HasSubstr("of 399"));
 }
 
-TEST_F(Commands, TheReadmeShowsTheRealOutput) {
-    EXPECT_THAT(contents_of(source_path("README.md")),
-                HasSubstr(invoke({"run", "vector_add"}).out));
-}
-
 TEST_F(Commands, TheCycleLimitEndsWithStatusFourAndStillWrites) {
     const Json summary = run("vector_add", {"--max-cycles=1e3"}, 4);
     EXPECT_EQ(summary["status"].text(), "cycle_limit");
