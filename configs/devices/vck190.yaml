@@ -16,6 +16,7 @@ banks: 8                        # documented: AM009, memory module
 bank_width_bytes: 16            # documented: AM009, memory module
 bank_interleave: 2              # documented: AM009, memory module
 arbitration: round_robin        # documented: AM009, memory module
+conflict_holds_next_bundle: true  # fitted: to aiesimulator's profile of one kernel (docs/model.md)
 
 # Locks
 lock_kind: binary               # documented: AM009

@@ -36,9 +36,10 @@ void CallRunner::describe(Snapshot& snapshot) {
         snapshot.same(pointers_[index].claim.region.index, pointers_[index].walk.offset);
 }
 
-void CallRunner::issue(Cycle now) {
+template <bool kPosts>
+void CallRunner::aim_bundle(Cycle now) {
     request_count_ = 0;
-    if (!delayed_.empty()) collect_delayed(now);
+    if (!delayed_.empty()) collect_delayed(now, kPosts);
     BankRequest* request = requests_ + request_count_;
     for (const PointerOp& op : bundle().pointer_ops) {
         if (op.kind <= PointerOp::Kind::store && op.delay == 0) [[likely]] {
@@ -46,7 +47,8 @@ void CallRunner::issue(Cycle now) {
         } else if (!issue_unusual(op, *request)) {
             continue;
         }
-        request++->post(now);
+        if (kPosts) request->post(now);
+++request;
     }
     request_count_ = static_cast<std::uint8_t>(request - requests_);
 }
@@ -71,7 +73,7 @@ bool CallRunner::issue_unusual(const PointerOp& op, BankRequest& request) {
     return false;
 }
 
-void CallRunner::collect_delayed(Cycle now) {
+void CallRunner::collect_delayed(Cycle now, bool posts) {
     if (many_requests_.empty()) {
         many_requests_.resize(std::size_t{kCoreUnits} * (kMaxDelay + 1));
         requests_ = many_requests_.data();
@@ -80,7 +82,8 @@ void CallRunner::collect_delayed(Cycle now) {
     std::size_t kept = 0;
     for (Delayed& delayed : delayed_) {
         if (--delayed.bundles_left == 0) {
-            (requests_[request_count_++] = delayed.request).post(now);
+            BankRequest& request = requests_[request_count_++] = delayed.request;
+if (posts) request.post(now);
         } else {
             delayed_[kept++] = delayed;
         }
@@ -96,5 +99,8 @@ inline void CallRunner::aim(const PointerOp& op, BankTarget target, BankRequest&
     request.address = target.address;
     request.banks = request.waiting = static_cast<std::uint16_t>(target.banks);
 }
+
+template void CallRunner::aim_bundle<true>(Cycle now);
+template void CallRunner::aim_bundle<false>(Cycle now);
 
 }  // namespace aiestall

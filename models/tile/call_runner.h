@@ -24,7 +24,9 @@ public:
     /// Goes to the next thing that takes time.
     Stepper::Next fetch() { return stepper_.fetch(*this); }
     /// After `Next::bundle`, once: asks for its banks, and for those of delayed accesses now due.
-    void issue(Cycle now);
+    void issue(Cycle now) { aim_bundle<true>(now); }
+/// The same, but the caller posts the requests.
+void prepare(Cycle now) { aim_bundle<false>(now); }
 
     /// During a call.
     void describe(Snapshot& snapshot);
@@ -61,7 +63,9 @@ private:
                                            BankRequest& request);
     /// Returns whether `op` made a request of this bundle.
     [[gnu::noinline]] bool issue_unusual(const PointerOp& op, BankRequest& request);
-    [[gnu::noinline]] void collect_delayed(Cycle now);
+    template <bool kPosts>
+void aim_bundle(Cycle now);
+[[gnu::noinline]] void collect_delayed(Cycle now, bool posts);
 
     std::uint8_t request_count_ = 0;
     KernelId kernel_;

@@ -59,6 +59,23 @@ BankMask ConflictJudge::find_own_bank(Requests requests) {
     return shared;
 }
 
+bool ConflictJudge::wants_same_bank(Requests requests) const {
+    const BankMap& map = own_memory_->map();
+    return std::ranges::any_of(requests, [&](const BankRequest& request) {
+        BankMask banks = request.claim.memory == own_memory_ ? request.banks : 0;
+        while (banks != 0 && map.logical_of_physical(std::countr_zero(banks)) != map.logical_of_physical(own_bank_)) banks &= banks - 1;
+        return banks != 0;
+    });
+}
+
+void ConflictJudge::hold(Requests requests, Cycle now) {
+    find_own_bank(requests);
+    own_cycles_left_ = own_cycles_;
+    signed_ = 0;  // The next stall is assessed anew.
+    own_->lose(now);
+    own_->stall(now);
+}
+
 void ConflictJudge::count_loss(const BankRequest& request, Cycle now) {
     foreign_ = &table_[{kernel_,
                         request.rival->claim.kernel,

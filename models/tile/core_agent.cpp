@@ -20,6 +20,7 @@ CoreAgent::CoreAgent(const Context& context, CoreId id, Reach reach,
 
 void CoreAgent::request(Cycle now) {
     if (stage_ == Stage::issue) {
+        if (follows_conflict_) [[unlikely]] return issue_behind_conflict(now);
         runner_.issue(now);
         stage_ = Stage::banks;
     } else if (stage_ == Stage::banks) {
@@ -29,6 +30,22 @@ void CoreAgent::request(Cycle now) {
     } else {
         request_other(now);
     }
+}
+
+void CoreAgent::issue_behind_conflict(Cycle now) {
+    follows_conflict_ = false;
+    runner_.prepare(now);
+    stage_ = judge_.wants_same_bank(runner_.requests()) ? Stage::held : Stage::banks;
+    if (stage_ == Stage::banks) request(now);
+}
+
+Cycle CoreAgent::commit_held(Cycle now) {
+    work(now);
+    account_.enter(CoreState::memory, now);
+    judge_.hold(runner_.requests(), now);
+    if (context_.probe != nullptr) context_.probe->stall_began(now, last_conflict_);
+    stage_ = Stage::banks;
+    return now + 1;
 }
 
 void CoreAgent::request_other(Cycle now) {
@@ -57,8 +74,9 @@ void CoreAgent::lock_won(Cycle now) {
 
 Cycle CoreAgent::commit_other(Cycle now) {
     switch (stage_) {
-    case Stage::lock:
-        stall_on(CoreState::lock, Resource::lock(lock_.id), now);
+    case Stage::held: return commit_held(now);
+case Stage::lock:
+ stall_on(CoreState::lock, Resource::lock(lock_.id), now);
         return lock_.retry_after(now);
     case Stage::streams:
         stall_on(blocker_.kind, blocker_.resource, now);
@@ -85,7 +103,7 @@ Cycle CoreAgent::commit(Cycle now) {
         stall_on_banks(now);
         return now + 1;
     }
-    account_.enter(CoreState::executing, now);
+    account_.enter(working_state_, now);
     const Instruction& bundle = runner_.bundle();
     if (runner_.stepper().is_vector_work()) ++account_.current().vector_cycles;
     if (bundle.has_streams) streams_.move(bundle, *call_, now);
@@ -122,12 +140,13 @@ void CoreAgent::acquire_port(PortIndex port) {
 }
 
 Cycle CoreAgent::leave_bundles(Stepper::Next next, Cycle start) {
-    if (next == Stepper::Next::idle) {
-        return stay_busy(CoreState::executing, start, runner_.stepper().idle_cycles());
+    follows_conflict_ = false;
+    if (next == Stepper::Next::idle) return stay_busy(working_state_, start, runner_.stepper().idle_cycles());
+    if (!call_->is_wrapper) {
+        ++account_.current().calls;
+        account_.current().call_cycles += start - call_start_;
     }
-    ++account_.current().calls;
-    account_.current().call_cycles += start - call_start_;
-    call_ = nullptr;
+call_ = nullptr;
     in_call_ = false;
     context_.scheduler.landmark(*this);
     return continue_main(start);
@@ -183,6 +202,7 @@ void CoreAgent::begin_call(Cycle start) {
     const KernelId kernel = account_.kernel();
     in_call_ = true;
     call_start_ = start;
+working_state_ = call_->is_wrapper ? CoreState::wrapper : CoreState::executing;
     runner_.begin(image.functions[image.kernels[kernel].function], call_->range, kernel,
                   account_.current().calls + 1);
     for (std::size_t port = 0; port < call_->ports.size(); ++port) {
@@ -237,11 +257,13 @@ void CoreAgent::stall_on_banks(Cycle now) {
     if (begins)
         judge_.open(account_.kernel(), runner_.stepper().instruction_index(), runner_.requests());
     judge_.charge(runner_.requests(), now);
-    if (begins && context_.probe != nullptr) {
-        Stall stall = stall_of(CoreState::memory, {});
-        judge_.describe(runner_.requests(), stall);
-        context_.probe->stall_began(now, stall);
-    }
+    if (!begins) return;
+    follows_conflict_ = context_.image.device.conflict_holds_next_bundle && judge_.is_own_conflict();
+    if (context_.probe == nullptr) return;
+    last_conflict_ = stall_of(CoreState::memory, {});
+    last_conflict_.pc += runner_.bundle().bank_pc_lead;
+    judge_.describe(runner_.requests(), last_conflict_);
+    context_.probe->stall_began(now, last_conflict_);
 }
 
 void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
@@ -260,7 +282,7 @@ void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
 Stall CoreAgent::stall_of(CoreState kind, Resource resource) const {
     Stall stall{.agent = id(),
                 .kind = kind,
-                .in_wrapper = !in_call_,
+                .in_wrapper = !in_call_ || call_->is_wrapper,
                 .kernel = account_.kernel(),
                 .resource = resource,
                 .pc = in_call_ ? runner_.stepper().pc() : 0};
@@ -274,7 +296,7 @@ Stall CoreAgent::stall_of(CoreState kind, Resource resource) const {
 void CoreAgent::describe(Snapshot& snapshot) {
     Agent::describe(snapshot);
     const Image& image = context_.image;
-    snapshot.same(stage_, in_call_, call_, lock_region_.index);
+    snapshot.same(stage_, in_call_, follows_conflict_, call_, lock_region_.index);
     snapshot.deadline(last_busy_cycle_);
     snapshot.stamp(call_start_);
     snapshot.counter(tally().iterations.count);

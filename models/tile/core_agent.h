@@ -28,7 +28,8 @@ private:
         issue,    // A bundle is about to take its addresses.
         streams,  // It needs words, or room, on its stream and cascade ports.
         banks,    // It has asked for its banks.
-        lock,     // A bundle or the wrapper needs `lock_`.
+        held,     // The conflict of the bundle before keeps it from asking for them.
+lock,     // A bundle or the wrapper needs `lock_`.
         release,  // The wrapper lets go of `lock_` in this cycle.
         timer,    // Busy up to `last_busy_cycle_`, touching nothing.
         finished,
@@ -45,6 +46,8 @@ private:
     void want_lock(const LockUse& use, std::uint32_t ahead);
     void acquire_port(PortIndex port);
     [[gnu::noinline]] void request_other(Cycle now);
+[[gnu::noinline]] void issue_behind_conflict(Cycle now);
+Cycle commit_held(Cycle now);
     void take_next_half(PortIndex port);
     void let_go(PortIndex port, Cycle now);
     void end_iteration(Cycle now);
@@ -57,6 +60,8 @@ private:
     // What every cycle touches comes first.
     Stage stage_ = Stage::timer;
     bool in_call_ = false;
+bool follows_conflict_ = false;  // The device may hold the next bundle.
+CoreState working_state_ = CoreState::executing;  // Of the call's bundles.
     CoreAccount account_;
     CallRunner runner_;
     ConflictJudge judge_;
@@ -74,6 +79,7 @@ private:
     RegionId lock_region_;
     CoreStreams streams_;
     CoreStreams::Blocker blocker_;
+Stall last_conflict_;  // As the probe was told it.
 };
 
 }  // namespace aiestall

@@ -42,7 +42,7 @@ public:
             const Instruction& bundle = function_of(conflict.kernel_id).code[worst];
             conflict.where = bundle.where;
             if (function_of(conflict.kernel_id).source == ProgramSource::compiled)
-                conflict.pc = bundle.pc;
+                conflict.pc = bundle.pc + bundle.bank_pc_lead;
             conflict.phase = bundle.phase;
             const std::vector<Pointer>& pointers = function_of(conflict.kernel_id).pointers;
             const auto on_time =

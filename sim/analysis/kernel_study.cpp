@@ -13,10 +13,7 @@ namespace aiestall {
 namespace {
 
 using assembly::Area;
-using assembly::kWindowBytes;
-
-/// A core that has all four memories in its reach.
-constexpr Tile kCore{1, 1};
+using assembly::CoreView;
 
 /// The Stepper's client that counts which ports are used in one cycle, as if all lay in one bank.
 class Meetings {
@@ -26,7 +23,7 @@ public:
         shape.banks = shape.interleave;
         for (const Pointer& pointer : function.pointers)
             walks_.push_back(
-                {0, BankMap(shape), memories[pointer.port].address.value_or(0) % kWindowBytes, 0});
+                {0, BankMap(shape), memories[pointer.port].address.value_or(0) % shape.bytes, 0});
         Stepper stepper;
         stepper.begin(function, {}, 1);
         for (Stepper::Next next; (next = stepper.fetch(*this)) != Stepper::Next::end;) {
@@ -107,7 +104,7 @@ void add_memories(const assembly::CallRecord& record,
         if (use.lowest < use.end) memory.reach = {use.lowest, use.end - 1};
         if (const auto given = addresses.find(area.name); given != addresses.end()) {
             memory.address = given->second;
-        } else if (area.address - assembly::window_address(0) < assembly::kWindows * kWindowBytes) {
+        } else if (CoreView(study.isa).contains(area.address)) {
             memory.address = area.address;
         } else if (area.kind != Area::Kind::argument) {
             memory.unknown_banks = use.by_unit[0] + use.by_unit[1] + use.by_unit[kStoreUnit];
@@ -123,11 +120,11 @@ Function function_of(const assembly::CompiledCall& call, const KernelStudy& stud
     assembly::FunctionWriter writer(study.function, call.code);
     writer.add_unknowns(call.record->profile);
     writer.add(call.record->trace, call.record->areas, call.shift,
-               {[&](const Area& area) -> std::optional<PortIndex> {
+               {[&](const Area& area) -> std::optional<assembly::PortPlace> {
                     const auto memory =
                         std::ranges::find(study.memories, area.name, &KernelStudy::Memory::name);
                     if (!memory->address && area.kind != Area::Kind::argument) return {};
-                    return memory - study.memories.begin();
+                    return {{static_cast<PortIndex>(memory - study.memories.begin())}};
                 },
                 [](assembly::StreamEndKind) { return PortIndex{0}; },
                 [](const assembly::LockOperation&) { return PortIndex{0}; }});
@@ -146,24 +143,21 @@ Outcome run_alone(Function function, const KernelStudy& study, const Device& dev
     if (!uses_banks) {
         for (Instruction& instruction : function.code) instruction.pointer_ops.clear();
     }
-    Image image{.device = device};
+    const CoreView view(study.isa);
+Image image{.device = device};
+// The view is that of a core with a neighbour on each side, which a small array may lack.
+image.device.rows = std::max<unsigned>(device.rows, view.core().row + 2);
     const LabelId label = image.labels.add({study.function});
-    const CoreId core = image.cores.add({kCore});
+    const CoreId core = image.cores.add({view.core()});
     const KernelId kernel =
         image.kernels.add({label, image.functions.add(std::move(function)), core});
     image.cores[core].kernels = {kernel};
     step::Call call{.is_inline = true};
     for (const KernelStudy::Memory& memory : study.memories) {
-        const std::uint32_t address =
-            memory.address.value_or(assembly::window_address(assembly::kOwnWindow));
-        const Tile tile = assembly::memory_in_window(
-            kCore, (address - assembly::window_address(0)) / kWindowBytes);
-        if (!device.has_core(tile) || !device.has_core(kCore))
-            throw InputError(
-                {}, fmt::format("no core of {} reaches a memory at {:#x}", device.name, address),
-                "choose a larger device");
-        // A region of no bytes leaves every access to find its bank by its address alone.
-        const BufferId buffer = image.buffers.add({label, {}, 0, tile, address % kWindowBytes});
+        const std::uint32_t address = memory.address.value_or(view.own_address());
+const Tile tile = view.memory_at(address);
+// A region of no bytes leaves every access to find its bank by its address alone.
+        const BufferId buffer = image.buffers.add({label, {}, 0, tile, view.offset_of(address)});
         const RegionId region = image.regions.add({Region::Kind::data, label, buffer});
         call.ports.push_back({uses_banks
                                   ? image.cores[core].program.rings.add({label, false, {region}})

@@ -48,15 +48,14 @@ struct Tally {
 /// The Stepper's client that counts a function's conflicts with itself.
 class Walk {
 public:
-    Walk(const Function& function, InstructionRange range, const MemoryShape& memory,
-         const std::vector<PortLayout>& ports)
-        : function_(function), range_(range), memory_(memory), map_(memory), ports_(ports) {
+    Walk(const Function& function, InstructionRange range, const Device& device, const std::vector<PortLayout>& ports)
+        : function_(function), range_(range), memory_(device.compute_tile.memory), holds_next_(device.conflict_holds_next_bundle), map_(memory_), ports_(ports) {
         state_.pointers.resize(function.pointers.size());
         state_.bound = state_.oldest = state_.held = std::vector<std::uint32_t>(ports.size());
         for (const PortLayout& port : ports) {
             first_counter_.push_back(tally_.accesses.size());
             tally_.accesses.resize(tally_.accesses.size() +
-                                   port.halves.size() * memory.logical_banks());
+                                   port.halves.size() * memory_.logical_banks());
         }
     }
 
@@ -95,6 +94,9 @@ private:
         std::vector<std::uint32_t> bound, oldest, held;
         std::vector<Access> delayed;
         std::uint64_t random = 0;
+// If the bundle before holds this one: the bits of its logical bank, and its conflict.
+std::uint64_t holding_banks = 0;
+decltype(Tally::stalls)::key_type holder;
         std::uint64_t call = 0;  // Within the period of the `every` blocks.
         bool operator==(const State&) const = default;
     };
@@ -148,12 +150,13 @@ private:
 
     void run_call(std::uint64_t period) {
         state_.call = (state_.call + 1) % period;
-        state_.random = 0;
+        state_.random = state_.holding_banks = 0;
         for (std::size_t port = 0; port < ports_.size(); ++port)
             bind(port, std::max(state_.held[port], 1U) - 1);
         stepper_.begin(function_, range_, state_.call);
         for (Stepper::Next next; (next = stepper_.fetch(*this)) != Stepper::Next::end;) {
             if (next == Stepper::Next::bundle) execute(stepper_.bundle());
+if (next == Stepper::Next::idle) state_.holding_banks = 0;
             tally_.cycles += next == Stepper::Next::bundle ? 1 : stepper_.idle_cycles();
         }
         for (std::size_t port = 0; port < ports_.size(); ++port) {
@@ -209,6 +212,8 @@ private:
         std::uint64_t contested = 0;
         for (const Access& access : due_)
             contested |= std::exchange(wanted, wanted | access.banks) & access.banks;
+        const bool is_held = (wanted & std::exchange(state_.holding_banks, 0)) != 0;
+        if (is_held) ++tally_.stalls[state_.holder];
         if (contested == 0) return;
         const auto rivals_at = [&](unsigned bit) {
             return std::ranges::count_if(
@@ -226,13 +231,17 @@ private:
             if ((access.banks >> worst & 1U) != 0)
                 std::get<2>(key_).emplace_back(access.pointer, access.half);
         }
-        tally_.stalls[key_] += std::get<2>(key_).size() - 1;
+        tally_.stalls[is_held ? state_.holder : key_] += std::get<2>(key_).size() - 1;
+        if (is_held || !holds_next_) return;
+        state_.holding_banks = ((std::uint64_t{1} << memory_.interleave) - 1) << (worst - worst % kMaxBanks % memory_.interleave);
+        state_.holder = key_;
     }
 
     const Function& function_;
     InstructionRange range_;
     const MemoryShape& memory_;
-    BankMap map_;
+bool holds_next_;
+ BankMap map_;
     const std::vector<PortLayout>& ports_;
     std::vector<std::size_t> first_counter_;
     State state_;
@@ -305,7 +314,7 @@ private:
                     std::uint64_t calls) {
         const Function& function = image_.functions[image_.kernels[kernel].function];
         const std::vector<PortLayout> ports = layout_of(program, call);
-        Walk walk(function, call.range, memory_, ports);
+        Walk walk(function, call.range, image_.device, ports);
         // Compiled code has no `every` and turns no ring, so on the same buffers its calls are
         // alike.
         const bool are_alike = function.source == ProgramSource::compiled &&
@@ -320,8 +329,8 @@ private:
             return region_at(program, call.ports[port], half);
         };
         KernelCounters& counters = result_.outcome.kernels[kernel.index];
-        counters.calls += calls;
-        counters.cycles[CoreState::executing] += times * tally.cycles;
+        counters.calls += call.is_wrapper ? 0 : calls;
+        counters.cycles[call.is_wrapper ? CoreState::wrapper : CoreState::executing] += times * tally.cycles;
         for (const auto& [key, stalls] : tally.stalls) {
             const std::uint64_t cycles = times * stalls;
             const auto& [instruction, bit, parties] = key;

@@ -11,6 +11,7 @@
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/overlay.h"
 #include "sim/kernel/assembly/core_view.h"
+#include "sim/formats/code/instruction_profile.h"
 
 namespace aiestall {
 namespace {
@@ -19,23 +20,17 @@ namespace reg = assembly::reg;
 
 constexpr Bytes kWidestAccess = 64;
 
-bool is_in_core_view(std::int64_t address) {
-    return address >= assembly::window_address(0) &&
-           address < assembly::window_address(assembly::kWindows);
-}
-
 std::uint32_t read_address(const Node& node, const Scope& scope, const Device& device) {
+    const assembly::CoreView view(assembly::isa_of(device));
     const std::int32_t address = read_word(node, scope);
     const Bytes bytes = device.compute_tile.memory.bytes;
-    if (address >= 0 && std::cmp_less(address, bytes))
-        return assembly::window_address(assembly::kOwnWindow) + address;
-    if (is_in_core_view(address) && address % assembly::kWindowBytes < bytes) return address;
-    throw InputError(node.where,
+    if (address >= 0 && std::cmp_less(address, bytes)) return view.own_address() + address;
+    if (view.contains(address) && view.offset_of(address) < bytes) return address;
+throw InputError(node.where,
                      fmt::format("{}={} is no address of data memory", node.key, node.text),
                      fmt::format("give one below {:#x} for the core's own memory, or one in the "
                                  "core's view, from {:#x} to {:#x}",
-                                 bytes, assembly::window_address(0),
-                                 assembly::window_address(assembly::kWindows) - 1));
+                                 bytes, view.first_address(), 2 * view.first_address() - 1));
 }
 
 /// The overlay's `arguments`, and after them those of the command line.
@@ -60,7 +55,7 @@ Node merged_arguments(const Node* entry, const std::vector<std::string>& argumen
 void warn_of_overruns(const KernelStudy& study, const Device& device, Diagnostics& diagnostics) {
     for (const KernelStudy::Memory& memory : study.memories) {
         if (!memory.address || !memory.reach) continue;
-        const std::int64_t start = *memory.address % assembly::kWindowBytes;
+        const std::int64_t start = assembly::CoreView(study.isa).offset_of(*memory.address);
         if (start + memory.reach->first < 0 ||
             start + memory.reach->second >= device.compute_tile.memory.bytes)
             diagnostics.warn(
@@ -90,7 +85,7 @@ LoneKernel::LoneKernel(const DesignSource& source, Diagnostics& diagnostics)
     device_ = read_device(
         named != nullptr
             ? *named
-            : draft::text(code_->isa == assembly::Isa::aie2p ? "npu2" : "npu1", overlay_.where),
+            : draft::text(std::string(assembly::usual_device(code_->isa)), overlay_.where),
         fields.find("hardware"), false, scope_, constants_, diagnostics);
     diagnostics.throw_if_errors();
     if (named != nullptr) code_ = load_code(source.design, {}, assembly::isa_of(device_));
@@ -110,8 +105,10 @@ KernelStudy LoneKernel::study(const std::string& function,
     }
     diagnostics_.throw_if_errors();
     Node given = merged_arguments(entry, arguments);
-    std::map<std::string, std::uint32_t> addresses{
-        {"stack", code_->stack_address.value_or(assembly::window_address(assembly::kOwnWindow))}};
+    const assembly::CoreView view(code_->isa);
+const bool has_arguments = !given.children.empty();
+std::map<std::string, std::uint32_t> addresses{
+        {"stack", code_->stack_address.value_or(view.own_address())}};
     if (const Node* stack = given.find("stack"))
         addresses["stack"] = read_address(*stack, scope_, device_);
     std::erase_if(given.children, [](const Node& member) { return fold(member.key) == "stack"; });
@@ -131,7 +128,7 @@ KernelStudy LoneKernel::study(const std::string& function,
     for (const ArgumentEntry& argument : read_argument_entries(&given)) {
         // A word on the stack is a pointer if it is an address in the core's view.
         const bool is_address = argument.place.id == reg::untracked
-                                    ? is_in_core_view(read_word(*argument.value, scope_))
+                                    ? view.contains(read_word(*argument.value, scope_))
                                     : argument.place.id >= reg::p;
         if (argument.word || !is_address) {
             apply_argument(argument, scope_, request);
@@ -142,6 +139,12 @@ KernelStudy LoneKernel::study(const std::string& function,
         buffer_at(argument.place).address = address % kWidestAccess;
     }
 
+    // A kernel of a graph gets objects for its ports, which only its core's `main` can build.
+    if (code_->is_chess_listing && !has_arguments) {
+        request = {.function = function, .settlements = request.settlements, .runs_from_start = true};
+        if (const std::optional<InstructionProfile> profile = profile_beside(*code_, diagnostics_))
+            request.settlements.profiled = assembly::branch_shares(*code_, profile->runs);
+    }
     const assembly::CompiledCall call = assembly::interpret_call(code_, request);
     KernelStudy study = study_kernel(call, function, addresses, device_);
     for (Diagnostic& warning : warnings_about(call, function, true))

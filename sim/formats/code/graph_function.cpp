@@ -16,9 +16,8 @@ using assembly::Area;
 using assembly::StreamEndKind;
 
 /// The ports with memory are the pointer arguments, in order, unless `arguments` names any.
-assembly::CallRequest request_for(const KernelFunction& function, const Node& definition,
-                                  const Scope& scope) {
-    assembly::CallRequest request;
+assembly::CallRequest request_for(const KernelFunction& function, const Node& definition, const Scope& scope, assembly::Isa isa) {
+ assembly::CallRequest request;
     std::vector<std::string> names;
     for (const Port& port : function.ports) {
         if (!port.has_memory()) continue;
@@ -41,7 +40,7 @@ assembly::CallRequest request_for(const KernelFunction& function, const Node& de
         }
     }
     if (request.arguments.empty()) {
-        assembly::CallingConvention convention;
+        assembly::CallingConvention convention(isa);
         for (std::size_t buffer = 0; buffer < names.size(); ++buffer)
             request.arguments[convention.next(true)] = {buffer, 0};
     }
@@ -73,10 +72,11 @@ void refuse_unbound_pointers(const assembly::CallRequest& request,
 
 PortIndex stream_port(const KernelFunction& function, StreamEndKind kind, const Location& where) {
     const bool is_cascade = kind <= StreamEndKind::cascade_out;
-    const bool is_output = kind == StreamEndKind::cascade_out || kind == StreamEndKind::stream_out;
-    const auto port = std::ranges::find_if(function.ports, [&](const Port& one) {
+    const bool is_output = assembly::is_output(kind);
+int before = kind >= StreamEndKind::second_stream_in ? 1 : 0;
+const auto port = std::ranges::find_if(function.ports, [&](const Port& one) {
         return one.kind == (is_cascade ? Port::Kind::cascade : Port::Kind::stream) &&
-               one.is_output == is_output;
+               one.is_output == is_output && before-- == 0;
     });
     if (port != function.ports.end()) return static_cast<PortIndex>(port - function.ports.begin());
     const char* what = is_cascade ? "cascade" : "stream";
@@ -101,7 +101,7 @@ std::set<std::string> compile_for_graph(const CodePointer& code, const std::stri
             port->where,
             fmt::format("'{}' is async, and compiled code cannot take its locks", port->name),
             "leave 'async' out, or give the function a 'program'");
-    assembly::CallRequest request = request_for(function, definition, scope);
+    assembly::CallRequest request = request_for(function, definition, scope, code->isa);
     request.function = symbol;
     request.settlements = read_settlements(&definition, functions, *code, scope);
     const assembly::CompiledCall call = assembly::interpret_call(code, request);
@@ -130,9 +130,7 @@ std::set<std::string> compile_for_graph(const CodePointer& code, const std::stri
     writer.add(
         record.trace, areas, call.shift,
         {[&](const Area& area) {
-             return area.kind == Area::Kind::stack ? function.stack_port()
-                                                   : function.find_port(area.name);
-         },
+    return assembly::PortPlace{area.kind == Area::Kind::stack ? function.stack_port() : *function.find_port(area.name)}; },
          [&](StreamEndKind kind) { return stream_port(function, kind, where); },
          [&](const assembly::LockOperation&) -> PortIndex {
              throw InputError(

@@ -36,7 +36,7 @@ Diagnostic warning_about(const CodeRun& run, const std::vector<Unknown>& alike) 
     const Unknown& first = alike.front();
     const std::uint32_t bundle = first.bundle + run.shift;
     const std::string place =
-        fmt::format("PC {:#x}", run.code.bundles[bundle].pc) +
+        "PC " + run.code.pc_text(bundle) +
         (alike.size() > 1 ? fmt::format(" and at {}", counted(alike.size() - 1, "more place"))
                           : "");
     const std::string reason =

@@ -43,7 +43,7 @@ bool does_the_same(const assembly::CallRecord& one, const assembly::CallRecord& 
 const std::vector<Parameter>& CompiledDesign::parameters_of(const Op& declaration) {
     const auto [known, is_new] = parameters.try_emplace(&declaration);
     if (!is_new) return known->second;
-    assembly::CallingConvention convention;
+    assembly::CallingConvention convention(isa);
     // A result has the first register of its kind, which the arguments then leave out.
     const Term* brackets = group_in(declaration.terms, '(');
     const Terms rest =
@@ -51,7 +51,7 @@ const std::vector<Parameter>& CompiledDesign::parameters_of(const Op& declaratio
             ? Terms(declaration.terms).subspan(brackets - declaration.terms.data() + 1)
             : Terms();
     const auto arrow = std::ranges::find(rest, "->", &Term::text);
-    if (rest.end() - arrow > 1) {
+    if (rest.end() - arrow > 1 && isa != assembly::Isa::aie) {
         const Terms result =
             arrow[1].kind == Term::Kind::group ? Terms(arrow[1].children) : Terms(arrow + 1, 1);
         for (const Terms type : result.empty() ? std::vector<Terms>() : split(result))
@@ -223,7 +223,7 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
         return is_buffer ? BufferId{symbol->second.index} : BufferId{};
     }
     const CodeFinder::CoreCode& core = design_.finder.of_core(tile_);
-    const std::uint32_t offset = area.address - assembly::window_address(assembly::kOwnWindow);
+    const std::uint32_t offset = area.address - view().own_address();
     if (area.kind != Area::Kind::data || !core.is_of_this_build || core.code.get() != &code ||
         Wide{offset} + area.bytes > chip_.image.device.compute_tile.memory.bytes)
         return {};
@@ -242,11 +242,10 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
 }
 
 LockAction CompiledKernels::lock_for(const assembly::LockOperation& lock, const Location& where) {
-    const Tile memory = assembly::memory_in_window(tile_, lock.id / assembly::kLocksOfAWindow);
-    const auto found = chip_.lock_numbers.find({memory, lock.id % assembly::kLocksOfAWindow});
-    if (found == chip_.lock_numbers.end() ||
-        lock.id >= assembly::kWindows * assembly::kLocksOfAWindow)
-        throw InputError(where,
+    const auto place = view().lock_with(lock.id);
+const auto found = place ? chip_.lock_numbers.find(*place) : chip_.lock_numbers.end();
+if (found == chip_.lock_numbers.end())
+throw InputError(where,
                          fmt::format("the code of {} uses lock {}, which the design does not have",
                                      Chip::name_of(tile_), lock.id),
                          "give the code of this design's build, with its lowered MLIR");
@@ -280,22 +279,21 @@ assembly::PortChoice CompiledKernels::ports_of(ExternalFunction& function,
     };
     using Use = ExternalFunction::Use;
     return {
-        [=, this, &code](const Area& area) -> std::optional<PortIndex> {
-            return port(area.name, [&] {
+        [=, this, &code](const Area& area) -> assembly::PortPlace {
+ return {port(area.name, [&] {
                 return area.kind == Area::Kind::stack
                            ? Use{.is_stack = true}
                            : Use{.ring = rings_.of(buffer_for(area, code), core_op_)};
-            });
+ })};
         },
         [=](StreamEndKind kind) {
             const auto number = static_cast<unsigned>(kind);
             return port(
-                std::array{"cascade_in", "cascade_out", "stream_in0", "stream_out0"}[number], [&] {
+                std::array{"cascade_in", "cascade_out", "stream_in0", "stream_out0", "stream_in1", "stream_out1"}[number], [&] {
                     return Use{.stream = StreamEnd{
                                    {},
                                    number < 2 ? StreamEnd::Kind::cascade : StreamEnd::Kind::core,
-                                   0,
-                                   number % 2 == 1}};
+                                   number < 4 ? 0U : 1U, assembly::is_output(kind)}};
                 });
         },
         [=, this, &code](const assembly::LockOperation& lock) {

@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "sim/design/diagnostics.h"
 
 namespace aiestall::assembly {
 
 std::string_view name_of(Isa isa) {
     return isa == Isa::aie ? "AIE1" : isa == Isa::aie2 ? "AIE2" : "AIE2P";
+}
+
+std::string_view usual_device(Isa isa) {
+    return isa == Isa::aie ? "vck190" : isa == Isa::aie2 ? "npu1" : "npu2";
 }
 
 Isa isa_of(const Device& device) {
@@ -31,6 +36,14 @@ Location Code::where(std::uint32_t bundle) const {
     return {file.file, line, line > 0 ? 1 : 0};
 }
 
+Location Code::source_of(std::uint32_t bundle) const {
+    return bundles[bundle].source.file ? bundles[bundle].source : where(bundle);
+}
+
+std::string Code::pc_text(std::uint32_t bundle) const {
+    return fmt::format(fmt::runtime(is_chess_listing ? "{}" : "{:#x}"), bundles[bundle].pc);
+}
+
 std::string Code::function_of(std::uint32_t bundle) const {
     const auto after = function_names.upper_bound(bundle);
     return after == function_names.begin() ? "" : std::prev(after)->second;
@@ -44,7 +57,13 @@ std::string Code::offset_name(std::uint32_t bundle) const {
 }
 
 std::string Code::place_of(std::uint32_t bundle) const {
-    return fmt::format("PC {:#x} in '{}'", bundles[bundle].pc, function_of(bundle));
+    return fmt::format("PC {} in '{}'", pc_text(bundle), function_of(bundle));
+}
+
+void need_generation(Isa found, std::optional<Isa> wanted, const Location& where) {
+    if (!wanted || found == *wanted) return;
+    throw InputError(where, fmt::format("this is code for {}, but the device's cores are {}", name_of(found), name_of(*wanted)),
+                     fmt::format("compile it for the device, or choose {} with --set device=NAME", usual_device(found)));
 }
 
 }  // namespace aiestall::assembly

@@ -16,6 +16,8 @@ namespace aiestall::assembly {
 enum class Isa : std::uint8_t { aie, aie2, aie2p };
 
 [[nodiscard]] std::string_view name_of(Isa isa);
+/// The bundled device that stands for the generation.
+[[nodiscard]] std::string_view usual_device(Isa isa);
 [[nodiscard]] Isa isa_of(const Device& device);
 
 using Register = std::uint8_t;
@@ -39,7 +41,13 @@ inline constexpr Register lc = 100;
 inline constexpr Register carry = 101;
 inline constexpr Register cascade_in_enabled = 102;
 inline constexpr Register cascade_out_enabled = 103;
-inline constexpr Register kCount = 104;
+// The first generation has the base and the size of cyclic addressing in place of `dj` and `dn`.
+inline constexpr Register cb = dj;
+inline constexpr Register cs = dn;
+/// There, some readers see a change a cycle late: a move or a store that of an address generator
+/// to a pointer, and an address generator any to `cb` or `cs`. They read a twin of the register.
+inline constexpr Register twins = 104;
+inline constexpr Register kCount = twins + 25;
 
 /// As a source, the operation's `constant`.
 inline constexpr Register constant = kCount;
@@ -48,6 +56,11 @@ inline constexpr Register untracked = kCount + 1;
 
 /// Those of the address generators have 20 bits.
 [[nodiscard]] constexpr bool is_narrow(Register id) { return id >= p && id < lc; }
+[[nodiscard]] constexpr bool is_pointer(Register id) { return (id >= p && id < m) || id == sp; }
+[[nodiscard]] constexpr bool is_cyclic(Register id) { return id >= cs && id < dc; }
+[[nodiscard]] constexpr Register twin_of(Register id) {
+    return static_cast<Register>(twins + (id == sp ? 8 : id < m ? id - p : 9 + id - cs));
+}
 
 }  // namespace reg
 
@@ -80,7 +93,8 @@ enum class Opcode : std::uint8_t {
     multiply_add,
     multiply_subtract,
     select_if_zero,  ///< `a` if `c` is 0, and otherwise `b`.
-    divide_step,     ///< Also changes `c`.
+    insert_top,  ///< `a`, with `b` as its twelve highest bits.
+ divide_step,     ///< Also changes `c`.
     // These use `access`. A store's data is `b`.
     load,
     store,
@@ -95,6 +109,7 @@ enum class Opcode : std::uint8_t {
     // Lock `a` with the value `b`, unless `c` is 0.
     acquire,
     release,
+    // Of `access.bytes`, or else a word. A core's second stream is meant if `a` is not 0.
     get_stream,
     put_stream,
     get_cascade,
@@ -111,6 +126,7 @@ struct Addressing {
         post_increment,
         two_dimensions,
         three_dimensions,
+cyclic,
         by_data,  ///< The address, or the pointer's next value, depends on vector data.
     };
     /// AIE2P moves unaligned data through FIFOs; the operation's `c` counts the bytes in one.
@@ -118,7 +134,7 @@ struct Addressing {
 
     Register pointer = reg::untracked;
     Mode mode = Mode::offset;
-    std::uint8_t group = 0;  ///< The N of the registers `mN`, `dnN`, `djN` and `dcN`.
+    std::uint8_t group = 0;  ///< The N of `mN`, `dnN`, `djN` and `dcN`, or of `cbN` and `csN`.
     Fifo fifo = Fifo::none;
     std::uint8_t fifo_bytes = 0;  ///< What a pop or a push moves.
     std::uint8_t bytes = 0;       ///< 0 if it goes to the processor bus, and so to no bank.
@@ -156,6 +172,7 @@ struct Bundle {
     std::vector<Operation> operations;
     std::string text;
     std::string fault;
+    Location source;  ///< In the user's C++, if a line map says so.
 };
 
 /// Memory that the code names by itself: its constants and variables, or a buffer of the design.
@@ -183,22 +200,33 @@ struct Code {
     Location file;
     Isa isa = Isa::aie2;
     bool is_linked = false;
+bool is_chess_listing = false;
     bool has_real_pcs = true;     ///< Assembly has no addresses, so its PCs only count its bundles.
     std::vector<Bundle> bundles;  ///< In order of address.
     std::map<std::string, std::uint32_t, std::less<>> functions;  ///< The first bundle of each.
     std::map<std::uint32_t, std::string> function_names;          ///< The reverse.
     std::vector<Section> sections;
     std::optional<std::uint32_t> stack_address;
+    Bytes stack_bytes = 0;  ///< 0 if the file does not say.
+    /// In a core of an ADF graph: the words by which the host ends it, and counts its iterations.
+    std::optional<std::uint32_t> sync_address;
 
     [[nodiscard]] std::uint32_t bundle_at(std::uint32_t address) const;
     /// A symbol that the file uses but does not define, by the address that was made up for it.
     [[nodiscard]] const Section* undefined_at(std::uint32_t address) const;
     [[nodiscard]] Location where(std::uint32_t bundle) const;
-    [[nodiscard]] std::string function_of(std::uint32_t bundle) const;
+    /// Its line in the C++ if that is known, and otherwise `where`.
+[[nodiscard]] Location source_of(std::uint32_t bundle) const;
+[[nodiscard]] std::string function_of(std::uint32_t bundle) const;
     /// `name+0x1c`, which stays the same wherever the function is linked.
     [[nodiscard]] std::string offset_name(std::uint32_t bundle) const;
+    /// As its compiler's tools print it: in decimal for Chess, and otherwise as `0x1c0`.
+    [[nodiscard]] std::string pc_text(std::uint32_t bundle) const;
     /// "PC 0x1c0 in 'name'".
     [[nodiscard]] std::string place_of(std::uint32_t bundle) const;
 };
+
+/// Throws unless code for `found`, as `where` shows it to be, can run on the device.
+void need_generation(Isa found, std::optional<Isa> wanted, const Location& where);
 
 }  // namespace aiestall::assembly

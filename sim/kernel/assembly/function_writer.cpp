@@ -33,16 +33,16 @@ public:
 
     void write(const Trace& trace) {
         for (const TraceItem& item : trace) {
-            if (item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock)
+            if (item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock && item.kind != TraceItem::Kind::stream)
                 join_empty_bundles();
             switch (item.kind) {
             case TraceItem::Kind::bundle:
             case TraceItem::Kind::pause: add_bundle(item); break;
-            case TraceItem::Kind::access: add_access(item); break;
+            case TraceItem::Kind::stream: add_stream(item); break;
+case TraceItem::Kind::access: add_access(item); break;
             case TraceItem::Kind::lock:
-                (item.unit == 1 ? code_.back().acquires : code_.back().releases) =
-                    ports_.lock({item.unit == 1, item.id, item.offset});
-                break;
+                add_lock(item);
+break;
             case TraceItem::Kind::begin_loop:
                 loops_.push_back({code_.size()});
                 code_.push_back({.kind = Instruction::Kind::loop});
@@ -69,33 +69,47 @@ private:
         std::map<PointerIndex, std::int64_t> positions;  // At its start, of those that it uses.
     };
 
-    void add_bundle(const TraceItem& item) {
+    void note_run(std::uint32_t index) {
         const Code& code = *writer_.code_;
-        const std::uint32_t index = item.id + shift_;
         const auto function = code.function_names.upper_bound(index);
-        writer_.functions_run_.insert(
-            function == code.function_names.begin() ? 0 : std::prev(function)->first);
-        const bool is_pause = item.kind == TraceItem::Kind::pause;
-        Instruction& bundle = code_.emplace_back(
-            Instruction{.kind = is_pause ? Instruction::Kind::idle : Instruction::Kind::bundle,
-                        .vector_work = !is_pause && code.bundles[index].is_vector_work,
-                        .phase = !loops_.empty()   ? CallPhase::loop
-                                 : is_past_a_loop_ ? CallPhase::after_loop
-                                                   : CallPhase::start,
-                        .has_streams = item.unit != 0,
-                        .events = item.bytes,
-                        .line = index,
-                        .count = static_cast<std::uint64_t>(item.offset),
-                        .pc = code.bundles[index].pc,
-                        .where = code.where(index)});
-        for (unsigned kind = 0; kind < kStreamEndKinds; ++kind) {
-            if ((item.unit >> kind & 1U) != 0)
-                bundle.stream_ops.push_back(
-                    {ports_.stream(static_cast<StreamEndKind>(kind)), 1, kind % 2 == 1});
-        }
+        writer_.functions_run_.insert(function == code.function_names.begin() ? 0 : std::prev(function)->first);
     }
 
-    void join_empty_bundles() {
+    void add_bundle(const TraceItem& item) {
+        const Code& code = *writer_.code_;
+        const bool is_pause = item.kind == TraceItem::Kind::pause;
+        own_bundle_ = item.id + shift_;
+        const std::uint32_t shown = own_bundle_ + (is_pause ? 0 : item.offset);
+        note_run(own_bundle_);
+        note_run(shown);
+        code_.push_back({.kind = is_pause ? Instruction::Kind::idle : Instruction::Kind::bundle,
+                         .vector_work = !is_pause && code.bundles[own_bundle_].is_vector_work,
+                         .phase = !loops_.empty() ? CallPhase::loop : is_past_a_loop_ ? CallPhase::after_loop : CallPhase::start,
+                         .events = item.bytes,
+                         .line = shown,
+                         .count = is_pause ? static_cast<std::uint64_t>(item.offset) : 0,
+                         .pc = code.bundles[shown].pc,
+                         .where = code.source_of(own_bundle_)});
+    }
+
+    void add_stream(const TraceItem& item) {
+        Instruction& bundle = code_.back();
+        const auto kind = static_cast<StreamEndKind>(item.id);
+        bundle.stream_ops.push_back({ports_.stream(kind), item.bytes, is_output(kind)});
+        bundle.has_streams = true;
+        // A wait for a stream shows at the bundle itself.
+        const std::uint32_t own_pc = writer_.code_->bundles[own_bundle_].pc;
+        bundle.bank_pc_lead += static_cast<std::int32_t>(bundle.pc - own_pc);
+        bundle.pc = own_pc;
+        bundle.line = own_bundle_;
+    }
+
+    void add_lock(const TraceItem& item) {
+        const bool acquires = item.unit == 1;
+        (acquires ? code_.back().acquires : code_.back().releases) = ports_.lock({acquires, item.id, item.offset});
+    }
+
+void join_empty_bundles() {
         std::size_t first = code_.size();
         std::uint64_t cycles = 0;
         for (; first > barrier_ && is_empty(code_[first - 1]) &&
@@ -120,14 +134,14 @@ private:
         while (!strides.empty() && strides.back() == 0) strides.pop_back();
         std::vector<Pointer>& pointers = writer_.function_.pointers;
         const PointerIndex pointer =
-            writer_.pointers_.try_emplace({*known->second, strides}, pointers.size()).first->second;
+            writer_.pointers_.try_emplace({known->second->port, strides}, pointers.size()).first->second;
         if (pointer == kMostPointers)
             throw InputError(
                 code_.back().where,
                 fmt::format("'{}' walks through memory in too many ways", writer_.function_.name),
                 "give its 'cycles' or a 'program' in an overlay");
         if (pointer == pointers.size())
-            pointers.push_back({.name = area.name, .port = *known->second, .may_stray = true});
+            pointers.push_back({.name = area.name, .port = known->second->port, .may_stray = true});
 
         Walker& walker = walkers_[pointer];
         for (Loop& loop : loops_) loop.positions.try_emplace(pointer, walker.position);
@@ -139,7 +153,7 @@ private:
              .unit = item.unit,
              .pointer = pointer,
              .bytes = item.bytes,
-             .at = static_cast<std::int32_t>(item.offset - walker.position)});
+             .at = static_cast<std::int32_t>(item.offset + known->second->offset - walker.position)});
     }
 
     void end_loop(std::int64_t passes) {
@@ -172,7 +186,8 @@ private:
     std::int32_t shift_;
     const PortChoice& ports_;
     std::size_t barrier_;  // Where the range starts.
-    std::map<std::uint32_t, std::optional<PortIndex>> memory_ports_;
+    std::map<std::uint32_t, std::optional<PortPlace>> memory_ports_;
+std::uint32_t own_bundle_ = 0;  // The newest.
     std::map<PointerIndex, Walker> walkers_;
     std::vector<Loop> loops_;
     bool is_past_a_loop_ = false;
@@ -211,7 +226,7 @@ Function FunctionWriter::finish() {
             lines[index] = static_cast<std::uint32_t>(function_.disassembly.size());
             function_.disassembly.push_back(
                 {index, code_->bundles[index].pc, code_->bundles[index].text,
-                 index == first ? code_->function_of(first) : "", code_->where(index)});
+                 index == first ? code_->function_of(first) : "", code_->source_of(index)});
         }
     }
     for (Instruction& instruction : function_.code) {

@@ -6,10 +6,16 @@
 
 namespace aiestall::assembly {
 
+/// A port, and where in its memory an area starts.
+struct PortPlace {
+    PortIndex port = 0;
+    std::int32_t offset = 0;
+};
+
 /// Which of a Function's ports stands for what compiled code uses. Each may throw a located error.
 struct PortChoice {
     /// Nothing if the memory has no known place; its accesses then ask for no bank.
-    std::function<std::optional<PortIndex>(const Area&)> memory;
+    std::function<std::optional<PortPlace>(const Area&)> memory;
     std::function<PortIndex(StreamEndKind)> stream;
     std::function<PortIndex(const LockOperation&)> lock;
 };

@@ -3,8 +3,30 @@
 #include <algorithm>
 
 #include "sim/design/wording.h"
+#include <fmt/format.h>
+#include "sim/design/diagnostics.h"
 
 namespace aiestall::assembly {
+
+void for_each_line(std::string_view text, const Location& file,
+                   const std::function<void(std::string_view, const Location&)>& visit) {
+    Location where{file.file, 0, 1};
+    std::size_t count = 0;
+    for (std::size_t start = 0; start < text.size();) {
+        const std::size_t end = std::min(text.find('\n', start), text.size());
+        const std::string_view line = trim(text.substr(start, end - start));
+        ++where.line;
+        start = end + 1;
+        if (line.empty()) continue;
+        if (++count > limits::kListingLines || (line.size() > limits::kListingLineBytes && !line.starts_with("//")))
+            throw InputError(where, fmt::format("a listing has at most {} lines, of {} bytes each", grouped(limits::kListingLines),
+                                                grouped(limits::kListingLineBytes)),
+                             "give the code of one core or kernel");
+        if (line.find('\x1b') != std::string_view::npos)
+            throw InputError(where, "this line has a terminal's colour codes", "write the listing to a file, without colours");
+        visit(line, where);
+    }
+}
 
 std::vector<std::string_view> split_outside_brackets(std::string_view text, char separator) {
     std::vector<std::string_view> parts;

@@ -3,9 +3,15 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <functional>
+#include "models/base/location.h"
 
 // What the assembly languages of all compilers have in common.
 namespace aiestall::assembly {
+
+/// Visits each line of a listing that is not empty, trimmed. Throws at one that is past a limit.
+void for_each_line(std::string_view text, const Location& file,
+                   const std::function<void(std::string_view, const Location&)>& visit);
 
 /// The trimmed parts between each `separator` that stands outside brackets and quotes. Empty text
 /// has none.

@@ -49,7 +49,7 @@ void write_shape(JsonWriter& json, const Image& image, const StallShape& shape,
     if (const LinkId link = stall.resource.link())
         json.member("flow", image.links[link].flow.index);
     if (stall.kernel) json.member("kernel", stall.kernel.index);
-    if (stall.agent.core() && !stall.in_wrapper) json.member("pc", stall.pc);
+    if (stall.agent.core() && (!stall.in_wrapper || stall.pc != 0)) json.member("pc", stall.pc);
     json.key("regions").list(stall.parties, [&](const Party& party) {
         if (party.region) json.value(party.region.index);
     });

@@ -21,12 +21,32 @@ Value Machine::sum(const Value& a, const Value& b) {
 std::pair<AreaId, std::int32_t> Machine::locate(const Value& pointer) {
     constexpr unsigned kSpare = 32 - kPointerBits;
     if (!pointer.is_known()) return {pointer.area, 0};
-    const AreaId area =
-        pointer.area != 0 ? pointer.area : memory_.area_at(pointer.bits << kSpare >> kSpare);
+    const auto offset_in = [&](AreaId area) {
+        return static_cast<std::int32_t>((pointer.bits - memory_.areas()[area - 1].address) << kSpare) >> kSpare;
+    };
+    AreaId area = pointer.area;
+    // Linked code may work out the address of one piece of its data from that of another.
+    const auto has_left = [&](const Area& own) {
+        return own.kind != Area::Kind::argument &&
+               (offset_in(area) < 0 || (own.kind != Area::Kind::stack && std::cmp_greater_equal(offset_in(area), own.bytes)));
+    };
+    if (area == 0 || (code_.is_linked && has_left(memory_.areas()[area - 1]))) {
+        if (const AreaId found = memory_.area_at(pointer.bits << kSpare >> kSpare)) area = found;
+    }
     if (area == 0) return {};
-    return {area, static_cast<std::int32_t>((pointer.bits - memory_.areas()[area - 1].address)
-                                            << kSpare) >>
-                      kSpare};
+    return {area, offset_in(area)};
+}
+
+Value Machine::cycled(const Operation& op, const Value& pointer) {
+    constexpr unsigned kSpare = 32 - kPointerBits;
+    const Value moved = sum(pointer, registers_[op.a]);
+    const Value& base = registers_[reg::twin_of(static_cast<Register>(reg::cb + op.access.group))];
+    const Value& size = registers_[reg::twin_of(static_cast<Register>(reg::cs + op.access.group))];
+    for (const Value& value : {moved, base, size}) horizons_.need_steady(value);
+    if (!moved.is_known() || !base.is_known() || !size.is_known()) return {.area = locate(pointer).first};
+    if (size.bits == 0) return moved;
+    const std::int32_t offset = static_cast<std::int32_t>((moved.bits - base.bits) << kSpare) >> kSpare;
+    return Value::of(base.bits + wrap(offset, static_cast<std::int32_t>(size.bits)), pointer.area);
 }
 
 // `dn` is a dimension's size less one, and `dc` counts from 0. Exactly one step is added: that of
@@ -36,7 +56,8 @@ Value Machine::advanced(const Operation& op, const Value& pointer) {
     const Addressing& access = op.access;
     if (access.mode == Mode::offset) return pointer;
     if (access.mode == Mode::post_increment) return sum(pointer, registers_[op.a]);
-    const Value lost{.area = locate(pointer).first};
+    if (access.mode == Mode::cyclic) return cycled(op, pointer);
+const Value lost{.area = locate(pointer).first};
     if (access.mode == Mode::by_data) return lost;
     const unsigned last = access.group + (access.mode == Mode::three_dimensions ? 4 : 0);
     for (unsigned group = access.group; group <= last; group += 4) {
@@ -68,7 +89,7 @@ void Machine::access_memory(const Operation& op) {
     const Addressing& access = op.access;
     if (access.fifo != Addressing::Fifo::none) return access_through_fifo(op);
     const Value& pointer = registers_[access.pointer];
-    if (access.mode != Mode::offset) write(access.pointer, advanced(op, pointer));
+    if (access.mode != Mode::offset) write(access.pointer, advanced(op, pointer), 1, true);
     if (op.code == Opcode::advance) return;
     if (access.bytes == 0) return write(op.result, {}, op.latency);
 

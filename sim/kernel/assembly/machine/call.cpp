@@ -10,11 +10,11 @@
 namespace aiestall::assembly {
 namespace {
 
-constexpr Register kNumberArguments = 8;
+constexpr Register kNumberArguments = 10;  // As far as any generation uses `r` for them.
 constexpr std::int32_t kStackArgumentBytes = 1024;
 // The buffers get addresses of our own, so that code can compare and align its pointers.
 constexpr std::uint32_t kFirstBuffer = 0xC0000;
-constexpr std::uint32_t kMadeUpStack = 0x30000;
+constexpr std::uint32_t kMadeUpStack = 0x10000;
 constexpr std::uint32_t kAlignment = 64;
 constexpr Bytes kBytesIfUnknown = 0x8000;
 /// The calls that are kept for later loads, such as the points of a sweep, hold at most so many
@@ -35,7 +35,7 @@ void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
                            kAlignment);
         machine.memory().add(std::move(buffer));
     }
-    for (Register id = 0; id < kNumberArguments; ++id) machine[reg::r + id].bits = reg::r + id + 1;
+    for (Register id = 0; id < kNumberArguments; ++id) machine.set(reg::r + id, {.bits = reg::r + id + 1U});
     for (const auto& [place, argument] : request.arguments) {
         const auto area = static_cast<AreaId>(!argument.buffer ? 0
                                               : *argument.buffer == Argument::kStack
@@ -48,31 +48,53 @@ void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
             machine.memory().store(stack, static_cast<std::int32_t>(entry) - place.below_sp,
                                    kWordBytes, value);
         } else if (argument.number || area != 0) {
-            machine[place.id] = reg::is_narrow(place.id)
-                                    ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes}
-                                    : value;
-        }
+            machine.set(place.id, reg::is_narrow(place.id) ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes} : value);
+}
     }
 }
 
-CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry,
-               const CallRequest& request) {
+/// The host gives a graph's core one iteration, and then tells it to end.
+void tell_core(Machine& machine, const Code& code, std::uint32_t word) {
+    if (!code.sync_address) return;
+    const auto [area, offset] = machine.locate(Value::of(*code.sync_address + word * kWordBytes));
+    if (area != 0) machine.memory().store(area, offset, kWordBytes, Value::of(1));
+}
+
+void run_up_to(Interpreter& interpreter, const Code& code, std::uint32_t entry) {
+    Machine& machine = interpreter.machine();
+    interpreter.add_stack(0, 0, kMadeUpStack);
+    tell_core(machine, code, 1);
+    for (bool has_jumped = true; machine.next() != entry || !has_jumped;) {
+        const Issue& issue = interpreter.step();
+        has_jumped = issue.has_jumped;
+        if (issue.is_done || (has_jumped && !interpreter.follow_jump()))
+            throw LostTrack{code.where(entry), "the core ends without having called it; give its arguments with --arg"};
+    }
+    machine.set(reg::lr, Value::of(Machine::kOutside));
+}
+
+CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, const CallRequest& request) {
     Interpreter interpreter(*code, request.settlements, true);
     Machine& machine = interpreter.machine();
-    pass_arguments(interpreter, request);
+    if (!request.runs_from_start) {
+        pass_arguments(interpreter, request);
+        machine.go_to(entry);
+    }
     if (request.knows_history) machine.memory().clear_bss();
     machine.memory().assign(request.variables, false);
-    machine.go_to(entry);
     CallRecord record{code};
     try {
         interpreter.guard([&] {
+            if (request.runs_from_start) run_up_to(interpreter, *code, entry);
+            bool may_end = !code->sync_address;
             for (bool goes_on = true; goes_on;) {
                 const Issue& issue = interpreter.step();
                 interpreter.record(issue, true);
-                goes_on = !issue.is_done && (!issue.has_jumped || interpreter.follow_jump());
+                if (issue.is_done) tell_core(machine, *code, 0);
+                goes_on = !(issue.is_done && std::exchange(may_end, true)) && (!issue.has_jumped || interpreter.follow_jump());
             }
         });
-        record.trace = interpreter.recorder().take();
+record.trace = interpreter.recorder().take();
     } catch (const LostTrack& lost) {
         record.lost = lost;
     }
@@ -124,7 +146,7 @@ CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t e
         CallRecord record = run_within_limit(code, entry, request);
         const std::size_t before = request.variables.size();
         for (const DataWord& word : record.data_read) {
-            if (!request.knows_history && record.data_written.contains(word))
+            if (!request.knows_history && !request.runs_from_start && record.data_written.contains(word))
                 request.variables[word];
         }
         if (request.variables.size() == before) return record;
@@ -189,8 +211,8 @@ std::string ArgumentPlace::name() const {
 ArgumentPlace CallingConvention::next(bool is_pointer) {
     if (is_pointer && pointers_ < kPointerArguments)
         return {static_cast<Register>(reg::p + pointers_++)};
-    if (!is_pointer && numbers_ < kNumberArguments)
-        return {static_cast<Register>(reg::r + numbers_++)};
+    const auto [first, count] = isa_ == Isa::aie ? std::pair(6, 4) : std::pair(0, 8);
+    if (!is_pointer && numbers_ < count) return {static_cast<Register>(reg::r + first + numbers_++)};
     return {reg::untracked, below_sp_ += kWordBytes};
 }
 
@@ -220,7 +242,7 @@ CompiledCall interpret_call(const std::shared_ptr<const Code>& code, const CallR
     const std::scoped_lock lock(mutex);
     for (auto [at, end] = known.equal_range(request); at != end; ++at) {
         const auto shift = static_cast<std::int32_t>(entry - at->second.entry);
-        if (is_same_code(*at->second.record, *code, shift)) return {at->second.record, code, shift};
+        if (request.runs_from_start ? at->second.record->code == code : is_same_code(*at->second.record, *code, shift)) return {at->second.record, code, shift};
     }
     const auto record = std::make_shared<const CallRecord>(run_any_call(code, entry, request));
     if ((kept_items += record->trace.size() + code->bundles.size()) > kMostKeptItems) {

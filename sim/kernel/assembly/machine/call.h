@@ -21,12 +21,16 @@ struct ArgumentPlace {
 
 /// Hands out the places of a function's arguments, in order: pointers go in `p0` to `p5`, numbers
 /// in `r0` to `r7`, and any further ones on the stack. A result takes its place before them all.
+/// The first generation has its numbers in `r6` to `r9`.
 class CallingConvention {
 public:
+    explicit CallingConvention(Isa isa) : isa_(isa) {}
+
     [[nodiscard]] ArgumentPlace next(bool is_pointer);
 
 private:
-    Register pointers_ = 0;
+    Isa isa_;
+Register pointers_ = 0;
     Register numbers_ = 0;
     std::int32_t below_sp_ = 0;
 };
@@ -52,6 +56,9 @@ struct CallRequest {
     /// `variables` has all that was written since the core started. Otherwise the request stands
     /// for any call of the function.
     bool knows_history = false;
+    /// The call is the first that the linked code makes, from its start, with the arguments that it
+    /// passes.
+    bool runs_from_start = false;
 
     auto operator<=>(const CallRequest&) const = default;
 };

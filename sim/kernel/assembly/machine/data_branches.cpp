@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace aiestall::assembly {
 namespace {
@@ -10,6 +11,13 @@ namespace {
 std::optional<Register> reason_for(const Value& unknown) {
     if (unknown.known_bytes != 0 || unknown.bits == 0) return {};
     return static_cast<Register>(unknown.bits - 1);
+}
+
+/// Deals out `total` evenly over `turns`, of which `done` are over, and then starts again.
+std::uint64_t next_portion(std::uint64_t total, std::uint64_t turns, std::uint64_t& done) {
+    const auto portion = static_cast<std::uint64_t>(Wide{total} * (done + 1) / turns - Wide{total} * done / turns);
+    done = (done + 1) % turns;
+    return portion;
 }
 
 }  // namespace
@@ -55,6 +63,9 @@ bool DataBranches::is_taken(std::uint32_t bundle, std::uint32_t target, const Va
         if (const Settlements::Branch* given = settlement_for(bundle)) {
             decision = {given->is_taken.value_or(decision.is_taken),
                         std::max<std::uint64_t>(given->passes, 1)};
+        } else if (const auto share = settlements_.profiled.find(code_.bundles[bundle].pc); share != settlements_.profiled.end()) {
+            const auto [taken, runs] = share->second;
+            decision = {decision.is_taken, runs / std::gcd(taken, runs), (decision.is_taken ? taken : runs - taken) / std::gcd(taken, runs)};
         } else {
             note({ends_loop ? Unknown::Kind::loop_count : Unknown::Kind::branch,
                   bundle,
@@ -62,15 +73,19 @@ bool DataBranches::is_taken(std::uint32_t bundle, std::uint32_t target, const Va
                   reason_for(condition)});
         }
     }
-    if (++decision.done < decision.passes) return !decision.is_taken;
-    decision.done = 0;
-    return decision.is_taken;
+    return (next_portion(decision.times, decision.runs, decision.done) > 0) == decision.is_taken;
 }
 
 std::uint64_t DataBranches::passes_of(std::uint32_t bundle, const Value& count) {
     if (const Settlements::Branch* given =
             noted_.contains(bundle) ? nullptr : settlement_for(bundle))
         return std::max<std::uint64_t>(given->passes, 1);
+    if (const auto share = settlements_.profiled.find(code_.bundles[bundle].pc);
+        share != settlements_.profiled.end() && share->second.taken < share->second.runs) {
+        const auto [taken, runs] = share->second;
+        const std::uint64_t common = std::gcd(taken, runs);
+        return next_portion(runs / common, (runs - taken) / common, decisions_[bundle].done);
+    }
     note({Unknown::Kind::loop_count, bundle, {}, reason_for(count)});
     return 1;
 }

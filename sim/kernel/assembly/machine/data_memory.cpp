@@ -8,6 +8,9 @@ namespace {
 /// Of one tile, and so of any one area.
 constexpr std::uint32_t kMemoryBytes = 0x10000;
 
+/// A pipelined loop reads this far past its buffer at most, where there may be nothing.
+constexpr Bytes kReadAhead = 512;
+
 std::uint32_t mask_of(unsigned bytes) { return bytes >= 4 ? ~0U : (1U << 8 * bytes) - 1; }
 
 }  // namespace
@@ -31,16 +34,18 @@ AreaId DataMemory::add(Area area) {
 }
 
 AreaId DataMemory::area_at(std::uint32_t address) const {
-    AreaId best = 0;
-    for (std::size_t index = 0; index < areas_.size(); ++index) {
-        const Area& area = areas_[index];
-        const Bytes extent =
-            area.bytes > 0 ? area.bytes : kMemoryBytes - area.address % kMemoryBytes;
-        if (address - area.address < extent &&
-            (best == 0 || area.address >= areas_[best - 1].address))
-            best = static_cast<AreaId>(index + 1);
-    }
-    return best;
+    const auto last_within = [&](Bytes margin) {
+        AreaId best = 0;
+        for (std::size_t index = 0; index < areas_.size(); ++index) {
+            const Area& area = areas_[index];
+            const Bytes extent = area.bytes > 0 ? area.bytes + margin : kMemoryBytes - area.address % kMemoryBytes;
+            if (address - area.address < extent && (best == 0 || area.address >= areas_[best - 1].address))
+                best = static_cast<AreaId>(index + 1);
+        }
+        return best;
+    };
+    const AreaId inside = last_within(0);
+    return inside != 0 ? inside : last_within(kReadAhead);
 }
 
 Value DataMemory::first_value(AreaId id, std::uint32_t offset) const {

@@ -28,15 +28,15 @@ Interpreter::Interpreter(const Code& code, const Settlements& settlements, bool 
     : code_(code),
       settlements_(settlements),
       machine_(code, settlements),
-      recorder_(shifts_events),
+      recorder_(code.isa, shifts_events),
       pass_starts_(code.bundles.size()) {
     profile_.executions.resize(code.bundles.size());
 }
 
 AreaId Interpreter::add_stack(Bytes bytes, Bytes offset, std::uint32_t address) {
     address = code_.stack_address.value_or(address);
-    const AreaId stack = machine_.memory().add({Area::Kind::stack, "stack", address, bytes, true});
-    machine_[reg::sp] = Value::of(address + offset, stack);
+    const AreaId stack = machine_.memory().add({Area::Kind::stack, "stack", address, bytes > 0 ? bytes : code_.stack_bytes, true});
+    machine_.set(reg::sp, Value::of(address + offset, stack));
     return stack;
 }
 
@@ -127,7 +127,8 @@ void Interpreter::stand_in_for(const std::string& routine) {
     } else if (written != 0) {
         machine_.memory().forget(written);
     }
-    machine_.return_from_call(result_of(routine, machine_[reg::r + 1], machine_[reg::r + 2]));
+    const Register first = code_.isa == Isa::aie ? reg::r + 6 : reg::r + 1;
+    machine_.return_from_call(result_of(routine, machine_[first], machine_[first + 1]));
 }
 
 bool Interpreter::follow_jump() {

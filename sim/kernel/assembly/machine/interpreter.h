@@ -62,7 +62,10 @@ public:
     /// once the outermost function has returned.
     [[nodiscard]] bool follow_jump();
 
-    /// Runs `task`. What goes wrong after a guess may be the guess's fault, and is a LostTrack.
+    /// The limit on steps counts from here.
+void restart_count() { steps_ = 0; }
+
+/// Runs `task`. What goes wrong after a guess may be the guess's fault, and is a LostTrack.
     template <class Task>
     void guard(const Task& task) {
         try {

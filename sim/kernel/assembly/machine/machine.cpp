@@ -6,6 +6,7 @@
 
 #include "sim/design/diagnostics.h"
 #include "sim/kernel/assembly/machine/scalar_unit.h"
+#include "sim/kernel/assembly/core_view.h"
 
 namespace aiestall::assembly {
 namespace {
@@ -25,7 +26,19 @@ void Machine::fail(const std::string& problem, const std::string& hint) const {
                      fmt::format("at {}, {}", code_.place_of(issue_.bundle), problem), hint);
 }
 
-void Machine::write(Register id, Value value, unsigned latency) {
+void Machine::set(Register id, const Value& value) {
+    registers_[id] = value;
+    if (code_.isa == Isa::aie && (reg::is_pointer(id) || reg::is_cyclic(id))) registers_[reg::twin_of(id)] = value;
+}
+
+Value Machine::constant_of(const Operation& op) const {
+    if (!code_.is_linked || op.code != Opcode::move || !CoreView(code_.isa).contains(op.constant))
+        return Value::of(op.constant, op.section);
+    const AreaId area = memory_.area_at(op.constant);
+    return Value::of(op.constant, area != 0 && memory_.areas()[area - 1].is_tracked ? area : 0);
+}
+
+void Machine::write(Register id, Value value, unsigned latency, bool by_generator) {
     if (id >= reg::kCount) return;
     if (reg::is_narrow(id) && value.is_known()) {
         value.bits &= kPointerMask;
@@ -34,19 +47,23 @@ void Machine::write(Register id, Value value, unsigned latency) {
                      value.known_bytes, value.proof, Value::Drift::erratic};
     }
     arrivals_[(cycle_ + latency) % kLongestLatency].push_back({id, value});
+    if (code_.isa != Isa::aie || (!reg::is_pointer(id) && !reg::is_cyclic(id))) return;
+    latency += by_generator || reg::is_cyclic(id) ? 1 : 0;
+    arrivals_[(cycle_ + latency) % kLongestLatency].push_back({reg::twin_of(id), value});
 }
 
 const Issue& Machine::step() {
     const Bundle& bundle = code_.bundles[next_];
     issue_.bundle = next_;
-    issue_.ports = issue_.events = 0;
+    issue_.stream_words = {};
+issue_.events = 0;
     issue_.is_done = issue_.has_jumped = false;
     issue_.lock.reset();
     issue_.loop_end.reset();
     issue_.accesses.clear();
     for (const Operation& op : bundle.operations) {
-        registers_[reg::constant] = Value::of(op.constant, op.section);
-        execute(op);
+        registers_[reg::constant] = constant_of(op);
+execute(op);
     }
     retire();
     choose_next();
@@ -96,6 +113,10 @@ void Machine::execute_compound(const Operation& op) {
         const Value either =
             a == b ? a : Value{.bits = c.bits, .area = a.area == b.area ? a.area : AreaId{0}};
         return write(op.result, !first ? either : *first ? a : b, op.latency);
+    }
+    if (op.code == Opcode::insert_top) {
+        const Value low = work_out(Opcode::bit_and, a, Value::of(kPointerMask));
+        return write(op.result, work_out(Opcode::bit_or, low, Value::of(b.bits << 20U)));
     }
     if (op.code == Opcode::divide_step) {
         // `c` shifts the dividend out and the quotient in; `a` is the remainder so far.
@@ -161,12 +182,14 @@ void Machine::use_lock(const Operation& op) {
 
 void Machine::use_port(const Operation& op) {
     if (op.c != reg::untracked && is_zero(registers_[op.c], horizons_).value_or(false)) return;
-    const StreamEndKind kind = op.code == Opcode::get_stream    ? StreamEndKind::stream_in
-                               : op.code == Opcode::put_stream  ? StreamEndKind::stream_out
-                               : op.code == Opcode::get_cascade ? StreamEndKind::cascade_in
-                                                                : StreamEndKind::cascade_out;
-    issue_.ports |= 1U << static_cast<unsigned>(kind);
-    if (op.never_waits || (op.c != reg::untracked && !registers_[op.c].is_known()))
+    const bool is_second = is_zero(registers_[op.a], horizons_) == false;
+    using enum StreamEndKind;
+    const StreamEndKind kind = op.code == Opcode::get_stream    ? (is_second ? second_stream_in : stream_in)
+                               : op.code == Opcode::put_stream  ? (is_second ? second_stream_out : stream_out)
+                               : op.code == Opcode::get_cascade ? cascade_in
+                                                                : cascade_out;
+    issue_.stream_words[static_cast<unsigned>(kind)] = static_cast<std::uint8_t>(std::max<unsigned>(op.access.bytes / kWordBytes, 1));
+if (op.never_waits || (op.c != reg::untracked && !registers_[op.c].is_known()))
         branches_.note({Unknown::Kind::stream_status, issue_.bundle});
     write(op.result, {}, op.latency);
 }
@@ -214,7 +237,9 @@ void Machine::end_hardware_pass() {
     if (!count.is_known())
         count = Value::of(static_cast<std::uint32_t>(
             std::min<std::uint64_t>(branches_.passes_of(issue_.bundle, count), INT32_MAX)));
-    if (static_cast<std::int32_t>(count.bits) <= 0)
+    // Chess also runs through the last bundle of a loop that is over.
+if (code_.is_chess_listing && count.bits == 0) return;
+if (static_cast<std::int32_t>(count.bits) <= 0)
         fail(fmt::format("a hardware loop has the count {}", static_cast<std::int32_t>(count.bits)),
              "the compiler pipelined it for a least number of passes; check the sizes that the "
              "function is given");
@@ -232,9 +257,10 @@ void Machine::return_from_call(const Value& result) {
     // stands in a hardware loop only if the function leaves that loop alone.
     const int first_kept = reg::r + (code_.isa == Isa::aie2p ? 8 : 16);
     for (Register id = 0; id < reg::carry; ++id) {
-        const bool is_kept = (id >= first_kept && id < first_kept + 8) || id == reg::p + 6 ||
+        const bool is_kept = (code_.isa == Isa::aie ? id == reg::r + 4 || id == reg::r + 10 || id == reg::r + 11
+                                                    : id >= first_kept && id < first_kept + 8) || id == reg::p + 6 ||
                              id == reg::p + 7 || id >= reg::sp;
-        if (!is_kept) registers_[id] = {};
+        if (!is_kept) set(id, {});
     }
     registers_[reg::r] = result;
     target_ = registers_[reg::lr];

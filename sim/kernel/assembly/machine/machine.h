@@ -25,9 +25,14 @@ struct LockOperation {
     auto operator<=>(const LockOperation&) const = default;
 };
 
-/// The bits of `Issue::ports`.
-enum class StreamEndKind : std::uint8_t { cascade_in, cascade_out, stream_in, stream_out };
-inline constexpr unsigned kStreamEndKinds = 4;
+/// Those that a core writes to are the odd ones. Only the first generation has second streams.
+enum class StreamEndKind : std::uint8_t { cascade_in, cascade_out, stream_in, stream_out, second_stream_in, second_stream_out };
+inline constexpr unsigned kStreamEndKinds = 6;
+
+[[nodiscard]] constexpr bool is_output(StreamEndKind kind) { return static_cast<unsigned>(kind) % 2 == 1; }
+
+/// The words that a bundle moves, by StreamEndKind. A cascade's transfer counts as one.
+using StreamWords = std::array<std::uint8_t, kStreamEndKinds>;
 
 /// What one bundle did that the rest of the chip can see.
 struct Issue {
@@ -38,7 +43,7 @@ struct Issue {
     };
 
     std::uint32_t bundle = 0;
-    std::uint8_t ports = 0;
+    StreamWords stream_words{};
     std::uint8_t events = 0;  ///< A bit for `event #0`, and one for `event #1`.
     bool is_done = false;
     bool has_jumped = false;
@@ -71,7 +76,9 @@ public:
     /// Goes on after a function that was not run here, which has changed what a function may.
     void return_from_call(const Value& result);
 
-    [[nodiscard]] Value& operator[](Register id) { return registers_[id]; }
+    [[nodiscard]] const Value& operator[](Register id) const { return registers_[id]; }
+/// At once.
+void set(Register id, const Value& value);
     [[nodiscard]] DataMemory& memory() { return memory_; }
     [[nodiscard]] DataBranches& branches() { return branches_; }
     [[nodiscard]] Horizons& horizons() { return horizons_; }
@@ -107,7 +114,12 @@ private:
     };
     static constexpr unsigned kLongestLatency = 16;
 
-    void write(Register id, Value value, unsigned latency = 1);
+    /// `by_generator` says that an address generator has worked out the value.
+    void write(Register id, Value value, unsigned latency = 1, bool by_generator = false);
+    /// Linked code names its data by number. Such a number gets its area, so that an unknown offset
+    /// from it stays there.
+    [[nodiscard]] Value constant_of(const Operation& op) const;
+    [[nodiscard]] Value cycled(const Operation& op, const Value& pointer);
     void execute(const Operation& op);
     void execute_compound(const Operation& op);
     void begin_jump(const Operation& op);

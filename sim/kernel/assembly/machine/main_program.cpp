@@ -52,7 +52,7 @@ public:
         machine_.memory().clear_bss();
         for (const Area& buffer : request.buffers) {
             const auto section = std::ranges::find(code.sections, buffer.name, &Section::name);
-            if (code.is_linked && !code.stack_address && buffer.address != 0)
+            if (code.is_linked && section == code.sections.end() && buffer.address != 0 && (!code.stack_address || code.is_chess_listing))
                 machine_.memory().add(buffer);
             if (section == code.sections.end()) continue;
             Area& area =
@@ -89,7 +89,7 @@ private:
         interpreter_.record(issue, false);
         last_runs_[issue.bundle] = cycles();
         touches_data_ =
-            touches_data_ || issue.ports != 0 || issue.events != 0 ||
+            touches_data_ || issue.stream_words != StreamWords{} || issue.events != 0 ||
             std::ranges::any_of(issue.accesses, [&](const MemoryAccess& access) {
                 return access.area == 0 || !machine_.memory().areas()[access.area - 1].is_tracked;
             });

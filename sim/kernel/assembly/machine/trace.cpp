@@ -103,7 +103,9 @@ Trace TraceFolder::take() {
 
 bool Recorder::add(const Issue& issue, bool with_lock) {
     Slot& slot = slots_[added_ % kWindow];
-    slot.bundle = {.unit = issue.ports, .id = issue.bundle};
+    slot.bundle = {.id = issue.bundle};
+slot.stream_words = issue.stream_words;
+slot.ends_stretch = false;
     slot.lock = with_lock ? issue.lock : std::nullopt;
     slot.ends_pass = issue.loop_end.has_value();
     if (issue.events != 0) {
@@ -117,26 +119,43 @@ bool Recorder::add(const Issue& issue, bool with_lock) {
             slots_[(added_ + access.delay) % kWindow].accesses.push_back(access);
     }
     const bool fits = slot.accesses.size() <= kCoreUnits;
-    if (++added_ > event_lead_) flush(added_ - event_lead_);
+    if (++added_ > kLockStallLag) flush(added_ - kLockStallLag);
     return fits;
 }
 
 void Recorder::flush(std::uint64_t up_to) {
     for (; flushed_ < up_to; ++flushed_) {
         Slot& slot = slots_[flushed_ % kWindow];
+        const unsigned lag = slot.lock && slot.lock->acquires ? kLockStallLag : slot.accesses.empty() ? 0 : kBankStallLag;
+        if (shows_late_)
+            slot.bundle.offset = static_cast<std::int32_t>(slots_[std::min(flushed_ + lag, added_ - 1) % kWindow].bundle.id - slot.bundle.id);
         folder_.add(slot.bundle);
+        for (unsigned kind = 0; kind < kStreamEndKinds; ++kind) {
+            if (slot.stream_words[kind] > 0) folder_.add({Kind::stream, 0, slot.stream_words[kind], 0, kind});
+        }
         if (slot.lock)
             folder_.add({Kind::lock, slot.lock->acquires, 0, 0, slot.lock->id, slot.lock->value});
         for (const MemoryAccess& access : slot.accesses)
             folder_.add({Kind::access, access.unit, access.bytes, 0, access.area, access.offset});
         slot.accesses.clear();
         if (slot.ends_pass) folder_.end_pass(slot.bundle.id);
+if (slot.ends_stretch) stretches_.push_back(folder_.take());
     }
 }
 
 void Recorder::pause(std::uint32_t bundle, std::uint64_t cycles) {
     flush(added_);
     folder_.add({.kind = Kind::pause, .id = bundle, .offset = static_cast<std::int32_t>(cycles)});
+}
+
+void Recorder::cut() {
+    if (flushed_ == added_) return stretches_.push_back(folder_.take());
+    slots_[(added_ - 1) % kWindow].ends_stretch = true;
+}
+
+std::vector<Trace> Recorder::take_stretches() {
+    flush(added_);
+    return std::exchange(stretches_, {});
 }
 
 Trace Recorder::take() {

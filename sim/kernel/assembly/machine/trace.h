@@ -9,8 +9,11 @@ struct TraceItem {
     static constexpr std::size_t kDepth = 6;
 
     enum class Kind : std::uint8_t {
-        bundle,  ///< `id` is its index; `unit` has its ports' bits, and `bytes` its events'.
-        pause,   ///< `offset` cycles of a routine that is not run. `id` is the bundle before.
+        /// `id` is its index, and `bytes` has its events. `offset` is the bundles from there to the
+        /// one at which its stalls are shown.
+        bundle,
+        stream,      ///< `id` is the StreamEndKind, and `bytes` the words.
+pause,   ///< `offset` cycles of a routine that is not run. `id` is the bundle before.
         access,  ///< `id` is the area.
         lock,    ///< `id` is the lock, `offset` the value, and `unit` 1 for an acquire.
         begin_loop,
@@ -68,9 +71,9 @@ class Recorder {
 public:
     /// A load reaches its bank four cycles after it is issued, and an event shows at once. With
     /// `shifts_events`, an event therefore moves to an earlier bundle.
-    explicit Recorder(bool shifts_events) : event_lead_(shifts_events ? kLoadStages : 0) {}
+    Recorder(Isa isa, bool shifts_events) : event_lead_(shifts_events ? kLoadStages : 0), shows_late_(isa == Isa::aie) {}
 
-    /// Returns false if more accesses fall into one cycle than a core has ports.
+/// Returns false if more accesses fall into one cycle than a core has ports.
     [[nodiscard]] bool add(const Issue& issue, bool with_lock);
     void pause(std::uint32_t bundle, std::uint64_t cycles);
 
@@ -78,21 +81,33 @@ public:
     /// All that was added since the last call. Accesses that are still on their way stay for the
     /// next.
     [[nodiscard]] Trace take();
+    /// Ends a stretch after the newest bundle, of which there must be one since the last cut.
+    void cut();
+    /// Those that were cut; what follows the last cut is dropped.
+    [[nodiscard]] std::vector<Trace> take_stretches();
 
 private:
+    // On the first generation, the vendor's simulator shows a stall so many bundles after the
+    // access or the acquire that has caused it.
+    static constexpr unsigned kBankStallLag = 3;
+    static constexpr unsigned kLockStallLag = 5;
     static constexpr unsigned kLoadStages = 4;
     static constexpr std::size_t kWindow = 16;
 
     struct Slot {
         TraceItem bundle;
         std::optional<LockOperation> lock;
-        bool ends_pass = false;
+        StreamWords stream_words{};
+bool ends_pass = false;
+bool ends_stretch = false;
         std::vector<MemoryAccess> accesses;
     };
 
     void flush(std::uint64_t up_to);
 
     std::uint64_t event_lead_;
+bool shows_late_;
+std::vector<Trace> stretches_;
     std::uint64_t added_ = 0;
     std::uint64_t flushed_ = 0;
     std::array<Slot, kWindow> slots_;

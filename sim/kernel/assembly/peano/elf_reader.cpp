@@ -30,7 +30,7 @@ public:
 
     void read(std::optional<Isa> wanted) {
         const Isa isa = generation();
-        need_generation(isa, linker_ ? linker_->code().isa : wanted, file_);
+        need_later_generation(isa, linker_ ? linker_->code().isa : wanted, file_);
         read_sections();
         read_symbols();
         if (!linker_) linker_.emplace(file_, isa, header_.e_type != ET_REL);
@@ -208,7 +208,7 @@ private:
             if (name == kStackSymbol) {
                 linker_->code().stack_address = address;
             } else if ((GELF_ST_TYPE(entry.st_info) == STT_NOTYPE || entry.st_shndx == SHN_ABS) &&
-                       address >= window_address(0) && !name.starts_with("_sp_") &&
+                       address >= CoreView(linker_->code().isa).first_address() && !name.starts_with("_sp_") &&
                        GELF_ST_BIND(entry.st_info) == STB_GLOBAL &&
                        std::ranges::none_of(data, [&](const Section& own) {
                            return address - own.address < own.bytes;
@@ -230,19 +230,11 @@ private:
 
 }  // namespace
 
-void need_generation(Isa found, std::optional<Isa> wanted, const Location& where) {
+void need_later_generation(Isa found, std::optional<Isa> wanted, const Location& where) {
     if (found == Isa::aie)
-        throw InputError(where,
-                         "this is code for AIE1, the first generation, and aiestall does not read "
-                         "Peano's code for that",
-                         "give the function a 'program' or its 'cycles' in an overlay");
-    if (wanted && found != *wanted)
-        throw InputError(
-            where,
-            fmt::format("this is code for {}, but the device's cores are {}", name_of(found),
-                        name_of(*wanted)),
-            fmt::format("compile it for the device, or choose {} with --set device=NAME",
-                        found == Isa::aie2 ? "npu1" : "npu2"));
+        throw InputError(where, "this is code for AIE1, the first generation, of which aiestall reads only the listings of Chess",
+                         "give the .lst beside the core's ELF, or give the function a 'program' or its 'cycles' in an overlay");
+    need_generation(found, wanted, where);
 }
 
 Code read_elf(std::string bytes, const Location& file, std::optional<Isa> wanted) {

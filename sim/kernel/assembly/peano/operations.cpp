@@ -10,6 +10,7 @@
 #include "sim/design/diagnostics.h"
 #include "sim/design/expression.h"
 #include "sim/kernel/assembly/syntax.h"
+#include "sim/kernel/assembly/operation_text.h"
 
 namespace aiestall::assembly {
 namespace {
@@ -18,63 +19,28 @@ constexpr std::uint8_t kLoadLatency = 7;
 constexpr std::uint8_t kLinkLatency = 4;
 constexpr std::uint8_t kVectorLatency = 2;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, word) > 0;
-}
-
-/// `dj4` as `dj` and 4; the number is -1 if there is none.
-std::pair<std::string, int> split_register(std::string_view text) {
-    const std::size_t digits = text.find_last_not_of("0123456789") + 1;
-    const bool has_number = digits < text.size() && text.size() - digits <= 2;
-    return {fold(text.substr(0, has_number ? digits : text.size())),
-            has_number ? std::stoi(std::string(text.substr(digits))) : -1};
-}
-
 std::optional<Register> scalar_named(std::string_view text) {
-    struct File {
-        std::string_view prefix;
-        Register first;
-        int count;
-    };
-    static constexpr File kFiles[] = {{"r", reg::r, 32},
-                                      {"p", reg::p, 8},
-                                      {"m", reg::m, 8},
-                                      {"dn", reg::dn, 8},
-                                      {"dj", reg::dj, 8},
-                                      {"dc", reg::dc, 8},
-                                      {"el", reg::spare, 12},
-                                      {"eh", reg::spare + 12, 12},
-                                      {"sp", reg::sp, 0},
-                                      {"lr", reg::lr, 0},
-                                      {"ls", reg::ls, 0},
-                                      {"le", reg::le, 0},
-                                      {"lc", reg::lc, 0},
-                                      {"srcarry", reg::carry, 0},
-                                      {"crscden", reg::cascade_in_enabled, 0},
-                                      {"crmcden", reg::cascade_out_enabled, 0}};
-    const auto [prefix, number] = split_register(text);
-    for (const File& file : kFiles) {
-        if (file.prefix == prefix && number < file.count && (number >= 0) == (file.count > 0))
-            return static_cast<Register>(file.first + std::max(number, 0));
-    }
+    static constexpr RegisterFile kFiles[] = {
+        {"r", reg::r, 32},  {"p", reg::p, 8},   {"m", reg::m, 8},       {"dn", reg::dn, 8},
+        {"dj", reg::dj, 8}, {"dc", reg::dc, 8}, {"el", reg::spare, 12}, {"eh", reg::spare + 12, 12},
+        {"sp", reg::sp, 0}, {"lr", reg::lr, 0}, {"ls", reg::ls, 0},     {"le", reg::le, 0},
+        {"lc", reg::lc, 0}, {"srcarry", reg::carry, 0}, {"crscden", reg::cascade_in_enabled, 0},
+        {"crmcden", reg::cascade_out_enabled, 0}};
+    if (const std::optional<Register> found = find_register(kFiles, text)) return found;
+    const std::string prefix = split_register(text).first;
     const bool is_untracked = is_one_of(prefix, {"s", "q", "dp", "core_id", "cntr"}) ||
                               prefix.starts_with("cr") || prefix.starts_with("sr") ||
                               prefix.ends_with("sign");
     return is_untracked ? std::optional(reg::untracked) : std::nullopt;
 }
 
-class OperationParser {
+class OperationParser : OperationText {
 public:
     OperationParser(std::string_view text, Isa isa, const Scope& constants, ParsedBundle& parsed)
-        : isa_(isa),
-          constants_(constants),
-          parsed_(parsed),
-          mnemonic_(fold(first_word(text).first)),
-          parts_(split_outside_brackets(mnemonic_, '.')),
-          operands_(split_outside_brackets(first_word(text).second, ',')) {}
+        : OperationText(text), isa_(isa), constants_(constants), parsed_(parsed) {}
 
-    void parse() {
-        const std::string_view name = parts_.front();
+void parse() {
+        const std::string_view name = this->name();
         if (name.starts_with("nop")) return;
         if (is_one_of(name, {"lda", "st", "vlda", "vldb", "vst"})) return parse_access();
         if (is_one_of(name, {"padda", "paddb", "padds", "paddxm"})) {
@@ -91,18 +57,9 @@ public:
     }
 
 private:
-    [[noreturn]] static void fail(const std::string& problem) { throw InputError({}, problem, ""); }
-
     void emit() { parsed_.bundle.operations.push_back(op_); }
-    [[nodiscard]] bool has(std::string_view part) const {
-        return std::ranges::count(parts_, part) > 0;
-    }
-    [[nodiscard]] std::string_view operand(std::size_t index) const {
-        if (index >= operands_.size()) fail("it lacks an operand");
-        return operands_[index];
-    }
-
-    static Register scalar(std::string_view text) {
+    
+static Register scalar(std::string_view text) {
         const std::optional<Register> found = scalar_named(text);
         if (!found) fail(fmt::format("'{}' is no scalar register", text));
         return *found;
@@ -150,22 +107,22 @@ private:
         } else if (from == "cntr" || from.ends_with("2fx") || from.ends_with("2flt")) {
             return forget(operand(0), 1);
         } else {
-            if (parts_.size() > 1) {
-                const auto [letter, delay] = split_register(parts_[1]);
+            if (parts().size() > 1) {
+                const auto [letter, delay] = split_register(parts()[1]);
                 if (letter != "d" || delay < 1 || delay > 6)
                     fail("it is no move that aiestall knows");
                 op_.latency = static_cast<std::uint8_t>(delay + 1);
             }
             op_.result = scalar(operand(0));
             op_.a = source(operand(1));
-            if (mnemonic_ == "movxm") parsed_.relocatable = parsed_.bundle.operations.size();
+            if (mnemonic() == "movxm") parsed_.relocatable = parsed_.bundle.operations.size();
         }
         emit();
     }
 
     void parse_vector() {
-        const std::string_view name = parts_.front();
-        for (const std::string_view text : operands_) {
+        const std::string_view name = this->name();
+        for (const std::string_view text : operands()) {
             const std::string word = fold(text);
             if (word.starts_with('[')) fail("it is no load or store that aiestall knows");
             if (word != "mcd" && !word.starts_with("scd")) continue;
@@ -192,8 +149,8 @@ private:
             {"jz", {Opcode::jump_if_zero, 1}},
             {"jnz", {Opcode::jump_unless_zero, 1}},
             {"jnzd", {Opcode::count_down, 2}}};
-        const std::string_view name = parts_.front();
-        if (const auto jump = jumps.find(mnemonic_); jump != jumps.end()) {
+        const std::string_view name = this->name();
+        if (const auto jump = jumps.find(mnemonic()); jump != jumps.end()) {
             const auto [code, target] = jump->second;
             op_.code = code;
             op_.b = source(operand(target));
@@ -209,8 +166,8 @@ private:
             if (has("cond")) op_.c = reg::r + 26;
         } else if (name == "event") {
             op_.code = Opcode::event;
-            if (parts_.size() > 1) constant(2);
-            if (parts_.size() == 1) source(operand(0));
+            if (parts().size() > 1) constant(2);
+            if (parts().size() == 1) source(operand(0));
         } else if (name == "done") {
             op_.code = Opcode::done;
         } else {
@@ -220,61 +177,23 @@ private:
     }
 
     bool parse_arithmetic() {
-        struct Form {
-            Opcode code;
-            std::optional<int> second;  // The constant that it implies for `b`.
-            std::uint8_t latency = 1;
-        };
-        using enum Opcode;
-        static const std::map<std::string_view, Form> forms{{"add", {add}},
-                                                            {"add.nc", {add}},
-                                                            {"adc", {add_with_carry}},
-                                                            {"sub", {subtract}},
-                                                            {"sbc", {subtract_with_borrow}},
-                                                            {"mul", {multiply, {}, 2}},
-                                                            {"mac", {multiply_add, {}, 2}},
-                                                            {"msc", {multiply_subtract, {}, 2}},
-                                                            {"and", {bit_and}},
-                                                            {"or", {bit_or}},
-                                                            {"xor", {bit_xor}},
-                                                            {"lshl", {shift_logical}},
-                                                            {"ashl", {shift_arithmetic}},
-                                                            {"eq", {equal}},
-                                                            {"ne", {not_equal}},
-                                                            {"lt", {less}},
-                                                            {"ltu", {less_unsigned}},
-                                                            {"ge", {at_least}},
-                                                            {"geu", {at_least_unsigned}},
-                                                            {"eqz", {equal, 0}},
-                                                            {"nez", {not_equal, 0}},
-                                                            {"abs", {absolute, 0}},
-                                                            {"clz", {leading_zeros, 0}},
-                                                            {"clb", {leading_bits, 0}},
-                                                            {"popcount", {count_ones, 0}},
-                                                            {"extend.s8", {sign_extend, 8}},
-                                                            {"extend.s16", {sign_extend, 16}},
-                                                            {"extend.u8", {zero_extend, 8}},
-                                                            {"extend.u16", {zero_extend, 16}},
-                                                            {"sel.eqz", {select_if_zero}},
-                                                            {"sel.nez", {select_if_zero}},
-                                                            {"divs", {divide_step}}};
-        if (is_one_of(mnemonic_, {"sqrt", "invsqrt", "inv"})) {
+        if (is_one_of(mnemonic(), {"sqrt", "invsqrt", "inv"})) {
             op_.result = scalar(operand(0).substr(0, operand(0).find('.')));
             return true;
         }
-        const auto found = forms.find(mnemonic_);
-        if (found == forms.end()) return false;
-        const Form& form = found->second;
+        const std::optional<ScalarForm> found = scalar_form(mnemonic());
+        if (!found) return false;
+        const ScalarForm& form = *found;
         op_.code = form.code;
-        op_.latency = form.latency;
-        op_.result = scalar(operand(0));
-        op_.sets_carry = is_one_of(mnemonic_, {"add", "adc", "sub", "sbc"});
+        op_.latency = is_one_of(mnemonic(), {"mul", "mac", "msc"}) ? 2 : 1;
+op_.result = scalar(operand(0));
+        op_.sets_carry = form.sets_carry;
         std::size_t next = 1;
-        if (is_one_of(mnemonic_, {"mac", "msc", "divs"})) op_.c = scalar(operand(next++));
+        if (is_one_of(mnemonic(), {"mac", "msc", "divs"})) op_.c = scalar(operand(next++));
         op_.a = scalar(operand(next++));
         op_.b = form.second ? constant(*form.second) : source(operand(next));
         if (has("sel")) op_.c = reg::r + 27;
-        if (mnemonic_ == "sel.nez") std::swap(op_.a, op_.b);
+        if (mnemonic() == "sel.nez") std::swap(op_.a, op_.b);
         return true;
     }
 
@@ -295,15 +214,10 @@ private:
     }
 
     void parse_address() {
-        const auto bracket = std::ranges::find_if(operands_, [](std::string_view text) {
-            return text.starts_with('[') && text.ends_with(']');
-        });
-        if (bracket == operands_.end()) fail("it has no address in brackets");
-        const std::vector<std::string_view> inside =
-            split_outside_brackets(bracket->substr(1, bracket->size() - 2), ',');
-        op_.access.pointer = scalar(inside.empty() ? "" : inside.front());
-        if (inside.size() > 2) return parse_fifo(inside);
-        if (bracket + 1 != operands_.end()) return parse_modifier(bracket[1]);
+        const auto [inside, after] = address();
+op_.access.pointer = scalar(inside.front());
+if (inside.size() > 2) return parse_fifo(inside);
+        if (!after.empty()) return parse_modifier(after.front());
         op_.a = inside.size() > 1 ? source(inside[1]) : constant(0);
     }
 
@@ -316,8 +230,8 @@ private:
                                                   : fill;
         access.bytes = 64;
         access.fifo_bytes = static_cast<std::uint8_t>(
-            parts_.size() > 2
-                ? std::clamp<std::int64_t>(parse_integer(parts_[2]).value_or(0) / 8, 64, 88)
+            parts().size() > 2
+                ? std::clamp<std::int64_t>(parse_integer(parts()[2]).value_or(0) / 8, 64, 88)
                 : 64);
         op_.c = scalar(inside[2]);
         if (inside.size() > 3) parse_modifier(inside[3]);
@@ -341,7 +255,7 @@ private:
     }
 
     void parse_access() {
-        const std::string_view name = parts_.front();
+        const std::string_view name = this->name();
         const bool stores = name.ends_with("st");
         Addressing& access = op_.access;
         op_.code = stores ? Opcode::store : Opcode::load;
@@ -352,13 +266,9 @@ private:
             (stores ? op_.b : op_.result) = scalar(operand(0));
             op_.latency = kLoadLatency;
             access.is_signed = has("s8") || has("s16");
-            access.bytes = has("tm")                                 ? 0
-                           : has("s8") || has("u8")                  ? 1
-                           : has("s16") || has("u16")                ? 2
-                           : split_register(operand(0)).first == "q" ? 16
-                                                                     : 4;
-        }
-        const bool gathers = parts_.size() > 1 && name == "vldb" && parts_[1].starts_with("4x");
+            access.bytes = has("tm") ? 0 : split_register(operand(0)).first == "q" ? 16 : scalar_bytes();
+}
+        const bool gathers = parts().size() > 1 && name == "vldb" && parts()[1].starts_with("4x");
         if (!gathers) parse_address();
         if (gathers || has("sparse") || has("compr")) access.mode = Addressing::Mode::by_data;
         if (name == "vst") access.delay = store_delay();
@@ -368,9 +278,6 @@ private:
     Isa isa_;
     const Scope& constants_;
     ParsedBundle& parsed_;
-    std::string mnemonic_;
-    std::vector<std::string_view> parts_;
-    std::vector<std::string_view> operands_;
     Operation op_;
 };
 
@@ -422,11 +329,8 @@ ParsedBundle parse_peano_bundle(std::string_view text, Isa isa, const Scope& con
         try {
             OperationParser(operation, isa, constants, parsed).parse();
         } catch (const InputError& error) {
-            return {{.operations = {{Opcode::unreadable}},
-                     .text = parsed.bundle.text,
-                     .fault = fmt::format("cannot read '{}': {}", operation,
-                                          error.diagnostics().front().problem)}};
-        }
+            return {unreadable_bundle(parsed.bundle.text, operation, error)};
+}
     }
     return parsed;
 }

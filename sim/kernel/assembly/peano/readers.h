@@ -17,7 +17,7 @@ namespace aiestall::assembly {
 [[nodiscard]] Code read_peano_text(std::string_view text, const Location& file,
                                    std::optional<Isa> wanted);
 
-/// Throws unless code for `found`, as `where` shows it to be, can run on the device.
-void need_generation(Isa found, std::optional<Isa> wanted, const Location& where);
+/// As `need_generation`, but it refuses the first one.
+void need_later_generation(Isa found, std::optional<Isa> wanted, const Location& where);
 
 }  // namespace aiestall::assembly

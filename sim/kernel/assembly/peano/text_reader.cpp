@@ -23,22 +23,10 @@ struct Line {
 
 std::vector<Line> lines_of(std::string_view text, const Location& file) {
     std::vector<Line> lines;
-    Location where{file.file, 0, 1};
-    for (std::size_t start = 0; start < text.size();) {
-        const std::size_t end = std::min(text.find('\n', start), text.size());
-        const std::string_view line = text.substr(start, end - start);
-        ++where.line;
-        start = end + 1;
+    for_each_line(text, file, [&](std::string_view line, const Location& where) {
         const std::string_view kept = trim(line.substr(0, line.find("//")));
-        if (kept.empty() || kept.starts_with(';') || kept.starts_with("# ")) continue;
-        if (lines.size() == limits::kListingLines || kept.size() > limits::kListingLineBytes)
-            throw InputError(
-                where,
-                fmt::format("a listing has at most {} lines, of {} bytes each",
-                            grouped(limits::kListingLines), grouped(limits::kListingLineBytes)),
-                "give the code of one core or kernel");
-        lines.push_back({kept, where});
-    }
+        if (!kept.empty() && !kept.starts_with(';') && !kept.starts_with("# ")) lines.push_back({kept, where});
+    });
     return lines;
 }
 
@@ -89,10 +77,10 @@ Isa find_generation(const std::vector<Line>& lines, bool is_disassembly,
                 found = isa;
         }
         if (!found) continue;
-        need_generation(*found, wanted, line.where);
+        need_later_generation(*found, wanted, line.where);
         return *found;
     }
-    need_generation(wanted.value_or(Isa::aie2), {}, {lines.front().where.file});
+    need_later_generation(wanted.value_or(Isa::aie2), {}, {lines.front().where.file});
     return wanted.value_or(Isa::aie2);
 }
 
