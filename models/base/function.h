@@ -102,6 +102,13 @@ enum class Certainty : std::uint8_t {
     unknown,   ///< A loop's count is data, and one pass stands for them all.
 };
 
+/// What the vendor's simulator has counted in all calls of a kernel, its callees included.
+struct ProfiledCalls {
+    std::uint64_t calls = 0;
+    std::uint64_t bundles = 0;
+    std::uint64_t cycles = 0;
+};
+
 struct DisassembledBundle {
     std::uint32_t index = 0;  ///< Among the bundles of its file.
     std::uint64_t pc = 0;

@@ -111,6 +111,7 @@ struct BeatRun {
     std::uint64_t beats = 0;
     unsigned words = 0;  ///< In each beat.
     bool last = false;   ///< Each beat carries TLAST.
+FlowId packet;  ///< If set, each beat starts with a header that takes that flow's route.
 };
 
 enum class IoKind : std::uint8_t { plio, gmio, ddr_master };
@@ -125,7 +126,8 @@ struct IoPort {
     Frequency clock;
     LinkId link;
     std::optional<std::vector<BeatRun>> supply;  ///< An input without one never runs dry.
-    /// The words that the run needs of it, where known. The run waits for an output to take them.
+    std::uint64_t supply_passes = 1;
+/// The words that the run needs of it, where known. The run waits for an output to take them.
     std::optional<Words> needed_words;
     Words middle_words = 0;  ///< What an output has taken by the end of the middle iteration.
     IoKind kind = IoKind::plio;

@@ -10,6 +10,7 @@
 #include "models/base/streams.h"
 
 #include "sim/design/kernel_function.h"
+#include "sim/design/compiled_main.h"
 
 namespace aiestall {
 
@@ -25,6 +26,8 @@ struct KernelNode {
     std::optional<Bytes> system;  ///< All of its core's system memory.
     std::uint64_t length = 0;     ///< The bundles of a call, if a profile has counted them.
     std::map<std::string, std::vector<std::string>> buffer_names;  ///< By port.
+std::optional<ProfiledCalls> profiled;
+bool is_idle = false;  ///< The host does not run its graph.
 };
 
 struct IoNode {
@@ -39,6 +42,7 @@ struct IoNode {
     DdrTraffic ddr;  ///< With a `span` of 0 if that is open.
     std::optional<Location> address_given_at;
     std::optional<unsigned> channel;
+std::vector<unsigned> packet_order;  ///< The ids that an input sends, over and over.
 };
 
 /// One DMA channel of a shared buffer, and the words of a half that it moves.
@@ -66,18 +70,6 @@ struct SharedNode {
     std::vector<SharedPort> ports;
 };
 
-/// A port of a kernel or of a shared buffer, or an io. The port after a kernel's last is its system
-/// memory, and the one after a shared buffer's last is the buffer itself.
-struct Terminal {
-    enum class Kind : std::uint8_t { kernel, io, shared };
-
-    Kind kind = Kind::kernel;
-    std::size_t node = 0;
-    PortIndex port = 0;
-
-    auto operator<=>(const Terminal&) const = default;
-};
-
 /// A source and one receiver. Nets with the same source are the branches of a multicast, and those
 /// that were written as one have the same name.
 struct Net {
@@ -93,6 +85,8 @@ struct Net {
     std::optional<unsigned> from_channel;
     std::optional<unsigned> to_channel;
     std::string origin;
+/// Such nets may share a source, as `pktsplit` does, or a receiver, as `pktmerge` does.
+std::optional<unsigned> packet;
 };
 
 /// Where the user wants a terminal's memory.
@@ -127,6 +121,7 @@ struct Reservation {
 struct Design {
     Device device;
     std::uint64_t iterations = 1;
+bool has_guessed_iterations = false;  ///< It comes from a build that does not tell them.
     Allocator allocator = Allocator::spread;
     std::vector<KernelNode> kernels;
     std::vector<IoNode> ios;
@@ -135,7 +130,8 @@ struct Design {
     std::vector<Placement> placements;
     std::vector<Reservation> reservations;
     std::vector<ConstraintNode> constraints;
-    std::string graph = "graph";
+    std::map<Tile, std::shared_ptr<const CompiledMain>> compiled_mains;
+std::string graph = "graph";
     bool is_partial = false;  ///< Its ports may lack nets, so it can be checked but not run.
 
     /// A kernel's port as ADF names it, such as `add.in[0]`; for system memory, the kernel.
@@ -163,7 +159,7 @@ struct Design {
         return net.fifo_depth >= device.dma_fifo_threshold_words;
     }
     [[nodiscard]] std::uint64_t calls(std::size_t kernel) const {
-        return iterations * kernels[kernel].repeat;
+        return kernels[kernel].is_idle ? 0 : iterations * kernels[kernel].repeat;
     }
 };
 

@@ -34,7 +34,7 @@ fs::path locate_design(const std::string& name) {
                              "bundled examples"));
 }
 
-VitisBuild load_base(const DesignSource& source, Diagnostics& diagnostics) {
+VitisBuild load_base(const DesignSource& source, std::vector<std::string>& code_files, Diagnostics& diagnostics) {
     const fs::path path =
         mlir::is_mlir(source.design) ? fs::path(source.design) : locate_design(source.design);
     const Location file = Location::of_file(path.string());
@@ -54,9 +54,9 @@ VitisBuild load_base(const DesignSource& source, Diagnostics& diagnostics) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored) || has_extension(path, ".csv") ||
         path.filename().string().ends_with("report.json"))
-        return read_vitis_build(path, device_is_given, diagnostics);
+        return read_vitis_build(path, device_is_given, code_files, diagnostics);
     Node root = load_tree(path, {}, diagnostics);
-    if (is_compiler_report(root)) return read_vitis_build(path, device_is_given, diagnostics);
+    if (is_compiler_report(root)) return read_vitis_build(path, device_is_given, code_files, diagnostics);
     if (!root.is_map()) {
         throw InputError(
             root.where, root.is_absent() ? "the file is empty" : "a design must be a map",
@@ -88,7 +88,8 @@ void apply_aiecst(Node& root, const fs::path& path, bool moves, Diagnostics& dia
 }  // namespace
 
 Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
-    VitisBuild build = load_base(source, diagnostics);
+    std::vector<std::string> code_files = source.code_files;
+VitisBuild build = load_base(source, code_files, diagnostics);
     Node& root = build.design;
     for (const fs::path& path : build.constraint_files)
         apply_aiecst(root, path, false, diagnostics);
@@ -100,7 +101,7 @@ Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
         }
     }
     for (const std::string& setting : source.settings) apply_setting(root, setting, diagnostics);
-    add_code_files(root, source.code_files);
+    add_code_files(root, code_files);
     for (const std::string& path : source.constraint_files)
         apply_aiecst(root, path, false, diagnostics);
     return std::move(root);

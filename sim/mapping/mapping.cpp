@@ -12,7 +12,8 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     Image& image = lowering.image;
     image.device = design.device;
     image.iterations = design.iterations;
-    image.allocator = design.allocator;
+    image.has_guessed_iterations = design.has_guessed_iterations;
+image.allocator = design.allocator;
 
     lower_kernels(lowering);
     lower_stream_ports(lowering);

@@ -11,6 +11,7 @@
 #include "sim/report/ddr_report.h"
 #include "sim/report/figures.h"
 #include "sim/report/text_table.h"
+#include "sim/report/profile_comparison.h"
 
 namespace aiestall {
 namespace {
@@ -33,6 +34,9 @@ public:
         if (result_.is_handwritten && result_.status == Status::deadlock && !in_full_)
             return write_advice();
         write_kernels();
+        if (result_.has_guessed_iterations)
+            write_wrapped(out_, "  ", "Only the host program knows how many iterations it runs; give them with --set iterations=N.");
+        write_profile_comparison(out_, result_, in_full_);
         if (result_.is_handwritten) write_transfers();
         if (result_.status != Status::deadlock && (in_full_ || !result_.is_handwritten))
             write_ddr_text(out_, result_, in_full_);
@@ -322,7 +326,8 @@ private:
 }  // namespace
 
 std::string caveat_on(const KernelResult& kernel) {
-    if (kernel.is_assumed) return "assumed";
+    if (kernel.is_idle) return "idle";
+if (kernel.is_assumed) return "assumed";
     if (kernel.length != Certainty::exact) return "estimate";
     return kernel.has_unknown_banks && kernel.touches_memory ? "some banks unknown" : "";
 }

@@ -51,7 +51,7 @@ private:
         } else if (!is_left_out(entry.key, entry.key_where)) {
             for (const Subject& subject : subjects_.find(entry.key, entry.key_where)) {
                 for (const Node& rule : entry.children)
-                    read_rule(subject, rule, member(&entry, "tile_src_info"));
+                    read_rule(subject, rule, member(&entry, rule.key + "_src_info"));
             }
         }
     }
@@ -223,7 +223,7 @@ private:
         } else if (rule.key == "fifo_locations") {
             if (rule.children.size() != 1 || fifo_named_by(rule.children.front().text).empty())
                 warn(rule.key_where, "the place of the FIFO at '" + name + "'");
-        } else if (rule.key != "tile_src_info") {
+        } else if (!rule.key.ends_with("_src_info")) {
             read_relation(subject, text(name, rule.key_where), rule);
         }
     }

@@ -6,6 +6,9 @@
 #include "sim/formats/draft.h"
 #include "sim/formats/vitis/compiler_report.h"
 #include "sim/formats/vitis/map_report.h"
+#include <cstdio>
+#include "sim/formats/code/instruction_profile.h"
+#include "sim/formats/vitis/report_sources.h"
 
 namespace aiestall {
 namespace {
@@ -27,13 +30,53 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
     return paths;
 }
 
-fs::path report_of(const fs::path& work) { return work / "reports" / "compiler_report.json"; }
+fs::path control_of(const fs::path& work) { return work / "ps" / "c_rts" / "aie_control_config.json"; }
+
+/// The compiler report, or else the mapped graph of a version that writes none.
+std::optional<fs::path> report_of(const fs::path& work) {
+    if (const fs::path path = work / "reports" / "compiler_report.json"; is_there(path)) return path;
+    for (const fs::path& path : entries_of(work / "temp")) {
+        if (path.filename().string().ends_with("_mapped.json") && is_there(control_of(work))) return path;
+    }
+    return {};
+}
 
 std::vector<fs::path> work_folders_in(const fs::path& folder) {
-    if (is_there(report_of(folder))) return {folder};
+    if (report_of(folder)) return {folder};
     std::vector<fs::path> found = entries_of(folder);
-    std::erase_if(found, [](const fs::path& path) { return !is_there(report_of(path)); });
+    std::erase_if(found, [](const fs::path& path) { return !report_of(path); });
     return found;
+}
+
+Node load_report(const fs::path& work) {
+    const auto load = [](const fs::path& path, const char* what) {
+        return is_there(path) ? std::optional(draft::load_json(path, what)) : std::nullopt;
+    };
+    const fs::path path = *report_of(work);
+    Node report = draft::load_json(path, "a compiler report");
+    const std::optional<Node> control = load(control_of(work), "a graph's control configuration");
+    if (path.filename() != "compiler_report.json") {
+        const std::optional<Node> locks = load(work / "reports" / "lock_allocation_report.json", "a report of locks");
+        const std::optional<Node> channels = load(work / "reports" / "dma_lock_report.json", "a report of DMA channels");
+        report = report_from_mapped_graph(std::move(report), *control, locks ? &*locks : nullptr, channels ? &*channels : nullptr);
+    }
+    if (control) add_control_config(*control, report);
+    return report;
+}
+
+/// The tile in a name such as `24_0`.
+std::optional<Tile> core_named(const std::string& name) {
+    Tile core;
+    char more = 0;
+    return std::sscanf(name.c_str(), "%4d_%4d%c", &core.column, &core.row, &more) == 2 ? std::optional(core) : std::nullopt;
+}
+
+void take_listings(std::vector<std::string>& code_files, BuildExtras& extras) {
+    std::erase_if(code_files, [&](const fs::path& path) {
+        const std::optional<Tile> core = path.extension() == ".lst" ? core_named(path.stem().string()) : std::nullopt;
+        if (core) extras.listings[*core] = path;
+        return core.has_value();
+    });
 }
 
 void read_clocks(const fs::path& path, BuildExtras& extras) {
@@ -62,9 +105,17 @@ BuildExtras read_extras(const fs::path& work, Diagnostics& diagnostics) {
         read_clocks(path, extras);
     if (const fs::path path = work / "temp" / "router_soln.json"; is_there(path))
         extras.routes = read_router_solution(path);
-    for (const fs::path& folder :
-         {work / ".." / "aiesimulator_output", work / "aiesimulator_output"}) {
-        for (const fs::path& path : entries_of(folder.lexically_normal())) {
+    for (const fs::path& folder : entries_of(work / "aie")) {
+        const std::string name = folder.filename().string();
+        const std::optional<Tile> core = core_named(name);
+        if (!core) continue;
+        if (const fs::path path = folder / "Release" / (name + ".lst"); is_there(path)) extras.listings[*core] = path;
+        if (const std::optional<fs::path> path = find_instruction_profile(work, name)) extras.instruction_profiles[*core] = *path;
+    }
+    // The compiler runs in the folder that holds `Work`, which may be a project's build folder.
+    extras.data_folders = {work / "..", work / ".." / ".."};
+    for (const fs::path& folder : simulator_folders(work)) {
+        for (const fs::path& path : entries_of(folder)) {
             if (!path.filename().string().starts_with("profile_funct_")) continue;
             if (path.extension() == ".xml") {
                 read_profile(path, extras.profiles);
@@ -79,10 +130,20 @@ BuildExtras read_extras(const fs::path& work, Diagnostics& diagnostics) {
     return extras;
 }
 
-VitisBuild read_work_folder(const fs::path& folder, Diagnostics& diagnostics) {
+void refuse_if_unfinished(const fs::path& folder) {
+    for (const fs::path& work : {folder, folder / "Work"}) {
+        if (is_there(work / "temp"))
+            throw InputError(Location::of_file(work.string()), "this build has no reports/compiler_report.json, so its graph and its placement are unknown",
+                             is_there(work / "aie") ? "compile it again, or keep its .json files; 'aiestall kernel' reads a core's .lst without them"
+                                                    : "the compiler stopped before it had placed the graph; compile it again");
+    }
+}
+
+VitisBuild read_work_folder(const fs::path& folder, std::vector<std::string>& code_files, Diagnostics& diagnostics) {
     const std::vector<fs::path> works = work_folders_in(folder);
-    if (works.size() != 1) {
-        std::vector<std::string> names;
+    if (works.empty()) refuse_if_unfinished(folder);
+if (works.size() != 1) {
+ std::vector<std::string> names;
         names.reserve(works.size());
         for (const fs::path& work : works) names.push_back(work.string());
         throw InputError(Location::of_file(folder.string()),
@@ -93,9 +154,10 @@ VitisBuild read_work_folder(const fs::path& folder, Diagnostics& diagnostics) {
                                        : "name one of " + join(names, " or "));
     }
     const fs::path& work = works.front();
-    VitisBuild build{read_compiler_report(draft::load_json(report_of(work), "a compiler report"),
-                                          read_extras(work, diagnostics), diagnostics)};
-    for (const fs::path& path : entries_of(work / "temp")) {
+    BuildExtras extras = read_extras(work, diagnostics);
+    take_listings(code_files, extras);
+    VitisBuild build{read_compiler_report(load_report(work), extras, diagnostics)};
+for (const fs::path& path : entries_of(work / "temp")) {
         if (path.filename().string().ends_with("_aie_constraints.aiecst"))
             build.constraint_files.push_back(path);
     }
@@ -109,17 +171,20 @@ bool is_compiler_report(const Node& root) {
            draft::member(&root, "schema") != nullptr;
 }
 
-VitisBuild read_vitis_build(const fs::path& path, bool device_is_given, Diagnostics& diagnostics) {
+VitisBuild read_vitis_build(const fs::path& path, bool device_is_given, std::vector<std::string>& code_files, Diagnostics& diagnostics) {
     std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return read_work_folder(path, diagnostics);
-    if (fold(path.extension().string()) != ".csv")
-        return {read_compiler_report(draft::load_json(path, "a compiler report"), {}, diagnostics)};
+    if (fs::is_directory(path, ignored)) return read_work_folder(path, code_files, diagnostics);
+    if (fold(path.extension().string()) != ".csv") {
+        BuildExtras extras;
+        take_listings(code_files, extras);
+        return {read_compiler_report(draft::load_json(path, "a compiler report"), extras, diagnostics)};
+    }
 
-    VitisBuild build{read_map_report(path, diagnostics)};
+VitisBuild build{read_map_report(path, diagnostics)};
     const std::vector<fs::path> works =
         work_folders_in(path.has_parent_path() ? path.parent_path() : ".");
     if (works.size() == 1) {
-        add_device(draft::load_json(report_of(works.front()), "a compiler report"), build.design,
+        add_device(load_report(works.front()), build.design,
                    diagnostics);
         return build;
     }

@@ -5,7 +5,10 @@
 
 #include "sim/design/expression.h"
 #include "sim/formats/draft.h"
-#include "sim/formats/vitis/report_index.h"
+#include "sim/formats/vitis/host_run.h"
+#include "sim/formats/vitis/linked_entry.h"
+#include "sim/formats/vitis/memory_tile_entry.h"
+#include "sim/formats/vitis/report_nets.h"
 
 namespace aiestall {
 namespace {
@@ -14,15 +17,11 @@ using namespace draft;
 using Block = ReportIndex::Block;
 using ReportPort = ReportIndex::Port;
 
-constexpr std::int64_t kSwitchFifoWords = 16;
+
 
 bool same_tree(const Node& one, const Node& other) {
     return one.key == other.key && one.text == other.text &&
            std::ranges::equal(one.children, other.children, same_tree);
-}
-
-std::int64_t optional_integer(const Node* parent, std::string_view key) {
-    return member(parent, key) != nullptr ? integer_at(*parent, key) : 0;
 }
 
 class Translation {
@@ -30,7 +29,7 @@ public:
     Translation(const Node& report, const BuildExtras& extras, Diagnostics& diagnostics)
         : report_(report),
           mapping_(required(report, "mapping")),
-          index_(report),
+          index_(report), connections_(connections_of(report, index_)), idle_(idle_kernels(index_, extras)),
           extras_(extras),
           diagnostics_(diagnostics),
           design_(map({}, report.where)) {}
@@ -39,16 +38,17 @@ public:
         add(design_, "version", number(1, report_.where));
         add_device(report_, design_, diagnostics_);
         if (extras_.array_mhz) add(section(design_, "hardware"), "mhz", *extras_.array_mhz);
-        for (const char* name : {"functions", "kernels", "io", "nets", "place", "reserved"})
+        if (const auto iterations = iterations_of(index_, connections_, extras_, diagnostics_)) add(design_, "iterations", number(*iterations, report_.where));
+        for (const char* name : {"functions", "kernels", "io", "shared_buffers", "nets", "place", "reserved"})
             section(design_, name);
         find_system_memories();
-        for (const Node& net : required(report_, "nets").children)
-            ++receivers_[text_at(net, "srcPort")];
-        for (const Node& net : required(report_, "nets").children) add_net(net);
-        add_functions();
-        for (const Block* block : index_.blocks_in_order)
-            block->is_kernel() ? add_kernel(*block) : note_other(*block);
-        reserve_the_rest(mapping_);
+        placed_by_reader_ = add_nets_and_io(index_, connections_, extras_, design_, diagnostics_);
+add_functions();
+        for (const Block* block : index_.blocks_in_order) {
+            if (block->is_kernel()) add_kernel(*block);
+            if (block->is_shared_buffer()) add_shared_buffer(*block);
+        }
+reserve_the_rest(mapping_);
         std::erase_if(design_.children,
                       [](const Node& part) { return part.is_map() && part.children.empty(); });
         return std::move(design_);
@@ -57,12 +57,6 @@ public:
 private:
     void warn(const Location& where, const std::string& problem, std::string hint) {
         diagnostics_.warn(where, "not_modelled", problem, std::move(hint));
-    }
-
-    static std::tuple<Tile, bool, std::int64_t> spot_of(const Node& piece) {
-        const Node* kind = member(&piece, "tile");
-        return {tile_at(piece), kind != nullptr && kind->text == "memory",
-                integer_at(piece, "offset")};
     }
 
     Node location_of(const Node& piece) {
@@ -105,9 +99,13 @@ private:
         const Location& where = port.node->where;
         Node definition =
             map({{"kind", text(fmt::format("{}_{}", port.is_output ? "output" : "input",
-                                           port.kind == "mem" ? "buffer" : port.kind),
+                                           port.design_kind()),
                                where)}},
                 where);
+        if (port.kind == "rtp") {
+            add(definition, "bytes", number(round_up<std::int64_t>(integer_at(*port.node, "blockSize"), kWordBytes), where));
+            if (optional_integer(port.node, "isAsynchronous") == 0) add(definition, "sync", text("true", where));
+        }
         if (port.kind != "mem") return definition;
         add(definition, "bytes", number(integer_at(*port.node, "blockSize"), where));
         if (const std::int64_t margin = optional_integer(port.node, "margin");
@@ -138,7 +136,7 @@ private:
                 continue;
             }
             Node& definition = add(ports, port.name, port_definition(port));
-            if (has_gap && member(port.type, "portName") != nullptr)
+            if (has_gap && port.kind != "rtp" && member(port.type, "portName") != nullptr)
                 add(definition, "adf", required(*port.type, "portName"));
         }
         return ports;
@@ -176,7 +174,7 @@ private:
     }
 
     void place_buffers(const ReportPort& port, Node& names) {
-        if (port.kind == "mem" && port.buffers().empty())
+        if ((port.kind == "mem" || port.kind == "rtp") && port.buffers().empty())
             warn(port.node->where,
                  fmt::format("the report does not say where the buffers of '{}' are",
                              port.full_name()),
@@ -187,7 +185,7 @@ private:
         const std::int64_t needed =
             integer_at(*port.node, "blockSize") + optional_integer(port.node, "margin");
         if (std::ranges::any_of(port.buffers(), [&](const Node& half) {
-                return occupied_.contains(spot_of(half)) || integer_at(half, "size") < needed;
+                return occupied_.contains(spot_of(half)) || (port.kind == "mem" && integer_at(half, "size") < needed);
             })) {
             return warn(where,
                         fmt::format("'{}' shares its buffers in a way that aiestall cannot, so it "
@@ -200,153 +198,60 @@ private:
         for (const Node& half : port.buffers()) {
             locations.children.push_back(location_of(half));
             halves.children.push_back(required(half, "generatedName"));
-            if (integer_at(half, "size") > needed)
+            if (port.kind == "mem" && integer_at(half, "size") > needed)
                 reserve(text_at(half, "generatedName") + "_rest", half,
                         round_up<std::int64_t>(needed, 32));
         }
         add(section(design_, "place"), port.full_name(), std::move(locations));
     }
 
+    void add_profile(const Block& block, Node& kernel) {
+        const Location& where = block.node->where;
+        const std::string& function = text_at(*block.type, "function");
+        const auto count = [&](std::uint64_t value) { return number(static_cast<std::int64_t>(value), where); };
+        if (const std::optional<ProfiledCalls> sum = profiled_calls(extras_.profiles, block.core(), function)) {
+            add(kernel, "length", count((sum->bundles + sum->calls / 2) / sum->calls));
+            add(kernel, "profiled", map({{"calls", count(sum->calls)}, {"bundles", count(sum->bundles)}, {"cycles", count(sum->cycles)}}, where));
+        } else if (extras_.profiles.contains(block.core()) && !extras_.listings.contains(block.core())) {
+            warn(extras_.profiles.at(block.core()).file, fmt::format("the profile has no calls of '{}', so its length is unknown", function),
+                 "an inlined kernel has no entry; keep its core's .lst, or give the kernel a 'length' or a program");
+        }
+    }
+
+    void add_shared_buffer(const Block& block) {
+        add(section(design_, "shared_buffers"), block.name, memory_tile_entry(block, index_, connections_, diagnostics_));
+        Node halves = list({}, block.node->where);
+        for (const Node* half : block.shared_halves) {
+            occupied_.insert(spot_of(*half));
+            halves.children.push_back(map({{"address", hex(integer_at(*half, "offset"), half->where)}}, half->where));
+        }
+        if (!halves.children.empty()) add(section(design_, "place"), block.name, std::move(halves));
+    }
+
     void add_kernel(const Block& block) {
         const Location& where = block.node->where;
-        const Tile core = tile_at(required(*block.mapping, "coreInfo"));
-        Node kernel = map({{"function", text(function_of_.at(&block), where)},
+        const Tile core = block.core();
+ Node kernel = map({{"function", text(function_of_.at(&block), where)},
                            {"tile", tile(core, block.mapping->where)}},
                           where);
-        if (const Node* repeat =
-                member(member(member(&report_, "scheduling"), block.node->key), "repetition_count");
-            repeat != nullptr && integer(*repeat) != 1)
-            add(kernel, "repeat", *repeat);
-        if (const auto length =
-                length_of(extras_.profiles, core, text_at(*block.type, "function"), diagnostics_))
-            add(kernel, "length", number(*length, where));
-        if (const Node* system = system_of_[core]) {
+        if (block.repeat != 1) add(kernel, "repeat", number(block.repeat, where));
+        if (idle_.contains(&block)) add(kernel, "idle", text("true", where));
+        if (!idle_.contains(&block)) add_profile(block, kernel);
+if (const Node* system = system_of_[core]) {
             add(kernel, "system", number(integer_at(*system, "size"), system->where));
             if (!occupied_.contains(spot_of(*system)))
                 add(section(design_, "place"), block.name + ".system", location_of(*system));
+            if (extras_.listings.contains(core)) add(kernel, "linked", linked_entry(block, *system, index_, connections_, extras_));
         } else {
             warn(where,
                  fmt::format("the report does not say where the system memory of '{}' is",
                              block.name),
-                 "it gets one of the default size, wherever there is room");
+                 "it gets one of the default size, wherever there is room, and its listing is not used");
         }
         Node names = map({}, where);
         for (const std::string& id : block.ports) place_buffers(index_.ports.at(id), names);
         if (!names.children.empty()) add(kernel, "buffer_names", std::move(names));
         add(section(design_, "kernels"), block.name, std::move(kernel));
-    }
-
-    void note_other(const Block& block) {
-        if (block.kind == "plio") {
-            if (!ios_.contains(block.name))
-                warn(block.node->where,
-                     fmt::format("'{}' leads to no kernel directly, and is left out", block.name),
-                     "the kernels behind it get ideal ports instead");
-        } else if (block.kind == "gmio") {
-            warn(block.node->where,
-                 fmt::format("'{}' is a GMIO, whose burst length and addresses are not read",
-                             block.name),
-                 "it has the defaults; an overlay can set them under 'io'");
-        } else {
-            warn(block.node->where,
-                 fmt::format("'{}' is a block of type '{}', which is not modelled", block.name,
-                             block.kind),
-                 "ideal ports stand in for it, so what it holds up is not shown; its memory stays "
-                 "reserved");
-        }
-    }
-
-    /// The name of a net's end. Whatever is not a kernel becomes an io.
-    std::string end_name(const ReportPort& port, bool is_source) {
-        const Block& block = *port.block;
-        if (block.is_kernel()) return port.full_name();
-        const bool is_io = block.kind == "plio" || block.kind == "gmio";
-        std::string name = is_io ? block.name : port.full_name();
-        if (!ios_.insert(name).second) return name;
-        const Location& where = block.node->where;
-        Node& io = add(section(design_, "io"), name,
-                       map({{"kind", text(fmt::format("{}_{}", is_source ? "input" : "output",
-                                                      block.kind == "gmio" ? "gmio" : "plio"),
-                                          where)}},
-                           where));
-        const Node* shim = is_io && block.mapping != nullptr && !block.mapping->children.empty()
-                               ? block.mapping->children.data()
-                               : nullptr;
-        if (const Node* column = member(shim, "column")) add(io, "column", *column);
-        if (block.kind == "gmio") return name;
-        if (const Node* channel = member(shim, "channel")) add(io, "channel", *channel);
-        add(io, "bits", is_io ? required(*block.node, "dataWidth") : number(128, where));
-        const auto clock = extras_.port_mhz.find(name);
-        const Node* mhz =
-            clock != extras_.port_mhz.end() ? &clock->second : member(block.node, "plFreq");
-        if (is_io && mhz != nullptr && parse_real(mhz->text) != 0.0) add(io, "mhz", *mhz);
-        return name;
-    }
-
-    [[nodiscard]] const FoundRoute* route_to(const ReportPort& sink) const {
-        std::optional<RouteEnd> end;
-        if (const Node* dma = member(sink.mapping, "dmaInfo")) {
-            end = {RouteEnd::Kind::dma, tile_at(*dma), integer_at(*dma, "channel")};
-        } else if (const Node* stream = member(sink.mapping, "streamInfo");
-                   stream != nullptr && sink.block->is_kernel()) {
-            end = {RouteEnd::Kind::core, tile_at(required(*sink.block->mapping, "coreInfo")),
-                   integer_at(*stream, "channel")};
-        } else if (const Node* shim = member(sink.block->mapping, "plioInfo")) {
-            end = {RouteEnd::Kind::shim,
-                   {static_cast<int>(integer_at(*shim, "column"))},
-                   optional_integer(shim, "channel")};
-        }
-        const auto found = end ? extras_.routes.find(*end) : extras_.routes.end();
-        return found == extras_.routes.end() ? nullptr : &found->second;
-    }
-
-    void add_net(const Node& row) {
-        const ReportPort& from = index_.end_of(row, "srcPort");
-        const ReportPort& to = index_.end_of(row, "dstPort");
-        const auto is_dropped = [](const ReportPort& port) {
-            return port.block->is_kernel() && !port.is_modelled();
-        };
-        if (is_dropped(from) || is_dropped(to) ||
-            (!from.block->is_kernel() && !to.block->is_kernel()))
-            return;
-        const Location& where = row.where;
-        Node net = map(
-            {{"from", text(end_name(from, true), where)}, {"to", text(end_name(to, false), where)}},
-            where);
-        if (from.is_modelled() && to.is_modelled() && !from.buffers().empty() &&
-            !to.buffers().empty()) {
-            if (spot_of(from.buffers().front()) != spot_of(to.buffers().front())) {
-                add(net, "dma", text("true", where));
-            } else if (receivers_[from.node->key] == 1 &&
-                       integer_at(*from.node, "blockSize") == integer_at(*to.node, "blockSize")) {
-                placed_by_reader_.insert(&from);
-            }
-        }
-        for (const auto& [key, end] : {std::pair("from", &from), std::pair("to", &to)}) {
-            if (const Node* channel = member(member(end->mapping, "dmaInfo"), "channel");
-                channel != nullptr && end->is_modelled())
-                add(section(net, "channels"), key, *channel);
-        }
-        if (const FoundRoute* route = route_to(to)) {
-            add(net, "route", route->route);
-            if (route->fifos > 0)
-                add(net, "fifo_depth",
-                    number(std::min<std::int64_t>(route->fifos, 2) * kSwitchFifoWords, where));
-        }
-        for (const Node& detail : row.children) {
-            if (fold(detail.key).find("fifo") != std::string::npos && detail.text != "0") {
-                warn(detail.where, fmt::format("'{}' of net '{}' is not read", detail.key, row.key),
-                     fmt::format("give it with --set nets.{}.fifo_depth=WORDS", row.key));
-            }
-        }
-        if (const Node* places = member(&row, "locs");
-            places != nullptr && !places->children.empty()) {
-            // The shortest path is the user's own graph, where the others are libraries'.
-            add(net, "source",
-                *std::ranges::min_element(places->children, {},
-                                          [](const Node& place) { return place.text.size(); }));
-        }
-        add(section(design_, "nets"), row.key, std::move(net));
     }
 
     void reserve(std::string name, const Node& piece, std::int64_t from = 0) {
@@ -385,15 +290,17 @@ private:
     const Node& report_;
     const Node& mapping_;
     ReportIndex index_;
+std::vector<Connection> connections_;
+std::set<const Block*> idle_;
     const BuildExtras& extras_;
     Diagnostics& diagnostics_;
     Node design_;
     std::map<Tile, const Node*> system_of_;
     std::map<const Block*, std::string> function_of_;
-    std::map<std::string, unsigned> receivers_;
+    
     std::set<const ReportPort*> placed_by_reader_;
     std::set<std::tuple<Tile, bool, std::int64_t>> occupied_;
-    std::set<std::string> ios_;
+    
     std::set<std::string> reserved_names_;
 };
 

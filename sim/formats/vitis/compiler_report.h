@@ -1,19 +1,8 @@
 #pragma once
 
-#include <map>
-
-#include "sim/formats/vitis/profile.h"
-#include "sim/formats/vitis/router_solution.h"
+#include "sim/formats/vitis/build_extras.h"
 
 namespace aiestall {
-
-/// What the other files of a build add to its compiler report.
-struct BuildExtras {
-    std::optional<Node> array_mhz;
-    std::map<std::string, Node> port_mhz;
-    RoutesBySink routes;
-    Profiles profiles;
-};
 
 /// Translates `compiler_report.json` into a design's tree, and warns of what that cannot hold.
 [[nodiscard]] Node read_compiler_report(const Node& report, const BuildExtras& extras,

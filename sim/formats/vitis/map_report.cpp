@@ -89,7 +89,9 @@ public:
         for (const Row& row : rows) {
             const std::pair ends(row.at("from_instance.port").text,
                                  row.at("to_instance.port").text);
-            if (is_kernel_port(ends.first) || is_kernel_port(ends.second)) {
+            // The receiver's copy at the far end of a DMA is listed under the sender's port too.
+            const bool is_far_copy = ends.second == "-" && row.at("buffer").text.ends_with("rr");
+            if (!is_far_copy && (is_kernel_port(ends.first) || is_kernel_port(ends.second))) {
                 sets[ends].push_back(&row);
             } else {
                 reserve(row);

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "sim/formats/text_file.h"
+#include "sim/kernel/assembly/machine/iterations.h"
 
 namespace aiestall {
 
@@ -49,9 +50,10 @@ CoreProfile read_core_profile(const std::filesystem::path& path) {
                 with_callees
                     ? *with_callees
                     : function.get<std::int64_t>("function_instruction_count.instruction_count");
-            profile.instructions_a_call[function.get<std::string>("function_name")] =
-                static_cast<std::int64_t>((Wide{count} + calls / 2) / calls);
-        }
+            const auto cycles = function.get<std::int64_t>("function_and_descendants_time.total_cycle_count", count);
+            profile.functions[function.get<std::string>("function_name")] = {
+                static_cast<std::uint64_t>(calls), static_cast<std::uint64_t>(std::max<std::int64_t>(count, 1)), static_cast<std::uint64_t>(std::max<std::int64_t>(cycles, 1))};
+}
     } catch (const xml::xml_parser_error& fault) {
         throw InputError({file.file, static_cast<int>(fault.line()), 1},
                          "this is not valid XML: " + fault.message(), kProfileHint);
@@ -70,20 +72,14 @@ void read_profile(const std::filesystem::path& path, Profiles& profiles) {
     profiles[core] = read_core_profile(path);
 }
 
-std::optional<std::int64_t> length_of(const Profiles& profiles, Tile core,
-                                      const std::string& function, Diagnostics& diagnostics) {
+std::optional<ProfiledCalls> profiled_calls(const Profiles& profiles, Tile core, const std::string& function) {
     const auto profile = profiles.find(core);
     if (profile == profiles.end()) return {};
-    for (const auto& [name, instructions] : profile->second.instructions_a_call) {
-        // A member or a template has more to its name.
-        const std::string bare = name.substr(0, name.find_first_of("<( "));
-        if (bare == function || bare.ends_with("::" + function) || name.ends_with("::" + function))
-            return instructions;
+    const std::map<std::string, ProfiledCalls>& functions = profile->second.functions;
+    if (const auto exact = functions.find(function); exact != functions.end()) return exact->second;
+    for (const auto& [name, calls] : functions) {
+        if (assembly::bare_name(name) == assembly::bare_name(function)) return calls;
     }
-    diagnostics.warn(
-        profile->second.file, "not_modelled",
-        fmt::format("the profile has no calls of '{}', so its length is unknown", function),
-        "an inlined kernel has no entry; give the kernel a 'length' or a program");
     return {};
 }
 

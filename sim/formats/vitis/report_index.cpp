@@ -27,7 +27,51 @@ auto& row_named(Table& table, const Node& parent, std::string_view key) {
                      "is the file whole, and as Vitis wrote it?");
 }
 
+void find_shared_halves(ReportIndex::Block& block, const ReportIndex& index) {
+    std::vector<const Node*> mappings{block.mapping};
+    std::int64_t largest = 0;
+    for (const std::string& id : block.ports) {
+        const ReportIndex::Port& port = index.ports.at(id);
+        mappings.push_back(port.mapping);
+        if (member(port.node, "blockSize") != nullptr) largest = std::max(largest, integer_at(*port.node, "blockSize"));
+    }
+    for (const Node* mapping : mappings) {
+        const Node* halves = member(mapping, "bufferInfo");
+        if (halves == nullptr || !block.shared_halves.empty()) continue;
+        for (const Node& half : halves->children) {
+            if (member(&half, "tile") != nullptr && text_at(half, "tile") == "memory") block.shared_halves.push_back(&half);
+        }
+    }
+    if (!block.shared_halves.empty()) block.shared_bytes = integer_at(*block.shared_halves.front(), "size");
+    if (block.shared_halves.empty() && member(block.mapping, "memoryTile") != nullptr) block.shared_bytes = largest;
+}
+
+void count_calls(ReportIndex& index, const Node* scheduling) {
+    const ById schedules = by_id(scheduling);
+    std::map<std::pair<Tile, std::string>, std::int64_t> totals;
+    const auto key_of = [](const ReportIndex::Block& kernel) { return std::pair(kernel.core(), text_at(*kernel.type, "function")); };
+    for (auto& [id, block] : index.blocks) {
+        if (!block.is_kernel()) continue;
+        if (const Node* count = member(schedules.contains(id) ? schedules.at(id) : nullptr, "repetition_count"))
+            block.repeat = std::clamp<std::int64_t>(integer(*count), 1, INT32_MAX);
+        totals[key_of(block)] += block.repeat;
+    }
+    for (auto& entry : index.blocks) {
+        if (entry.second.is_kernel()) entry.second.calls_on_core = totals.at(key_of(entry.second));
+    }
+}
+
 }  // namespace
+
+Tile ReportIndex::Block::core() const { return tile_at(required(*mapping, "coreInfo")); }
+
+std::string ReportIndex::Block::graph() const { return member(node, "graphName") != nullptr ? text_at(*node, "graphName") : ""; }
+
+std::string ReportIndex::Port::design_kind() const {
+    if (kind == "mem") return "buffer";
+    if (kind == "pktstream") return "stream";
+    return kind == "stream" || kind == "cascade" || kind == "rtp" ? kind : "";
+}
 
 bool ReportIndex::Block::is_kernel() const {
     return kind == "function" && member(mapping, "coreInfo") != nullptr;
@@ -73,11 +117,23 @@ ReportIndex::ReportIndex(const Node& report) {
         std::ranges::sort(entry.second.ports, {}, [&](const std::string& id) {
             return std::tuple(ports.at(id).is_output, id.size(), id);
         });
+        if (!entry.second.is_kernel()) find_shared_halves(entry.second, *this);
     }
+    count_calls(*this, member(&report, "scheduling"));
+    is_first_generation = integer_at(required(report, "aie_driver_config"), "hw_gen") == 1;
 }
 
 const ReportIndex::Port& ReportIndex::end_of(const Node& net, std::string_view key) const {
     return row_named(ports, net, key);
+}
+
+std::tuple<Tile, bool, std::int64_t> spot_of(const Node& piece) {
+    const Node* kind = member(&piece, "tile");
+    return {tile_at(piece), kind != nullptr && kind->text == "memory", integer_at(piece, "offset")};
+}
+
+std::int64_t optional_integer(const Node* parent, std::string_view key) {
+    return member(parent, key) != nullptr ? integer_at(*parent, key) : 0;
 }
 
 }  // namespace aiestall

@@ -19,6 +19,9 @@ struct SwitchPort {
     [[nodiscard]] bool is(std::string_view word) const {
         return port.find(word) != std::string::npos;
     }
+    [[nodiscard]] RouteEnd as_end() const {
+        return {is_in_shim ? RouteEnd::Kind::shim : is("DMA") ? RouteEnd::Kind::dma : RouteEnd::Kind::core, tile, channel};
+    }
 };
 
 SwitchPort parse_port(const Node& node) {
@@ -56,10 +59,8 @@ void add_route(const Node& leaf, const std::map<std::string, const Node*>& feede
     if (start.is_in_shim) from.children[1].text = "shim";
     found.route = draft::map({{"from", from}}, leaf.where);
     if (!path.empty()) draft::add(found.route, "path", draft::text(path, leaf.where));
-    routes[{end.is_in_shim  ? RouteEnd::Kind::shim
-            : end.is("DMA") ? RouteEnd::Kind::dma
-                            : RouteEnd::Kind::core,
-            end.tile, end.channel}] = found;
+    found.start = start.as_end();
+routes.emplace(end.as_end(), found);
 }
 
 }  // namespace

@@ -20,8 +20,10 @@ struct RouteEnd {
 struct FoundRoute {
     Node route;  ///< As a net's `route`.
     unsigned fifos = 0;
+RouteEnd start;
 };
-using RoutesBySink = std::map<RouteEnd, FoundRoute>;
+/// Where packets merge, a receiver has several.
+using RoutesBySink = std::multimap<RouteEnd, FoundRoute>;
 
 /// Reads `router_soln.json`: for each receiver, the way to it from its source.
 [[nodiscard]] RoutesBySink read_router_solution(const std::filesystem::path& path);

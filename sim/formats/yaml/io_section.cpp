@@ -74,6 +74,8 @@ void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
                                    {io.bits / 32, io.clock}, diagnostics);
         });
     }
+    for (const Node& id : items_of(fields.find("packet_order")))
+        io.packet_order.push_back(static_cast<unsigned>(read_integer(id, entry.scope, kPacketIds)));
     // A file that could not be read is not an endless supply.
     if (!io.supply && fields.find("file") != nullptr) io.supply.emplace();
 }

@@ -11,7 +11,16 @@ namespace aiestall {
 namespace {
 
 void read_imported_facts(Fields& fields, const Scope& scope, const Device& device,
-                         KernelNode& kernel) {
+                         KernelNode& kernel, Diagnostics& diagnostics) {
+ kernel.is_idle = fields.flag("idle");
+    if (const Node* node = fields.find("profiled")) {
+        Fields counts(*node, "what a profile has counted", keywords::kProfiled, scope, diagnostics);
+        const auto count = [&](const char* key) {
+            counts.require(key, "1");
+            return counts.integer<std::uint64_t>(key, {1, INT64_MAX}).value_or(1);
+        };
+        kernel.profiled = {count("calls"), count("bundles"), count("cycles")};
+    }
     kernel.length = fields.integer<std::uint64_t>("length", {0, 1'000'000'000'000}).value_or(0);
     for (const Node& port : members_of(fields.find("buffer_names"))) {
         for (const Node& name : items_of(&port))
@@ -26,7 +35,7 @@ void read_imported_facts(Fields& fields, const Scope& scope, const Device& devic
 
 }  // namespace
 
-std::vector<std::string> read_kernels(const Reading& reading) {
+std::vector<std::string> read_kernels(const Reading& reading, std::vector<LinkedKernel>& linked) {
     constexpr Bytes kDefaultSize = 1024;
     constexpr Range kSizes{0, 1 << 24};
     Design& design = reading.design;
@@ -36,7 +45,9 @@ std::vector<std::string> read_kernels(const Reading& reading) {
                              GivenCode(reading.root.find("code"), reading.scope, design.device));
     std::set<std::tuple<const KernelFunction*, Bytes, std::uint64_t>> checked;
 
-    const auto read_kernel = [&](const Entry& entry) {
+    std::map<Tile, bool> idle_tiles;
+
+const auto read_kernel = [&](const Entry& entry) {
         if (design.device.columns == 0) {
             throw InputError(
                 entry.node.key_where,
@@ -60,7 +71,7 @@ std::vector<std::string> read_kernels(const Reading& reading) {
         kernel.repeat = fields.integer("repeat", {1, 1'000'000}).value_or(1);
         kernel.stack = fields.integer("stack", kSizes).value_or(kDefaultSize);
         kernel.heap = fields.integer("heap", kSizes).value_or(kDefaultSize);
-        read_imported_facts(fields, entry.scope, design.device, kernel);
+        read_imported_facts(fields, entry.scope, design.device, kernel, diagnostics);
         kernel.function = fields
                               .read("function",
                                     [&](const Node& /*name*/, const Scope& scope) {
@@ -70,8 +81,13 @@ std::vector<std::string> read_kernels(const Reading& reading) {
         // Its ports are known, so the nets can be checked even if something else is wrong.
         if (!kernel.function) throw InputError();
         design.kernels.push_back(kernel);
+        if (const Node* node = fields.find("linked"))
+            diagnostics.attempt([&] { linked.push_back(read_linked_kernel(*node, entry.scope, design, design.kernels.size() - 1, diagnostics)); });
+        if (const auto [other, is_new] = idle_tiles.try_emplace(kernel.tile, kernel.is_idle); other->second != kernel.is_idle)
+            diagnostics.error(kernel.where, fmt::format("'{}' shares its core with a kernel that is {}", kernel.name, other->second ? "idle" : "not idle"),
+                              "a core runs all of its kernels, or none");
 
-        const std::uint64_t calls = design.calls(design.kernels.size() - 1);
+        const std::uint64_t calls = design.iterations * kernel.repeat;
         if (!checked.emplace(kernel.function.get(), kernel.stack, calls).second) return;
         const std::string outer_note = diagnostics.set_note(
             fmt::format("in kernel '{}', at {}", kernel.name, kernel.where.text()));
@@ -80,6 +96,10 @@ std::vector<std::string> read_kernels(const Reading& reading) {
     };
     std::vector<std::string> faulty =
         read_entries(reading.root.find("kernels"), false, reading.scope, diagnostics, read_kernel);
+    // A routine in a listing gets its `cycles` under `functions` too.
+    for (const LinkedKernel& kernel : linked) {
+        for (const auto& routine : kernel.code->functions) functions.note_routine(routine.first);
+    }
     functions.check_unused();
     return faulty;
 }

@@ -6,6 +6,7 @@
 #include "sim/formats/yaml/keywords.h"
 #include "sim/formats/yaml/routes.h"
 #include "sim/formats/yaml/sections.h"
+#include "sim/design/packet_check.h"
 
 namespace aiestall {
 namespace {
@@ -23,10 +24,11 @@ public:
         Fields fields(entry.node, "a net", keywords::kNet, entry.scope, diagnostics_);
         fields.require("from", "in");
         fields.require("to", "k.a");
-        const auto from = fields.read("from", [&](const Node& node, const Scope& scope) {
+        packet_ = fields.integer("packet", kPacketIds);
+const auto from = fields.read("from", [&](const Node& node, const Scope& scope) {
             return read_end(node, scope, true, entry.name);
         });
-        const bool dma = fields.flag("dma");
+        const bool dma = fields.flag("dma") || packet_;
         std::vector<Net> branches;
         if (const Node* to = fields.find("to")) {
             if (to->is_list() && to->children.empty())
@@ -51,7 +53,8 @@ public:
                 diagnostics_.annotate(net.where,
                                       fmt::format("net '{}' runs from {}", net.name, net.origin));
             }
-            check_kinds(net);
+            net.packet = packet_;
+check_kinds(net);
             ++branches_from_[net.from];
             design_.nets.push_back(net);
         }
@@ -145,10 +148,10 @@ private:
                              "input port, a write port or an output io");
         }
         const auto [first, is_new] = net_of_.try_emplace(terminal, net);
-        if (!is_new && !is_source)
+        if (!is_new && !is_source && !packet_)
             throw InputError(node.where,
                              fmt::format("'{}' is already on net '{}'", name, first->second),
-                             "an input has one source");
+                             "an input has one source, unless each net has a 'packet' id");
         return terminal;
     }
 
@@ -202,6 +205,7 @@ private:
     const Terminals& terminals_;
     std::map<Terminal, std::string> net_of_;
     std::map<Terminal, unsigned> branches_from_;
+std::optional<unsigned> packet_;  // Of the net at hand.
 };
 
 }  // namespace
@@ -217,6 +221,7 @@ void read_nets(const Reading& reading, const Terminals& terminals) {
         return;
     reader.report_loose_ends();
     reader.report_endless_nets();
+check_packet_nets(reading.design, reading.diagnostics);
 }
 
 }  // namespace aiestall

@@ -4,10 +4,14 @@
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/terminals.h"
 #include "sim/formats/yaml/values.h"
+#include "sim/formats/code/linked_kernel.h"
 
 // A reader for each section of a design file. Each adds the good entries to the design and reports
 // the others; those that read nodes return the names of the bad ones.
 namespace aiestall {
+
+/// A header has five bits for it.
+inline constexpr Range kPacketIds{0, 31};
 
 struct Reading {
     const Node& root;
@@ -16,7 +20,8 @@ struct Reading {
     Diagnostics& diagnostics;
 };
 
-std::vector<std::string> read_kernels(const Reading& reading);
+/// `linked` gets those that have a listing.
+std::vector<std::string> read_kernels(const Reading& reading, std::vector<LinkedKernel>& linked);
 std::vector<std::string> read_io(const Reading& reading);
 std::vector<std::string> read_shared_buffers(const Reading& reading);
 void read_reservations(const Reading& reading);

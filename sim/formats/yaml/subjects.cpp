@@ -20,8 +20,13 @@ Subjects::Subjects(const Design& design) : design_(design) {
             const Subject subject{
                 port == nullptr || port->has_memory() ? Kind::memory : Kind::stream, terminal};
             by_name_.emplace(design.name(terminal), subject);
-            if (port != nullptr && port->kind != Port::Kind::variable)
-                by_name_.emplace(design.adf_name(terminal), subject);
+            if (port == nullptr || port->kind == Port::Kind::variable) continue;
+            const std::string adf = design.adf_name(terminal);
+            by_name_.emplace(adf, subject);
+            // The compiler writes `kernel.out[1]` as `kernel/po1` for a constraint from the C++.
+            const std::size_t bracket = adf.rfind('[');
+            if (port->is_connectable() && bracket != std::string::npos)
+                by_name_.emplace(design.kernels[node].name + (port->is_output ? "/po" : "/pi") + adf.substr(bracket + 1, adf.size() - bracket - 2), subject);
         }
     }
     for (std::size_t node = 0; node < design.ios.size(); ++node)

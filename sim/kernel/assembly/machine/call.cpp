@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "sim/design/expression.h"
+#include "sim/kernel/assembly/core_view.h"
 
 namespace aiestall::assembly {
 namespace {
@@ -62,6 +63,10 @@ void tell_core(Machine& machine, const Code& code, std::uint32_t word) {
 
 void run_up_to(Interpreter& interpreter, const Code& code, std::uint32_t entry) {
     Machine& machine = interpreter.machine();
+    // Only a graph's listing has segments for its buffers.
+    const CoreView view(code.isa);
+    for (std::uint32_t address = view.first_address(); !code.sync_address && view.contains(address); address += view.window_bytes())
+        machine.memory().add({Area::Kind::buffer, fmt::format("{:#x}", address), address, view.window_bytes()});
     interpreter.add_stack(0, 0, kMadeUpStack);
     tell_core(machine, code, 1);
     for (bool has_jumped = true; machine.next() != entry || !has_jumped;) {
