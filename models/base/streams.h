@@ -126,7 +126,7 @@ struct IoPort {
     Frequency clock;
     LinkId link;
     std::optional<std::vector<BeatRun>> supply;  ///< An input without one never runs dry.
-    std::uint64_t supply_passes = 1;
+    
 /// The words that the run needs of it, where known. The run waits for an output to take them.
     std::optional<Words> needed_words;
     Words middle_words = 0;  ///< What an output has taken by the end of the middle iteration.
@@ -143,6 +143,7 @@ struct IoPort {
     [[nodiscard]] unsigned access_bytes() const {
         return std::min({ddr.demand, beat_bytes(), ddr.burst});
     }
+std::uint64_t supply_passes = 1;  ///< How often an input plays its supply.
 };
 
 }  // namespace aiestall

@@ -80,12 +80,16 @@ void advise_on_one_buffer(const Image& image, const Quarrel& quarrel, Advice& ad
         conflict.pointers.size() > 1 ? "pointers" : "pointer",
         join(conflict.pointers) + (conflict.pointers.size() > 1 ? " reach" : " reaches"),
         in_system ? fmt::format("{} ({})", name, join(conflict.parties)) : name);
-    advice.cure = fmt::format(
-        "Moving the buffer does not help. In a schedule, give both accesses resource=a; otherwise "
+    advice.in_vitis = "annotate both pointers with __aie_dm_resource_a";
+if (conflict.pc) {
+advice.cure = "Moving the buffer does not help.";
+if (in_system) advice.in_vitis = "make the static a graph parameter, which has its own place; or " + advice.in_vitis;
+return;
+}
+advice.cure = fmt::format("Moving the buffer does not help. In a schedule, give both accesses resource=a; otherwise "
         "split the "
         "bundle{}.",
         in_system ? ", or make a static a 'table'" : "");
-    advice.in_vitis = "annotate both pointers with __aie_dm_resource_a";
 }
 
 void advise_on_placement(const Image& image, const Quarrel& quarrel, Parting& parting,
@@ -153,8 +157,9 @@ void advise_on_banks(const Image& image, Result& result) {
             advise_on_one_buffer(image, quarrel, advice);
         }
 
-        if (image.is_handwritten) {
-            advice.in_vitis.clear();
+        if (const Conflict& worst = *quarrel.worst; worst.pc)
+advice.problem += fmt::format(" Most of that is at PC {} ({}).", *worst.pc, worst.where.text());
+if (image.is_handwritten) { advice.in_vitis.clear();
             if (!advice.settings.empty())
                 advice.cure =
                     "Give the buffer that mem_bank, or let 'place' write all the addresses. To try "

@@ -193,7 +193,9 @@ std::optional<std::vector<std::string>> Parting::part(const std::vector<BufferSe
         if (sets.size() > 1) std::erase(rivals, set);
         return rivals;
     };
-    std::set<BufferSetId> moved;
+    std::vector<BufferSetId> settled_earlier = sets;
+std::erase_if(settled_earlier, [&](BufferSetId set) { return !settled_.contains(set); });
+std::set<BufferSetId> moved;
     for (;;) {
         std::optional<Move> best;
         bool any_meet = false;
@@ -224,6 +226,10 @@ std::optional<std::vector<std::string>> Parting::part(const std::vector<BufferSe
         settled_.insert(set);
     }
     if (!settings.empty()) pin_drifters(settings);
+// Each piece of advice works by itself, so it repeats the moves that it counts on.
+for (const BufferSetId set : settled_earlier) {
+if (!settings.empty() && !moved.contains(set)) write(set, settings);
+}
     return settings;
 }
 

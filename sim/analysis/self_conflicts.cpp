@@ -219,12 +219,15 @@ if (next == Stepper::Next::idle) state_.holding_banks = 0;
             return std::ranges::count_if(
                 due_, [&](const Access& access) { return (access.banks >> bit & 1U) != 0; });
         };
-        unsigned worst = std::countr_zero(contested);
-        for (; contested != 0; contested &= contested - 1) {
-            if (rivals_at(std::countr_zero(contested)) > rivals_at(worst))
-                worst = std::countr_zero(contested);
-        }
-        std::get<0>(key_) = stepper_.instruction_index();
+        // Among equals it is the first access's bank, as in the core.
+std::optional<unsigned> fullest;
+for (const Access& access : due_) {
+for (std::uint64_t banks = access.banks & contested; banks != 0; banks &= banks - 1) {
+if (!fullest || rivals_at(std::countr_zero(banks)) > rivals_at(*fullest)) fullest = std::countr_zero(banks);
+}
+}
+const unsigned worst = *fullest;
+std::get<0>(key_) = stepper_.instruction_index();
         std::get<1>(key_) = worst;
         std::get<2>(key_).clear();
         for (const Access& access : due_) {

@@ -20,6 +20,9 @@
 #include "sim/kernel/assembly/machine/call.h"
 #include "sim/kernel/assembly/peano/readers.h"
 #include "sim/mapping/mapping.h"
+#include "sim/kernel/assembly/chess/listing.h"
+#include "sim/kernel/assembly/machine/iterations.h"
+#include "sim/formats/code/instruction_profile.h"
 
 namespace aiestall::fuzz {
 namespace {
@@ -124,7 +127,7 @@ void interpret(assembly::Code read) {
     assembly::FunctionWriter writer(request.function, code);
     const auto first_port = [](const auto&) { return PortIndex{0}; };
     writer.add(call.record->trace, call.record->areas, call.shift,
-               {first_port, first_port, first_port});
+               {[](const auto&) { return assembly::PortPlace{}; }, first_port, first_port});
     std::ignore = writer.finish();
 }
 
@@ -134,6 +137,24 @@ void read_elf(const std::string& input) {
 
 void read_listing(const std::string& input) {
     interpret(assembly::read_peano_text(input, Location::of_file("input"), {}));
+}
+
+void read_chess(const std::string& input) {
+const Location file = Location::of_file("input");
+if (input.find("<profile>") != std::string::npos) {
+std::ignore = parse_instruction_profile(input, file);
+return;
+}
+assembly::Code code = assembly::read_chess_listing(input, file, {});
+if (code.sync_address && assembly::iteration_loop(code)) {
+try {
+std::ignore = assembly::interpret_iterations(code, {.kernels = {{"scale"}},
+.ports = {{"in", {0x30000, 0x32000}, 256, {32, 33}}, {"out", {0x34000, 0x36000}, 256, {34, 35}}}, .iterations = 3});
+} catch (const assembly::LostTrack&) {
+return;
+}
+}
+interpret(std::move(code));
 }
 
 }  // namespace
@@ -146,7 +167,8 @@ const std::vector<Target>& targets() {
         {"trace", read_trace, {"testbench/fuzz/seeds/trace"}},
         {"vitis", read_vitis, {"testbench/cases/vitis", "testbench/fuzz/seeds/vitis"}},
         {"mlir", read_mlir, {"testbench/cases/mlir", "testbench/fuzz/seeds/mlir"}},
-        {"elf", read_elf, {"testbench/fuzz/seeds/elf"}},
+        {"chess", read_chess, {"testbench/cases/chess"}},
+{"elf", read_elf, {"testbench/fuzz/seeds/elf"}},
         {"listing", read_listing, {"testbench/cases/code"}}};
     return all;
 }

@@ -16,6 +16,9 @@ namespace aiestall::test {
 using Strings = std::vector<std::string>;
 using testing::HasSubstr;
 
+/// A setting under which a conflict costs its requests less one, on the first generation too.
+inline constexpr const char* kPlainRule = "hardware.conflict_holds_next_bundle=false";
+
 /// A value in a JSON document. Asking for one that is not there throws.
 class Json {
 public:

@@ -104,6 +104,7 @@ TEST_F(BankProperties, APlainCounterAgreesOnACoresOwnConflicts) {
         }
         const Json summary = run(fmt::format(R"(
 device: vck190
+hardware: {{conflict_holds_next_bundle: false}}
 iterations: 1
 functions: {{f: {{ports: {{p0: &p {{kind: table, bytes: 1024, circular: true}}, p1: *p, p2: *p}}, program: [{}nop]}}}}
 kernels: {{k: {{function: f, tile: [0, 0]}}}}

@@ -12,6 +12,7 @@ using Commands = Workspace;
 
 const std::string kGrid = R"(
 device: vck190
+hardware: {conflict_holds_next_bundle: false}
 params: {columns: 3, rows: 2}
 allocator: packed
 functions:
@@ -68,7 +69,7 @@ TEST_F(Commands, TheCycleLimitEndsWithStatusFourAndStillWrites) {
 }
 
 TEST_F(Commands, ALimitOnRecordsIsReportedAndLeavesTheTotalsExact) {
-    const Json summary = run("vector_add", {"--max-records=10"});
+    const Json summary = run("vector_add", {"--max-records=10", kPlainRule});
     EXPECT_EQ(table("memory_stalls.csv").size() + table("lock_stalls.csv").size() +
                   table("dma_stalls.csv").size(),
               10U);
@@ -78,7 +79,7 @@ TEST_F(Commands, ALimitOnRecordsIsReportedAndLeavesTheTotalsExact) {
 }
 
 TEST_F(Commands, MetricsAndDmaStallsHaveVitissColumns) {
-    const Json summary = run("vector_add");
+    const Json summary = run("vector_add", {kPlainRule});
     const Row tile = table("metrics.csv").at(0);
     EXPECT_EQ(tile.at("Memory Stall Time (ns)"), "409.6");
     EXPECT_EQ(tile.at("Memory Stall Count"), "512");
@@ -146,6 +147,8 @@ TEST(Schema, HasTheKeysAndKindsOfTheReader) {
                                            {"pointer", kPointer},
                                            {"program_item", kProgramItem},
                                            {"kernel", kKernel},
+{"linked", kLinked},
+{"profiled", kProfiled},
                                            {"input_plio", kInputPlio},
                                            {"output_plio", kOutputPlio},
                                            {"net", kNet},

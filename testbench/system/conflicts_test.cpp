@@ -37,6 +37,7 @@ TEST_F(Conflicts, VectorAddLosesNothingWithItsOperandsApart) {
 
 const std::string kTwoPointers = R"(
 device: vck190
+hardware: {conflict_holds_next_bundle: false}
 functions:
   f:
     ports: {a: {kind: table, bytes: 1024}, b: {kind: table, bytes: 512}}
@@ -70,6 +71,7 @@ TEST_F(Conflicts, OfThreeAccessesOnlyTheOneIntoAnotherBufferIsCurable) {
 TEST_F(Conflicts, EachKindOfMemoryCanBeAParty) {
     const Json summary = run(R"(
 device: vck190
+hardware: {conflict_holds_next_bundle: false}
 iterations: 1
 allocator: packed
 functions:

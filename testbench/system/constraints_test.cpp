@@ -44,8 +44,8 @@ TEST_F(Constraints, ALimitOnStallsNeedsARun) {
                            percent);
     };
     EXPECT_THAT(invoke(arguments("check", "vector_add", {limit(10)})).out, HasSubstr("not tested"));
-    run("vector_add", {limit(10)}, 1);
-    run("vector_add", {limit(11)});
+    run("vector_add", {limit(10), kPlainRule}, 1);
+    run("vector_add", {limit(11), kPlainRule});
 }
 
 TEST_F(Constraints, StrictFailsOnWarnings) {

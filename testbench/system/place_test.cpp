@@ -22,7 +22,7 @@ using Compare = Workspace;
 TEST_F(Compare, AVariantThatFailsIsARowAndTheRestStillRun) {
     const std::string apart = write("apart.yaml", "place: {add.b: {tile: [24, 1]}}\n");
     const std::string illegal = write("far.yaml", "place: {add.b: {tile: [2, 1]}}\n");
-    Strings command{"compare", "vector_add", illegal, apart};
+    Strings command{"compare", "vector_add", illegal, apart, "--set", kPlainRule};
     const Reply text = invoke(command);
     EXPECT_EQ(text.status, 0);
     for (const char* part :
@@ -40,7 +40,7 @@ TEST_F(Place, MovesNoMoreThanItMustAndKeepsWhatItIsTold) {
     EXPECT_EQ(stall_cycles(found["after"], "add"), 0);
     EXPECT_EQ(found["moved"].number(), 2);
     EXPECT_EQ(found["after"]["buffers"]["add.b"][0]["address"].number(), 2048);
-    EXPECT_EQ(stall_cycles(place("vector_add", {"--keep=add.*"})["after"], "add"), 512);
+    EXPECT_EQ(stall_cycles(place("vector_add", {"--keep=add.*", kPlainRule})["after"], "add"), 512);
 }
 
 TEST_F(Place, MendsAnIllegalPlacementUnlessItIsKept) {
@@ -111,7 +111,7 @@ TEST_F(Place, ReachesTheOptimumOfSmallProblems) {
             "kernels: {{k: {{function: f, tile: [8, 1]}}}}\n"
             "constraints: [{{inside: k.t*, tiles: [[8, 1]]}}]\n",
             ports, program);
-        optimal += stall_cycles(place(design, {"--budget=24"})["after"], "k") == least ? 1 : 0;
+        optimal += stall_cycles(place(design, {"--budget=24", kPlainRule})["after"], "k") == least ? 1 : 0;
         with_a_conflict += least > 0 ? 1 : 0;
     }
     EXPECT_GE(optimal, 196);

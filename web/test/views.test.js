@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { useBrowser } from "./support.js";
 
+const PLAIN_RULE = ["--set", "hardware.conflict_holds_next_bundle=false"];
+
 const { open, visit, run, write } = useBrowser();
 const KINDS = ["memory", "stream", "cascade", "lock"];
 const figureIn = (text) => parseFloat(text.replaceAll(",", ""));
@@ -61,7 +63,7 @@ test("a hang shows its ring of waits", async (t) => {
 });
 
 test("the stall tables sort, filter and group, and hold every record", async (t) => {
-  const report = await open(t, "run", "vector_add");
+  const report = await open(t, "run", "vector_add", ...PLAIN_RULE);
   await report.view("Stalls");
   for (const kind of ["lock", "dma"]) {
     await report.choose("Table", kind);
@@ -153,7 +155,7 @@ test("the DDR view draws each controller up to its peak", async (t) => {
 });
 
 test("place, compare and check write pages too", async (t) => {
-  const placed = await open(t, "place", "vector_add");
+  const placed = await open(t, "place", "vector_add", ...PLAIN_RULE);
   const side = (name) => placed.rows(`[aria-label=${name}] > table tr`);
   assert.deepEqual((await side("before"))[1], ["Memory stall cycles", "512", ""]);
   assert.deepEqual((await side("after"))[1], ["Memory stall cycles", "0", "▼ −100 %"]);

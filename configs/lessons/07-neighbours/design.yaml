@@ -1,5 +1,6 @@
 version: 1
 device: vck190
+hardware: {conflict_holds_next_bundle: false}  # The plain rule, as on every later generation.
 iterations: 16
 functions:
   produce:

@@ -63,7 +63,9 @@ private:
 
     // The compiler's own DMA nodes and packet switches appear in the files that it writes.
     bool is_left_out(const std::string& name, const Location& where) {
-        if (name.find("._dma[") == std::string::npos) return false;
+        const bool may_switch_packets = name.find('*') == std::string::npos && !subjects_.has(name) && !moves_ &&
+ std::ranges::any_of(design_.nets, [](const Net& net) { return net.packet.has_value(); });
+if (name.find("._dma[") == std::string::npos && !may_switch_packets) return false;
         warn(where, "the constraint on '" + name + "'");
         return true;
     }
@@ -290,18 +292,6 @@ private:
 
     void read_area_group(const Node& group) {
         const Location& where = group.where;
-        std::array<Node, 2> names{list({}, where), list({}, where)};  // Kernels, and io.
-        for (const Node& pattern : each_of(member(&group, "nodeGroup"))) {
-            diagnostics_.attempt([&] {
-                if (is_left_out(pattern.text, pattern.where)) return;
-                for (const Subject& subject : subjects_.find(pattern.text, pattern.where)) {
-                    const bool is_io = subject.kind == Subject::Kind::io;
-                    if (is_io || subject.kind == Subject::Kind::kernel)
-                        names[is_io ? 1 : 0].children.push_back(
-                            text(subjects_.name_of(subject), pattern.where));
-                }
-            });
-        }
         const Tile corner{static_cast<int>(design_.device.columns) - 1,
                           static_cast<int>(design_.device.rows) - 1};
         Node tiles = list({}, where);
@@ -324,6 +314,18 @@ private:
         }
         // The compiler puts everything into a group that spans the device, which asks nothing.
         if (has_every_tile && (has_every_column || columns.children.empty())) return;
+        std::array<Node, 2> names{list({}, where), list({}, where)};  // Kernels, and io.
+        for (const Node& pattern : each_of(member(&group, "nodeGroup"))) {
+            diagnostics_.attempt([&] {
+                if (is_left_out(pattern.text, pattern.where)) return;
+                for (const Subject& subject : subjects_.find(pattern.text, pattern.where)) {
+                    const bool is_io = subject.kind == Subject::Kind::io;
+                    if (is_io || subject.kind == Subject::Kind::kernel)
+                        names[is_io ? 1 : 0].children.push_back(
+                            text(subjects_.name_of(subject), pattern.where));
+                }
+            });
+        }
         for (const char* key :
              {"contain_routing", "exclusive_routing", "exclude_routing", "issoft"}) {
             if (is_set(group, key)) warn(required(group, key).key_where, fmt::format("'{}'", key));

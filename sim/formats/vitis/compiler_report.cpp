@@ -209,11 +209,11 @@ private:
         const Location& where = block.node->where;
         const std::string& function = text_at(*block.type, "function");
         const auto count = [&](std::uint64_t value) { return number(static_cast<std::int64_t>(value), where); };
-        if (const std::optional<ProfiledCalls> sum = profiled_calls(extras_.profiles, block.core(), function)) {
+        if (const std::optional<ProfiledCalls> sum = profiled_calls(extras_.profiles, block.core(), function); sum && sum->bundles > 0) {
             add(kernel, "length", count((sum->bundles + sum->calls / 2) / sum->calls));
             add(kernel, "profiled", map({{"calls", count(sum->calls)}, {"bundles", count(sum->bundles)}, {"cycles", count(sum->cycles)}}, where));
         } else if (extras_.profiles.contains(block.core()) && !extras_.listings.contains(block.core())) {
-            warn(extras_.profiles.at(block.core()).file, fmt::format("the profile has no calls of '{}', so its length is unknown", function),
+            warn(extras_.profiles.at(block.core()).file, fmt::format("the profile counts no instructions of '{}', so its length is unknown", function),
                  "an inlined kernel has no entry; keep its core's .lst, or give the kernel a 'length' or a program");
         }
     }

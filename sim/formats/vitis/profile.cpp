@@ -44,15 +44,12 @@ CoreProfile read_core_profile(const std::filesystem::path& path) {
         for (const auto& [tag, function] : root.get_child("profile")) {
             const auto calls = tag == "function" ? function.get<std::int64_t>("calls") : 0;
             if (calls <= 0) continue;
-            const auto with_callees = function.get_optional<std::int64_t>(
-                "function_and_descendants_instruction_count.instruction_count");
-            const std::int64_t count =
-                with_callees
-                    ? *with_callees
-                    : function.get<std::int64_t>("function_instruction_count.instruction_count");
-            const auto cycles = function.get<std::int64_t>("function_and_descendants_time.total_cycle_count", count);
+            // Vitis 2021.1 counts no instructions.
+const auto count = function.get<std::int64_t>("function_and_descendants_instruction_count.instruction_count",
+ function.get<std::int64_t>("function_instruction_count.instruction_count", 0));
+const auto cycles = function.get<std::int64_t>("function_and_descendants_time.total_cycle_count", count);
             profile.functions[function.get<std::string>("function_name")] = {
-                static_cast<std::uint64_t>(calls), static_cast<std::uint64_t>(std::max<std::int64_t>(count, 1)), static_cast<std::uint64_t>(std::max<std::int64_t>(cycles, 1))};
+                static_cast<std::uint64_t>(calls), static_cast<std::uint64_t>(std::max<std::int64_t>(count, 0)), static_cast<std::uint64_t>(std::max<std::int64_t>(cycles, 1))};
 }
     } catch (const xml::xml_parser_error& fault) {
         throw InputError({file.file, static_cast<int>(fault.line()), 1},

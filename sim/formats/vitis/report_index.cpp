@@ -53,7 +53,8 @@ void count_calls(ReportIndex& index, const Node* scheduling) {
     for (auto& [id, block] : index.blocks) {
         if (!block.is_kernel()) continue;
         if (const Node* count = member(schedules.contains(id) ? schedules.at(id) : nullptr, "repetition_count"))
-            block.repeat = std::clamp<std::int64_t>(integer(*count), 1, INT32_MAX);
+            { block.repeat = integer(*count);
+if (block.repeat < 1 || block.repeat > INT32_MAX) throw InputError(count->where, "this is no number of calls", "is the file as Vitis wrote it?"); }
         totals[key_of(block)] += block.repeat;
     }
     for (auto& entry : index.blocks) {

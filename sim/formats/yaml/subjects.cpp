@@ -51,6 +51,11 @@ std::string Subjects::name_of(const Subject& subject) const {
                                                            : design_.name(subject.terminal);
 }
 
+bool Subjects::has(const std::string& name) const {
+const std::string prefix = design_.graph + '.';
+return by_name_.contains(name) || (name.starts_with(prefix) && by_name_.contains(name.substr(prefix.size())));
+}
+
 std::vector<Subject> Subjects::find(const std::string& pattern, const Location& where) const {
     const std::string prefix = design_.graph + '.';
     for (const std::string& name :

@@ -17,6 +17,8 @@ public:
     /// Our own name for it.
     [[nodiscard]] std::string name_of(const Subject& subject) const;
 
+[[nodiscard]] bool has(const std::string& name) const;
+
 private:
     const Design& design_;
     std::map<std::string, Subject> by_name_;

@@ -90,7 +90,12 @@ private:
     /// All of a buffer that has no region of its own.
     Binding whole(BufferId buffer) {
         RegionId& region = whole_buffers_[buffer];
-        if (!region) region = image_.regions.add({Region::Kind::data, image_.buffers[buffer].label, buffer, 0, image_.buffers[buffer].bytes});
+        if (!region) {
+LabelId label = image_.buffers[buffer].label;
+if (image_.sets[image_.buffers[buffer].set].kind == BufferSet::Kind::system)
+label = image_.labels.add({image_.name(core_.kernels.front()) + "'s statics", image_.labels[label].where});
+region = image_.regions.add({Region::Kind::data, label, buffer, 0, image_.buffers[buffer].bytes});
+}
         return {ring_of(region, false)};
     }
 

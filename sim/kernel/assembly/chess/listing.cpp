@@ -126,7 +126,7 @@ private:
         Section& section = linker_.section(*data_);
         const auto offset = static_cast<std::uint32_t>(section.contents.size() == section.bytes ? section.bytes : 0);
         if (label_.ends_with("sync_buffer")) linker_.code().sync_address = section.address + offset;
-        if (offset == 0) section.name = source_name(label_);
+        section.name = offset == 0 ? source_name(label_) : fmt::format("statics@{:#x}", section.address);
     }
 
     void add_bytes(std::string_view text) {
