@@ -62,7 +62,8 @@ struct Device {
     unsigned memory_tile_dimensions = 0;
     SideNeighbour side_neighbour = SideNeighbour::west;
     Arbitration arbitration = Arbitration::round_robin;
-    /// After a bundle that met itself in a bank, each request of the next one to that bank stalls too.
+    /// After a bundle that met itself in a bank, each request of the next one to that bank stalls
+    /// too.
     bool conflict_holds_next_bundle = false;
     LockKind lock_kind = LockKind::counting;
     unsigned lock_max_value = 0;

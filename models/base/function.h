@@ -76,8 +76,8 @@ struct Instruction {
     std::uint32_t jump = 0;
     std::uint32_t line = 0;  ///< Of its first bundle, in a compiled function's `disassembly`.
     std::int32_t bank_pc_lead = 0;  ///< Its memory stalls are shown so far after its `pc`.
-std::uint64_t count = 0;
- std::uint64_t pc = 0;                ///< Of its first bundle.
+    std::uint64_t count = 0;
+    std::uint64_t pc = 0;                ///< Of its first bundle.
     std::vector<PointerOp> pointer_ops;  ///< Applied in order.
     std::vector<StreamOp>
         stream_ops;  ///< Cascades first: a stall is charged to the first that waits.

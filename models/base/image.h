@@ -27,8 +27,8 @@ struct Kernel {
     CoreId core;
     unsigned turn = 0;        ///< Its position among the kernels of its core.
     bool is_assumed = false;  ///< Its program is a guess.
-std::optional<ProfiledCalls> profiled;
-bool is_idle = false;  ///< The host does not run its graph.
+    std::optional<ProfiledCalls> profiled;
+    bool is_idle = false;  ///< The host does not run its graph.
 };
 
 struct Core {
@@ -55,7 +55,7 @@ struct Host {
 struct Image {
     Device device;
     std::uint64_t iterations = 1;
-bool has_guessed_iterations = false;  ///< It comes from a build that does not tell them.
+    bool has_guessed_iterations = false;      ///< It comes from a build that does not tell them.
     Allocator allocator = Allocator::spread;  ///< What places the buffers whose wishes are open.
     /// It comes from no graph: the user wrote its locks, descriptors and main programs.
     bool is_handwritten = false;

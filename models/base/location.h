@@ -19,7 +19,8 @@ struct Location {
     [[nodiscard]] std::string text() const {
         if (!file) return {};
         if (line == 0) return *file;
-        return *file + ':' + std::to_string(line) + (column == 0 ? "" : ':' + std::to_string(column));
+        return *file + ':' + std::to_string(line) +
+               (column == 0 ? "" : ':' + std::to_string(column));
     }
 };
 

@@ -87,7 +87,7 @@ struct Call {
     std::vector<Binding> ports;
     bool is_inline = false;  ///< It is part of the main program, and has no overhead.
     InstructionRange range;
-bool is_wrapper = false;  ///< The range is the code between two calls, and counts as none.
+    bool is_wrapper = false;  ///< The range is the code between two calls, and counts as none.
 };
 struct Advance {
     RingId ring;

@@ -111,7 +111,7 @@ struct BeatRun {
     std::uint64_t beats = 0;
     unsigned words = 0;  ///< In each beat.
     bool last = false;   ///< Each beat carries TLAST.
-FlowId packet;  ///< If set, each beat starts with a header that takes that flow's route.
+    FlowId packet;       ///< If set, each beat starts with a header that takes that flow's route.
 };
 
 enum class IoKind : std::uint8_t { plio, gmio, ddr_master };
@@ -126,8 +126,8 @@ struct IoPort {
     Frequency clock;
     LinkId link;
     std::optional<std::vector<BeatRun>> supply;  ///< An input without one never runs dry.
-    
-/// The words that the run needs of it, where known. The run waits for an output to take them.
+
+    /// The words that the run needs of it, where known. The run waits for an output to take them.
     std::optional<Words> needed_words;
     Words middle_words = 0;  ///< What an output has taken by the end of the middle iteration.
     IoKind kind = IoKind::plio;
@@ -143,7 +143,7 @@ struct IoPort {
     [[nodiscard]] unsigned access_bytes() const {
         return std::min({ddr.demand, beat_bytes(), ddr.burst});
     }
-std::uint64_t supply_passes = 1;  ///< How often an input plays its supply.
+    std::uint64_t supply_passes = 1;  ///< How often an input plays its supply.
 };
 
 }  // namespace aiestall

@@ -76,7 +76,9 @@ Cycle PlioAgent::commit(Cycle now) {
 
 void PlioAgent::send_beat(Cycle now) {
     for (unsigned word = 1; word <= beat_words_; ++word) {
-        link_.push({run_.last && word == beat_words_, run_.packet && word == 1 ? run_.packet.index : 0}, now);
+        link_.push(
+            {run_.last && word == beat_words_, run_.packet && word == 1 ? run_.packet.index : 0},
+            now);
     }
     if (plio_.supply && --run_.beats == 0) open_run(now + 1);
 }
@@ -100,8 +102,9 @@ void PlioAgent::take_beat(Cycle now) {
 void PlioAgent::open_run(Cycle now) {
     run_ = {};
     while (run_.beats == 0) {
-        if (next_run_ == plio_.supply->size() && ++supply_passes_ < plio_.supply_passes) next_run_ = 0;
-if (next_run_ == plio_.supply->size()) {
+        if (next_run_ == plio_.supply->size() && ++supply_passes_ < plio_.supply_passes)
+            next_run_ = 0;
+        if (next_run_ == plio_.supply->size()) {
             tally().finished_at = now;
             return;
         }
@@ -127,7 +130,7 @@ void PlioAgent::describe(Snapshot& snapshot) {
     snapshot.counter(edge_);
     snapshot.counter(last_beat_edge_);
     snapshot.counter(supply_passes_);
-if (plio_.is_input) return snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
+    if (plio_.is_input) return snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
     snapshot.stop_short_of(plio_.middle_words, counters().words);
     // The last beat may be a short one.
     if (const std::optional<Words> needed = plio_.needed_words)

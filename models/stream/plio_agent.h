@@ -39,7 +39,7 @@ private:
     Cycle retry_at_ = 0;
     BeatRun run_;  // An input's current run, with the beats that are left of it.
     std::size_t next_run_ = 0;
-std::uint64_t supply_passes_ = 0;  // Those that are over.
+    std::uint64_t supply_passes_ = 0;  // Those that are over.
 };
 
 }  // namespace aiestall

@@ -48,7 +48,7 @@ void CallRunner::aim_bundle(Cycle now) {
             continue;
         }
         if (kPosts) request->post(now);
-++request;
+        ++request;
     }
     request_count_ = static_cast<std::uint8_t>(request - requests_);
 }
@@ -83,7 +83,7 @@ void CallRunner::collect_delayed(Cycle now, bool posts) {
     for (Delayed& delayed : delayed_) {
         if (--delayed.bundles_left == 0) {
             BankRequest& request = requests_[request_count_++] = delayed.request;
-if (posts) request.post(now);
+            if (posts) request.post(now);
         } else {
             delayed_[kept++] = delayed;
         }

@@ -25,8 +25,8 @@ public:
     Stepper::Next fetch() { return stepper_.fetch(*this); }
     /// After `Next::bundle`, once: asks for its banks, and for those of delayed accesses now due.
     void issue(Cycle now) { aim_bundle<true>(now); }
-/// The same, but the caller posts the requests.
-void prepare(Cycle now) { aim_bundle<false>(now); }
+    /// The same, but the caller posts the requests.
+    void prepare(Cycle now) { aim_bundle<false>(now); }
 
     /// During a call.
     void describe(Snapshot& snapshot);
@@ -64,8 +64,8 @@ private:
     /// Returns whether `op` made a request of this bundle.
     [[gnu::noinline]] bool issue_unusual(const PointerOp& op, BankRequest& request);
     template <bool kPosts>
-void aim_bundle(Cycle now);
-[[gnu::noinline]] void collect_delayed(Cycle now, bool posts);
+    void aim_bundle(Cycle now);
+    [[gnu::noinline]] void collect_delayed(Cycle now, bool posts);
 
     std::uint8_t request_count_ = 0;
     KernelId kernel_;

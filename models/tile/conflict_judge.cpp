@@ -63,7 +63,9 @@ bool ConflictJudge::wants_same_bank(Requests requests) const {
     const BankMap& map = own_memory_->map();
     return std::ranges::any_of(requests, [&](const BankRequest& request) {
         BankMask banks = request.claim.memory == own_memory_ ? request.banks : 0;
-        while (banks != 0 && map.logical_of_physical(std::countr_zero(banks)) != map.logical_of_physical(own_bank_)) banks &= banks - 1;
+        while (banks != 0 && map.logical_of_physical(std::countr_zero(banks)) !=
+                                 map.logical_of_physical(own_bank_))
+            banks &= banks - 1;
         return banks != 0;
     });
 }

@@ -33,7 +33,8 @@ public:
     [[nodiscard]] bool is_own_conflict() const { return own_memory_ != nullptr; }
     /// Whether the bundle after it wants that logical bank too.
     [[nodiscard]] bool wants_same_bank(Requests requests) const;
-    /// Charges a cycle in which that next bundle is held. Its own conflict then counts for the same.
+    /// Charges a cycle in which that next bundle is held. Its own conflict then counts for the
+    /// same.
     void hold(Requests requests, Cycle now);
     /// Fills in the bank and the parties of the stall that was just opened.
     void describe(Requests requests, Stall& stall) const;

@@ -20,7 +20,8 @@ CoreAgent::CoreAgent(const Context& context, CoreId id, Reach reach,
 
 void CoreAgent::request(Cycle now) {
     if (stage_ == Stage::issue) {
-        if (follows_conflict_) [[unlikely]] return issue_behind_conflict(now);
+        if (follows_conflict_) [[unlikely]]
+            return issue_behind_conflict(now);
         runner_.issue(now);
         stage_ = Stage::banks;
     } else if (stage_ == Stage::banks) {
@@ -75,8 +76,8 @@ void CoreAgent::lock_won(Cycle now) {
 Cycle CoreAgent::commit_other(Cycle now) {
     switch (stage_) {
     case Stage::held: return commit_held(now);
-case Stage::lock:
- stall_on(CoreState::lock, Resource::lock(lock_.id), now);
+    case Stage::lock:
+        stall_on(CoreState::lock, Resource::lock(lock_.id), now);
         return lock_.retry_after(now);
     case Stage::streams:
         stall_on(blocker_.kind, blocker_.resource, now);
@@ -141,12 +142,13 @@ void CoreAgent::acquire_port(PortIndex port) {
 
 Cycle CoreAgent::leave_bundles(Stepper::Next next, Cycle start) {
     follows_conflict_ = false;
-    if (next == Stepper::Next::idle) return stay_busy(working_state_, start, runner_.stepper().idle_cycles());
+    if (next == Stepper::Next::idle)
+        return stay_busy(working_state_, start, runner_.stepper().idle_cycles());
     if (!call_->is_wrapper) {
         ++account_.current().calls;
         account_.current().call_cycles += start - call_start_;
     }
-call_ = nullptr;
+    call_ = nullptr;
     in_call_ = false;
     context_.scheduler.landmark(*this);
     return continue_main(start);
@@ -202,7 +204,7 @@ void CoreAgent::begin_call(Cycle start) {
     const KernelId kernel = account_.kernel();
     in_call_ = true;
     call_start_ = start;
-working_state_ = call_->is_wrapper ? CoreState::wrapper : CoreState::executing;
+    working_state_ = call_->is_wrapper ? CoreState::wrapper : CoreState::executing;
     runner_.begin(image.functions[image.kernels[kernel].function], call_->range, kernel,
                   account_.current().calls + 1);
     for (std::size_t port = 0; port < call_->ports.size(); ++port) {
@@ -258,7 +260,8 @@ void CoreAgent::stall_on_banks(Cycle now) {
         judge_.open(account_.kernel(), runner_.stepper().instruction_index(), runner_.requests());
     judge_.charge(runner_.requests(), now);
     if (!begins) return;
-    follows_conflict_ = context_.image.device.conflict_holds_next_bundle && judge_.is_own_conflict();
+    follows_conflict_ =
+        context_.image.device.conflict_holds_next_bundle && judge_.is_own_conflict();
     if (context_.probe == nullptr) return;
     last_conflict_ = stall_of(CoreState::memory, {});
     last_conflict_.pc += runner_.bundle().bank_pc_lead;

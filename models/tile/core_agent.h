@@ -29,7 +29,7 @@ private:
         streams,  // It needs words, or room, on its stream and cascade ports.
         banks,    // It has asked for its banks.
         held,     // The conflict of the bundle before keeps it from asking for them.
-lock,     // A bundle or the wrapper needs `lock_`.
+        lock,     // A bundle or the wrapper needs `lock_`.
         release,  // The wrapper lets go of `lock_` in this cycle.
         timer,    // Busy up to `last_busy_cycle_`, touching nothing.
         finished,
@@ -46,8 +46,8 @@ lock,     // A bundle or the wrapper needs `lock_`.
     void want_lock(const LockUse& use, std::uint32_t ahead);
     void acquire_port(PortIndex port);
     [[gnu::noinline]] void request_other(Cycle now);
-[[gnu::noinline]] void issue_behind_conflict(Cycle now);
-Cycle commit_held(Cycle now);
+    [[gnu::noinline]] void issue_behind_conflict(Cycle now);
+    Cycle commit_held(Cycle now);
     void take_next_half(PortIndex port);
     void let_go(PortIndex port, Cycle now);
     void end_iteration(Cycle now);
@@ -60,8 +60,8 @@ Cycle commit_held(Cycle now);
     // What every cycle touches comes first.
     Stage stage_ = Stage::timer;
     bool in_call_ = false;
-bool follows_conflict_ = false;  // The device may hold the next bundle.
-CoreState working_state_ = CoreState::executing;  // Of the call's bundles.
+    bool follows_conflict_ = false;                   // The device may hold the next bundle.
+    CoreState working_state_ = CoreState::executing;  // Of the call's bundles.
     CoreAccount account_;
     CallRunner runner_;
     ConflictJudge judge_;
@@ -79,7 +79,7 @@ CoreState working_state_ = CoreState::executing;  // Of the call's bundles.
     RegionId lock_region_;
     CoreStreams streams_;
     CoreStreams::Blocker blocker_;
-Stall last_conflict_;  // As the probe was told it.
+    Stall last_conflict_;  // As the probe was told it.
 };
 
 }  // namespace aiestall

@@ -20,7 +20,7 @@ namespace aiestall {
 namespace {
 
 void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
-result.has_guessed_iterations = image.has_guessed_iterations;
+    result.has_guessed_iterations = image.has_guessed_iterations;
     for (const KernelId id : image.kernels.ids()) {
         const Function& function = image.functions[image.kernels[id].function];
         const bool touches_memory = std::ranges::any_of(
@@ -35,7 +35,9 @@ result.has_guessed_iterations = image.has_guessed_iterations;
                                   image.labels[image.kernels[id].label].where,
                                   function.source,
                                   function.length,
-                                  function.has_unknown_banks, image.kernels[id].profiled, image.kernels[id].is_idle});
+                                  function.has_unknown_banks,
+                                  image.kernels[id].profiled,
+                                  image.kernels[id].is_idle});
     }
     for (const ConflictCount& count : outcome.conflicts) {
         if (count.key.kernel && count.stall_cycles > 0)

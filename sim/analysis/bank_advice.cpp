@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "sim/analysis/names.h"
@@ -81,12 +82,15 @@ void advise_on_one_buffer(const Image& image, const Quarrel& quarrel, Advice& ad
         join(conflict.pointers) + (conflict.pointers.size() > 1 ? " reach" : " reaches"),
         in_system ? fmt::format("{} ({})", name, join(conflict.parties)) : name);
     advice.in_vitis = "annotate both pointers with __aie_dm_resource_a";
-if (conflict.pc) {
-advice.cure = "Moving the buffer does not help.";
-if (in_system) advice.in_vitis = "make the static a graph parameter, which has its own place; or " + advice.in_vitis;
-return;
-}
-advice.cure = fmt::format("Moving the buffer does not help. In a schedule, give both accesses resource=a; otherwise "
+    if (conflict.pc) {
+        advice.cure = "Moving the buffer does not help.";
+        if (in_system)
+            advice.in_vitis =
+                "make the static a graph parameter, which has its own place; or " + advice.in_vitis;
+        return;
+    }
+    advice.cure = fmt::format(
+        "Moving the buffer does not help. In a schedule, give both accesses resource=a; otherwise "
         "split the "
         "bundle{}.",
         in_system ? ", or make a static a 'table'" : "");
@@ -157,9 +161,12 @@ void advise_on_banks(const Image& image, Result& result) {
             advise_on_one_buffer(image, quarrel, advice);
         }
 
-        if (const Conflict& worst = *quarrel.worst; worst.pc)
-advice.problem += fmt::format(" Most of that is at PC {} ({}).", *worst.pc, worst.where.text());
-if (image.is_handwritten) { advice.in_vitis.clear();
+        if (const Conflict& worst = *quarrel.worst; worst.pc && worst.where.file)
+            advice.problem += fmt::format(
+                " Most of that is at PC {} ({}:{}).", *worst.pc,
+                std::filesystem::path(*worst.where.file).filename().string(), worst.where.line);
+        if (image.is_handwritten) {
+            advice.in_vitis.clear();
             if (!advice.settings.empty())
                 advice.cure =
                     "Give the buffer that mem_bank, or let 'place' write all the addresses. To try "

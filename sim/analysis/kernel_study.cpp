@@ -144,9 +144,9 @@ Outcome run_alone(Function function, const KernelStudy& study, const Device& dev
         for (Instruction& instruction : function.code) instruction.pointer_ops.clear();
     }
     const CoreView view(study.isa);
-Image image{.device = device};
-// The view is that of a core with a neighbour on each side, which a small array may lack.
-image.device.rows = std::max<unsigned>(device.rows, view.core().row + 2);
+    Image image{.device = device};
+    // The view is that of a core with a neighbour on each side, which a small array may lack.
+    image.device.rows = std::max<unsigned>(device.rows, view.core().row + 2);
     const LabelId label = image.labels.add({study.function});
     const CoreId core = image.cores.add({view.core()});
     const KernelId kernel =
@@ -155,8 +155,8 @@ image.device.rows = std::max<unsigned>(device.rows, view.core().row + 2);
     step::Call call{.is_inline = true};
     for (const KernelStudy::Memory& memory : study.memories) {
         const std::uint32_t address = memory.address.value_or(view.own_address());
-const Tile tile = view.memory_at(address);
-// A region of no bytes leaves every access to find its bank by its address alone.
+        const Tile tile = view.memory_at(address);
+        // A region of no bytes leaves every access to find its bank by its address alone.
         const BufferId buffer = image.buffers.add({label, {}, 0, tile, view.offset_of(address)});
         const RegionId region = image.regions.add({Region::Kind::data, label, buffer});
         call.ports.push_back({uses_banks

@@ -31,7 +31,9 @@ public:
                         tile_phrase(conflict.tile)),
             cure != advice.end() && !cure->settings.empty() ? "try " + cure->command_line()
             : conflict.curable                              ? "put them in different banks"
-                                                            : "give both accesses one resource=");
+            : conflict.pc
+                ? fmt::format("no placement parts them; the bundle is at PC {}", *conflict.pc)
+                : "give both accesses one resource=");
     }
 
     void add_rivals() {

@@ -71,7 +71,9 @@ std::string channel_name(const Channel& channel) {
 std::string party_name(const Image& image, RegionId id) {
     const Region& region = image.regions[id];
     if (region.kind == Region::Kind::data)
-return image.sets[image.buffers[region.buffer].set].kind == BufferSet::Kind::system ? image.name(region.label) : image.name(region.buffer);
+        return image.sets[image.buffers[region.buffer].set].kind == BufferSet::Kind::system
+                   ? image.name(region.label)
+                   : image.name(region.buffer);
     if (region.kind == Region::Kind::variable) return "static " + image.name(region.label);
     return image.labels[region.label].owner + "'s stack";
 }

@@ -194,8 +194,8 @@ std::optional<std::vector<std::string>> Parting::part(const std::vector<BufferSe
         return rivals;
     };
     std::vector<BufferSetId> settled_earlier = sets;
-std::erase_if(settled_earlier, [&](BufferSetId set) { return !settled_.contains(set); });
-std::set<BufferSetId> moved;
+    std::erase_if(settled_earlier, [&](BufferSetId set) { return !settled_.contains(set); });
+    std::set<BufferSetId> moved;
     for (;;) {
         std::optional<Move> best;
         bool any_meet = false;
@@ -226,10 +226,10 @@ std::set<BufferSetId> moved;
         settled_.insert(set);
     }
     if (!settings.empty()) pin_drifters(settings);
-// Each piece of advice works by itself, so it repeats the moves that it counts on.
-for (const BufferSetId set : settled_earlier) {
-if (!settings.empty() && !moved.contains(set)) write(set, settings);
-}
+    // Each piece of advice works by itself, so it repeats the moves that it counts on.
+    for (const BufferSetId set : settled_earlier) {
+        if (!settings.empty() && !moved.contains(set)) write(set, settings);
+    }
     return settings;
 }
 

@@ -25,8 +25,8 @@ struct KernelResult {
     ProgramSource source = ProgramSource::overlay;
     Certainty length = Certainty::exact;
     bool has_unknown_banks = false;
-std::optional<ProfiledCalls> profiled;
-bool is_idle = false;
+    std::optional<ProfiledCalls> profiled;
+    bool is_idle = false;
 
     /// A program that touches no memory may say nothing of the real kernel's conflicts.
     [[nodiscard]] bool has_unknown_stalls() const {
@@ -191,9 +191,9 @@ struct Result {
     std::uint64_t iterations = 0;
     Cycle cycles = 0;
     double iteration_cycles = 0;
-    bool has_period = true;       ///< If not, `iteration_cycles` is just `cycles`.
+    bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
     bool is_handwritten = false;
-bool has_guessed_iterations = false;  ///< As its Image is; it then has no iterations.
+    bool has_guessed_iterations = false;  ///< As its Image is; it then has no iterations.
     std::vector<KernelResult> kernels;
     std::vector<TileResult> tiles;
     std::vector<PortBuffers> buffers;

@@ -48,8 +48,14 @@ struct Tally {
 /// The Stepper's client that counts a function's conflicts with itself.
 class Walk {
 public:
-    Walk(const Function& function, InstructionRange range, const Device& device, const std::vector<PortLayout>& ports)
-        : function_(function), range_(range), memory_(device.compute_tile.memory), holds_next_(device.conflict_holds_next_bundle), map_(memory_), ports_(ports) {
+    Walk(const Function& function, InstructionRange range, const Device& device,
+         const std::vector<PortLayout>& ports)
+        : function_(function),
+          range_(range),
+          memory_(device.compute_tile.memory),
+          holds_next_(device.conflict_holds_next_bundle),
+          map_(memory_),
+          ports_(ports) {
         state_.pointers.resize(function.pointers.size());
         state_.bound = state_.oldest = state_.held = std::vector<std::uint32_t>(ports.size());
         for (const PortLayout& port : ports) {
@@ -94,9 +100,9 @@ private:
         std::vector<std::uint32_t> bound, oldest, held;
         std::vector<Access> delayed;
         std::uint64_t random = 0;
-// If the bundle before holds this one: the bits of its logical bank, and its conflict.
-std::uint64_t holding_banks = 0;
-decltype(Tally::stalls)::key_type holder;
+        // If the bundle before holds this one: the bits of its logical bank, and its conflict.
+        std::uint64_t holding_banks = 0;
+        decltype(Tally::stalls)::key_type holder;
         std::uint64_t call = 0;  // Within the period of the `every` blocks.
         bool operator==(const State&) const = default;
     };
@@ -156,7 +162,7 @@ decltype(Tally::stalls)::key_type holder;
         stepper_.begin(function_, range_, state_.call);
         for (Stepper::Next next; (next = stepper_.fetch(*this)) != Stepper::Next::end;) {
             if (next == Stepper::Next::bundle) execute(stepper_.bundle());
-if (next == Stepper::Next::idle) state_.holding_banks = 0;
+            if (next == Stepper::Next::idle) state_.holding_banks = 0;
             tally_.cycles += next == Stepper::Next::bundle ? 1 : stepper_.idle_cycles();
         }
         for (std::size_t port = 0; port < ports_.size(); ++port) {
@@ -220,14 +226,15 @@ if (next == Stepper::Next::idle) state_.holding_banks = 0;
                 due_, [&](const Access& access) { return (access.banks >> bit & 1U) != 0; });
         };
         // Among equals it is the first access's bank, as in the core.
-std::optional<unsigned> fullest;
-for (const Access& access : due_) {
-for (std::uint64_t banks = access.banks & contested; banks != 0; banks &= banks - 1) {
-if (!fullest || rivals_at(std::countr_zero(banks)) > rivals_at(*fullest)) fullest = std::countr_zero(banks);
-}
-}
-const unsigned worst = *fullest;
-std::get<0>(key_) = stepper_.instruction_index();
+        std::optional<unsigned> fullest;
+        for (const Access& access : due_) {
+            for (std::uint64_t banks = access.banks & contested; banks != 0; banks &= banks - 1) {
+                if (!fullest || rivals_at(std::countr_zero(banks)) > rivals_at(*fullest))
+                    fullest = std::countr_zero(banks);
+            }
+        }
+        const unsigned worst = *fullest;
+        std::get<0>(key_) = stepper_.instruction_index();
         std::get<1>(key_) = worst;
         std::get<2>(key_).clear();
         for (const Access& access : due_) {
@@ -236,15 +243,16 @@ std::get<0>(key_) = stepper_.instruction_index();
         }
         tally_.stalls[is_held ? state_.holder : key_] += std::get<2>(key_).size() - 1;
         if (is_held || !holds_next_) return;
-        state_.holding_banks = ((std::uint64_t{1} << memory_.interleave) - 1) << (worst - worst % kMaxBanks % memory_.interleave);
+        state_.holding_banks = ((std::uint64_t{1} << memory_.interleave) - 1)
+                               << (worst - worst % kMaxBanks % memory_.interleave);
         state_.holder = key_;
     }
 
     const Function& function_;
     InstructionRange range_;
     const MemoryShape& memory_;
-bool holds_next_;
- BankMap map_;
+    bool holds_next_;
+    BankMap map_;
     const std::vector<PortLayout>& ports_;
     std::vector<std::size_t> first_counter_;
     State state_;
@@ -333,7 +341,8 @@ private:
         };
         KernelCounters& counters = result_.outcome.kernels[kernel.index];
         counters.calls += call.is_wrapper ? 0 : calls;
-        counters.cycles[call.is_wrapper ? CoreState::wrapper : CoreState::executing] += times * tally.cycles;
+        counters.cycles[call.is_wrapper ? CoreState::wrapper : CoreState::executing] +=
+            times * tally.cycles;
         for (const auto& [key, stalls] : tally.stalls) {
             const std::uint64_t cycles = times * stalls;
             const auto& [instruction, bit, parties] = key;

@@ -71,8 +71,8 @@ void StallLog::stall_ended(Cycle now, AgentId agent) {
     StallShape shape{source.stall};
     for (Party& party : shape.stall.parties) {
         if (!party.region || image_.regions[party.region].kind != Region::Kind::data) continue;
-const BufferSetId set = image_.buffers[image_.regions[party.region].buffer].set;
-if (image_.sets[set].kind != BufferSet::Kind::system) party.address = 0;
+        const BufferSetId set = image_.buffers[image_.regions[party.region].buffer].set;
+        if (image_.sets[set].kind != BufferSet::Kind::system) party.address = 0;
     }
     if (shape.stall.resource) find_far_end(record, shape);
     record.shape = intern(shape, source);

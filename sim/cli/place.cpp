@@ -106,7 +106,7 @@ void write_what_is_left(std::ostream& out, const Result& result) {
         write_wrapped(out, "  ",
                       counted(in_one_buffer, "stall cycle") +
                           " between accesses to one buffer, which no placement can "
-                          "part; give them one resource=.");
+                          "part; in a schedule, give them one resource=.");
     if (rest > 0)
         write_wrapped(out, "  ",
                       counted(rest, "stall cycle") +

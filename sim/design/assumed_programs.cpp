@@ -199,7 +199,9 @@ void assume_programs(Design& design, Diagnostics& diagnostics) {
         const auto guess = [&](std::uint64_t padding) {
             auto function = std::make_shared<KernelFunction>(*kernel.function);
             function->body.source = ProgramSource::assumed;
-            PlainPass(*function, design.device, duties[node], std::max<std::uint64_t>(design.calls(node), 1)).write(padding);
+            PlainPass(*function, design.device, duties[node],
+                      std::max<std::uint64_t>(design.calls(node), 1))
+                .write(padding);
             return function;
         };
         std::shared_ptr<const KernelFunction>& known =

@@ -16,7 +16,7 @@ struct CompiledMain {
         enum class Kind : std::uint8_t { port, system, reservation };
 
         Kind kind = Kind::port;
-        Terminal terminal;  ///< For a reservation, its `node` is the index among the design's.
+        Terminal terminal;   ///< For a reservation, its `node` is the index among the design's.
         unsigned ahead = 0;  ///< Halves past the oldest that is not released.
 
         auto operator<=>(const Use&) const = default;
@@ -31,13 +31,15 @@ struct CompiledMain {
     };
 
     std::vector<std::vector<Part>> iterations;
-    std::size_t first_repeated = 0;                       ///< Those from this one on repeat for ever.
+    std::size_t first_repeated = 0;  ///< Those from this one on repeat for ever.
     std::map<std::size_t, std::vector<Use>> further_uses;  ///< By kernel.
     /// The buffer ports whose locks the code takes, and the halves that it was linked with.
     std::map<Terminal, std::size_t> locked_halves;
 
     [[nodiscard]] const std::vector<Part>& iteration(std::uint64_t number) const {
-        return iterations[number < first_repeated ? number : first_repeated + (number - first_repeated) % period()];
+        return iterations[number < first_repeated
+                              ? number
+                              : first_repeated + (number - first_repeated) % period()];
     }
     [[nodiscard]] std::size_t period() const { return iterations.size() - first_repeated; }
 };

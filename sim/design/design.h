@@ -9,8 +9,8 @@
 #include "models/base/storage.h"
 #include "models/base/streams.h"
 
-#include "sim/design/kernel_function.h"
 #include "sim/design/compiled_main.h"
+#include "sim/design/kernel_function.h"
 
 namespace aiestall {
 
@@ -26,8 +26,8 @@ struct KernelNode {
     std::optional<Bytes> system;  ///< All of its core's system memory.
     std::uint64_t length = 0;     ///< The bundles of a call, if a profile has counted them.
     std::map<std::string, std::vector<std::string>> buffer_names;  ///< By port.
-std::optional<ProfiledCalls> profiled;
-bool is_idle = false;  ///< The host does not run its graph.
+    std::optional<ProfiledCalls> profiled;
+    bool is_idle = false;  ///< The host does not run its graph.
 };
 
 struct IoNode {
@@ -42,7 +42,7 @@ struct IoNode {
     DdrTraffic ddr;  ///< With a `span` of 0 if that is open.
     std::optional<Location> address_given_at;
     std::optional<unsigned> channel;
-std::vector<unsigned> packet_order;  ///< The ids that an input sends, over and over.
+    std::vector<unsigned> packet_order;  ///< The ids that an input sends, over and over.
 };
 
 /// One DMA channel of a shared buffer, and the words of a half that it moves.
@@ -85,8 +85,8 @@ struct Net {
     std::optional<unsigned> from_channel;
     std::optional<unsigned> to_channel;
     std::string origin;
-/// Such nets may share a source, as `pktsplit` does, or a receiver, as `pktmerge` does.
-std::optional<unsigned> packet;
+    /// Such nets may share a source, as `pktsplit` does, or a receiver, as `pktmerge` does.
+    std::optional<unsigned> packet;
 };
 
 /// Where the user wants a terminal's memory.
@@ -121,7 +121,7 @@ struct Reservation {
 struct Design {
     Device device;
     std::uint64_t iterations = 1;
-bool has_guessed_iterations = false;  ///< It comes from a build that does not tell them.
+    bool has_guessed_iterations = false;  ///< It comes from a build that does not tell them.
     Allocator allocator = Allocator::spread;
     std::vector<KernelNode> kernels;
     std::vector<IoNode> ios;
@@ -131,7 +131,7 @@ bool has_guessed_iterations = false;  ///< It comes from a build that does not t
     std::vector<Reservation> reservations;
     std::vector<ConstraintNode> constraints;
     std::map<Tile, std::shared_ptr<const CompiledMain>> compiled_mains;
-std::string graph = "graph";
+    std::string graph = "graph";
     bool is_partial = false;  ///< Its ports may lack nets, so it can be checked but not run.
 
     /// A kernel's port as ADF names it, such as `add.in[0]`; for system memory, the kernel.

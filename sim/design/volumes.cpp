@@ -17,10 +17,15 @@ std::optional<Words> lower(std::optional<Words> one, std::optional<Words> other)
 
 Words words_of_code(const CompiledMain& main, Terminal terminal, std::uint64_t iterations) {
     Wide words = 0;
-    for (std::size_t number = 0; number < std::min<std::uint64_t>(main.iterations.size(), iterations); ++number) {
-        const std::uint64_t times = number < main.first_repeated ? 1 : divide_up<std::uint64_t>(iterations - number, main.period());
+    for (std::size_t number = 0;
+         number < std::min<std::uint64_t>(main.iterations.size(), iterations); ++number) {
+        const std::uint64_t times =
+            number < main.first_repeated
+                ? 1
+                : divide_up<std::uint64_t>(iterations - number, main.period());
         for (const CompiledMain::Part& part : main.iterations[number]) {
-            if (const auto own = part.words.find(terminal); own != part.words.end()) words += product(times, own->second);
+            if (const auto own = part.words.find(terminal); own != part.words.end())
+                words += product(times, own->second);
         }
     }
     return static_cast<Words>(std::min(words, Wide{INT64_MAX}));
@@ -42,8 +47,10 @@ Words Volumes::of_kernel_port(Terminal terminal) const {
     const std::uint64_t calls = iterations_ * kernel.repeat;
     const Words half = port.bytes / kWordBytes;
     if (kernel.is_idle) return 0;
-    if (const auto main = design_.compiled_mains.find(kernel.tile); main != design_.compiled_mains.end()) {
-        if (port.has_memory() && !main->second->locked_halves.contains(terminal)) return product(calls, half);
+    if (const auto main = design_.compiled_mains.find(kernel.tile);
+        main != design_.compiled_mains.end()) {
+        if (port.has_memory() && !main->second->locked_halves.contains(terminal))
+            return product(calls, half);
         return words_of_code(*main->second, terminal, iterations_);
     }
     if (port.has_memory() && !port.async) return product(calls, half);

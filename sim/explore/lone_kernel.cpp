@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "sim/formats/code/arguments.h"
+#include "sim/formats/code/instruction_profile.h"
 #include "sim/formats/code/settlements.h"
 #include "sim/formats/draft.h"
 #include "sim/formats/yaml/device_reader.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/overlay.h"
 #include "sim/kernel/assembly/core_view.h"
-#include "sim/formats/code/instruction_profile.h"
 
 namespace aiestall {
 namespace {
@@ -26,7 +26,7 @@ std::uint32_t read_address(const Node& node, const Scope& scope, const Device& d
     const Bytes bytes = device.compute_tile.memory.bytes;
     if (address >= 0 && std::cmp_less(address, bytes)) return view.own_address() + address;
     if (view.contains(address) && view.offset_of(address) < bytes) return address;
-throw InputError(node.where,
+    throw InputError(node.where,
                      fmt::format("{}={} is no address of data memory", node.key, node.text),
                      fmt::format("give one below {:#x} for the core's own memory, or one in the "
                                  "core's view, from {:#x} to {:#x}",
@@ -106,8 +106,8 @@ KernelStudy LoneKernel::study(const std::string& function,
     diagnostics_.throw_if_errors();
     Node given = merged_arguments(entry, arguments);
     const assembly::CoreView view(code_->isa);
-const bool has_arguments = !given.children.empty();
-std::map<std::string, std::uint32_t> addresses{
+    const bool has_arguments = !given.children.empty();
+    std::map<std::string, std::uint32_t> addresses{
         {"stack", code_->stack_address.value_or(view.own_address())}};
     if (const Node* stack = given.find("stack"))
         addresses["stack"] = read_address(*stack, scope_, device_);
@@ -141,7 +141,8 @@ std::map<std::string, std::uint32_t> addresses{
 
     // A kernel of a graph gets objects for its ports, which only its core's `main` can build.
     if (code_->is_chess_listing && !has_arguments) {
-        request = {.function = function, .settlements = request.settlements, .runs_from_start = true};
+        request = {
+            .function = function, .settlements = request.settlements, .runs_from_start = true};
         if (const std::optional<InstructionProfile> profile = profile_beside(*code_, diagnostics_))
             request.settlements.profiled = assembly::branch_shares(*code_, profile->runs);
     }

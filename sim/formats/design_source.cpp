@@ -34,7 +34,8 @@ fs::path locate_design(const std::string& name) {
                              "bundled examples"));
 }
 
-VitisBuild load_base(const DesignSource& source, std::vector<std::string>& code_files, Diagnostics& diagnostics) {
+VitisBuild load_base(const DesignSource& source, std::vector<std::string>& code_files,
+                     Diagnostics& diagnostics) {
     const fs::path path =
         mlir::is_mlir(source.design) ? fs::path(source.design) : locate_design(source.design);
     const Location file = Location::of_file(path.string());
@@ -56,7 +57,8 @@ VitisBuild load_base(const DesignSource& source, std::vector<std::string>& code_
         path.filename().string().ends_with("report.json"))
         return read_vitis_build(path, device_is_given, code_files, diagnostics);
     Node root = load_tree(path, {}, diagnostics);
-    if (is_compiler_report(root)) return read_vitis_build(path, device_is_given, code_files, diagnostics);
+    if (is_compiler_report(root))
+        return read_vitis_build(path, device_is_given, code_files, diagnostics);
     if (!root.is_map()) {
         throw InputError(
             root.where, root.is_absent() ? "the file is empty" : "a design must be a map",
@@ -89,7 +91,7 @@ void apply_aiecst(Node& root, const fs::path& path, bool moves, Diagnostics& dia
 
 Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
     std::vector<std::string> code_files = source.code_files;
-VitisBuild build = load_base(source, code_files, diagnostics);
+    VitisBuild build = load_base(source, code_files, diagnostics);
     Node& root = build.design;
     for (const fs::path& path : build.constraint_files)
         apply_aiecst(root, path, false, diagnostics);

@@ -17,7 +17,8 @@ public:
     /// `make` gets the file's bytes, unless they are those of an earlier call.
     template <class Make>
     std::shared_ptr<const Result> load(const std::filesystem::path& path, const Variant& variant,
-                                       const Location& named_at, std::size_t most_bytes, const Make& make) {
+                                       const Location& named_at, std::size_t most_bytes,
+                                       const Make& make) {
         using namespace std::chrono_literals;
         const std::scoped_lock lock(mutex_);
         if (entries_.size() > kMostFiles) entries_.clear();
@@ -25,11 +26,14 @@ public:
         std::error_code error;
         const std::filesystem::file_time_type written = last_write_time(path, error);
         // A file that was written just before it was read may have changed again in the same tick.
-        if (entry.result && !error && written == entry.written && entry.read - written > 2s) return entry.result;
+        if (entry.result && !error && written == entry.written && entry.read - written > 2s)
+            return entry.result;
         const auto now = std::filesystem::file_time_type::clock::now();
         const std::string bytes = read_file(path, named_at, most_bytes);
         const std::size_t hash = std::hash<std::string>()(bytes);
-        entry = {written, now, hash, entry.result && hash == entry.hash ? entry.result : std::make_shared<const Result>(make(bytes))};
+        entry = {written, now, hash,
+                 entry.result && hash == entry.hash ? entry.result
+                                                    : std::make_shared<const Result>(make(bytes))};
         return entry.result;
     }
 

@@ -13,7 +13,7 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     image.device = design.device;
     image.iterations = design.iterations;
     image.has_guessed_iterations = design.has_guessed_iterations;
-image.allocator = design.allocator;
+    image.allocator = design.allocator;
 
     lower_kernels(lowering);
     lower_stream_ports(lowering);

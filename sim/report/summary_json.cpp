@@ -29,7 +29,11 @@ void write_kernel(JsonWriter& json, const KernelResult& kernel) {
         json.member("event_cycles", *cycles);
     if (kernel.is_idle) json.member("idle", true);
     if (const std::optional<ProfiledCalls>& theirs = kernel.profiled)
-        json.key("profiled").object([&] { json.member("calls", theirs->calls).member("bundles", theirs->bundles).member("cycles", theirs->cycles); });
+        json.key("profiled").object([&] {
+            json.member("calls", theirs->calls)
+                .member("bundles", theirs->bundles)
+                .member("cycles", theirs->cycles);
+        });
     write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
     write_states(json.key("stall_count"), counters.stalls, kStallStates);
     write_states(json.key("cycles"), counters.cycles, kCoreStates);

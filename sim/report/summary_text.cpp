@@ -10,8 +10,8 @@
 #include "sim/design/wording.h"
 #include "sim/report/ddr_report.h"
 #include "sim/report/figures.h"
-#include "sim/report/text_table.h"
 #include "sim/report/profile_comparison.h"
+#include "sim/report/text_table.h"
 
 namespace aiestall {
 namespace {
@@ -35,7 +35,9 @@ public:
             return write_advice();
         write_kernels();
         if (result_.has_guessed_iterations)
-            write_wrapped(out_, "  ", "Only the host program knows how many iterations it runs; give them with --set iterations=N.");
+            write_wrapped(out_, "  ",
+                          "Only the host program knows how many iterations it runs; give them with "
+                          "--set iterations=N.");
         write_profile_comparison(out_, result_, in_full_);
         if (result_.is_handwritten) write_transfers();
         if (result_.status != Status::deadlock && (in_full_ || !result_.is_handwritten))
@@ -69,7 +71,7 @@ private:
         std::vector<std::string> outputs;
         double total = 0;
         for (const IoResult& io : result_.io) {
-            if (io.is_input || (io.ddr && io.ddr->is_master)) continue;
+            if (io.is_input || io.bytes == 0 || (io.ddr && io.ddr->is_master)) continue;
             outputs.push_back(io.name);
             total += io.mb_per_s;
         }
@@ -327,7 +329,7 @@ private:
 
 std::string caveat_on(const KernelResult& kernel) {
     if (kernel.is_idle) return "idle";
-if (kernel.is_assumed) return "assumed";
+    if (kernel.is_assumed) return "assumed";
     if (kernel.length != Certainty::exact) return "estimate";
     return kernel.has_unknown_banks && kernel.touches_memory ? "some banks unknown" : "";
 }

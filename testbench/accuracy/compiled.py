@@ -16,7 +16,7 @@ MAIN_DESIGN = "rowmajor_4c_bf16_f32_bfp16_512x1536x384_t64x64x48"
 # What the traces show between the events when nothing stalls, and when A and B share a bank.
 CLEAN_CYCLES, SHARED_CYCLES = 1385, 1469
 REPOSITORIES = ("Npu-Embeddings", "xdna", "mlir-aie", "gqt-aie", "lofty_Ryzen_NPU", "xdna-emu",
-                "llvm-aie")
+                "llvm-aie", "HeteroSVD", "new")
 WITH_ELFS = ("mlir-aie", "gqt-aie", "lofty_Ryzen_NPU")
 
 

@@ -15,6 +15,7 @@ import cores
 import dram
 import transfers
 import vendor
+import vitis_builds
 from compiled import Builds
 from rows import ROOT, Row, Simulator
 
@@ -98,6 +99,7 @@ def tables_of_builds(builds: Builds) -> dict[str, str]:
         "interpreted kernels": table(["Function", "Its cycles", "Ours", "Its pairs", "Ours"],
                                      builds.interpreted_kernels()),
         "decoder": table(["Code", "Files", "Bundles", "Wrong or unknown"], builds.decoded()),
+        "vitis builds": plain_table(list(vitis_builds.rows(builds.simulator, builds.folder))),
     }
 
 

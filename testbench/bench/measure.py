@@ -20,6 +20,7 @@ TEXTBOOK_CYCLES = 20000
 # In the folder of public builds that docs/accuracy.md describes.
 SIXTEEN_CORES = ("mlir-aie/programming_examples/basic/matrix_multiplication/whole_array/build/"
                  "aie_1280x1280x32_32x32x8_4c.mlir.prj")
+VITIS_CORES = "HeteroSVD/FPGA_test/128"
 
 
 @dataclass
@@ -103,10 +104,18 @@ def measure_code(build: Path, rounds: int, folder: str) -> bool:
                "1.5 or less", many.seconds <= 1.5 * one.seconds),
     ]
     if "BUILDS" not in os.environ:
-        return report("loading a build of 16 cores", "skipped: BUILDS is not set") and all(verdicts)
+        return report("public builds", "skipped: BUILDS is not set") and all(verdicts)
     seconds = load(Path(os.environ["BUILDS"]) / SIXTEEN_CORES).seconds
-    return report("loading a build of 16 cores", f"{seconds:.2f} s", "under 1",
-                  seconds < 1) and all(verdicts)
+    runs = [timed(build / "aiestall", "run", Path(os.environ["BUILDS"]) / VITIS_CORES)
+            for _ in range(rounds)]
+    work = sorted(runs, key=lambda run: run.seconds)[rounds // 2]
+    return all([
+        *verdicts,
+        report("loading a build of 16 cores", f"{seconds:.2f} s", "under 1", seconds < 1),
+        report("running a Work folder of 128 cores",
+               f"{work.seconds:.2f} s, {work.megabytes:.0f} MB", "under 3 and 300",
+               work.seconds < 3 and work.megabytes < 300),
+    ])
 
 
 def measure_what_if(build: Path, rounds: int, folder: str) -> bool:

@@ -5,6 +5,7 @@
 
 #include "sim/design/access_check.h"
 #include "sim/design/expression.h"
+#include "sim/formats/code/instruction_profile.h"
 #include "sim/formats/ddr_trace.h"
 #include "sim/formats/draft.h"
 #include "sim/formats/mlir/mlir_reader.h"
@@ -16,13 +17,12 @@
 #include "sim/formats/yaml/device_reader.h"
 #include "sim/formats/yaml/function_reader.h"
 #include "sim/formats/yaml/memory_reader.h"
+#include "sim/kernel/assembly/chess/listing.h"
 #include "sim/kernel/assembly/function_writer.h"
 #include "sim/kernel/assembly/machine/call.h"
+#include "sim/kernel/assembly/machine/iterations.h"
 #include "sim/kernel/assembly/peano/readers.h"
 #include "sim/mapping/mapping.h"
-#include "sim/kernel/assembly/chess/listing.h"
-#include "sim/kernel/assembly/machine/iterations.h"
-#include "sim/formats/code/instruction_profile.h"
 
 namespace aiestall::fuzz {
 namespace {
@@ -140,21 +140,24 @@ void read_listing(const std::string& input) {
 }
 
 void read_chess(const std::string& input) {
-const Location file = Location::of_file("input");
-if (input.find("<profile>") != std::string::npos) {
-std::ignore = parse_instruction_profile(input, file);
-return;
-}
-assembly::Code code = assembly::read_chess_listing(input, file, {});
-if (code.sync_address && assembly::iteration_loop(code)) {
-try {
-std::ignore = assembly::interpret_iterations(code, {.kernels = {{"scale"}},
-.ports = {{"in", {0x30000, 0x32000}, 256, {32, 33}}, {"out", {0x34000, 0x36000}, 256, {34, 35}}}, .iterations = 3});
-} catch (const assembly::LostTrack&) {
-return;
-}
-}
-interpret(std::move(code));
+    const Location file = Location::of_file("input");
+    if (input.find("<profile>") != std::string::npos) {
+        std::ignore = parse_instruction_profile(input, file);
+        return;
+    }
+    assembly::Code code = assembly::read_chess_listing(input, file, {});
+    if (code.sync_address && assembly::iteration_loop(code)) {
+        try {
+            std::ignore = assembly::interpret_iterations(
+                code, {.kernels = {{"scale"}},
+                       .ports = {{"in", {0x30000, 0x32000}, 256, {32, 33}},
+                                 {"out", {0x34000, 0x36000}, 256, {34, 35}}},
+                       .iterations = 3});
+        } catch (const assembly::LostTrack&) {
+            return;
+        }
+    }
+    interpret(std::move(code));
 }
 
 }  // namespace
@@ -168,7 +171,7 @@ const std::vector<Target>& targets() {
         {"vitis", read_vitis, {"testbench/cases/vitis", "testbench/fuzz/seeds/vitis"}},
         {"mlir", read_mlir, {"testbench/cases/mlir", "testbench/fuzz/seeds/mlir"}},
         {"chess", read_chess, {"testbench/cases/chess"}},
-{"elf", read_elf, {"testbench/fuzz/seeds/elf"}},
+        {"elf", read_elf, {"testbench/fuzz/seeds/elf"}},
         {"listing", read_listing, {"testbench/cases/code"}}};
     return all;
 }

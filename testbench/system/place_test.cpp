@@ -111,7 +111,8 @@ TEST_F(Place, ReachesTheOptimumOfSmallProblems) {
             "kernels: {{k: {{function: f, tile: [8, 1]}}}}\n"
             "constraints: [{{inside: k.t*, tiles: [[8, 1]]}}]\n",
             ports, program);
-        optimal += stall_cycles(place(design, {"--budget=24", kPlainRule})["after"], "k") == least ? 1 : 0;
+        optimal +=
+            stall_cycles(place(design, {"--budget=24", kPlainRule})["after"], "k") == least ? 1 : 0;
         with_a_conflict += least > 0 ? 1 : 0;
     }
     EXPECT_GE(optimal, 196);

@@ -136,7 +136,8 @@ TEST_F(Skipping, ATrillionIterationsAddUpExactly) {
     EXPECT_EQ(summary["kernels"]["add"]["stall_cycles"]["memory"].text(), "64000000000000");
     EXPECT_EQ(summary["io"]["out"]["bytes"].text(), "2048000000000000");
     const Json cut(
-        invoke(arguments("run", "vector_add", {kPlainRule, "iterations=1e12", "--format=json"})).out);
+        invoke(arguments("run", "vector_add", {kPlainRule, "iterations=1e12", "--format=json"}))
+            .out);
     EXPECT_EQ(cut["status"].text(), "cycle_limit");
     EXPECT_EQ(cut["cycles"].number(), 1e10);
 }

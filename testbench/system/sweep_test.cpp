@@ -10,8 +10,9 @@ class Sweep : public Workspace {
 protected:
     /// Six points, of which the two with 20 elements are illegal.
     static Reply sweep(Strings options) {
-        options.insert(options.begin(), {"sweep", "vector_add", "--set", kPlainRule, "--vary", "iterations=2..6:4",
-                                         "--vary", "kernels.add.args.n=256,20,512"});
+        options.insert(options.begin(),
+                       {"sweep", "vector_add", "--set", kPlainRule, "--vary", "iterations=2..6:4",
+                        "--vary", "kernels.add.args.n=256,20,512"});
         return invoke(options);
     }
     [[nodiscard]] std::string out() const { return "--out=" + path("out"); }
@@ -51,8 +52,8 @@ TEST_F(Sweep, ShardsAddUpToTheWholeAndAMissingOneIsNamed) {
 TEST_F(Sweep, AValueMayBeAListAndABadRangeIsRefused) {
     const std::string together = "[{bank: 0}, {bank: 1}]";
     const std::string apart = "[{tile: [24, 1], bank: 1}, {tile: [24, 1], bank: 2}]";
-    std::ignore =
-        invoke({"sweep", "vector_add", "--set", kPlainRule, out(), "--vary", "place.add.b=" + together + ',' + apart});
+    std::ignore = invoke({"sweep", "vector_add", "--set", kPlainRule, out(), "--vary",
+                          "place.add.b=" + together + ',' + apart});
     EXPECT_EQ(table("sweep.csv").at(0).at("memory_stall_cycles"), "512");
     EXPECT_EQ(table("sweep.csv").at(1).at("memory_stall_cycles"), "0");
     for (const char* bad : {"x", "x=", "x=4..1", "x=1..4:0", "x=1..", "x=[1"})

@@ -14,7 +14,8 @@ const char* const kSecond = "Work/aie/11_1/Release/11_1.lst";
 /// `scale` has 4 bundles, a loop of 32 passes of 4, and a return with its 5 delay slots.
 constexpr int kScaleCycles = 4 + 32 * 4 + 6;
 /// Puts the ping of the first kernel's input into the bank of its output's.
-const char* const kTogether = "place.top.first.x=[{tile: [11, 0], address: 0x5000}, {tile: [11, 0], address: 0}]";
+const char* const kTogether =
+    "place.top.first.x=[{tile: [11, 0], address: 0x5000}, {tile: [11, 0], address: 0}]";
 
 class VitisListings : public Vitis {
 protected:
@@ -22,9 +23,14 @@ protected:
     VitisListings() {
         std::string listing = contents_of(source_path("testbench/cases/chess/11_0.lst"));
         add(kFirst, listing);
-        for (const auto& [from, to] : std::vector<std::pair<int, int>>{
-                 {0x38000, 0x24100}, {0x3A000, 0x28000}, {0x3C100, 0x2A000}, {0x30000, 0x2C000}, {0x3E000, 0x30000},
-                 {0x3E004, 0x30004}, {0x3E020, 0x30020}, {0x3E420, 0x30420}})
+        for (const auto& [from, to] : std::vector<std::pair<int, int>>{{0x38000, 0x24100},
+                                                                       {0x3A000, 0x28000},
+                                                                       {0x3C100, 0x2A000},
+                                                                       {0x30000, 0x2C000},
+                                                                       {0x3E000, 0x30000},
+                                                                       {0x3E004, 0x30004},
+                                                                       {0x3E020, 0x30020},
+                                                                       {0x3E420, 0x30420}})
             boost::replace_all(listing, std::to_string(from), std::to_string(to));
         boost::replace_all(listing, "r4, #48; MOV.s9 r5, #49", "r4, #2; MOV.s9 r5, #16");
         boost::replace_all(listing, "r6, #50; MOV.s9 r7, #32", "r6, #17; MOV.s9 r7, #18");
@@ -41,9 +47,12 @@ protected:
     void profile_clip(const char* core) {
         std::string rows;
         for (int pc = 276; pc < 396; pc += 4)
-            rows += fmt::format("<instruction><address>{}</address><execute_count>{}</execute_count><cycle_count>{}</cycle_count></instruction>\n",
-                                pc, pc >= 332 && pc < 372 ? 1 : 4, 4);
-        add(fmt::format("aiesimulator_output/profile_instr_{}.xml", core), "<profile>\n" + rows + "</profile>\n");
+            rows += fmt::format(
+                "<instruction><address>{}</address><execute_count>{}</"
+                "execute_count><cycle_count>{}</cycle_count></instruction>\n",
+                pc, pc >= 332 && pc < 372 ? 1 : 4, 4);
+        add(fmt::format("aiesimulator_output/profile_instr_{}.xml", core),
+            "<profile>\n" + rows + "</profile>\n");
         add(fmt::format("aiesimulator_output/profile_funct_{}.xml", core), R"(<profile><function>
   <function_name>clip&lt;8&gt;</function_name><calls>4</calls>
   <function_and_descendants_time><total_cycle_count>100</total_cycle_count></function_and_descendants_time>
@@ -65,7 +74,8 @@ TEST_F(VitisListings, EachCoreRunsItsOwnCodeWithBuffersBoundByAddress) {
 }
 
 TEST_F(VitisListings, AConflictHasTheVendorsPcAndTheUsersLine) {
-    add("Work/aie/11_0/Release/11_0.txt", "/home/user/scale.cc:\nscale.cc 7 0xdc\nscale.cc 12 0xec\nscale.cc 15 0xfc\n");
+    add("Work/aie/11_0/Release/11_0.txt",
+        "/home/user/scale.cc:\nscale.cc 7 0xdc\nscale.cc 12 0xec\nscale.cc 15 0xfc\n");
     const Strings settings{kTogether, "iterations=1"};
     const Json summary = run(project(), settings);
     EXPECT_EQ(stall_cycles(summary, "top.first"), 32);
@@ -73,16 +83,22 @@ TEST_F(VitisListings, AConflictHasTheVendorsPcAndTheUsersLine) {
     for (const Row& stall : table("memory_stalls.csv")) EXPECT_EQ(stall.at("PC"), "248");
     EXPECT_EQ(table("memory_stalls.csv").size(), 32U);
     EXPECT_EQ(summary["conflicts"][0]["where"].text(), "scale.cc:12");
-    EXPECT_THAT(fmt::format("{}", fmt::join(summary["advice"].texts(), " ")), HasSubstr("PC 248 (scale.cc:12)"));
+    EXPECT_THAT(fmt::format("{}", fmt::join(summary["advice"].texts(), " ")),
+                HasSubstr("PC 248 (scale.cc:12)"));
     EXPECT_THAT(contents_of(path("out/report.html")), HasSubstr("scale.cc"));
-    EXPECT_EQ(check(project(), settings)["kernels"]["top.first"]["predicted_memory_stall_cycles"].number(), 32);
+    EXPECT_EQ(check(project(), settings)["kernels"]["top.first"]["predicted_memory_stall_cycles"]
+                  .number(),
+              32);
 }
 
 TEST_F(VitisListings, PlaceEndsTheConflictAndItsConstraintsReadBack) {
-    const Json found(invoke(arguments("place", project(), {kTogether, "--out=" + path("found"), "--format=json"})).out);
+    const Json found(invoke(arguments("place", project(),
+                                      {kTogether, "--out=" + path("found"), "--format=json"}))
+                         .out);
     EXPECT_GE(stall_cycles(found["before"], "top.first"), 2 * 32);
     EXPECT_EQ(stall_cycles(found["after"], "top.first"), 0);
-    EXPECT_EQ(blocks_of(run(project(), {"--with=" + path("found/placement.aiecst")})), blocks_of(found["after"]));
+    EXPECT_EQ(blocks_of(run(project(), {"--with=" + path("found/placement.aiecst")})),
+              blocks_of(found["after"]));
 }
 
 TEST_F(VitisListings, SkippingChangesNothing) {
@@ -96,15 +112,19 @@ TEST_F(VitisListings, ABranchOnDataIsAnEstimateUntilAProfileSettlesIt) {
     call_clip();
     const Json guessed = run(project());
     EXPECT_EQ(guessed["kernels"]["top.first"]["certainty"].text(), "estimate");
-    EXPECT_THAT(findings_of(guessed), AllOf(HasSubstr("PC 308"), HasSubstr("aiesimulator --profile")));
-    EXPECT_EQ(executing(run(project(), {"kernels.top.first.linked.branches={308: taken}"}), "top.first"), 20);
+    EXPECT_THAT(findings_of(guessed),
+                AllOf(HasSubstr("PC 308"), HasSubstr("aiesimulator --profile")));
+    EXPECT_EQ(
+        executing(run(project(), {"kernels.top.first.linked.branches={308: taken}"}), "top.first"),
+        20);
 
     profile_clip("11_0");
     profile_clip("11_1");
     const Json settled = run(project());
     EXPECT_EQ(settled["iterations"].number(), 4);
     EXPECT_EQ(settled["kernels"]["top.first"]["cycles"]["executing"].number(), 3 * 20 + 30);
-    EXPECT_THAT(invoke({"run", project()}).out, testing::ContainsRegex("top.first +25 +22.5 +-10.0 % +2.5 +0"));
+    EXPECT_THAT(invoke({"run", project()}).out,
+                testing::ContainsRegex("top.first +25 +22.5 +-10.0 % +2.5 +0"));
 }
 
 TEST_F(VitisListings, AnImportRefersToTheListingsAndRunsAsItsSourceDoes) {
@@ -135,19 +155,22 @@ TEST_F(VitisListings, AListingThatIsCutForeignOrOfAnotherBuildIsRefused) {
              {"DMb 229376", "DMb 230400", "has nothing at 0x38000"},
              {"DM_stack 253984 255008", "DM_stack 163840 164864", "has its stack at 0x28000"}}) {
         edit(kFirst, from, to);
-        EXPECT_THAT(refusal(project()), AllOf(HasSubstr(message), HasSubstr("11_0.lst"), testing::ContainsRegex("(lst|json):[0-9]+:")));
+        EXPECT_THAT(refusal(project()), AllOf(HasSubstr(message), HasSubstr("11_0.lst"),
+                                              testing::ContainsRegex("(lst|json):[0-9]+:")));
         add(kFirst, whole);
     }
 }
 
 TEST_F(VitisListings, AListingSavedOnWindowsReadsTheSame) {
-    add(kFirst, "\xEF\xBB\xBF" + boost::replace_all_copy(contents_of(project(kFirst)), "\n", "\r\n"));
+    add(kFirst,
+        "\xEF\xBB\xBF" + boost::replace_all_copy(contents_of(project(kFirst)), "\n", "\r\n"));
     EXPECT_EQ(executing(run(project()), "top.first"), kScaleCycles);
 }
 
 TEST_F(VitisListings, AProfileOfOtherCodeIsNotUsed) {
     add("aiesimulator_output/profile_instr_11_0.xml",
-        "<profile><address>222</address><execute_count>1</execute_count><cycle_count>1</cycle_count></profile>");
+        "<profile><address>222</address><execute_count>1</execute_count><cycle_count>1</"
+        "cycle_count></profile>");
     EXPECT_THAT(findings_of(run(project())), HasSubstr("this profile is not used"));
     EXPECT_THAT(invoke({"run", project()}).out, Not(HasSubstr("aiesimulator's profile")));
 }

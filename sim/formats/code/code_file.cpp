@@ -4,20 +4,21 @@
 
 #include <algorithm>
 
-
 #include "sim/formats/draft.h"
+#include "sim/formats/file_cache.h"
 #include "sim/formats/text_file.h"
 #include "sim/formats/yaml/values.h"
-#include "sim/kernel/assembly/peano/readers.h"
 #include "sim/kernel/assembly/chess/listing.h"
-#include "sim/formats/file_cache.h"
+#include "sim/kernel/assembly/peano/readers.h"
 
 namespace aiestall {
 namespace {
 
 /// Chess leaves the line map of `24_0.lst` in `24_0.txt`.
-assembly::Code read_chess_code(const std::string& text, const std::filesystem::path& path, std::optional<assembly::Isa> wanted) {
-    assembly::Code code = assembly::read_chess_listing(text, Location::of_file(path.string()), wanted);
+assembly::Code read_chess_code(const std::string& text, const std::filesystem::path& path,
+                               std::optional<assembly::Isa> wanted) {
+    assembly::Code code =
+        assembly::read_chess_listing(text, Location::of_file(path.string()), wanted);
     const std::filesystem::path lines = std::filesystem::path(path).replace_extension(".txt");
     if (std::error_code ignored; lines != path && is_regular_file(lines, ignored))
         assembly::add_source_lines(read_text_file(lines), code);
@@ -26,13 +27,15 @@ assembly::Code read_chess_code(const std::string& text, const std::filesystem::p
 
 }  // namespace
 
-CodePointer load_code(const std::filesystem::path& path, const Location& named_at, std::optional<assembly::Isa> wanted) {
+CodePointer load_code(const std::filesystem::path& path, const Location& named_at,
+                      std::optional<assembly::Isa> wanted) {
     static FileCache<assembly::Code, std::optional<assembly::Isa>> known;
     return known.load(path, wanted, named_at, limits::kCodeBytes, [&](const std::string& bytes) {
         const Location file = Location::of_file(path.string());
         if (assembly::is_elf(bytes)) return assembly::read_elf(bytes, file, wanted);
         const std::string text = read_text_file(path, named_at);
-        return assembly::is_chess_listing(text) ? read_chess_code(text, path, wanted) : assembly::read_peano_text(text, file, wanted);
+        return assembly::is_chess_listing(text) ? read_chess_code(text, path, wanted)
+                                                : assembly::read_peano_text(text, file, wanted);
     });
 }
 

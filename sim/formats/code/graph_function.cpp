@@ -16,8 +16,9 @@ using assembly::Area;
 using assembly::StreamEndKind;
 
 /// The ports with memory are the pointer arguments, in order, unless `arguments` names any.
-assembly::CallRequest request_for(const KernelFunction& function, const Node& definition, const Scope& scope, assembly::Isa isa) {
- assembly::CallRequest request;
+assembly::CallRequest request_for(const KernelFunction& function, const Node& definition,
+                                  const Scope& scope, assembly::Isa isa) {
+    assembly::CallRequest request;
     std::vector<std::string> names;
     for (const Port& port : function.ports) {
         if (!port.has_memory()) continue;
@@ -73,8 +74,8 @@ void refuse_unbound_pointers(const assembly::CallRequest& request,
 PortIndex stream_port(const KernelFunction& function, StreamEndKind kind, const Location& where) {
     const bool is_cascade = kind <= StreamEndKind::cascade_out;
     const bool is_output = assembly::is_output(kind);
-int before = kind >= StreamEndKind::second_stream_in ? 1 : 0;
-const auto port = std::ranges::find_if(function.ports, [&](const Port& one) {
+    int before = kind >= StreamEndKind::second_stream_in ? 1 : 0;
+    const auto port = std::ranges::find_if(function.ports, [&](const Port& one) {
         return one.kind == (is_cascade ? Port::Kind::cascade : Port::Kind::stream) &&
                one.is_output == is_output && before-- == 0;
     });
@@ -130,7 +131,10 @@ std::set<std::string> compile_for_graph(const CodePointer& code, const std::stri
     writer.add(
         record.trace, areas, call.shift,
         {[&](const Area& area) {
-    return assembly::PortPlace{area.kind == Area::Kind::stack ? function.stack_port() : *function.find_port(area.name)}; },
+             return assembly::PortPlace{area.kind == Area::Kind::stack
+                                            ? function.stack_port()
+                                            : *function.find_port(area.name)};
+         },
          [&](StreamEndKind kind) { return stream_port(function, kind, where); },
          [&](const assembly::LockOperation&) -> PortIndex {
              throw InputError(

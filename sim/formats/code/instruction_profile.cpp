@@ -30,8 +30,9 @@ public:
 
 private:
     [[noreturn]] void fail(std::string_view part, const std::string& problem) const {
-        throw InputError({file_.file, static_cast<int>(std::count(text_.data(), part.data(), '\n')) + 1, 1}, problem,
-                         "is the file whole, and as aiesimulator wrote it?");
+        throw InputError(
+            {file_.file, static_cast<int>(std::count(text_.data(), part.data(), '\n')) + 1, 1},
+            problem, "is the file whole, and as aiesimulator wrote it?");
     }
 
     [[nodiscard]] std::uint64_t number(std::string_view part) const {
@@ -51,7 +52,8 @@ private:
         std::size_t at = 0;
         const auto next = [&](std::string_view tag) {
             const std::size_t start = text_.find(tag, at);
-            if (start == std::string_view::npos) fail(text_.substr(at), fmt::format("this instruction lacks its {}", tag));
+            if (start == std::string_view::npos)
+                fail(text_.substr(at), fmt::format("this instruction lacks its {}", tag));
             at = start + tag.size();
             return text_.substr(at, text_.find('<', at) - at);
         };
@@ -60,7 +62,8 @@ private:
             const std::string_view runs = next("<execute_count>");
             add(pc, runs, next("<cycle_count>"));
         }
-        if (text_.find("</profile>", at) == std::string_view::npos) fail(text_.substr(at), "the profile is cut short");
+        if (text_.find("</profile>", at) == std::string_view::npos)
+            fail(text_.substr(at), "the profile is cut short");
     }
 
     /// Under each heading, a line of dashes gives the columns.
@@ -71,7 +74,8 @@ private:
             const std::string_view line = text_.substr(start, text_.find('\n', start) - start);
             start += line.size() + 1;
             if (std::exchange(is_heading, line.find("Exe-count") != std::string_view::npos)) {
-                for (std::size_t end = 0, first = 0; (first = line.find('-', end)) != std::string_view::npos;) {
+                for (std::size_t end = 0, first = 0;
+                     (first = line.find('-', end)) != std::string_view::npos;) {
                     end = std::min(line.find(' ', first), line.size());
                     columns.emplace_back(first, end - first);
                 }
@@ -79,7 +83,8 @@ private:
                 columns.clear();
             } else if (columns.size() > 4) {
                 const auto cell = [&](std::size_t column) {
-                    return line.substr(std::min(columns[column].first, line.size()), columns[column].second);
+                    return line.substr(std::min(columns[column].first, line.size()),
+                                       columns[column].second);
                 };
                 add(cell(0), cell(3), cell(4));
             }
@@ -97,8 +102,10 @@ InstructionProfile parse_instruction_profile(std::string_view text, const Locati
     return ProfileParser(text, file).parse();
 }
 
-std::optional<InstructionProfile> load_instruction_profile(const fs::path& path, const Location& named_at,
-                                                           const assembly::Code& code, Diagnostics& diagnostics) {
+std::optional<InstructionProfile> load_instruction_profile(const fs::path& path,
+                                                           const Location& named_at,
+                                                           const assembly::Code& code,
+                                                           Diagnostics& diagnostics) {
     static FileCache<InstructionProfile> known;
     const Location file = Location::of_file(path.string());
     const auto profile = known.load(path, 0, named_at, limits::kCodeBytes, [&](const std::string&) {
@@ -106,8 +113,11 @@ std::optional<InstructionProfile> load_instruction_profile(const fs::path& path,
     });
     for (const auto& [pc, runs] : profile->runs) {
         if (code.bundle_at(pc) != assembly::Code::kNoBundle) continue;
-        diagnostics.warn(file, "stale_profile", fmt::format("this profile is not used: it has a bundle at PC {}, and {} has none", pc, *code.file.file),
-                         "it is from an earlier build; run aiesimulator --profile again");
+        diagnostics.warn(
+            file, "stale_profile",
+            fmt::format("this profile is not used: it has a bundle at PC {}, and {} has none", pc,
+                        *code.file.file),
+            "it is from an earlier build; run aiesimulator --profile again");
         return {};
     }
     return *profile;
@@ -127,9 +137,11 @@ std::optional<fs::path> find_instruction_profile(const fs::path& work, const std
     return {};
 }
 
-std::optional<InstructionProfile> profile_beside(const assembly::Code& code, Diagnostics& diagnostics) {
+std::optional<InstructionProfile> profile_beside(const assembly::Code& code,
+                                                 Diagnostics& diagnostics) {
     const fs::path listing(*code.file.file);  // Work/aie/24_0/Release/24_0.lst
-    const std::optional<fs::path> path = find_instruction_profile(listing.parent_path() / "../../..", listing.stem().string());
+    const std::optional<fs::path> path =
+        find_instruction_profile(listing.parent_path() / "../../..", listing.stem().string());
     return path ? load_instruction_profile(*path, {}, code, diagnostics) : std::nullopt;
 }
 

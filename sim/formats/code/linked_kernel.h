@@ -19,7 +19,8 @@ struct LinkedKernel {
 };
 
 /// For the design's kernel of that index.
-[[nodiscard]] LinkedKernel read_linked_kernel(const Node& node, const Scope& scope, const Design& design,
-                                              std::size_t kernel, Diagnostics& diagnostics);
+[[nodiscard]] LinkedKernel read_linked_kernel(const Node& node, const Scope& scope,
+                                              const Design& design, std::size_t kernel,
+                                              Diagnostics& diagnostics);
 
 }  // namespace aiestall

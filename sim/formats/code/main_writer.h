@@ -12,6 +12,7 @@ struct LinkedCore {
 
 /// Gives the design the core's CompiledMain, and each of its kernels a Function. Throws a located
 /// error where the code does not do what the design says.
-void write_compiled_main(const LinkedCore& core, const assembly::IterationRecord& record, Design& design);
+void write_compiled_main(const LinkedCore& core, const assembly::IterationRecord& record,
+                         Design& design);
 
 }  // namespace aiestall

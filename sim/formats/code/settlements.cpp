@@ -99,8 +99,9 @@ void add_memory_warnings(const CodeRun& run, std::vector<Diagnostic>& warnings) 
         by_data += use.without_address;
         if (id == 0) continue;
         const Area& area = run.areas[id - 1];
-        has_variables = has_variables || (!run.code.is_chess_listing && area.is_tracked && area.kind > Area::Kind::stack &&
-                                          use.by_unit[kStoreUnit] > 0);
+        has_variables =
+            has_variables || (!run.code.is_chess_listing && area.is_tracked &&
+                              area.kind > Area::Kind::stack && use.by_unit[kStoreUnit] > 0);
         if (area.kind == Area::Kind::unplaced ||
             (run.is_alone && area.kind == Area::Kind::buffer && !run.code.is_linked))
             unplaced += std::reduce(use.by_unit.begin(), use.by_unit.end()) - use.without_address;

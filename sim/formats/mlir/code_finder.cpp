@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "sim/formats/mlir/mlir_file.h"
-#include "sim/kernel/assembly/machine/call.h"
 #include "sim/kernel/assembly/core_view.h"
+#include "sim/kernel/assembly/machine/call.h"
 
 namespace aiestall::mlir {
 namespace {
@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 
 bool is_listing(const fs::path& path) { return fold(path.extension().string()) == ".lst"; }
 /// `core_0_2.elf` for itself, and for `core_0_2.elf.lst`.
-fs::path elf_of(const fs::path& path) { return is_listing(path) ? fs::path(path).replace_extension() : path; }
+fs::path elf_of(const fs::path& path) {
+    return is_listing(path) ? fs::path(path).replace_extension() : path;
+}
 
 void add_strings(const std::optional<Terms>& terms, std::vector<std::string>& strings) {
     walk(terms.value_or(Terms()), [&](const Term& term) {
@@ -53,7 +55,7 @@ std::multimap<std::string, fs::path> elfs_beside(const fs::path& file) {
         if (entry.depth() > 0 || fs::exists(entry->path() / kLoweredFile, ignored))
             entry.disable_recursion_pending();
         const fs::path elf = elf_of(entry->path());
-const std::string stem = elf.stem().string();
+        const std::string stem = elf.stem().string();
         const std::size_t core = stem.rfind("core_");
         if (fold(elf.extension().string()) == ".elf" && core != std::string::npos &&
             !entry->is_directory(ignored))
@@ -76,11 +78,14 @@ CodePointer CodeFinder::load_found(const fs::path& path) {
     const auto [known, is_new] = found_.try_emplace(path);
     if (!is_new) return known->second;
     const assembly::Isa isa = assembly::isa_of(chip_.image.device);
-    if (isa != assembly::Isa::aie || is_listing(path)) return known->second = load_code(path, {}, isa);
+    if (isa != assembly::Isa::aie || is_listing(path))
+        return known->second = load_code(path, {}, isa);
     if (found_.size() == 1)
-        chip_.diagnostics.warn(Location::of_file(path.string()), "assumed",
-                               "this is code for AIE1, the first generation, and only its listing can be read",
-                               "keep the .elf.lst that Chess writes beside each ELF, or give each function a 'program' or its 'cycles' in an overlay");
+        chip_.diagnostics.warn(
+            Location::of_file(path.string()), "assumed",
+            "this is code for AIE1, the first generation, and only its listing can be read",
+            "keep the .elf.lst that Chess writes beside each ELF, or give each function a "
+            "'program' or its 'cycles' in an overlay");
     return nullptr;
 }
 
@@ -101,15 +106,14 @@ void CodeFinder::check_addresses(Tile tile, const assembly::Code& code) {
             symbol->second.kind != Value::Kind::buffer)
             continue;
         const Buffer& buffer = chip_.image.buffers[BufferId{symbol->second.index}];
-        const std::optional<std::uint32_t> window = assembly::CoreView(code.isa, tile).address_of(buffer.tile, 0);
-        if (!buffer.wish.address ||
-            (window && section.address == *window + *buffer.wish.address))
+        const std::optional<std::uint32_t> window =
+            assembly::CoreView(code.isa, tile).address_of(buffer.tile, 0);
+        if (!buffer.wish.address || (window && section.address == *window + *buffer.wish.address))
             continue;
         refuse_as_stale(
             tile, buffer.wish.where,
             fmt::format("it has '{}' at {:#x}, and the design {}", section.name, section.address,
-                        window ? fmt::format("at {:#x}", *window +
-                                                             *buffer.wish.address)
+                        window ? fmt::format("at {:#x}", *window + *buffer.wish.address)
                                : "out of the core's reach"));
     }
 }
@@ -131,12 +135,17 @@ const CodeFinder::CoreCode& CodeFinder::of_core(Tile tile) {
             paths.push_back(at->second);
     }
     const auto [first, last] = elfs_.equal_range(name);
-    if (paths.empty() && std::all_of(first, last, [&, first = first](const auto& other) { return elf_of(other.second) == elf_of(first->second); }))
-        std::transform(first, last, std::back_inserter(paths), [](const auto& entry) { return entry.second; });
-    // Chess leaves both. Of the first generation only the listing can be read, and otherwise the ELF has more.
+    if (paths.empty() && std::all_of(first, last, [&, first = first](const auto& other) {
+            return elf_of(other.second) == elf_of(first->second);
+        }))
+        std::transform(first, last, std::back_inserter(paths),
+                       [](const auto& entry) { return entry.second; });
+    // Chess leaves both. Of the first generation only the listing can be read, and otherwise the
+    // ELF has more.
     const bool wants_listing = assembly::isa_of(chip_.image.device) == assembly::Isa::aie;
     if (std::ranges::count(paths, wants_listing, is_listing) > 0)
-        std::erase_if(paths, [&](const fs::path& path) { return is_listing(path) != wants_listing; });
+        std::erase_if(paths,
+                      [&](const fs::path& path) { return is_listing(path) != wants_listing; });
     std::ranges::sort(paths);
     for (const fs::path& path : paths) {
         const CodePointer code = load_found(path);

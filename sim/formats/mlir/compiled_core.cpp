@@ -105,10 +105,9 @@ private:
             const Buffer& buffer = image_.buffers[id];
             const std::optional<std::uint32_t> window = kernels_.view().address_of(buffer.tile, 0);
             if (!window) continue;
-            Area& area = areas.emplace_back(Area{
-                Area::Kind::buffer, image_.name(id),
-                buffer.wish.address ? *window + *buffer.wish.address : 0,
-                buffer.bytes});
+            Area& area = areas.emplace_back(
+                Area{Area::Kind::buffer, image_.name(id),
+                     buffer.wish.address ? *window + *buffer.wish.address : 0, buffer.bytes});
             if (buffer.bytes > kMostKnownBytes || image_.sets[buffer.set].has_dma()) continue;
             area.words = known_words(chip_.first_cells, id, memref_in(op->terms, *op).bytes_of(1));
             area.is_tracked = !core_.shared.contains(id) || !area.words.empty();
@@ -120,10 +119,11 @@ private:
     assembly::MainRequest request(const Node* entry) {
         const Buffer& stack = image_.buffers[chip_.bodies_and_stacks.at(core_.id).second];
         assembly::MainRequest request{
-            .entry = code_->functions.contains("__start") ? "__start" : code_->is_chess_listing ? code_->function_of(0) : Chip::name_of(tile_),
+            .entry = code_->functions.contains("__start") ? "__start"
+                     : code_->is_chess_listing            ? code_->function_of(0)
+                                                          : Chip::name_of(tile_),
             .buffers = buffers_in_reach(),
-            .stack_address =
-                kernels_.view().own_address() + stack.wish.address.value_or(0),
+            .stack_address = kernels_.view().own_address() + stack.wish.address.value_or(0),
             .stack_bytes = stack.bytes,
             .on_call = [this](const assembly::KernelCall& call) { return on_call(call); },
             .settlements =

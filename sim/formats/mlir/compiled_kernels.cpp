@@ -243,9 +243,9 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
 
 LockAction CompiledKernels::lock_for(const assembly::LockOperation& lock, const Location& where) {
     const auto place = view().lock_with(lock.id);
-const auto found = place ? chip_.lock_numbers.find(*place) : chip_.lock_numbers.end();
-if (found == chip_.lock_numbers.end())
-throw InputError(where,
+    const auto found = place ? chip_.lock_numbers.find(*place) : chip_.lock_numbers.end();
+    if (found == chip_.lock_numbers.end())
+        throw InputError(where,
                          fmt::format("the code of {} uses lock {}, which the design does not have",
                                      Chip::name_of(tile_), lock.id),
                          "give the code of this design's build, with its lowered MLIR");
@@ -278,30 +278,31 @@ assembly::PortChoice CompiledKernels::ports_of(ExternalFunction& function,
         return static_cast<PortIndex>(index);
     };
     using Use = ExternalFunction::Use;
-    return {
-        [=, this, &code](const Area& area) -> assembly::PortPlace {
- return {port(area.name, [&] {
-                return area.kind == Area::Kind::stack
-                           ? Use{.is_stack = true}
-                           : Use{.ring = rings_.of(buffer_for(area, code), core_op_)};
- })};
-        },
-        [=](StreamEndKind kind) {
-            const auto number = static_cast<unsigned>(kind);
-            return port(
-                std::array{"cascade_in", "cascade_out", "stream_in0", "stream_out0", "stream_in1", "stream_out1"}[number], [&] {
-                    return Use{.stream = StreamEnd{
-                                   {},
-                                   number < 2 ? StreamEnd::Kind::cascade : StreamEnd::Kind::core,
-                                   number < 4 ? 0U : 1U, assembly::is_output(kind)}};
+    return {[=, this, &code](const Area& area) -> assembly::PortPlace {
+                return {port(area.name, [&] {
+                    return area.kind == Area::Kind::stack
+                               ? Use{.is_stack = true}
+                               : Use{.ring = rings_.of(buffer_for(area, code), core_op_)};
+                })};
+            },
+            [=](StreamEndKind kind) {
+                const auto number = static_cast<unsigned>(kind);
+                return port(std::array{"cascade_in", "cascade_out", "stream_in0", "stream_out0",
+                                       "stream_in1", "stream_out1"}[number],
+                            [&] {
+                                return Use{.stream = StreamEnd{{},
+                                                               number < 2 ? StreamEnd::Kind::cascade
+                                                                          : StreamEnd::Kind::core,
+                                                               number < 4 ? 0U : 1U,
+                                                               assembly::is_output(kind)}};
+                            });
+            },
+            [=, this, &code](const assembly::LockOperation& lock) {
+                return port(fmt::format("lock {} by {}", lock.id, lock.value), [&] {
+                    const LockAction action = lock_for(lock, code.file);
+                    return Use{.lock = LockUse{{action.lock}, action.value}};
                 });
-        },
-        [=, this, &code](const assembly::LockOperation& lock) {
-            return port(fmt::format("lock {} by {}", lock.id, lock.value), [&] {
-                const LockAction action = lock_for(lock, code.file);
-                return Use{.lock = LockUse{{action.lock}, action.value}};
-            });
-        }};
+            }};
 }
 
 void CompiledKernels::warn(const std::string& name, std::vector<Diagnostic> warnings) {

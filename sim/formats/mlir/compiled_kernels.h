@@ -5,9 +5,9 @@
 #include "sim/formats/mlir/code_finder.h"
 #include "sim/formats/mlir/core_rings.h"
 #include "sim/formats/mlir/external_functions.h"
+#include "sim/kernel/assembly/core_view.h"
 #include "sim/kernel/assembly/function_writer.h"
 #include "sim/kernel/assembly/machine/main_program.h"
-#include "sim/kernel/assembly/core_view.h"
 
 namespace aiestall::mlir {
 
@@ -23,7 +23,7 @@ struct CompiledDesign {
     ExternalFunctions& functions;
     const Node& overlay;
     const Scope& scope;
-assembly::Isa isa;
+    assembly::Isa isa;
 
     /// Cores that run the same bundles at the same PCs share a Function.
     std::map<std::vector<std::tuple<const void*, std::int32_t, std::uint32_t>>,
@@ -77,7 +77,7 @@ public:
     [[nodiscard]] BufferId buffer_for(const assembly::Area& area, const assembly::Code& code);
     [[nodiscard]] LockAction lock_for(const assembly::LockOperation& lock, const Location& where);
     [[nodiscard]] CompiledDesign& design() { return design_; }
-[[nodiscard]] assembly::CoreView view() const { return assembly::CoreView(design_.isa, tile_); }
+    [[nodiscard]] assembly::CoreView view() const { return assembly::CoreView(design_.isa, tile_); }
 
 private:
     struct Source {

@@ -361,9 +361,11 @@ private:
     /// A number as compiled code gets it; a lock is its number among those in the core's reach.
     [[nodiscard]] Value number_for(const Value& value) const {
         for (const auto& [place, lock] : chip_.lock_numbers) {
-            const std::optional<unsigned> id = compiled_.view().lock_id_of(place.first, static_cast<unsigned>(place.second));
-            if (value.kind == Value::Kind::lock && lock.index == value.index && id) return Value::of(*id);
-}
+            const std::optional<unsigned> id =
+                compiled_.view().lock_id_of(place.first, static_cast<unsigned>(place.second));
+            if (value.kind == Value::Kind::lock && lock.index == value.index && id)
+                return Value::of(*id);
+        }
         return value;
     }
 

@@ -214,7 +214,10 @@ private:
         CompiledDesign compiled{{chip, file_.location(), device,
                                  GivenCode(fields_.find("code"), scope_, chip.image.device),
                                  fields_.read("find_code", read_flag).value_or(true)},
-                                functions, overlay_, scope_, assembly::isa_of(chip.image.device)};
+                                functions,
+                                overlay_,
+                                scope_,
+                                assembly::isa_of(chip.image.device)};
         read_cores(chip, compiled);
         compiled.report_unused(diagnostics_);
         linked_data_ = std::move(compiled.linked_data);

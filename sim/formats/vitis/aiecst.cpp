@@ -63,9 +63,11 @@ private:
 
     // The compiler's own DMA nodes and packet switches appear in the files that it writes.
     bool is_left_out(const std::string& name, const Location& where) {
-        const bool may_switch_packets = name.find('*') == std::string::npos && !subjects_.has(name) && !moves_ &&
- std::ranges::any_of(design_.nets, [](const Net& net) { return net.packet.has_value(); });
-if (name.find("._dma[") == std::string::npos && !may_switch_packets) return false;
+        const bool may_switch_packets =
+            name.find('*') == std::string::npos && !subjects_.has(name) && !moves_ &&
+            std::ranges::any_of(design_.nets,
+                                [](const Net& net) { return net.packet.has_value(); });
+        if (name.find("._dma[") == std::string::npos && !may_switch_packets) return false;
         warn(where, "the constraint on '" + name + "'");
         return true;
     }

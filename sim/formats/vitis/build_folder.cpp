@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include <cstdio>
 #include "sim/design/expression.h"
+#include "sim/formats/code/instruction_profile.h"
 #include "sim/formats/draft.h"
 #include "sim/formats/vitis/compiler_report.h"
 #include "sim/formats/vitis/map_report.h"
-#include <cstdio>
-#include "sim/formats/code/instruction_profile.h"
 #include "sim/formats/vitis/report_sources.h"
 
 namespace aiestall {
@@ -30,13 +30,17 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
     return paths;
 }
 
-fs::path control_of(const fs::path& work) { return work / "ps" / "c_rts" / "aie_control_config.json"; }
+fs::path control_of(const fs::path& work) {
+    return work / "ps" / "c_rts" / "aie_control_config.json";
+}
 
 /// The compiler report, or else the mapped graph of a version that writes none.
 std::optional<fs::path> report_of(const fs::path& work) {
-    if (const fs::path path = work / "reports" / "compiler_report.json"; is_there(path)) return path;
+    if (const fs::path path = work / "reports" / "compiler_report.json"; is_there(path))
+        return path;
     for (const fs::path& path : entries_of(work / "temp")) {
-        if (path.filename().string().ends_with("_mapped.json") && is_there(control_of(work))) return path;
+        if (path.filename().string().ends_with("_mapped.json") && is_there(control_of(work)))
+            return path;
     }
     return {};
 }
@@ -56,9 +60,12 @@ Node load_report(const fs::path& work) {
     Node report = draft::load_json(path, "a compiler report");
     const std::optional<Node> control = load(control_of(work), "a graph's control configuration");
     if (path.filename() != "compiler_report.json") {
-        const std::optional<Node> locks = load(work / "reports" / "lock_allocation_report.json", "a report of locks");
-        const std::optional<Node> channels = load(work / "reports" / "dma_lock_report.json", "a report of DMA channels");
-        report = report_from_mapped_graph(std::move(report), *control, locks ? &*locks : nullptr, channels ? &*channels : nullptr);
+        const std::optional<Node> locks =
+            load(work / "reports" / "lock_allocation_report.json", "a report of locks");
+        const std::optional<Node> channels =
+            load(work / "reports" / "dma_lock_report.json", "a report of DMA channels");
+        report = report_from_mapped_graph(std::move(report), *control, locks ? &*locks : nullptr,
+                                          channels ? &*channels : nullptr);
     }
     if (control) add_control_config(*control, report);
     return report;
@@ -68,12 +75,15 @@ Node load_report(const fs::path& work) {
 std::optional<Tile> core_named(const std::string& name) {
     Tile core;
     char more = 0;
-    return std::sscanf(name.c_str(), "%4d_%4d%c", &core.column, &core.row, &more) == 2 ? std::optional(core) : std::nullopt;
+    return std::sscanf(name.c_str(), "%4d_%4d%c", &core.column, &core.row, &more) == 2
+               ? std::optional(core)
+               : std::nullopt;
 }
 
 void take_listings(std::vector<std::string>& code_files, BuildExtras& extras) {
     std::erase_if(code_files, [&](const fs::path& path) {
-        const std::optional<Tile> core = path.extension() == ".lst" ? core_named(path.stem().string()) : std::nullopt;
+        const std::optional<Tile> core =
+            path.extension() == ".lst" ? core_named(path.stem().string()) : std::nullopt;
         if (core) extras.listings[*core] = path;
         return core.has_value();
     });
@@ -109,8 +119,10 @@ BuildExtras read_extras(const fs::path& work, Diagnostics& diagnostics) {
         const std::string name = folder.filename().string();
         const std::optional<Tile> core = core_named(name);
         if (!core) continue;
-        if (const fs::path path = folder / "Release" / (name + ".lst"); is_there(path)) extras.listings[*core] = path;
-        if (const std::optional<fs::path> path = find_instruction_profile(work, name)) extras.instruction_profiles[*core] = *path;
+        if (const fs::path path = folder / "Release" / (name + ".lst"); is_there(path))
+            extras.listings[*core] = path;
+        if (const std::optional<fs::path> path = find_instruction_profile(work, name))
+            extras.instruction_profiles[*core] = *path;
     }
     // The compiler runs in the folder that holds `Work`, which may be a project's build folder.
     extras.data_folders = {work / "..", work / ".." / ".."};
@@ -133,17 +145,23 @@ BuildExtras read_extras(const fs::path& work, Diagnostics& diagnostics) {
 void refuse_if_unfinished(const fs::path& folder) {
     for (const fs::path& work : {folder, folder / "Work"}) {
         if (is_there(work / "temp"))
-            throw InputError(Location::of_file(work.string()), "this build has no reports/compiler_report.json, so its graph and its placement are unknown",
-                             is_there(work / "aie") ? "compile it again, or keep its .json files; 'aiestall kernel' reads a core's .lst without them"
-                                                    : "the compiler stopped before it had placed the graph; compile it again");
+            throw InputError(
+                Location::of_file(work.string()),
+                "this build has no reports/compiler_report.json, so its graph and its placement "
+                "are unknown",
+                is_there(work / "aie")
+                    ? "compile it again, or keep its .json files; 'aiestall kernel' reads a core's "
+                      ".lst without them"
+                    : "the compiler stopped before it had placed the graph; compile it again");
     }
 }
 
-VitisBuild read_work_folder(const fs::path& folder, std::vector<std::string>& code_files, Diagnostics& diagnostics) {
+VitisBuild read_work_folder(const fs::path& folder, std::vector<std::string>& code_files,
+                            Diagnostics& diagnostics) {
     const std::vector<fs::path> works = work_folders_in(folder);
     if (works.empty()) refuse_if_unfinished(folder);
-if (works.size() != 1) {
- std::vector<std::string> names;
+    if (works.size() != 1) {
+        std::vector<std::string> names;
         names.reserve(works.size());
         for (const fs::path& work : works) names.push_back(work.string());
         throw InputError(Location::of_file(folder.string()),
@@ -157,7 +175,7 @@ if (works.size() != 1) {
     BuildExtras extras = read_extras(work, diagnostics);
     take_listings(code_files, extras);
     VitisBuild build{read_compiler_report(load_report(work), extras, diagnostics)};
-for (const fs::path& path : entries_of(work / "temp")) {
+    for (const fs::path& path : entries_of(work / "temp")) {
         if (path.filename().string().ends_with("_aie_constraints.aiecst"))
             build.constraint_files.push_back(path);
     }
@@ -171,21 +189,22 @@ bool is_compiler_report(const Node& root) {
            draft::member(&root, "schema") != nullptr;
 }
 
-VitisBuild read_vitis_build(const fs::path& path, bool device_is_given, std::vector<std::string>& code_files, Diagnostics& diagnostics) {
+VitisBuild read_vitis_build(const fs::path& path, bool device_is_given,
+                            std::vector<std::string>& code_files, Diagnostics& diagnostics) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) return read_work_folder(path, code_files, diagnostics);
     if (fold(path.extension().string()) != ".csv") {
         BuildExtras extras;
         take_listings(code_files, extras);
-        return {read_compiler_report(draft::load_json(path, "a compiler report"), extras, diagnostics)};
+        return {
+            read_compiler_report(draft::load_json(path, "a compiler report"), extras, diagnostics)};
     }
 
-VitisBuild build{read_map_report(path, diagnostics)};
+    VitisBuild build{read_map_report(path, diagnostics)};
     const std::vector<fs::path> works =
         work_folders_in(path.has_parent_path() ? path.parent_path() : ".");
     if (works.size() == 1) {
-        add_device(load_report(works.front()), build.design,
-                   diagnostics);
+        add_device(load_report(works.front()), build.design, diagnostics);
         return build;
     }
     draft::add(build.design, "device", draft::text("vck190", build.design.where));

@@ -16,7 +16,9 @@ struct VitisBuild {
 /// Reads a `Work` folder, a folder that holds one, a `compiler_report.json` or a `Map_Report.csv`.
 /// `device_is_given` spares a map report the note that its device is assumed. Those of `code_files`
 /// that are named as a core's listing, such as `24_0.lst`, are used for that core and removed.
-[[nodiscard]] VitisBuild read_vitis_build(const std::filesystem::path& path, bool device_is_given, std::vector<std::string>& code_files, Diagnostics& diagnostics);
+[[nodiscard]] VitisBuild read_vitis_build(const std::filesystem::path& path, bool device_is_given,
+                                          std::vector<std::string>& code_files,
+                                          Diagnostics& diagnostics);
 
 /// Whether `root`, a file's whole tree, is a compiler report and not a design of ours.
 [[nodiscard]] bool is_compiler_report(const Node& root);

@@ -17,8 +17,6 @@ using namespace draft;
 using Block = ReportIndex::Block;
 using ReportPort = ReportIndex::Port;
 
-
-
 bool same_tree(const Node& one, const Node& other) {
     return one.key == other.key && one.text == other.text &&
            std::ranges::equal(one.children, other.children, same_tree);
@@ -29,7 +27,9 @@ public:
     Translation(const Node& report, const BuildExtras& extras, Diagnostics& diagnostics)
         : report_(report),
           mapping_(required(report, "mapping")),
-          index_(report), connections_(connections_of(report, index_)), idle_(idle_kernels(index_, extras)),
+          index_(report),
+          connections_(connections_of(report, index_)),
+          idle_(idle_kernels(index_, extras)),
           extras_(extras),
           diagnostics_(diagnostics),
           design_(map({}, report.where)) {}
@@ -38,17 +38,19 @@ public:
         add(design_, "version", number(1, report_.where));
         add_device(report_, design_, diagnostics_);
         if (extras_.array_mhz) add(section(design_, "hardware"), "mhz", *extras_.array_mhz);
-        if (const auto iterations = iterations_of(index_, connections_, extras_, diagnostics_)) add(design_, "iterations", number(*iterations, report_.where));
-        for (const char* name : {"functions", "kernels", "io", "shared_buffers", "nets", "place", "reserved"})
+        if (const auto iterations = iterations_of(index_, connections_, extras_, diagnostics_))
+            add(design_, "iterations", number(*iterations, report_.where));
+        for (const char* name :
+             {"functions", "kernels", "io", "shared_buffers", "nets", "place", "reserved"})
             section(design_, name);
         find_system_memories();
         placed_by_reader_ = add_nets_and_io(index_, connections_, extras_, design_, diagnostics_);
-add_functions();
+        add_functions();
         for (const Block* block : index_.blocks_in_order) {
             if (block->is_kernel()) add_kernel(*block);
             if (block->is_shared_buffer()) add_shared_buffer(*block);
         }
-reserve_the_rest(mapping_);
+        reserve_the_rest(mapping_);
         std::erase_if(design_.children,
                       [](const Node& part) { return part.is_map() && part.children.empty(); });
         return std::move(design_);
@@ -97,14 +99,17 @@ private:
 
     Node port_definition(const ReportPort& port) {
         const Location& where = port.node->where;
-        Node definition =
-            map({{"kind", text(fmt::format("{}_{}", port.is_output ? "output" : "input",
-                                           port.design_kind()),
-                               where)}},
-                where);
+        Node definition = map(
+            {{"kind",
+              text(fmt::format("{}_{}", port.is_output ? "output" : "input", port.design_kind()),
+                   where)}},
+            where);
         if (port.kind == "rtp") {
-            add(definition, "bytes", number(round_up<std::int64_t>(integer_at(*port.node, "blockSize"), kWordBytes), where));
-            if (optional_integer(port.node, "isAsynchronous") == 0) add(definition, "sync", text("true", where));
+            add(definition, "bytes",
+                number(round_up<std::int64_t>(integer_at(*port.node, "blockSize"), kWordBytes),
+                       where));
+            if (optional_integer(port.node, "isAsynchronous") == 0)
+                add(definition, "sync", text("true", where));
         }
         if (port.kind != "mem") return definition;
         add(definition, "bytes", number(integer_at(*port.node, "blockSize"), where));
@@ -185,7 +190,8 @@ private:
         const std::int64_t needed =
             integer_at(*port.node, "blockSize") + optional_integer(port.node, "margin");
         if (std::ranges::any_of(port.buffers(), [&](const Node& half) {
-                return occupied_.contains(spot_of(half)) || (port.kind == "mem" && integer_at(half, "size") < needed);
+                return occupied_.contains(spot_of(half)) ||
+                       (port.kind == "mem" && integer_at(half, "size") < needed);
             })) {
             return warn(where,
                         fmt::format("'{}' shares its buffers in a way that aiestall cannot, so it "
@@ -208,22 +214,36 @@ private:
     void add_profile(const Block& block, Node& kernel) {
         const Location& where = block.node->where;
         const std::string& function = text_at(*block.type, "function");
-        const auto count = [&](std::uint64_t value) { return number(static_cast<std::int64_t>(value), where); };
-        if (const std::optional<ProfiledCalls> sum = profiled_calls(extras_.profiles, block.core(), function); sum && sum->bundles > 0) {
+        const auto count = [&](std::uint64_t value) {
+            return number(static_cast<std::int64_t>(value), where);
+        };
+        if (const std::optional<ProfiledCalls> sum =
+                profiled_calls(extras_.profiles, block.core(), function);
+            sum && sum->bundles > 0) {
             add(kernel, "length", count((sum->bundles + sum->calls / 2) / sum->calls));
-            add(kernel, "profiled", map({{"calls", count(sum->calls)}, {"bundles", count(sum->bundles)}, {"cycles", count(sum->cycles)}}, where));
-        } else if (extras_.profiles.contains(block.core()) && !extras_.listings.contains(block.core())) {
-            warn(extras_.profiles.at(block.core()).file, fmt::format("the profile counts no instructions of '{}', so its length is unknown", function),
-                 "an inlined kernel has no entry; keep its core's .lst, or give the kernel a 'length' or a program");
+            add(kernel, "profiled",
+                map({{"calls", count(sum->calls)},
+                     {"bundles", count(sum->bundles)},
+                     {"cycles", count(sum->cycles)}},
+                    where));
+        } else if (extras_.profiles.contains(block.core()) &&
+                   !extras_.listings.contains(block.core())) {
+            warn(extras_.profiles.at(block.core()).file,
+                 fmt::format("the profile counts no instructions of '{}', so its length is unknown",
+                             function),
+                 "an inlined kernel has no entry; keep its core's .lst, or give the kernel a "
+                 "'length' or a program");
         }
     }
 
     void add_shared_buffer(const Block& block) {
-        add(section(design_, "shared_buffers"), block.name, memory_tile_entry(block, index_, connections_, diagnostics_));
+        add(section(design_, "shared_buffers"), block.name,
+            memory_tile_entry(block, index_, connections_, diagnostics_));
         Node halves = list({}, block.node->where);
         for (const Node* half : block.shared_halves) {
             occupied_.insert(spot_of(*half));
-            halves.children.push_back(map({{"address", hex(integer_at(*half, "offset"), half->where)}}, half->where));
+            halves.children.push_back(
+                map({{"address", hex(integer_at(*half, "offset"), half->where)}}, half->where));
         }
         if (!halves.children.empty()) add(section(design_, "place"), block.name, std::move(halves));
     }
@@ -231,22 +251,24 @@ private:
     void add_kernel(const Block& block) {
         const Location& where = block.node->where;
         const Tile core = block.core();
- Node kernel = map({{"function", text(function_of_.at(&block), where)},
+        Node kernel = map({{"function", text(function_of_.at(&block), where)},
                            {"tile", tile(core, block.mapping->where)}},
                           where);
         if (block.repeat != 1) add(kernel, "repeat", number(block.repeat, where));
         if (idle_.contains(&block)) add(kernel, "idle", text("true", where));
         if (!idle_.contains(&block)) add_profile(block, kernel);
-if (const Node* system = system_of_[core]) {
+        if (const Node* system = system_of_[core]) {
             add(kernel, "system", number(integer_at(*system, "size"), system->where));
             if (!occupied_.contains(spot_of(*system)))
                 add(section(design_, "place"), block.name + ".system", location_of(*system));
-            if (extras_.listings.contains(core)) add(kernel, "linked", linked_entry(block, *system, index_, connections_, extras_));
+            if (extras_.listings.contains(core))
+                add(kernel, "linked", linked_entry(block, *system, index_, connections_, extras_));
         } else {
             warn(where,
                  fmt::format("the report does not say where the system memory of '{}' is",
                              block.name),
-                 "it gets one of the default size, wherever there is room, and its listing is not used");
+                 "it gets one of the default size, wherever there is room, and its listing is not "
+                 "used");
         }
         Node names = map({}, where);
         for (const std::string& id : block.ports) place_buffers(index_.ports.at(id), names);
@@ -290,17 +312,17 @@ if (const Node* system = system_of_[core]) {
     const Node& report_;
     const Node& mapping_;
     ReportIndex index_;
-std::vector<Connection> connections_;
-std::set<const Block*> idle_;
+    std::vector<Connection> connections_;
+    std::set<const Block*> idle_;
     const BuildExtras& extras_;
     Diagnostics& diagnostics_;
     Node design_;
     std::map<Tile, const Node*> system_of_;
     std::map<const Block*, std::string> function_of_;
-    
+
     std::set<const ReportPort*> placed_by_reader_;
     std::set<std::tuple<Tile, bool, std::int64_t>> occupied_;
-    
+
     std::set<std::string> reserved_names_;
 };
 

@@ -45,12 +45,16 @@ CoreProfile read_core_profile(const std::filesystem::path& path) {
             const auto calls = tag == "function" ? function.get<std::int64_t>("calls") : 0;
             if (calls <= 0) continue;
             // Vitis 2021.1 counts no instructions.
-const auto count = function.get<std::int64_t>("function_and_descendants_instruction_count.instruction_count",
- function.get<std::int64_t>("function_instruction_count.instruction_count", 0));
-const auto cycles = function.get<std::int64_t>("function_and_descendants_time.total_cycle_count", count);
+            const auto count = function.get<std::int64_t>(
+                "function_and_descendants_instruction_count.instruction_count",
+                function.get<std::int64_t>("function_instruction_count.instruction_count", 0));
+            const auto cycles = function.get<std::int64_t>(
+                "function_and_descendants_time.total_cycle_count", count);
             profile.functions[function.get<std::string>("function_name")] = {
-                static_cast<std::uint64_t>(calls), static_cast<std::uint64_t>(std::max<std::int64_t>(count, 0)), static_cast<std::uint64_t>(std::max<std::int64_t>(cycles, 1))};
-}
+                static_cast<std::uint64_t>(calls),
+                static_cast<std::uint64_t>(std::max<std::int64_t>(count, 0)),
+                static_cast<std::uint64_t>(std::max<std::int64_t>(cycles, 1))};
+        }
     } catch (const xml::xml_parser_error& fault) {
         throw InputError({file.file, static_cast<int>(fault.line()), 1},
                          "this is not valid XML: " + fault.message(), kProfileHint);
@@ -69,7 +73,8 @@ void read_profile(const std::filesystem::path& path, Profiles& profiles) {
     profiles[core] = read_core_profile(path);
 }
 
-std::optional<ProfiledCalls> profiled_calls(const Profiles& profiles, Tile core, const std::string& function) {
+std::optional<ProfiledCalls> profiled_calls(const Profiles& profiles, Tile core,
+                                            const std::string& function) {
     const auto profile = profiles.find(core);
     if (profile == profiles.end()) return {};
     const std::map<std::string, ProfiledCalls>& functions = profile->second.functions;

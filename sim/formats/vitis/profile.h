@@ -16,10 +16,11 @@ struct CoreProfile {
 using Profiles = std::map<Tile, CoreProfile>;
 
 [[nodiscard]] CoreProfile read_core_profile(const std::filesystem::path& path);
-/// Adds `profile_funct_<column>_<row>.xml`. 
+/// Adds `profile_funct_<column>_<row>.xml`.
 void read_profile(const std::filesystem::path& path, Profiles& profiles);
 
 /// Nothing if the core has no profile, or the function is inlined.
-[[nodiscard]] std::optional<ProfiledCalls> profiled_calls(const Profiles& profiles, Tile core, const std::string& function);
+[[nodiscard]] std::optional<ProfiledCalls> profiled_calls(const Profiles& profiles, Tile core,
+                                                          const std::string& function);
 
 }  // namespace aiestall

@@ -33,28 +33,38 @@ void find_shared_halves(ReportIndex::Block& block, const ReportIndex& index) {
     for (const std::string& id : block.ports) {
         const ReportIndex::Port& port = index.ports.at(id);
         mappings.push_back(port.mapping);
-        if (member(port.node, "blockSize") != nullptr) largest = std::max(largest, integer_at(*port.node, "blockSize"));
+        if (member(port.node, "blockSize") != nullptr)
+            largest = std::max(largest, integer_at(*port.node, "blockSize"));
     }
     for (const Node* mapping : mappings) {
         const Node* halves = member(mapping, "bufferInfo");
         if (halves == nullptr || !block.shared_halves.empty()) continue;
         for (const Node& half : halves->children) {
-            if (member(&half, "tile") != nullptr && text_at(half, "tile") == "memory") block.shared_halves.push_back(&half);
+            if (member(&half, "tile") != nullptr && text_at(half, "tile") == "memory")
+                block.shared_halves.push_back(&half);
         }
     }
-    if (!block.shared_halves.empty()) block.shared_bytes = integer_at(*block.shared_halves.front(), "size");
-    if (block.shared_halves.empty() && member(block.mapping, "memoryTile") != nullptr) block.shared_bytes = largest;
+    if (!block.shared_halves.empty())
+        block.shared_bytes = integer_at(*block.shared_halves.front(), "size");
+    if (block.shared_halves.empty() && member(block.mapping, "memoryTile") != nullptr)
+        block.shared_bytes = largest;
 }
 
 void count_calls(ReportIndex& index, const Node* scheduling) {
     const ById schedules = by_id(scheduling);
     std::map<std::pair<Tile, std::string>, std::int64_t> totals;
-    const auto key_of = [](const ReportIndex::Block& kernel) { return std::pair(kernel.core(), text_at(*kernel.type, "function")); };
+    const auto key_of = [](const ReportIndex::Block& kernel) {
+        return std::pair(kernel.core(), text_at(*kernel.type, "function"));
+    };
     for (auto& [id, block] : index.blocks) {
         if (!block.is_kernel()) continue;
-        if (const Node* count = member(schedules.contains(id) ? schedules.at(id) : nullptr, "repetition_count"))
-            { block.repeat = integer(*count);
-if (block.repeat < 1 || block.repeat > INT32_MAX) throw InputError(count->where, "this is no number of calls", "is the file as Vitis wrote it?"); }
+        if (const Node* count =
+                member(schedules.contains(id) ? schedules.at(id) : nullptr, "repetition_count")) {
+            block.repeat = integer(*count);
+            if (block.repeat < 1 || block.repeat > INT32_MAX)
+                throw InputError(count->where, "this is no number of calls",
+                                 "is the file as Vitis wrote it?");
+        }
         totals[key_of(block)] += block.repeat;
     }
     for (auto& entry : index.blocks) {
@@ -66,7 +76,9 @@ if (block.repeat < 1 || block.repeat > INT32_MAX) throw InputError(count->where,
 
 Tile ReportIndex::Block::core() const { return tile_at(required(*mapping, "coreInfo")); }
 
-std::string ReportIndex::Block::graph() const { return member(node, "graphName") != nullptr ? text_at(*node, "graphName") : ""; }
+std::string ReportIndex::Block::graph() const {
+    return member(node, "graphName") != nullptr ? text_at(*node, "graphName") : "";
+}
 
 std::string ReportIndex::Port::design_kind() const {
     if (kind == "mem") return "buffer";

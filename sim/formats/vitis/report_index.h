@@ -3,8 +3,8 @@
 #include <map>
 #include <span>
 
-#include "sim/formats/tree.h"
 #include "models/base/units.h"
+#include "sim/formats/tree.h"
 
 namespace aiestall {
 
@@ -18,15 +18,18 @@ struct ReportIndex {
         std::string kind;                ///< `function`, `plio`, or whatever else the report says.
         std::vector<std::string> ports;  ///< Inputs first, each side in ADF's order.
 
-        std::int64_t repeat = 1;  ///< A kernel's calls in an iteration,
+        std::int64_t repeat = 1;         ///< A kernel's calls in an iteration,
         std::int64_t calls_on_core = 1;  ///< and those of all with its function on its core.
-        // If it is a buffer in a memory tile: its size, and its halves where the report places them.
+        // If it is a buffer in a memory tile: its size, and its halves where the report places
+        // them.
         std::int64_t shared_bytes = 0;
         std::vector<const Node*> shared_halves;
 
         [[nodiscard]] bool is_kernel() const;
         [[nodiscard]] bool is_shared_buffer() const { return shared_bytes > 0; }
-        [[nodiscard]] bool switches_packets() const { return kind == "pktsplit" || kind == "pktmerge"; }
+        [[nodiscard]] bool switches_packets() const {
+            return kind == "pktsplit" || kind == "pktmerge";
+        }
         /// A kernel's.
         [[nodiscard]] Tile core() const;
         /// The outermost graph that holds it, which the host runs as a whole.
@@ -43,7 +46,9 @@ struct ReportIndex {
 
         /// As a design has it after `input_` or `output_`; empty if it has none such.
         [[nodiscard]] std::string design_kind() const;
-        [[nodiscard]] bool is_modelled() const { return block->is_kernel() && !design_kind().empty(); }
+        [[nodiscard]] bool is_modelled() const {
+            return block->is_kernel() && !design_kind().empty();
+        }
         [[nodiscard]] std::string full_name() const { return block->name + '.' + name; }
         /// The halves that the compiler placed for it.
         [[nodiscard]] std::span<const Node> buffers() const;
@@ -60,7 +65,7 @@ struct ReportIndex {
     std::vector<const Block*> blocks_in_order;
     std::map<std::string, Block> blocks;
     std::map<std::string, Port> ports;
-bool is_first_generation = false;
+    bool is_first_generation = false;
 };
 
 /// Where a piece of memory starts: its tile, whether that is a memory tile, and its offset.

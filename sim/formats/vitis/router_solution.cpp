@@ -20,7 +20,10 @@ struct SwitchPort {
         return port.find(word) != std::string::npos;
     }
     [[nodiscard]] RouteEnd as_end() const {
-        return {is_in_shim ? RouteEnd::Kind::shim : is("DMA") ? RouteEnd::Kind::dma : RouteEnd::Kind::core, tile, channel};
+        return {is_in_shim  ? RouteEnd::Kind::shim
+                : is("DMA") ? RouteEnd::Kind::dma
+                            : RouteEnd::Kind::core,
+                tile, channel};
     }
 };
 
@@ -60,7 +63,7 @@ void add_route(const Node& leaf, const std::map<std::string, const Node*>& feede
     found.route = draft::map({{"from", from}}, leaf.where);
     if (!path.empty()) draft::add(found.route, "path", draft::text(path, leaf.where));
     found.start = start.as_end();
-routes.emplace(end.as_end(), found);
+    routes.emplace(end.as_end(), found);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct RouteEnd {
 struct FoundRoute {
     Node route;  ///< As a net's `route`.
     unsigned fifos = 0;
-RouteEnd start;
+    RouteEnd start;
 };
 /// Where packets merge, a receiver has several.
 using RoutesBySink = std::multimap<RouteEnd, FoundRoute>;

@@ -2,13 +2,13 @@
 
 #include "sim/design/assumed_programs.h"
 #include "sim/formats/bundled.h"
+#include "sim/formats/code/graph_cores.h"
 #include "sim/formats/yaml/device_reader.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/function_reader.h"
 #include "sim/formats/yaml/keywords.h"
 #include "sim/formats/yaml/overlay.h"
 #include "sim/formats/yaml/sections.h"
-#include "sim/formats/code/graph_cores.h"
 
 namespace aiestall {
 namespace {
@@ -70,7 +70,7 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
 
     const Reading reading{root, scope, design, diagnostics};
     std::vector<LinkedKernel> linked;
-std::vector<std::string> faulty = read_kernels(reading, linked);
+    std::vector<std::string> faulty = read_kernels(reading, linked);
     for (std::string& name : read_io(reading)) faulty.push_back(std::move(name));
     for (std::string& name : read_shared_buffers(reading)) faulty.push_back(std::move(name));
     if (design.kernels.empty() && design.ios.empty()) {
@@ -78,8 +78,9 @@ std::vector<std::string> faulty = read_kernels(reading, linked);
         throw InputError(root.where, "the design has no kernels",
                          "add one, as in kernels: {k: {function: copy, tile: [0, 0]}}");
     }
-    design.has_guessed_iterations = fields.find("iterations") == nullptr && !design.kernels.empty() && design.kernels.front().system;
-design.graph = fields.read("graph", read_text).value_or(design.graph);
+    design.has_guessed_iterations = fields.find("iterations") == nullptr &&
+                                    !design.kernels.empty() && design.kernels.front().system;
+    design.graph = fields.read("graph", read_text).value_or(design.graph);
     design.is_partial = fields.flag("partial");
     const bool knows_every_name = faulty.empty();
     const Terminals terminals(design, std::move(faulty));
@@ -87,8 +88,9 @@ design.graph = fields.read("graph", read_text).value_or(design.graph);
     read_placements(reading, terminals);
     read_reservations(reading);
     if (knows_every_name) diagnostics.attempt([&] { read_constraints(reading); });
-    if (diagnostics.error_count() == 0) compile_cores(linked, fields.find("functions"), scope, design, diagnostics);
-if (diagnostics.error_count() == 0) assume_programs(design, diagnostics);
+    if (diagnostics.error_count() == 0)
+        compile_cores(linked, fields.find("functions"), scope, design, diagnostics);
+    if (diagnostics.error_count() == 0) assume_programs(design, diagnostics);
     if (diagnostics.error_count() == 0) report_idle_settings(params, scope, diagnostics);
     check_parameters(params, scope, diagnostics);
 }

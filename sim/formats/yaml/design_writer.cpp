@@ -34,7 +34,8 @@ std::string scalar(const std::string& text) {
 std::string flow(const Node& node) {
     if (node.is_absent()) return "null";
     if (node.is_scalar())
-        return scalar(node.key == "file" || node.key == "code" || node.key == "listing" || node.key == "profile"
+        return scalar(node.key == "file" || node.key == "code" || node.key == "listing" ||
+                              node.key == "profile"
                           ? std::filesystem::absolute(beside(node.where, node.text)).string()
                           : node.text);
     std::string text;

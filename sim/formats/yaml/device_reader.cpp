@@ -151,7 +151,7 @@ void read_array(Fields& fields, Device& device, Scope& constants, Diagnostics& d
         fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority", "weighted"})
             .value_or(Arbitration::round_robin);
     device.conflict_holds_next_bundle = fields.flag("conflict_holds_next_bundle");
-device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
+    device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
                                 .value_or(SideNeighbour::west);
     device.lock_kind =
         fields.choice<LockKind>("lock_kind", {"binary", "counting"}).value_or(LockKind::binary);
@@ -196,9 +196,19 @@ void check_version(const Node& root, const Scope& scope) {
 }
 
 std::vector<std::string> device_keys() {
-    std::vector<std::string> keys{
-        "version",   "name",         "description",     "mhz",     "arbitration", "side_neighbour",
-        "lock_kind", "cascade_path", "switch_loopback", "noc_mhz", "noc_columns", "ddr", "conflict_holds_next_bundle"};
+    std::vector<std::string> keys{"version",
+                                  "name",
+                                  "description",
+                                  "mhz",
+                                  "arbitration",
+                                  "side_neighbour",
+                                  "lock_kind",
+                                  "cascade_path",
+                                  "switch_loopback",
+                                  "noc_mhz",
+                                  "noc_columns",
+                                  "ddr",
+                                  "conflict_holds_next_bundle"};
     Device device;
     for (const auto& figures : {array_figures(device), noc_figures(device), gmio_figures(device)}) {
         for (const Figure& figure : figures) keys.emplace_back(figure.key);

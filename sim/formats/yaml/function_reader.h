@@ -29,7 +29,7 @@ public:
     /// Reports unknown keys in the design's functions that no kernel calls, and code that
     /// none uses.
     void check_unused();
-void note_routine(const std::string& name) { unused_.erase(name); }
+    void note_routine(const std::string& name) { unused_.erase(name); }
 
 private:
     using Arguments = std::map<std::string, std::int64_t>;

@@ -12,7 +12,7 @@ namespace {
 
 void read_imported_facts(Fields& fields, const Scope& scope, const Device& device,
                          KernelNode& kernel, Diagnostics& diagnostics) {
- kernel.is_idle = fields.flag("idle");
+    kernel.is_idle = fields.flag("idle");
     if (const Node* node = fields.find("profiled")) {
         Fields counts(*node, "what a profile has counted", keywords::kProfiled, scope, diagnostics);
         const auto count = [&](const char* key) {
@@ -47,7 +47,7 @@ std::vector<std::string> read_kernels(const Reading& reading, std::vector<Linked
 
     std::map<Tile, bool> idle_tiles;
 
-const auto read_kernel = [&](const Entry& entry) {
+    const auto read_kernel = [&](const Entry& entry) {
         if (design.device.columns == 0) {
             throw InputError(
                 entry.node.key_where,
@@ -82,9 +82,15 @@ const auto read_kernel = [&](const Entry& entry) {
         if (!kernel.function) throw InputError();
         design.kernels.push_back(kernel);
         if (const Node* node = fields.find("linked"))
-            diagnostics.attempt([&] { linked.push_back(read_linked_kernel(*node, entry.scope, design, design.kernels.size() - 1, diagnostics)); });
-        if (const auto [other, is_new] = idle_tiles.try_emplace(kernel.tile, kernel.is_idle); other->second != kernel.is_idle)
-            diagnostics.error(kernel.where, fmt::format("'{}' shares its core with a kernel that is {}", kernel.name, other->second ? "idle" : "not idle"),
+            diagnostics.attempt([&] {
+                linked.push_back(read_linked_kernel(*node, entry.scope, design,
+                                                    design.kernels.size() - 1, diagnostics));
+            });
+        if (const auto [other, is_new] = idle_tiles.try_emplace(kernel.tile, kernel.is_idle);
+            other->second != kernel.is_idle)
+            diagnostics.error(kernel.where,
+                              fmt::format("'{}' shares its core with a kernel that is {}",
+                                          kernel.name, other->second ? "idle" : "not idle"),
                               "a core runs all of its kernels, or none");
 
         const std::uint64_t calls = design.iterations * kernel.repeat;

@@ -26,10 +26,11 @@ inline const List kTablePort{"kind", "if", "bytes", "circular"};
 inline const List kPointer{"into", "at", "if"};
 inline const List kProgramItem{"loop", "as", "do", "every", "schedule", "cycles", "if"};
 
-inline const List kKernel{"function", "tile",   "args",   "repeat",       "stack",
-                          "heap",     "system", "length", "buffer_names", "program",
-                          "pointers", "ports",  "like",   "for", "if", "linked", "profiled", "idle"};
-inline const List kLinked{"listing", "profile", "system", "buffers", "locks", "streams", "values", "branches"};
+inline const List kKernel{"function", "tile",   "args",         "repeat",  "stack",    "heap",
+                          "system",   "length", "buffer_names", "program", "pointers", "ports",
+                          "like",     "for",    "if",           "linked",  "profiled", "idle"};
+inline const List kLinked{"listing", "profile", "system", "buffers",
+                          "locks",   "streams", "values", "branches"};
 inline const List kProfiled{"calls", "bundles", "cycles"};
 inline const List kIoKinds{"input_plio", "output_plio", "input_gmio", "output_gmio", "ddr_master"};
 inline const List kInputGmio{"kind",    "column",      "burst", "memory", "interleave",
@@ -40,13 +41,14 @@ inline const List kDdrMaster{"kind",    "access",      "bytes",    "memory",  "i
                              "address", "outstanding", "start_ns", "pattern", "stride",
                              "span",    "burst",       "bits",     "mhz",     "demand",
                              "for",     "if"};
-inline const List kInputPlio{"kind", "column", "channel", "bits", "mhz", "file", "packet_order", "for", "if"};
+inline const List kInputPlio{"kind", "column",       "channel", "bits", "mhz",
+                             "file", "packet_order", "for",     "if"};
 inline const List kOutputPlio{"kind", "column", "channel", "bits", "mhz", "for", "if"};
 inline const List kSharedBuffer{"memory_tile", "bytes", "depth", "ports", "for", "if"};
 inline const List kSharedPortKinds{"write", "read"};
 inline const List kSharedPort{"kind", "offset", "dims", "repeat", "for", "if"};
-inline const List kNet{"from",     "to",     "dma", "fifo_depth", "route",
-                       "channels", "source", "packet", "for", "if"};
+inline const List kNet{"from",     "to",     "dma",    "fifo_depth", "route",
+                       "channels", "source", "packet", "for",        "if"};
 inline const List kRoute{"from", "path"};
 inline const List kChannels{"from", "to"};
 inline const List kReservation{"tile",    "memory_tile", "bank", "offset",

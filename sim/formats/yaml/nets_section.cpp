@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "sim/design/expression.h"
+#include "sim/design/packet_check.h"
 #include "sim/formats/yaml/entries.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
 #include "sim/formats/yaml/routes.h"
 #include "sim/formats/yaml/sections.h"
-#include "sim/design/packet_check.h"
 
 namespace aiestall {
 namespace {
@@ -25,7 +25,7 @@ public:
         fields.require("from", "in");
         fields.require("to", "k.a");
         packet_ = fields.integer("packet", kPacketIds);
-const auto from = fields.read("from", [&](const Node& node, const Scope& scope) {
+        const auto from = fields.read("from", [&](const Node& node, const Scope& scope) {
             return read_end(node, scope, true, entry.name);
         });
         const bool dma = fields.flag("dma") || packet_;
@@ -54,7 +54,7 @@ const auto from = fields.read("from", [&](const Node& node, const Scope& scope) 
                                       fmt::format("net '{}' runs from {}", net.name, net.origin));
             }
             net.packet = packet_;
-check_kinds(net);
+            check_kinds(net);
             ++branches_from_[net.from];
             design_.nets.push_back(net);
         }
@@ -205,7 +205,7 @@ private:
     const Terminals& terminals_;
     std::map<Terminal, std::string> net_of_;
     std::map<Terminal, unsigned> branches_from_;
-std::optional<unsigned> packet_;  // Of the net at hand.
+    std::optional<unsigned> packet_;  // Of the net at hand.
 };
 
 }  // namespace
@@ -221,7 +221,7 @@ void read_nets(const Reading& reading, const Terminals& terminals) {
         return;
     reader.report_loose_ends();
     reader.report_endless_nets();
-check_packet_nets(reading.design, reading.diagnostics);
+    check_packet_nets(reading.design, reading.diagnostics);
 }
 
 }  // namespace aiestall

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "sim/design/design.h"
+#include "sim/formats/code/linked_kernel.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/terminals.h"
 #include "sim/formats/yaml/values.h"
-#include "sim/formats/code/linked_kernel.h"
 
 // A reader for each section of a design file. Each adds the good entries to the design and reports
 // the others; those that read nodes return the names of the bad ones.

@@ -26,7 +26,9 @@ Subjects::Subjects(const Design& design) : design_(design) {
             // The compiler writes `kernel.out[1]` as `kernel/po1` for a constraint from the C++.
             const std::size_t bracket = adf.rfind('[');
             if (port->is_connectable() && bracket != std::string::npos)
-                by_name_.emplace(design.kernels[node].name + (port->is_output ? "/po" : "/pi") + adf.substr(bracket + 1, adf.size() - bracket - 2), subject);
+                by_name_.emplace(design.kernels[node].name + (port->is_output ? "/po" : "/pi") +
+                                     adf.substr(bracket + 1, adf.size() - bracket - 2),
+                                 subject);
         }
     }
     for (std::size_t node = 0; node < design.ios.size(); ++node)
@@ -52,8 +54,9 @@ std::string Subjects::name_of(const Subject& subject) const {
 }
 
 bool Subjects::has(const std::string& name) const {
-const std::string prefix = design_.graph + '.';
-return by_name_.contains(name) || (name.starts_with(prefix) && by_name_.contains(name.substr(prefix.size())));
+    const std::string prefix = design_.graph + '.';
+    return by_name_.contains(name) ||
+           (name.starts_with(prefix) && by_name_.contains(name.substr(prefix.size())));
 }
 
 std::vector<Subject> Subjects::find(const std::string& pattern, const Location& where) const {

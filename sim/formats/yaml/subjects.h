@@ -17,7 +17,7 @@ public:
     /// Our own name for it.
     [[nodiscard]] std::string name_of(const Subject& subject) const;
 
-[[nodiscard]] bool has(const std::string& name) const;
+    [[nodiscard]] bool has(const std::string& name) const;
 
 private:
     const Design& design_;

@@ -62,8 +62,11 @@ std::string Code::place_of(std::uint32_t bundle) const {
 
 void need_generation(Isa found, std::optional<Isa> wanted, const Location& where) {
     if (!wanted || found == *wanted) return;
-    throw InputError(where, fmt::format("this is code for {}, but the device's cores are {}", name_of(found), name_of(*wanted)),
-                     fmt::format("compile it for the device, or choose {} with --set device=NAME", usual_device(found)));
+    throw InputError(where,
+                     fmt::format("this is code for {}, but the device's cores are {}",
+                                 name_of(found), name_of(*wanted)),
+                     fmt::format("compile it for the device, or choose {} with --set device=NAME",
+                                 usual_device(found)));
 }
 
 }  // namespace aiestall::assembly

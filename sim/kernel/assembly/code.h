@@ -93,8 +93,8 @@ enum class Opcode : std::uint8_t {
     multiply_add,
     multiply_subtract,
     select_if_zero,  ///< `a` if `c` is 0, and otherwise `b`.
-    insert_top,  ///< `a`, with `b` as its twelve highest bits.
- divide_step,     ///< Also changes `c`.
+    insert_top,      ///< `a`, with `b` as its twelve highest bits.
+    divide_step,     ///< Also changes `c`.
     // These use `access`. A store's data is `b`.
     load,
     store,
@@ -126,7 +126,7 @@ struct Addressing {
         post_increment,
         two_dimensions,
         three_dimensions,
-cyclic,
+        cyclic,
         by_data,  ///< The address, or the pointer's next value, depends on vector data.
     };
     /// AIE2P moves unaligned data through FIFOs; the operation's `c` counts the bytes in one.
@@ -200,7 +200,7 @@ struct Code {
     Location file;
     Isa isa = Isa::aie2;
     bool is_linked = false;
-bool is_chess_listing = false;
+    bool is_chess_listing = false;
     bool has_real_pcs = true;     ///< Assembly has no addresses, so its PCs only count its bundles.
     std::vector<Bundle> bundles;  ///< In order of address.
     std::map<std::string, std::uint32_t, std::less<>> functions;  ///< The first bundle of each.
@@ -216,8 +216,8 @@ bool is_chess_listing = false;
     [[nodiscard]] const Section* undefined_at(std::uint32_t address) const;
     [[nodiscard]] Location where(std::uint32_t bundle) const;
     /// Its line in the C++ if that is known, and otherwise `where`.
-[[nodiscard]] Location source_of(std::uint32_t bundle) const;
-[[nodiscard]] std::string function_of(std::uint32_t bundle) const;
+    [[nodiscard]] Location source_of(std::uint32_t bundle) const;
+    [[nodiscard]] std::string function_of(std::uint32_t bundle) const;
     /// `name+0x1c`, which stays the same wherever the function is linked.
     [[nodiscard]] std::string offset_name(std::uint32_t bundle) const;
     /// As its compiler's tools print it: in decimal for Chess, and otherwise as `0x1c0`.

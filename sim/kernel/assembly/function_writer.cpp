@@ -33,16 +33,15 @@ public:
 
     void write(const Trace& trace) {
         for (const TraceItem& item : trace) {
-            if (item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock && item.kind != TraceItem::Kind::stream)
+            if (item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock &&
+                item.kind != TraceItem::Kind::stream)
                 join_empty_bundles();
             switch (item.kind) {
             case TraceItem::Kind::bundle:
             case TraceItem::Kind::pause: add_bundle(item); break;
             case TraceItem::Kind::stream: add_stream(item); break;
-case TraceItem::Kind::access: add_access(item); break;
-            case TraceItem::Kind::lock:
-                add_lock(item);
-break;
+            case TraceItem::Kind::access: add_access(item); break;
+            case TraceItem::Kind::lock: add_lock(item); break;
             case TraceItem::Kind::begin_loop:
                 loops_.push_back({code_.size()});
                 code_.push_back({.kind = Instruction::Kind::loop});
@@ -72,7 +71,8 @@ private:
     void note_run(std::uint32_t index) {
         const Code& code = *writer_.code_;
         const auto function = code.function_names.upper_bound(index);
-        writer_.functions_run_.insert(function == code.function_names.begin() ? 0 : std::prev(function)->first);
+        writer_.functions_run_.insert(
+            function == code.function_names.begin() ? 0 : std::prev(function)->first);
     }
 
     void add_bundle(const TraceItem& item) {
@@ -84,7 +84,9 @@ private:
         note_run(shown);
         code_.push_back({.kind = is_pause ? Instruction::Kind::idle : Instruction::Kind::bundle,
                          .vector_work = !is_pause && code.bundles[own_bundle_].is_vector_work,
-                         .phase = !loops_.empty() ? CallPhase::loop : is_past_a_loop_ ? CallPhase::after_loop : CallPhase::start,
+                         .phase = !loops_.empty()   ? CallPhase::loop
+                                  : is_past_a_loop_ ? CallPhase::after_loop
+                                                    : CallPhase::start,
                          .events = item.bytes,
                          .line = shown,
                          .count = is_pause ? static_cast<std::uint64_t>(item.offset) : 0,
@@ -106,10 +108,11 @@ private:
 
     void add_lock(const TraceItem& item) {
         const bool acquires = item.unit == 1;
-        (acquires ? code_.back().acquires : code_.back().releases) = ports_.lock({acquires, item.id, item.offset});
+        (acquires ? code_.back().acquires : code_.back().releases) =
+            ports_.lock({acquires, item.id, item.offset});
     }
 
-void join_empty_bundles() {
+    void join_empty_bundles() {
         std::size_t first = code_.size();
         std::uint64_t cycles = 0;
         for (; first > barrier_ && is_empty(code_[first - 1]) &&
@@ -134,7 +137,8 @@ void join_empty_bundles() {
         while (!strides.empty() && strides.back() == 0) strides.pop_back();
         std::vector<Pointer>& pointers = writer_.function_.pointers;
         const PointerIndex pointer =
-            writer_.pointers_.try_emplace({known->second->port, strides}, pointers.size()).first->second;
+            writer_.pointers_.try_emplace({known->second->port, strides}, pointers.size())
+                .first->second;
         if (pointer == kMostPointers)
             throw InputError(
                 code_.back().where,
@@ -153,7 +157,8 @@ void join_empty_bundles() {
              .unit = item.unit,
              .pointer = pointer,
              .bytes = item.bytes,
-             .at = static_cast<std::int32_t>(item.offset + known->second->offset - walker.position)});
+             .at =
+                 static_cast<std::int32_t>(item.offset + known->second->offset - walker.position)});
     }
 
     void end_loop(std::int64_t passes) {
@@ -187,7 +192,7 @@ void join_empty_bundles() {
     const PortChoice& ports_;
     std::size_t barrier_;  // Where the range starts.
     std::map<std::uint32_t, std::optional<PortPlace>> memory_ports_;
-std::uint32_t own_bundle_ = 0;  // The newest.
+    std::uint32_t own_bundle_ = 0;  // The newest.
     std::map<PointerIndex, Walker> walkers_;
     std::vector<Loop> loops_;
     bool is_past_a_loop_ = false;

@@ -52,7 +52,9 @@ OperationText::OperationText(std::string_view text)
       parts_(split_outside_brackets(mnemonic_, '.')),
       operands_(split_outside_brackets(first_word(text).second, ',')) {}
 
-bool OperationText::has(std::string_view part) const { return std::ranges::count(parts_, part) > 0; }
+bool OperationText::has(std::string_view part) const {
+    return std::ranges::count(parts_, part) > 0;
+}
 
 std::uint8_t OperationText::scalar_bytes() const {
     return has("s8") || has("u8") ? 1 : has("s16") || has("u16") ? 2 : 4;
@@ -68,7 +70,8 @@ OperationText::Address OperationText::address() const {
         return text.starts_with('[') && text.ends_with(']');
     });
     if (bracket == operands_.end()) fail("it has no address in brackets");
-    Address address{split_outside_brackets(bracket->substr(1, bracket->size() - 2), ','), {bracket + 1, operands_.end()}};
+    Address address{split_outside_brackets(bracket->substr(1, bracket->size() - 2), ','),
+                    {bracket + 1, operands_.end()}};
     if (address.inside.empty()) fail("its brackets are empty");
     return address;
 }
@@ -76,7 +79,8 @@ OperationText::Address OperationText::address() const {
 Bundle unreadable_bundle(std::string text, std::string_view operation, const InputError& error) {
     return {.operations = {{Opcode::unreadable}},
             .text = std::move(text),
-            .fault = fmt::format("cannot read '{}': {}", operation, error.diagnostics().front().problem)};
+            .fault = fmt::format("cannot read '{}': {}", operation,
+                                 error.diagnostics().front().problem)};
 }
 
 }  // namespace aiestall::assembly

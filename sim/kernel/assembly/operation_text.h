@@ -20,7 +20,8 @@ struct RegisterFile {
     Register first = 0;
     int count = 0;  ///< 0 for a single register, which has no number.
 };
-[[nodiscard]] std::optional<Register> find_register(std::span<const RegisterFile> files, std::string_view text);
+[[nodiscard]] std::optional<Register> find_register(std::span<const RegisterFile> files,
+                                                    std::string_view text);
 
 struct ScalarForm {
     Opcode code = Opcode::add;
@@ -62,6 +63,7 @@ private:
 };
 
 /// A bundle that stops the machine if it is ever run, because of `error` in `operation`.
-[[nodiscard]] Bundle unreadable_bundle(std::string text, std::string_view operation, const InputError& error);
+[[nodiscard]] Bundle unreadable_bundle(std::string text, std::string_view operation,
+                                       const InputError& error);
 
 }  // namespace aiestall::assembly

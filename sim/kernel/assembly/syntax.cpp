@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "sim/design/wording.h"
 #include <fmt/format.h>
 #include "sim/design/diagnostics.h"
+#include "sim/design/wording.h"
 
 namespace aiestall::assembly {
 
@@ -18,12 +18,16 @@ void for_each_line(std::string_view text, const Location& file,
         ++where.line;
         start = end + 1;
         if (line.empty()) continue;
-        if (++count > limits::kListingLines || (line.size() > limits::kListingLineBytes && !line.starts_with("//")))
-            throw InputError(where, fmt::format("a listing has at most {} lines, of {} bytes each", grouped(limits::kListingLines),
-                                                grouped(limits::kListingLineBytes)),
-                             "give the code of one core or kernel");
+        if (++count > limits::kListingLines ||
+            (line.size() > limits::kListingLineBytes && !line.starts_with("//")))
+            throw InputError(
+                where,
+                fmt::format("a listing has at most {} lines, of {} bytes each",
+                            grouped(limits::kListingLines), grouped(limits::kListingLineBytes)),
+                "give the code of one core or kernel");
         if (line.find('\x1b') != std::string_view::npos)
-            throw InputError(where, "this line has a terminal's colour codes", "write the listing to a file, without colours");
+            throw InputError(where, "this line has a terminal's colour codes",
+                             "write the listing to a file, without colours");
         visit(line, where);
     }
 }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <functional>
 #include "models/base/location.h"
 
 // What the assembly languages of all compilers have in common.

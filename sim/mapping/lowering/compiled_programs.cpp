@@ -14,11 +14,17 @@ using Use = CompiledMain::Use;
 class CompiledProgram {
 public:
     CompiledProgram(Lowering& lowering, const CompiledMain& main, Core& core)
-        : lowering_(lowering), image_(lowering.image), main_(main), core_(core), steps_(core.program.steps) {
+        : lowering_(lowering),
+          image_(lowering.image),
+          main_(main),
+          core_(core),
+          steps_(core.program.steps) {
         for (const KernelId kernel : core.kernels) {
-            for (std::size_t port = 0; port < lowering.design.kernels[kernel.index].function->ports.size(); ++port) {
+            for (std::size_t port = 0;
+                 port < lowering.design.kernels[kernel.index].function->ports.size(); ++port) {
                 const Terminal terminal = Lowering::port_of(kernel, port);
-                if (!main.locked_halves.contains(terminal)) add_handshake(lowering, terminal, core.program, handshakes_[kernel]);
+                if (!main.locked_halves.contains(terminal))
+                    add_handshake(lowering, terminal, core.program, handshakes_[kernel]);
             }
         }
     }
@@ -48,15 +54,20 @@ private:
         for (const auto& [terminal, linked] : main_.locked_halves) {
             const std::uint64_t halves = lowering_.memories.at(terminal).regions.size();
             std::uint64_t releases = 0;
-            for (std::size_t number = main_.first_repeated; number < main_.iterations.size(); ++number) {
+            for (std::size_t number = main_.first_repeated; number < main_.iterations.size();
+                 ++number) {
                 for (const CompiledMain::Part& part : main_.iterations[number]) {
-                    const std::uint64_t count = part.releases.contains(terminal) ? part.releases.at(terminal) : 0;
+                    const std::uint64_t count =
+                        part.releases.contains(terminal) ? part.releases.at(terminal) : 0;
                     releases += count;
                     if (count <= 1 || halves == linked) continue;
                     const Label& port = image_.labels[lowering_.labels.at(terminal)];
-                    lowering_.diagnostics.error(port.where,
-                                                fmt::format("the code goes round the {} buffers of '{}' inside a call, so it cannot have {}", linked, port.name, halves),
-                                                "compile it with that depth, or give the kernel a 'program'");
+                    lowering_.diagnostics.error(
+                        port.where,
+                        fmt::format("the code goes round the {} buffers of '{}' inside a call, so "
+                                    "it cannot have {}",
+                                    linked, port.name, halves),
+                        "compile it with that depth, or give the kernel a 'program'");
                     return 1;
                 }
             }
@@ -69,9 +80,12 @@ private:
         for (const CompiledMain::Part& part : parts) {
             const KernelId kernel{static_cast<std::uint32_t>(part.kernel)};
             step::Call call{.is_inline = true, .range = part.range, .is_wrapper = part.is_wrapper};
-            for (std::size_t port = 0; port <= lowering_.design.kernels[part.kernel].function->stack_port(); ++port)
-                call.ports.push_back(binding_for({Use::Kind::port, Lowering::port_of(kernel, port)}));
-            for (const Use& use : main_.further_uses.at(part.kernel)) call.ports.push_back(binding_for(use));
+            for (std::size_t port = 0;
+                 port <= lowering_.design.kernels[part.kernel].function->stack_port(); ++port)
+                call.ports.push_back(
+                    binding_for({Use::Kind::port, Lowering::port_of(kernel, port)}));
+            for (const Use& use : main_.further_uses.at(part.kernel))
+                call.ports.push_back(binding_for(use));
             const Handshakes& around = part.is_wrapper ? Handshakes() : handshakes_[kernel];
             steps_.insert(steps_.end(), around.before.begin(), around.before.end());
             steps_.push_back({std::move(call), kernel});
@@ -91,31 +105,42 @@ private:
     Binding whole(BufferId buffer) {
         RegionId& region = whole_buffers_[buffer];
         if (!region) {
-LabelId label = image_.buffers[buffer].label;
-if (image_.sets[image_.buffers[buffer].set].kind == BufferSet::Kind::system)
-label = image_.labels.add({image_.name(core_.kernels.front()) + "'s statics", image_.labels[label].where});
-region = image_.regions.add({Region::Kind::data, label, buffer, 0, image_.buffers[buffer].bytes});
-}
+            LabelId label = image_.buffers[buffer].label;
+            if (image_.sets[image_.buffers[buffer].set].kind == BufferSet::Kind::system)
+                label = image_.labels.add({image_.name(core_.kernels.front()) + "'s statics",
+                                           image_.labels[label].where});
+            region = image_.regions.add(
+                {Region::Kind::data, label, buffer, 0, image_.buffers[buffer].bytes});
+        }
         return {ring_of(region, false)};
     }
 
     Binding binding_for(const Use& use) {
-        if (use.kind == Use::Kind::reservation) return whole(lowering_.reservations[use.terminal.node]);
+        if (use.kind == Use::Kind::reservation)
+            return whole(lowering_.reservations[use.terminal.node]);
         const KernelId first = core_.kernels.front();
-        const Terminal terminal = use.kind == Use::Kind::port ? use.terminal
-                                                              : Lowering::port_of(first, lowering_.design.kernels[first.index].function->stack_port());
+        const Terminal terminal =
+            use.kind == Use::Kind::port
+                ? use.terminal
+                : Lowering::port_of(first,
+                                    lowering_.design.kernels[first.index].function->stack_port());
         const Port* port = lowering_.design.port(terminal);
-        if (port != nullptr && !port->has_memory()) return {.stream = lowering_.streams.at(terminal)};
+        if (port != nullptr && !port->has_memory())
+            return {.stream = lowering_.streams.at(terminal)};
         const PortMemory& memory = lowering_.memories.at(terminal);
         const BufferSet& set = image_.sets[memory.set];
-        if (use.kind == Use::Kind::system || (set.kind == BufferSet::Kind::rtp && use.ahead >= memory.regions.size()))
+        if (use.kind == Use::Kind::system ||
+            (set.kind == BufferSet::Kind::rtp && use.ahead >= memory.regions.size()))
             return whole(set.buffers.back());
         const std::size_t half = (released_[terminal] + use.ahead) % memory.regions.size();
         const bool writes = port != nullptr && port->is_output;
         Binding binding{ring_of(memory.regions[half], writes)};
         const auto locks = lowering_.locks.find(memory.set);
-        if (locks == lowering_.locks.end() || !main_.locked_halves.contains(terminal)) return binding;
-        const auto of_half = [&](const LockUse& all) { return LockUse{{all.locks[half % all.locks.size()]}, all.value, binding.ring}; };
+        if (locks == lowering_.locks.end() || !main_.locked_halves.contains(terminal))
+            return binding;
+        const auto of_half = [&](const LockUse& all) {
+            return LockUse{{all.locks[half % all.locks.size()]}, all.value, binding.ring};
+        };
         const Handshake& handshake = writes ? locks->second.writer : locks->second.reader;
         binding.acquire = of_half(handshake.acquire);
         binding.release = of_half(handshake.release);

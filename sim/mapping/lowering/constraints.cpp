@@ -14,7 +14,7 @@ void lower_reservations(Lowering& lowering) {
                                                 .homes = {*reserved.wish.tile}});
         image.sets[set].buffers = {image.buffers.add(
             {.label = label, .set = set, .bytes = reserved.bytes, .wish = reserved.wish})};
-lowering.reservations.push_back(image.sets[set].buffers.front());
+        lowering.reservations.push_back(image.sets[set].buffers.front());
     }
 }
 

@@ -36,8 +36,8 @@ public:
         }
         std::map<Terminal, FlowId> flows;
         for (const Net& net : design_.nets) {
-if (net.packet) continue;
- warn_of_unequal_rates(net);
+            if (net.packet) continue;
+            warn_of_unequal_rates(net);
             const auto memory = lowering_.memories.find(net.from);
             if (memory != lowering_.memories.end() && !memory->second.has_dma) continue;
             const LabelId label = lowering_.add_label(net.name, net.where);
@@ -60,7 +60,9 @@ if (net.packet) continue;
         });
         // The host does not feed a graph that it does not run.
         for (IoPort& io : image_.io_ports) {
-            if (io.is_input && io.needed_words == Words{0} && std::ranges::any_of(design_.kernels, &KernelNode::is_idle)) io.supply.emplace();
+            if (io.is_input && io.needed_words == Words{0} &&
+                std::ranges::any_of(design_.kernels, &KernelNode::is_idle))
+                io.supply.emplace();
         }
         number_channels();
     }
@@ -96,7 +98,9 @@ private:
     }
     void warn_of_unequal_rates(const Net& net) {
         const Port* from = design_.port(net.from);
-        if (from == nullptr || from->kind == Port::Kind::rtp || design_.kernels[net.from.node].is_idle) return;
+        if (from == nullptr || from->kind == Port::Kind::rtp ||
+            design_.kernels[net.from.node].is_idle)
+            return;
         const Words given = whole_run_.of_kernel_port(net.from);
         if (given == 0) {
             return lowering_.diagnostics.warn(

@@ -45,7 +45,8 @@ void lower_kernels(Lowering& lowering) {
         CoreId& core = cores[node.tile];
         if (!core) core = image.cores.add({node.tile});
         const KernelId id = image.kernels.add({lowering.add_label(node.name, node.where), function,
-                                               core, 0, node.function->is_assumed && !node.is_idle, node.profiled, node.is_idle});
+                                               core, 0, node.function->is_assumed && !node.is_idle,
+                                               node.profiled, node.is_idle});
         for (std::size_t port = 0; port <= node.function->stack_port(); ++port) {
             const Terminal terminal = Lowering::port_of(id, port);
             const std::string name = design.name(terminal);

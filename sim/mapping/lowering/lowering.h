@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include <functional>
 #include "models/base/image.h"
 #include "sim/design/design.h"
 #include "sim/design/diagnostics.h"
-#include <functional>
 
 // The steps that turn a Design into an Image, in the order in which they run.
 namespace aiestall {
@@ -45,7 +45,7 @@ struct Lowering {
     std::map<Terminal, StreamPortId> streams;
     std::map<Terminal, RegionId> fifos;  ///< By the receiver that each serves.
     std::vector<BufferId> reservations;  ///< In the design's order.
-std::map<BufferSetId, SetLocks> locks;
+    std::map<BufferSetId, SetLocks> locks;
     std::map<Terminal, std::vector<LockId>>
         turns;  ///< A shared buffer's port has one for each half.
 
@@ -80,7 +80,8 @@ void lower_shared_locks(Lowering& lowering, std::size_t node);
 /// DMA channels, PLIOs, and the flows between them.
 void lower_flows(Lowering& lowering);
 /// Part of `lower_flows`: the nets that have a packet id. `end_at` makes the end of a flow.
-void lower_packet_flows(Lowering& lowering, const std::function<Endpoint(LabelId, const Net&, bool is_source)>& end_at);
+void lower_packet_flows(Lowering& lowering,
+                        const std::function<Endpoint(LabelId, const Net&, bool is_source)>& end_at);
 /// The addresses of the ports that use DDR: disjoint and page-aligned, unless they are given.
 void lower_ddr_ranges(Lowering& lowering);
 /// Bars the columns that constraints forbid an io, unless that leaves it none.
@@ -88,7 +89,8 @@ void steer_open_columns(Image& image);
 /// The main programs of the cores, and of the host.
 void lower_programs(Lowering& lowering);
 /// Parts of `lower_programs`. The first adds a port's ring, and the steps with its locks.
-Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& program, Handshakes& steps);
+Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& program,
+                      Handshakes& steps);
 void write_compiled_program(Lowering& lowering, const CompiledMain& main, Core& core);
 
 /// The DMA channel behind a port of a shared buffer.

@@ -12,7 +12,8 @@ LockUse following(LockUse use, RingId ring) {
 
 // The reader waits for the first value only, and the writer never. The selector keeps the two in
 // different halves.
-void add_async_rtp(Ring& ring, const LockUse& written, bool connected, KernelId kernel, Handshakes& steps) {
+void add_async_rtp(Ring& ring, const LockUse& written, bool connected, KernelId kernel,
+                   Handshakes& steps) {
     ring.regions = {ring.regions[ring.writes && connected ? 1 : 0]};
     if (!ring.writes) steps.before.push_back({step::Acquire{written}, kernel});
     steps.after.push_back({step::Release{written}, kernel});
@@ -24,7 +25,8 @@ void add_call(const Lowering& lowering, KernelId kernel, MainProgram& program) {
     Handshakes around;
     step::Call call;
     for (std::size_t port = 0; port <= function.stack_port(); ++port)
-        call.ports.push_back(add_handshake(lowering, Lowering::port_of(kernel, port), program, around));
+        call.ports.push_back(
+            add_handshake(lowering, Lowering::port_of(kernel, port), program, around));
     Bytes margins = 0;
     for (const Port& port : function.ports) margins += port.margin;
     std::vector<Step>& steps = program.steps;
@@ -76,7 +78,8 @@ void add_rtp_host(Lowering& lowering, Terminal terminal, const Port& port) {
 
 }  // namespace
 
-Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& program, Handshakes& steps) {
+Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& program,
+                      Handshakes& steps) {
     const Port* port = lowering.design.port(terminal);
     if (port != nullptr && !port->has_memory()) return {.stream = lowering.streams.at(terminal)};
     const KernelId kernel = Lowering::kernel_of(terminal);
@@ -86,11 +89,13 @@ Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& 
     const auto locks = lowering.locks.find(memory.set);
     if (port == nullptr || locks == lowering.locks.end()) return {ring};
     if (port->kind == Port::Kind::rtp && !port->sync) {
-        add_async_rtp(program.rings[ring], {{locks->second.written}, 1, ring}, lowering.image.sets[memory.set].users.size() > 1, kernel, steps);
+        add_async_rtp(program.rings[ring], {{locks->second.written}, 1, ring},
+                      lowering.image.sets[memory.set].users.size() > 1, kernel, steps);
         return {ring};
     }
     const Handshake& handshake = writes ? locks->second.writer : locks->second.reader;
-    if (port->async) return {ring, 0, following(handshake.acquire, ring), following(handshake.release, ring)};
+    if (port->async)
+        return {ring, 0, following(handshake.acquire, ring), following(handshake.release, ring)};
     steps.before.push_back({step::Acquire{following(handshake.acquire, ring)}, kernel});
     steps.after.push_back({step::Release{following(handshake.release, ring)}, kernel});
     steps.after.push_back({step::Advance{ring}, kernel});
@@ -100,13 +105,14 @@ Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& 
 void lower_programs(Lowering& lowering) {
     const Design& design = lowering.design;
     for (Core& core : lowering.image.cores) {
-        if (const auto main = design.compiled_mains.find(core.tile); main != design.compiled_mains.end()) {
+        if (const auto main = design.compiled_mains.find(core.tile);
+            main != design.compiled_mains.end()) {
             write_compiled_program(lowering, *main->second, core);
         } else if (!design.kernels[core.kernels.front().index].is_idle) {
             write_main(lowering, core);
         }
     }
-for (const auto& [terminal, memory] : lowering.memories) {
+    for (const auto& [terminal, memory] : lowering.memories) {
         const BufferSet& set = lowering.image.sets[memory.set];
         if (set.kind == BufferSet::Kind::rtp && set.users.size() == 1) {
             add_rtp_host(lowering, terminal, *lowering.design.port(terminal));

@@ -25,7 +25,8 @@ std::optional<Register> scalar_named(std::string_view text) {
         {"lr", reg::lr, 0}, {"ls", reg::ls, 0},    {"le", reg::le, 0},        {"lc", reg::lc, 0}};
     if (const std::optional<Register> found = find_register(kFiles, text)) return found;
     // Shift counts, modes, masks and single bits of any register decide no address and no branch.
-    const bool is_untracked = is_one_of(split_register(text).first, {"s", "mc", "md", "core_id"}) || text.ends_with(']');
+    const bool is_untracked =
+        is_one_of(split_register(text).first, {"s", "mc", "md", "core_id"}) || text.ends_with(']');
     return is_untracked ? std::optional(reg::untracked) : std::nullopt;
 }
 
@@ -33,8 +34,11 @@ std::optional<Register> scalar_named(std::string_view text) {
 std::optional<Register> stream_choice_in(std::string_view text) {
     const std::size_t at = text.find("md0[");
     if (at == std::string_view::npos || !text.ends_with(']')) return {};
-    const std::int64_t bit = parse_integer(trim(text.substr(at + 4, text.size() - at - 5))).value_or(0) - kFirstStreamBit;
-    return bit >= 0 && bit < kStreamBits ? std::optional<Register>(kStreamChoices + bit) : std::nullopt;
+    const std::int64_t bit =
+        parse_integer(trim(text.substr(at + 4, text.size() - at - 5))).value_or(0) -
+        kFirstStreamBit;
+    return bit >= 0 && bit < kStreamBits ? std::optional<Register>(kStreamChoices + bit)
+                                         : std::nullopt;
 }
 
 class AieParser : OperationText {
@@ -74,7 +78,8 @@ private:
     Register source(std::string_view text) {
         if (!text.starts_with('#')) return scalar(text);
         const std::optional<std::int64_t> number = parse_integer(text.substr(1));
-        if (!number || *number < INT32_MIN || *number > UINT32_MAX) fail(fmt::format("'{}' is no number of 32 bits", text));
+        if (!number || *number < INT32_MIN || *number > UINT32_MAX)
+            fail(fmt::format("'{}' is no number of 32 bits", text));
         op_.constant = static_cast<std::int32_t>(*number);
         return reg::constant;
     }
@@ -93,11 +98,13 @@ private:
     /// `cN` is the pair of `chN` and `clN`.
     void forget(std::string_view text, std::uint8_t latency) {
         const auto [prefix, number] = split_register(text.substr(0, text.find_first_of(".[")));
-        const std::vector<std::string> names = prefix == "c" ? std::vector{fmt::format("cl{}", number), fmt::format("ch{}", number)}
-                                                             : std::vector{std::string(text.substr(0, text.find_first_of(".[")))};
+        const std::vector<std::string> names =
+            prefix == "c" ? std::vector{fmt::format("cl{}", number), fmt::format("ch{}", number)}
+                          : std::vector{std::string(text.substr(0, text.find_first_of(".[")))};
         for (const std::string& name : names) {
             const Register id = scalar_named(name).value_or(reg::untracked);
-            if (id != reg::untracked) bundle_.operations.push_back({.result = id, .latency = latency});
+            if (id != reg::untracked)
+                bundle_.operations.push_back({.result = id, .latency = latency});
         }
     }
 
@@ -124,19 +131,26 @@ private:
     void parse_move() {
         const std::string to = fold(operand(0));
         const auto take_bit = [&](Register choice, std::string_view from, std::int64_t bit) {
-            op_ = {.code = Opcode::bit_and, .result = choice, .a = source(from), .b = reg::constant};
-            if (op_.a == reg::constant) op_ = {.result = choice, .a = reg::constant, .constant = op_.constant >> (bit & 31) & 1};
-            if (op_.code == Opcode::bit_and) op_.constant = static_cast<std::int32_t>(1U << (bit & 31));
+            op_ = {
+                .code = Opcode::bit_and, .result = choice, .a = source(from), .b = reg::constant};
+            if (op_.a == reg::constant)
+                op_ = {.result = choice,
+                       .a = reg::constant,
+                       .constant = op_.constant >> (bit & 31) & 1};
+            if (op_.code == Opcode::bit_and)
+                op_.constant = static_cast<std::int32_t>(1U << (bit & 31));
             emit();
         };
         if (const std::optional<Register> choice = stream_choice_in(to)) {
             const std::string_view from = operand(1);
             const std::size_t bracket = std::min(from.find('['), from.size());
             const std::string_view bit = from.substr(std::min(bracket + 1, from.size()));
-            return take_bit(*choice, from.substr(0, bracket), parse_integer(trim(bit.substr(0, bit.find(']')))).value_or(0));
+            return take_bit(*choice, from.substr(0, bracket),
+                            parse_integer(trim(bit.substr(0, bit.find(']')))).value_or(0));
         }
         for (int bit = 0; to == "md0" && bit < kStreamBits; ++bit)
-            take_bit(static_cast<Register>(kStreamChoices + bit), operand(1), kFirstStreamBit + bit);
+            take_bit(static_cast<Register>(kStreamChoices + bit), operand(1),
+                     kFirstStreamBit + bit);
         // A conversion, a part of a register, or a pair.
         const bool is_plain = operands().size() == 2 && scalar_named(to) && !to.ends_with(']') &&
                               (operand(1).starts_with('#') || scalar_named(operand(1)));
@@ -149,27 +163,33 @@ private:
     /// What is not modelled makes its scalar result unknown.
     void parse_other() {
         const std::string_view name = this->name();
-        if (std::ranges::any_of(operands(), [](std::string_view text) { return text.starts_with('['); }))
+        if (std::ranges::any_of(operands(),
+                                [](std::string_view text) { return text.starts_with('['); }))
             fail("it is no load or store that aiestall knows");
         if (!name.starts_with('v') && (operands().empty() || !scalar_named(operand(0))))
             fail("it is no operation that aiestall knows");
-        bundle_.is_vector_work = bundle_.is_vector_work || (name.starts_with('v') && !name.starts_with("vmov"));
+        bundle_.is_vector_work =
+            bundle_.is_vector_work || (name.starts_with('v') && !name.starts_with("vmov"));
         forget(operand(0), is_one_of(name, {"sqrt", "inv", "invsqrt", "sincos"}) ? 4 : 1);
         if (name.starts_with("vfp") || name == "vcmp") forget(operand(1), name == "vcmp" ? 2 : 6);
     }
 
     bool parse_control() {
         static const std::map<std::string_view, std::pair<Opcode, std::size_t>> jumps{
-            {"j", {Opcode::jump, 0}},           {"jal", {Opcode::call, 0}},
-            {"ret", {Opcode::return_to, 0}},    {"beqz", {Opcode::jump_if_zero, 1}},
-            {"bnez", {Opcode::jump_unless_zero, 1}}, {"bdec", {Opcode::count_down, 2}}};
+            {"j", {Opcode::jump, 0}},
+            {"jal", {Opcode::call, 0}},
+            {"ret", {Opcode::return_to, 0}},
+            {"beqz", {Opcode::jump_if_zero, 1}},
+            {"bnez", {Opcode::jump_unless_zero, 1}},
+            {"bdec", {Opcode::count_down, 2}}};
         if (const auto jump = jumps.find(mnemonic()); jump != jumps.end()) {
             const auto [code, target] = jump->second;
             op_.code = code;
             op_.b = source(operand(target));
             if (target > 0) op_.a = scalar(operand(target - 1));
             if (target > 1) op_.result = scalar(operand(0));
-            if (code == Opcode::call) std::tie(op_.result, op_.latency) = std::pair(reg::lr, kLinkLatency);
+            if (code == Opcode::call)
+                std::tie(op_.result, op_.latency) = std::pair(reg::lr, kLinkLatency);
         } else if (name() == "acq" || name() == "rel") {
             op_.code = name() == "acq" ? Opcode::acquire : Opcode::release;
             if (operands().size() != 3 || operand(1) != "#1" || operand(2).starts_with('#'))
@@ -187,10 +207,12 @@ private:
 
     bool parse_arithmetic() {
         static const std::map<std::string_view, std::string_view> later_names{
-            {"se.8", "extend.s8"}, {"se.16", "extend.s16"}, {"ze.8", "extend.u8"}, {"ze.16", "extend.u16"},
-            {"ite_eqz", "sel.eqz"}, {"ite_nez", "sel.nez"}, {"dstep", "divs"}};
+            {"se.8", "extend.s8"},   {"se.16", "extend.s16"}, {"ze.8", "extend.u8"},
+            {"ze.16", "extend.u16"}, {"ite_eqz", "sel.eqz"},  {"ite_nez", "sel.nez"},
+            {"dstep", "divs"}};
         const auto renamed = later_names.find(mnemonic());
-        const std::optional<ScalarForm> form = scalar_form(renamed != later_names.end() ? renamed->second : mnemonic());
+        const std::optional<ScalarForm> form =
+            scalar_form(renamed != later_names.end() ? renamed->second : mnemonic());
         if (!form) return false;
         op_.code = form->code;
         op_.latency = form->code == Opcode::multiply ? 3 : 1;
@@ -217,7 +239,8 @@ private:
         op_.access.mode = Addressing::Mode::post_increment;
         if (after.size() == 1) return;
         const auto [word, group] = split_register(after[1]);
-        if (word != "cyc" || group < 0 || group >= 8) fail("it is no way of addressing that aiestall knows");
+        if (word != "cyc" || group < 0 || group >= 8)
+            fail("it is no way of addressing that aiestall knows");
         op_.access.mode = Addressing::Mode::cyclic;
         op_.access.group = static_cast<std::uint8_t>(group);
     }
@@ -231,7 +254,9 @@ private:
         if (has_part_starting("srs") || has_part_starting("ups")) {
             // Lanes of 48 bits become 1, 2 or 4 bytes, and those of 80 bits 4 or 8.
             const unsigned lanes = (has("80") ? 4 : 8) * (name.starts_with("bm") ? 2 : 1);
-            const unsigned size = has("srsb") || has("upsb") ? 1 : has("srss") || has("upss") ? 2 : 4;
+            const unsigned size = has("srsb") || has("upsb")   ? 1
+                                  : has("srss") || has("upss") ? 2
+                                                               : 4;
             return std::min(lanes * size * (has("80") ? 2 : 1), 32U);
         }
         return name.starts_with('v') ? 16 : 32;

@@ -40,15 +40,21 @@ std::string source_name(const std::string& label) {
 Isa find_generation(std::string_view text, const Location& file, std::optional<Isa> wanted) {
     std::optional<Isa> found;
     Location where = file;
-    for_each_line(text.substr(0, text.find(".text_segment")), file, [&](std::string_view line, const Location& at) {
-        for (const auto& [folder, isa] : {std::pair("versal_prod", Isa::aie), {"aie_ml", Isa::aie2}, {"aie2p", Isa::aie2p}}) {
-            if (found || !line.starts_with("// darts") || line.find(folder) == std::string_view::npos) continue;
-            found = isa;
-            where = at;
-        }
-    });
+    for_each_line(text.substr(0, text.find(".text_segment")), file,
+                  [&](std::string_view line, const Location& at) {
+                      for (const auto& [folder, isa] : {std::pair("versal_prod", Isa::aie),
+                                                        {"aie_ml", Isa::aie2},
+                                                        {"aie2p", Isa::aie2p}}) {
+                          if (found || !line.starts_with("// darts") ||
+                              line.find(folder) == std::string_view::npos)
+                              continue;
+                          found = isa;
+                          where = at;
+                      }
+                  });
     if (!found && !wanted)
-        throw InputError(file, "this listing does not say which generation it is for", "choose one with --set device=NAME");
+        throw InputError(file, "this listing does not say which generation it is for",
+                         "choose one with --set device=NAME");
     if (found) need_generation(*found, wanted, where);
     return found ? *found : *wanted;
 }
@@ -80,7 +86,9 @@ public:
     }
 
 private:
-    [[noreturn]] void fail(const std::string& problem) const { throw InputError(where_, problem, kHint); }
+    [[noreturn]] void fail(const std::string& problem) const {
+        throw InputError(where_, problem, kHint);
+    }
 
     [[nodiscard]] std::uint32_t number(std::string_view text, std::int64_t most) const {
         const std::optional<std::int64_t> value = parse_integer(text);
@@ -91,14 +99,16 @@ private:
     [[nodiscard]] std::uint32_t data_address(std::string_view text) const {
         const std::uint32_t address = number(text, UINT32_MAX);
         if (!view_.contains(address) && !view_.contains(std::int64_t{address} - 1))
-            fail(fmt::format("{} is no address of data on {}", address, name_of(linker_.code().isa)));
+            fail(fmt::format("{} is no address of data on {}", address,
+                             name_of(linker_.code().isa)));
         return address;
     }
 
     void read_directive(std::string_view name, std::string_view rest) {
         const auto [first, second] = first_word(first_word(rest).second);
         if (name.ends_with("_segment_name") || name == ".undef" || name == ".rela")
-            throw InputError(where_, "this is the listing of an object, whose addresses are not linked yet",
+            throw InputError(where_,
+                             "this is the listing of an object, whose addresses are not linked yet",
                              "give the .lst beside it that has no '.o' in its name");
         if (name == ".text_segment") {
             linker_.begin_text(".text");
@@ -106,8 +116,11 @@ private:
             data_.reset();
         } else if (name.ends_with("data_segment") || name.ends_with("bss_segment")) {
             const std::uint32_t address = data_address(first);
-            const Bytes bytes = name.ends_with("bss_segment") ? number(second, 4 * std::int64_t{view_.window_bytes()}) : 0;
-            data_ = linker_.add_section({fmt::format("{:#x}", address), Section::Kind::linked_data, address, bytes});
+            const Bytes bytes = name.ends_with("bss_segment")
+                                    ? number(second, 4 * std::int64_t{view_.window_bytes()})
+                                    : 0;
+            data_ = linker_.add_section(
+                {fmt::format("{:#x}", address), Section::Kind::linked_data, address, bytes});
             if (name == ".robss_segment") linker_.section(*data_).contents.resize(bytes);
             next_pc_.reset();
         } else if (name == ".stack") {
@@ -124,28 +137,35 @@ private:
 
     void name_data() {
         Section& section = linker_.section(*data_);
-        const auto offset = static_cast<std::uint32_t>(section.contents.size() == section.bytes ? section.bytes : 0);
+        const auto offset = static_cast<std::uint32_t>(
+            section.contents.size() == section.bytes ? section.bytes : 0);
         if (label_.ends_with("sync_buffer")) linker_.code().sync_address = section.address + offset;
-        section.name = offset == 0 ? source_name(label_) : fmt::format("statics@{:#x}", section.address);
+        section.name =
+            offset == 0 ? source_name(label_) : fmt::format("statics@{:#x}", section.address);
     }
 
     void add_bytes(std::string_view text) {
         if (!data_) fail("these bytes stand in no segment of data");
         Section& section = linker_.section(*data_);
         for (; !text.empty(); text = first_word(text).second)
-            section.contents.push_back(static_cast<std::uint8_t>(number(first_word(text).first, 0xFF)));
+            section.contents.push_back(
+                static_cast<std::uint8_t>(number(first_word(text).first, 0xFF)));
         section.bytes = static_cast<Bytes>(section.contents.size());
-        if (!view_.contains(std::int64_t{section.address} + section.bytes - 1)) fail("this data does not fit the core's memories");
+        if (!view_.contains(std::int64_t{section.address} + section.bytes - 1))
+            fail("this data does not fit the core's memories");
     }
 
     void add_bundle(std::string_view pc_text, std::string_view text) {
         const std::uint32_t pc = number(pc_text, 0xFFFFF);
         if (!next_pc_) fail("this bundle stands in no segment of code");
-        if (pc != *next_pc_) fail(fmt::format("the bundle before this one ends at {}, so lines are missing", *next_pc_));
+        if (pc != *next_pc_)
+            fail(fmt::format("the bundle before this one ends at {}, so lines are missing",
+                             *next_pc_));
         for (; text.starts_with("0x"); text = first_word(text).second) ++*next_pc_;
         if (*next_pc_ == pc || text.empty()) fail("this bundle lacks its bytes or its operations");
         const Isa isa = linker_.code().isa;
-        Bundle bundle = isa == Isa::aie ? parse_aie_bundle(text) : parse_peano_bundle(text, isa, Scope()).bundle;
+        Bundle bundle = isa == Isa::aie ? parse_aie_bundle(text)
+                                        : parse_peano_bundle(text, isa, Scope()).bundle;
         bundle.pc = pc;
         bundle.line = where_.line;
         linker_.add_bundle(std::move(bundle));
@@ -170,14 +190,16 @@ bool is_chess_listing(std::string_view text) {
 
 Code read_chess_listing(std::string_view text, const Location& file, std::optional<Isa> wanted) {
     ListingReader reader(file, find_generation(text, file, wanted));
-    for_each_line(text, file, [&](std::string_view line, const Location& where) { reader.read(line, where); });
+    for_each_line(text, file,
+                  [&](std::string_view line, const Location& where) { reader.read(line, where); });
     return reader.finish();
 }
 
 void add_source_lines(std::string_view table, Code& code) {
     std::map<std::string_view, Location> files;
     bool is_vendors = false;
-    // The table has a row for each line that has a share in a bundle. The first of the user's is kept.
+    // The table has a row for each line that has a share in a bundle. The first of the user's is
+    // kept.
     for (std::size_t start = 0; start < table.size();) {
         const std::size_t end = std::min(table.find('\n', start), table.size());
         const std::string_view line = trim(table.substr(start, end - start));
@@ -191,8 +213,11 @@ void add_source_lines(std::string_view table, Code& code) {
         const auto [number, after] = first_word(rest);
         const std::optional<std::int64_t> line_number = parse_integer(number);
         const std::optional<std::int64_t> pc = parse_integer(first_word(after).first);
-        const std::uint32_t bundle = pc ? code.bundle_at(static_cast<std::uint32_t>(*pc)) : Code::kNoBundle;
-        if (line_number.value_or(0) <= 0 || bundle == Code::kNoBundle || code.bundles[bundle].source.file) continue;
+        const std::uint32_t bundle =
+            pc ? code.bundle_at(static_cast<std::uint32_t>(*pc)) : Code::kNoBundle;
+        if (line_number.value_or(0) <= 0 || bundle == Code::kNoBundle ||
+            code.bundles[bundle].source.file)
+            continue;
         Location& file = files[name];
         if (!file.file) file = Location::of_file(std::string(name));
         code.bundles[bundle].source = {file.file, static_cast<int>(*line_number)};

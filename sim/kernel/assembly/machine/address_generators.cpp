@@ -22,13 +22,16 @@ std::pair<AreaId, std::int32_t> Machine::locate(const Value& pointer) {
     constexpr unsigned kSpare = 32 - kPointerBits;
     if (!pointer.is_known()) return {pointer.area, 0};
     const auto offset_in = [&](AreaId area) {
-        return static_cast<std::int32_t>((pointer.bits - memory_.areas()[area - 1].address) << kSpare) >> kSpare;
+        return static_cast<std::int32_t>((pointer.bits - memory_.areas()[area - 1].address)
+                                         << kSpare) >>
+               kSpare;
     };
     AreaId area = pointer.area;
     // Linked code may work out the address of one piece of its data from that of another.
     const auto has_left = [&](const Area& own) {
         return own.kind != Area::Kind::argument &&
-               (offset_in(area) < 0 || (own.kind != Area::Kind::stack && std::cmp_greater_equal(offset_in(area), own.bytes)));
+               (offset_in(area) < 0 || (own.kind != Area::Kind::stack &&
+                                        std::cmp_greater_equal(offset_in(area), own.bytes)));
     };
     if (area == 0 || (code_.is_linked && has_left(memory_.areas()[area - 1]))) {
         if (const AreaId found = memory_.area_at(pointer.bits << kSpare >> kSpare)) area = found;
@@ -43,9 +46,11 @@ Value Machine::cycled(const Operation& op, const Value& pointer) {
     const Value& base = registers_[reg::twin_of(static_cast<Register>(reg::cb + op.access.group))];
     const Value& size = registers_[reg::twin_of(static_cast<Register>(reg::cs + op.access.group))];
     for (const Value& value : {moved, base, size}) horizons_.need_steady(value);
-    if (!moved.is_known() || !base.is_known() || !size.is_known()) return {.area = locate(pointer).first};
+    if (!moved.is_known() || !base.is_known() || !size.is_known())
+        return {.area = locate(pointer).first};
     if (size.bits == 0) return moved;
-    const std::int32_t offset = static_cast<std::int32_t>((moved.bits - base.bits) << kSpare) >> kSpare;
+    const std::int32_t offset =
+        static_cast<std::int32_t>((moved.bits - base.bits) << kSpare) >> kSpare;
     return Value::of(base.bits + wrap(offset, static_cast<std::int32_t>(size.bits)), pointer.area);
 }
 
@@ -57,7 +62,7 @@ Value Machine::advanced(const Operation& op, const Value& pointer) {
     if (access.mode == Mode::offset) return pointer;
     if (access.mode == Mode::post_increment) return sum(pointer, registers_[op.a]);
     if (access.mode == Mode::cyclic) return cycled(op, pointer);
-const Value lost{.area = locate(pointer).first};
+    const Value lost{.area = locate(pointer).first};
     if (access.mode == Mode::by_data) return lost;
     const unsigned last = access.group + (access.mode == Mode::three_dimensions ? 4 : 0);
     for (unsigned group = access.group; group <= last; group += 4) {

@@ -19,7 +19,9 @@ public:
         : code_(code), runs_(code.bundles.size() + 1), forks_into_(runs_.size()) {
         for (const auto& [pc, count] : counts) {
             const std::uint32_t bundle = code.bundle_at(pc);
-            if (bundle != Code::kNoBundle) runs_[bundle] = static_cast<std::int64_t>(std::min<std::uint64_t>(count, INT64_MAX >> 20));
+            if (bundle != Code::kNoBundle)
+                runs_[bundle] =
+                    static_cast<std::int64_t>(std::min<std::uint64_t>(count, INT64_MAX >> 20));
         }
         for (std::uint32_t index = 0; index < code.bundles.size(); ++index) {
             for (const Operation& op : code.bundles[index].operations) note(index, op);
@@ -42,7 +44,8 @@ public:
         std::map<std::uint32_t, Settlements::Share> shares;
         for (const auto& [last, fork] : forks_) {
             if (runs_[last] > 0 && fork.taken >= 0 && fork.taken <= runs_[last])
-                shares[code_.bundles[fork.named_by].pc] = {static_cast<std::uint64_t>(*fork.taken), static_cast<std::uint64_t>(runs_[last])};
+                shares[code_.bundles[fork.named_by].pc] = {static_cast<std::uint64_t>(*fork.taken),
+                                                           static_cast<std::uint64_t>(runs_[last])};
         }
         return shares;
     }
@@ -52,24 +55,32 @@ private:
         // A loop's ends, and the target of a jump through a register, are set shortly before.
         if (op.code == Opcode::move && op.a == reg::constant && op.result < reg::kCount) {
             const std::uint32_t named = constants_[op.result] = code_.bundle_at(op.constant);
-            if (op.result == reg::le && named != Code::kNoBundle) forks_[named].named_by = forks_[named].last = named;
+            if (op.result == reg::le && named != Code::kNoBundle)
+                forks_[named].named_by = forks_[named].last = named;
             const bool is_loop_end = op.result == reg::le || op.result == reg::ls;
             if (is_loop_end && constants_.contains(reg::ls) && constants_.contains(reg::le) &&
-                constants_[reg::ls] <= constants_[reg::le] && constants_[reg::le] != Code::kNoBundle && constants_[reg::ls] > index)
+                constants_[reg::ls] <= constants_[reg::le] &&
+                constants_[reg::le] != Code::kNoBundle && constants_[reg::ls] > index)
                 forks_[constants_[reg::le]].target = constants_[reg::ls];
         }
         const std::uint32_t last = index + kDelaySlots;
-        if (op.code < Opcode::jump || op.code > Opcode::return_to || op.code == Opcode::call || last >= code_.bundles.size()) return;
+        if (op.code < Opcode::jump || op.code > Opcode::return_to || op.code == Opcode::call ||
+            last >= code_.bundles.size())
+            return;
         Fork& fork = forks_[last] = {index, last};
         if (op.code != Opcode::return_to)
-            fork.target = op.b == reg::constant ? code_.bundle_at(op.constant)
-                          : constants_.contains(op.b) ? constants_[op.b] : Code::kNoBundle;
-        if (op.code == Opcode::jump || op.code == Opcode::return_to || runs_[last] == 0) fork.taken = runs_[last];
+            fork.target = op.b == reg::constant       ? code_.bundle_at(op.constant)
+                          : constants_.contains(op.b) ? constants_[op.b]
+                                                      : Code::kNoBundle;
+        if (op.code == Opcode::jump || op.code == Opcode::return_to || runs_[last] == 0)
+            fork.taken = runs_[last];
     }
 
     /// The runs of `bundle` that come from `open`, if all other ways into it are known.
-    [[nodiscard]] std::optional<std::int64_t> unexplained(std::uint32_t bundle, const Fork& open) const {
-        if (bundle >= code_.bundles.size() || bundle == 0 || code_.function_names.contains(bundle)) return {};
+    [[nodiscard]] std::optional<std::int64_t> unexplained(std::uint32_t bundle,
+                                                          const Fork& open) const {
+        if (bundle >= code_.bundles.size() || bundle == 0 || code_.function_names.contains(bundle))
+            return {};
         std::int64_t rest = runs_[bundle];
         if (rest == 0) return 0;
         for (const std::uint32_t last : forks_into_[bundle]) {
@@ -93,7 +104,8 @@ private:
 
 }  // namespace
 
-std::map<std::uint32_t, Settlements::Share> branch_shares(const Code& code, const ExecutionCounts& counts) {
+std::map<std::uint32_t, Settlements::Share> branch_shares(const Code& code,
+                                                          const ExecutionCounts& counts) {
     return FlowSolver(code, counts).solve();
 }
 

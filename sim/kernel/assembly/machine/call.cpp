@@ -36,7 +36,8 @@ void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
                            kAlignment);
         machine.memory().add(std::move(buffer));
     }
-    for (Register id = 0; id < kNumberArguments; ++id) machine.set(reg::r + id, {.bits = reg::r + id + 1U});
+    for (Register id = 0; id < kNumberArguments; ++id)
+        machine.set(reg::r + id, {.bits = reg::r + id + 1U});
     for (const auto& [place, argument] : request.arguments) {
         const auto area = static_cast<AreaId>(!argument.buffer ? 0
                                               : *argument.buffer == Argument::kStack
@@ -49,8 +50,10 @@ void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
             machine.memory().store(stack, static_cast<std::int32_t>(entry) - place.below_sp,
                                    kWordBytes, value);
         } else if (argument.number || area != 0) {
-            machine.set(place.id, reg::is_narrow(place.id) ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes} : value);
-}
+            machine.set(place.id, reg::is_narrow(place.id)
+                                      ? Value{value.bits & 0xFFFFF, 0, area, value.known_bytes}
+                                      : value);
+        }
     }
 }
 
@@ -65,20 +68,25 @@ void run_up_to(Interpreter& interpreter, const Code& code, std::uint32_t entry) 
     Machine& machine = interpreter.machine();
     // Only a graph's listing has segments for its buffers.
     const CoreView view(code.isa);
-    for (std::uint32_t address = view.first_address(); !code.sync_address && view.contains(address); address += view.window_bytes())
-        machine.memory().add({Area::Kind::buffer, fmt::format("{:#x}", address), address, view.window_bytes()});
+    for (std::uint32_t address = view.first_address(); !code.sync_address && view.contains(address);
+         address += view.window_bytes())
+        machine.memory().add(
+            {Area::Kind::buffer, fmt::format("{:#x}", address), address, view.window_bytes()});
     interpreter.add_stack(0, 0, kMadeUpStack);
     tell_core(machine, code, 1);
     for (bool has_jumped = true; machine.next() != entry || !has_jumped;) {
         const Issue& issue = interpreter.step();
         has_jumped = issue.has_jumped;
         if (issue.is_done || (has_jumped && !interpreter.follow_jump()))
-            throw LostTrack{code.where(entry), "the core ends without having called it; give its arguments with --arg"};
+            throw LostTrack{
+                code.where(entry),
+                "the core ends without having called it; give its arguments with --arg"};
     }
     machine.set(reg::lr, Value::of(Machine::kOutside));
 }
 
-CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, const CallRequest& request) {
+CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry,
+               const CallRequest& request) {
     Interpreter interpreter(*code, request.settlements, true);
     Machine& machine = interpreter.machine();
     if (!request.runs_from_start) {
@@ -96,10 +104,11 @@ CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry, con
                 const Issue& issue = interpreter.step();
                 interpreter.record(issue, true);
                 if (issue.is_done) tell_core(machine, *code, 0);
-                goes_on = !(issue.is_done && std::exchange(may_end, true)) && (!issue.has_jumped || interpreter.follow_jump());
+                goes_on = !(issue.is_done && std::exchange(may_end, true)) &&
+                          (!issue.has_jumped || interpreter.follow_jump());
             }
         });
-record.trace = interpreter.recorder().take();
+        record.trace = interpreter.recorder().take();
     } catch (const LostTrack& lost) {
         record.lost = lost;
     }
@@ -151,7 +160,8 @@ CallRecord run_any_call(const std::shared_ptr<const Code>& code, std::uint32_t e
         CallRecord record = run_within_limit(code, entry, request);
         const std::size_t before = request.variables.size();
         for (const DataWord& word : record.data_read) {
-            if (!request.knows_history && !request.runs_from_start && record.data_written.contains(word))
+            if (!request.knows_history && !request.runs_from_start &&
+                record.data_written.contains(word))
                 request.variables[word];
         }
         if (request.variables.size() == before) return record;
@@ -217,7 +227,8 @@ ArgumentPlace CallingConvention::next(bool is_pointer) {
     if (is_pointer && pointers_ < kPointerArguments)
         return {static_cast<Register>(reg::p + pointers_++)};
     const auto [first, count] = isa_ == Isa::aie ? std::pair(6, 4) : std::pair(0, 8);
-    if (!is_pointer && numbers_ < count) return {static_cast<Register>(reg::r + first + numbers_++)};
+    if (!is_pointer && numbers_ < count)
+        return {static_cast<Register>(reg::r + first + numbers_++)};
     return {reg::untracked, below_sp_ += kWordBytes};
 }
 
@@ -247,7 +258,9 @@ CompiledCall interpret_call(const std::shared_ptr<const Code>& code, const CallR
     const std::scoped_lock lock(mutex);
     for (auto [at, end] = known.equal_range(request); at != end; ++at) {
         const auto shift = static_cast<std::int32_t>(entry - at->second.entry);
-        if (request.runs_from_start ? at->second.record->code == code : is_same_code(*at->second.record, *code, shift)) return {at->second.record, code, shift};
+        if (request.runs_from_start ? at->second.record->code == code
+                                    : is_same_code(*at->second.record, *code, shift))
+            return {at->second.record, code, shift};
     }
     const auto record = std::make_shared<const CallRecord>(run_any_call(code, entry, request));
     if ((kept_items += record->trace.size() + code->bundles.size()) > kMostKeptItems) {

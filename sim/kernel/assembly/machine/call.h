@@ -30,7 +30,7 @@ public:
 
 private:
     Isa isa_;
-Register pointers_ = 0;
+    Register pointers_ = 0;
     Register numbers_ = 0;
     std::int32_t below_sp_ = 0;
 };

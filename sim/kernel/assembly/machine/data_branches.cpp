@@ -15,7 +15,8 @@ std::optional<Register> reason_for(const Value& unknown) {
 
 /// Deals out `total` evenly over `turns`, of which `done` are over, and then starts again.
 std::uint64_t next_portion(std::uint64_t total, std::uint64_t turns, std::uint64_t& done) {
-    const auto portion = static_cast<std::uint64_t>(Wide{total} * (done + 1) / turns - Wide{total} * done / turns);
+    const auto portion =
+        static_cast<std::uint64_t>(Wide{total} * (done + 1) / turns - Wide{total} * done / turns);
     done = (done + 1) % turns;
     return portion;
 }
@@ -63,9 +64,11 @@ bool DataBranches::is_taken(std::uint32_t bundle, std::uint32_t target, const Va
         if (const Settlements::Branch* given = settlement_for(bundle)) {
             decision = {given->is_taken.value_or(decision.is_taken),
                         std::max<std::uint64_t>(given->passes, 1)};
-        } else if (const auto share = settlements_.profiled.find(code_.bundles[bundle].pc); share != settlements_.profiled.end()) {
+        } else if (const auto share = settlements_.profiled.find(code_.bundles[bundle].pc);
+                   share != settlements_.profiled.end()) {
             const auto [taken, runs] = share->second;
-            decision = {decision.is_taken, runs / std::gcd(taken, runs), (decision.is_taken ? taken : runs - taken) / std::gcd(taken, runs)};
+            decision = {decision.is_taken, runs / std::gcd(taken, runs),
+                        (decision.is_taken ? taken : runs - taken) / std::gcd(taken, runs)};
         } else {
             note({ends_loop ? Unknown::Kind::loop_count : Unknown::Kind::branch,
                   bundle,

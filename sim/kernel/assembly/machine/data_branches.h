@@ -28,8 +28,8 @@ struct Settlements {
     std::map<std::string, Branch> branches;
     /// The cycles that stand for each call of a routine, such as `__mulsf3`.
     std::map<std::string, std::uint64_t> routines;
-/// What a profile has counted, by the PC.
-std::map<std::uint32_t, Share> profiled;
+    /// What a profile has counted, by the PC.
+    std::map<std::uint32_t, Share> profiled;
 
     auto operator<=>(const Settlements&) const = default;
 };
@@ -44,9 +44,9 @@ struct Unknown {
     std::optional<Register> missing_argument;
 };
 
-/// Decides the branches whose condition is data: as the user says, or as often each way as a profile
-/// says, or else by a fixed rule. A branch that could leave a loop leaves it, and any other is not
-/// taken, which is the way that the compiler thought likely.
+/// Decides the branches whose condition is data: as the user says, or as often each way as a
+/// profile says, or else by a fixed rule. A branch that could leave a loop leaves it, and any other
+/// is not taken, which is the way that the compiler thought likely.
 class DataBranches {
 public:
     /// Both must outlive it.
@@ -69,7 +69,7 @@ private:
         bool is_taken = false;  ///< In `times` of every `runs`, evenly spread and in the last.
         std::uint64_t runs = 1;
         std::uint64_t times = 1;
-std::uint64_t done = 0;
+        std::uint64_t done = 0;
     };
 
     [[nodiscard]] const Settlements::Branch* settlement_for(std::uint32_t bundle);

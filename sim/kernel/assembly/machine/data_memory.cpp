@@ -38,8 +38,11 @@ AreaId DataMemory::area_at(std::uint32_t address) const {
         AreaId best = 0;
         for (std::size_t index = 0; index < areas_.size(); ++index) {
             const Area& area = areas_[index];
-            const Bytes extent = area.bytes > 0 ? area.bytes + (area.kind == Area::Kind::stack ? 0 : margin) : kMemoryBytes - area.address % kMemoryBytes;
-            if (address - area.address < extent && (best == 0 || area.address >= areas_[best - 1].address))
+            const Bytes extent = area.bytes > 0
+                                     ? area.bytes + (area.kind == Area::Kind::stack ? 0 : margin)
+                                     : kMemoryBytes - area.address % kMemoryBytes;
+            if (address - area.address < extent &&
+                (best == 0 || area.address >= areas_[best - 1].address))
                 best = static_cast<AreaId>(index + 1);
         }
         return best;

@@ -35,7 +35,8 @@ Interpreter::Interpreter(const Code& code, const Settlements& settlements, bool 
 
 AreaId Interpreter::add_stack(Bytes bytes, Bytes offset, std::uint32_t address) {
     address = code_.stack_address.value_or(address);
-    const AreaId stack = machine_.memory().add({Area::Kind::stack, "stack", address, bytes > 0 ? bytes : code_.stack_bytes, true});
+    const AreaId stack = machine_.memory().add(
+        {Area::Kind::stack, "stack", address, bytes > 0 ? bytes : code_.stack_bytes, true});
     machine_.set(reg::sp, Value::of(address + offset, stack));
     return stack;
 }

@@ -63,9 +63,9 @@ public:
     [[nodiscard]] bool follow_jump();
 
     /// The limit on steps counts from here.
-void restart_count() { steps_ = 0; }
+    void restart_count() { steps_ = 0; }
 
-/// Runs `task`. What goes wrong after a guess may be the guess's fault, and is a LostTrack.
+    /// Runs `task`. What goes wrong after a guess may be the guess's fault, and is a LostTrack.
     template <class Task>
     void guard(const Task& task) {
         try {

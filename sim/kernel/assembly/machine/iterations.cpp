@@ -31,7 +31,8 @@ public:
         // Zeroes outside system memory are the graph's buffers, which others write.
         for (auto id = static_cast<AreaId>(code.sections.size()); id > 0; --id) {
             const Section& section = code.sections[id - 1];
-            if (section.contents.empty() && section.address - request.system_address >= request.system_bytes)
+            if (section.contents.empty() &&
+                section.address - request.system_address >= request.system_bytes)
                 memory.area(id).is_tracked = false;
         }
         interpreter_.add_stack(0, 0, 0);
@@ -46,7 +47,8 @@ public:
         }
         for (const auto& [first, name] : code.function_names) {
             for (std::size_t kernel = 0; kernel < request.kernels.size(); ++kernel) {
-                if (bare_name(name) == bare_name(request.kernels[kernel].function)) kernels_at_[first].push_back(kernel);
+                if (bare_name(name) == bare_name(request.kernels[kernel].function))
+                    kernels_at_[first].push_back(kernel);
             }
         }
     }
@@ -54,10 +56,12 @@ public:
     IterationRecord run() {
         const auto loop = iteration_loop(code_);
         if (!loop || !code_.sync_address)
-            throw InputError(code_.file, "this code has no loop over a graph's iterations", "give the .lst of a core of the graph");
+            throw InputError(code_.file, "this code has no loop over a graph's iterations",
+                             "give the .lst of a core of the graph");
         std::tie(loop_end_, loop_start_) = *loop;
         const auto [area, offset] = machine_.locate(Value::of(*code_.sync_address + kWordBytes));
-        if (area != 0) machine_.memory().store(area, offset, kWordBytes, Value::of(~0U));  // For ever.
+        if (area != 0)
+            machine_.memory().store(area, offset, kWordBytes, Value::of(~0U));  // For ever.
         begin_piece();
         piece_.may_be_inlined = false;
         interpreter_.guard([&] {
@@ -111,7 +115,9 @@ private:
             }
             is_over = issue_.bundle == loop_end_;
             if (issue_.is_done || (issue_.has_jumped && !follow_jump()))
-                throw LostTrack{code_.where(issue_.bundle), fmt::format("the core ends at {}, with iterations left", code_.place_of(issue_.bundle))};
+                throw LostTrack{code_.where(issue_.bundle),
+                                fmt::format("the core ends at {}, with iterations left",
+                                            code_.place_of(issue_.bundle))};
         }
         cut();
     }
@@ -121,22 +127,31 @@ private:
         const auto owner = std::ranges::find_if(request_.ports, [&](const LinkedPort& port) {
             return std::ranges::count(port.locks, issue_.lock->id) > 0;
         });
-        if (owner == request_.ports.end() && std::ranges::all_of(request_.ports, &LinkedPort::is_buffer))
-            machine_.fail(fmt::format("the code uses lock {}, which the build's report gives to no port of this core", issue_.lock->id),
-                          "the listing and the report are from different builds; compile again");
+        if (owner == request_.ports.end() &&
+            std::ranges::all_of(request_.ports, &LinkedPort::is_buffer))
+            machine_.fail(
+                fmt::format(
+                    "the code uses lock {}, which the build's report gives to no port of this core",
+                    issue_.lock->id),
+                "the listing and the report are from different builds; compile again");
         if (owner == request_.ports.end() || !owner->is_buffer) return issue_.lock.reset();
         const std::size_t port = owner - request_.ports.begin();
         const bool acquires = issue_.lock->acquires;
         const std::uint64_t turn = (acquires ? acquired_ : released_)[port];
-        const std::size_t half = code_.isa == Isa::aie ? std::ranges::find(owner->locks, issue_.lock->id) - owner->locks.begin() : turn;
-        issue_.lock = {acquires, static_cast<unsigned>(record_.first_halves[port] + half % owner->halves.size())};
+        const std::size_t half =
+            code_.isa == Isa::aie
+                ? std::ranges::find(owner->locks, issue_.lock->id) - owner->locks.begin()
+                : turn;
+        issue_.lock = {acquires, static_cast<unsigned>(record_.first_halves[port] +
+                                                       half % owner->halves.size())};
         locked_port_ = port;
     }
 
     void count() {
         interpreter_.record(issue_, true);
         ++piece_.cycles;
-        for (unsigned kind = 0; kind < kStreamEndKinds; ++kind) piece_.stream_words[kind] += issue_.stream_words[kind];
+        for (unsigned kind = 0; kind < kStreamEndKinds; ++kind)
+            piece_.stream_words[kind] += issue_.stream_words[kind];
         if (!issue_.lock) return;
         ++(issue_.lock->acquires ? acquired_ : released_)[locked_port_];
         ++(issue_.lock->acquires ? piece_.acquires : piece_.releases)[locked_port_];
@@ -147,7 +162,8 @@ private:
         if (piece_.is_wrapper && called != kernels_at_.end()) {
             // Kernels that share a function call it in the order of their turns.
             const std::size_t kernel = std::ranges::min(called->second, {}, [&](std::size_t one) {
-                return static_cast<double>(calls_[one]) / static_cast<double>(request_.kernels[one].calls);
+                return static_cast<double>(calls_[one]) /
+                       static_cast<double>(request_.kernels[one].calls);
             });
             cut();
             ++calls_[kernel];
@@ -167,7 +183,8 @@ private:
         for (const Value* value : view.values) state.second.push_back(*value);
         for (std::size_t port = 0; port < acquired_.size(); ++port) {
             const std::size_t halves = request_.ports[port].halves.size();
-            state.first.push_back(static_cast<std::int64_t>(acquired_[port] % halves * halves + released_[port] % halves));
+            state.first.push_back(static_cast<std::int64_t>(acquired_[port] % halves * halves +
+                                                            released_[port] % halves));
         }
         if (const auto earlier = std::ranges::find(states_, state); earlier != states_.end()) {
             record_.first_repeated = earlier - states_.begin() + 1;
@@ -177,7 +194,8 @@ private:
         record_.first_repeated = std::min<std::size_t>(iterations_.size() - 1, 1);
         if (iterations_.size() == request_.iterations) return true;
         const bool is_long = interpreter_.profile().cycles > limits::kInterpretedBundles;
-        record_.repeats_surely = iterations_.size() < (is_long ? kFewestIterations : kMostIterations);
+        record_.repeats_surely =
+            iterations_.size() < (is_long ? kFewestIterations : kMostIterations);
         return !record_.repeats_surely;
     }
 
@@ -185,8 +203,13 @@ private:
     void find_inlined_calls(std::vector<Piece>& pieces) {
         std::vector<std::size_t> wanted;
         for (std::size_t kernel = 0; kernel < request_.kernels.size(); ++kernel) {
-            if (std::ranges::any_of(pieces, [&](const Piece& piece) { return !piece.is_wrapper && piece.kernel == kernel; })) continue;
-            wanted.insert(wanted.end(), std::min<std::size_t>(request_.kernels[kernel].calls, pieces.size()), kernel);
+            if (std::ranges::any_of(pieces, [&](const Piece& piece) {
+                    return !piece.is_wrapper && piece.kernel == kernel;
+                }))
+                continue;
+            wanted.insert(wanted.end(),
+                          std::min<std::size_t>(request_.kernels[kernel].calls, pieces.size()),
+                          kernel);
             record_.is_inlined[kernel] = true;
         }
         std::vector<Piece*> candidates;
@@ -205,10 +228,13 @@ private:
     void count_halves_from(const std::vector<std::uint64_t>& released, Trace& trace) const {
         for (TraceItem& item : trace) {
             const auto after = std::ranges::upper_bound(record_.first_halves, item.id);
-            if ((item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock) || after == record_.first_halves.begin()) continue;
+            if ((item.kind != TraceItem::Kind::access && item.kind != TraceItem::Kind::lock) ||
+                after == record_.first_halves.begin())
+                continue;
             const std::size_t port = after - record_.first_halves.begin() - 1;
             const std::size_t halves = request_.ports[port].halves.size();
-            item.id = static_cast<std::uint32_t>(after[-1] + (item.id - after[-1] + halves - released[port] % halves) % halves);
+            item.id = static_cast<std::uint32_t>(
+                after[-1] + (item.id - after[-1] + halves - released[port] % halves) % halves);
         }
     }
 
@@ -219,7 +245,8 @@ private:
         std::vector<std::uint64_t> released;
         std::size_t kernel = 0;
         for (Piece& piece : pieces) {
-            const bool goes_on = piece.is_wrapper && !stretches.empty() && stretches.back().is_wrapper;
+            const bool goes_on =
+                piece.is_wrapper && !stretches.empty() && stretches.back().is_wrapper;
             if (!goes_on) released = piece.released_before;
             count_halves_from(released, piece.trace);
             if (!piece.is_wrapper) kernel = piece.kernel;
@@ -230,7 +257,9 @@ private:
                 continue;
             }
             Stretch& whole = stretches.back();
-            const auto add = [](auto& sums, const auto& more) { std::ranges::transform(sums, more, sums.begin(), std::plus{}); };
+            const auto add = [](auto& sums, const auto& more) {
+                std::ranges::transform(sums, more, sums.begin(), std::plus{});
+            };
             whole.trace.insert(whole.trace.end(), piece.trace.begin(), piece.trace.end());
             whole.cycles += piece.cycles;
             add(whole.acquires, piece.acquires);
@@ -272,10 +301,14 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> iteration_loop(const Code
         if (index > main->second && code.function_names.contains(index)) break;
         for (const Operation& op : code.bundles[index].operations) {
             if (op.code == Opcode::done) earliest = index;
-            if (op.code < Opcode::jump || op.code > Opcode::jump_unless_zero || op.b != reg::constant) continue;
+            if (op.code < Opcode::jump || op.code > Opcode::jump_unless_zero ||
+                op.b != reg::constant)
+                continue;
             const std::uint32_t first = code.bundle_at(op.constant);
             const std::uint32_t last = index + kDelaySlots;
-            if (first > earliest && first <= index && (!widest || last - first > widest->first - widest->second)) widest = {last, first};
+            if (first > earliest && first <= index &&
+                (!widest || last - first > widest->first - widest->second))
+                widest = {last, first};
         }
     }
     return widest;

@@ -58,12 +58,14 @@ struct IterationRecord {
 };
 
 /// The last bundle and the first of the loop over the iterations, if the code has one.
-[[nodiscard]] std::optional<std::pair<std::uint32_t, std::uint32_t>> iteration_loop(const Code& code);
+[[nodiscard]] std::optional<std::pair<std::uint32_t, std::uint32_t>> iteration_loop(
+    const Code& code);
 
 /// `filter` for `dsp::Fir<16>::filter<8>`. Reports, profiles and symbols agree on no more.
 [[nodiscard]] std::string bare_name(std::string_view function);
 
 /// Throws a LostTrack, or a located error.
-[[nodiscard]] IterationRecord interpret_iterations(const Code& code, const IterationRequest& request);
+[[nodiscard]] IterationRecord interpret_iterations(const Code& code,
+                                                   const IterationRequest& request);
 
 }  // namespace aiestall::assembly

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "sim/design/diagnostics.h"
-#include "sim/kernel/assembly/machine/scalar_unit.h"
 #include "sim/kernel/assembly/core_view.h"
+#include "sim/kernel/assembly/machine/scalar_unit.h"
 
 namespace aiestall::assembly {
 namespace {
@@ -28,7 +28,8 @@ void Machine::fail(const std::string& problem, const std::string& hint) const {
 
 void Machine::set(Register id, const Value& value) {
     registers_[id] = value;
-    if (code_.isa == Isa::aie && (reg::is_pointer(id) || reg::is_cyclic(id))) registers_[reg::twin_of(id)] = value;
+    if (code_.isa == Isa::aie && (reg::is_pointer(id) || reg::is_cyclic(id)))
+        registers_[reg::twin_of(id)] = value;
 }
 
 Value Machine::constant_of(const Operation& op) const {
@@ -56,14 +57,14 @@ const Issue& Machine::step() {
     const Bundle& bundle = code_.bundles[next_];
     issue_.bundle = next_;
     issue_.stream_words = {};
-issue_.events = 0;
+    issue_.events = 0;
     issue_.is_done = issue_.has_jumped = false;
     issue_.lock.reset();
     issue_.loop_end.reset();
     issue_.accesses.clear();
     for (const Operation& op : bundle.operations) {
         registers_[reg::constant] = constant_of(op);
-execute(op);
+        execute(op);
     }
     retire();
     choose_next();
@@ -184,12 +185,14 @@ void Machine::use_port(const Operation& op) {
     if (op.c != reg::untracked && is_zero(registers_[op.c], horizons_).value_or(false)) return;
     const bool is_second = is_zero(registers_[op.a], horizons_) == false;
     using enum StreamEndKind;
-    const StreamEndKind kind = op.code == Opcode::get_stream    ? (is_second ? second_stream_in : stream_in)
-                               : op.code == Opcode::put_stream  ? (is_second ? second_stream_out : stream_out)
-                               : op.code == Opcode::get_cascade ? cascade_in
-                                                                : cascade_out;
-    issue_.stream_words[static_cast<unsigned>(kind)] = static_cast<std::uint8_t>(std::max<unsigned>(op.access.bytes / kWordBytes, 1));
-if (op.never_waits || (op.c != reg::untracked && !registers_[op.c].is_known()))
+    const StreamEndKind kind =
+        op.code == Opcode::get_stream    ? (is_second ? second_stream_in : stream_in)
+        : op.code == Opcode::put_stream  ? (is_second ? second_stream_out : stream_out)
+        : op.code == Opcode::get_cascade ? cascade_in
+                                         : cascade_out;
+    issue_.stream_words[static_cast<unsigned>(kind)] =
+        static_cast<std::uint8_t>(std::max<unsigned>(op.access.bytes / kWordBytes, 1));
+    if (op.never_waits || (op.c != reg::untracked && !registers_[op.c].is_known()))
         branches_.note({Unknown::Kind::stream_status, issue_.bundle});
     write(op.result, {}, op.latency);
 }
@@ -238,8 +241,8 @@ void Machine::end_hardware_pass() {
         count = Value::of(static_cast<std::uint32_t>(
             std::min<std::uint64_t>(branches_.passes_of(issue_.bundle, count), INT32_MAX)));
     // Chess also runs through the last bundle of a loop that is over.
-if (code_.is_chess_listing && count.bits == 0) return;
-if (static_cast<std::int32_t>(count.bits) <= 0)
+    if (code_.is_chess_listing && count.bits == 0) return;
+    if (static_cast<std::int32_t>(count.bits) <= 0)
         fail(fmt::format("a hardware loop has the count {}", static_cast<std::int32_t>(count.bits)),
              "the compiler pipelined it for a least number of passes; check the sizes that the "
              "function is given");
@@ -257,9 +260,10 @@ void Machine::return_from_call(const Value& result) {
     // stands in a hardware loop only if the function leaves that loop alone.
     const int first_kept = reg::r + (code_.isa == Isa::aie2p ? 8 : 16);
     for (Register id = 0; id < reg::carry; ++id) {
-        const bool is_kept = (code_.isa == Isa::aie ? id == reg::r + 4 || id == reg::r + 10 || id == reg::r + 11
-                                                    : id >= first_kept && id < first_kept + 8) || id == reg::p + 6 ||
-                             id == reg::p + 7 || id >= reg::sp;
+        const bool is_kept =
+            (code_.isa == Isa::aie ? id == reg::r + 4 || id == reg::r + 10 || id == reg::r + 11
+                                   : id >= first_kept && id < first_kept + 8) ||
+            id == reg::p + 6 || id == reg::p + 7 || id >= reg::sp;
         if (!is_kept) set(id, {});
     }
     registers_[reg::r] = result;

@@ -26,10 +26,19 @@ struct LockOperation {
 };
 
 /// Those that a core writes to are the odd ones. Only the first generation has second streams.
-enum class StreamEndKind : std::uint8_t { cascade_in, cascade_out, stream_in, stream_out, second_stream_in, second_stream_out };
+enum class StreamEndKind : std::uint8_t {
+    cascade_in,
+    cascade_out,
+    stream_in,
+    stream_out,
+    second_stream_in,
+    second_stream_out
+};
 inline constexpr unsigned kStreamEndKinds = 6;
 
-[[nodiscard]] constexpr bool is_output(StreamEndKind kind) { return static_cast<unsigned>(kind) % 2 == 1; }
+[[nodiscard]] constexpr bool is_output(StreamEndKind kind) {
+    return static_cast<unsigned>(kind) % 2 == 1;
+}
 
 /// The words that a bundle moves, by StreamEndKind. A cascade's transfer counts as one.
 using StreamWords = std::array<std::uint8_t, kStreamEndKinds>;
@@ -77,8 +86,8 @@ public:
     void return_from_call(const Value& result);
 
     [[nodiscard]] const Value& operator[](Register id) const { return registers_[id]; }
-/// At once.
-void set(Register id, const Value& value);
+    /// At once.
+    void set(Register id, const Value& value);
     [[nodiscard]] DataMemory& memory() { return memory_; }
     [[nodiscard]] DataBranches& branches() { return branches_; }
     [[nodiscard]] Horizons& horizons() { return horizons_; }

@@ -52,7 +52,8 @@ public:
         machine_.memory().clear_bss();
         for (const Area& buffer : request.buffers) {
             const auto section = std::ranges::find(code.sections, buffer.name, &Section::name);
-            if (code.is_linked && section == code.sections.end() && buffer.address != 0 && (!code.stack_address || code.is_chess_listing))
+            if (code.is_linked && section == code.sections.end() && buffer.address != 0 &&
+                (!code.stack_address || code.is_chess_listing))
                 machine_.memory().add(buffer);
             if (section == code.sections.end()) continue;
             Area& area =

@@ -104,8 +104,8 @@ Trace TraceFolder::take() {
 bool Recorder::add(const Issue& issue, bool with_lock) {
     Slot& slot = slots_[added_ % kWindow];
     slot.bundle = {.id = issue.bundle};
-slot.stream_words = issue.stream_words;
-slot.ends_stretch = false;
+    slot.stream_words = issue.stream_words;
+    slot.ends_stretch = false;
     slot.lock = with_lock ? issue.lock : std::nullopt;
     slot.ends_pass = issue.loop_end.has_value();
     if (issue.events != 0) {
@@ -126,12 +126,16 @@ slot.ends_stretch = false;
 void Recorder::flush(std::uint64_t up_to) {
     for (; flushed_ < up_to; ++flushed_) {
         Slot& slot = slots_[flushed_ % kWindow];
-        const unsigned lag = slot.lock && slot.lock->acquires ? kLockStallLag : slot.accesses.empty() ? 0 : kBankStallLag;
+        const unsigned lag = slot.lock && slot.lock->acquires ? kLockStallLag
+                             : slot.accesses.empty()          ? 0
+                                                              : kBankStallLag;
         if (shows_late_)
-            slot.bundle.offset = static_cast<std::int32_t>(slots_[std::min(flushed_ + lag, added_ - 1) % kWindow].bundle.id - slot.bundle.id);
+            slot.bundle.offset = static_cast<std::int32_t>(
+                slots_[std::min(flushed_ + lag, added_ - 1) % kWindow].bundle.id - slot.bundle.id);
         folder_.add(slot.bundle);
         for (unsigned kind = 0; kind < kStreamEndKinds; ++kind) {
-            if (slot.stream_words[kind] > 0) folder_.add({Kind::stream, 0, slot.stream_words[kind], 0, kind});
+            if (slot.stream_words[kind] > 0)
+                folder_.add({Kind::stream, 0, slot.stream_words[kind], 0, kind});
         }
         if (slot.lock)
             folder_.add({Kind::lock, slot.lock->acquires, 0, 0, slot.lock->id, slot.lock->value});
@@ -139,7 +143,7 @@ void Recorder::flush(std::uint64_t up_to) {
             folder_.add({Kind::access, access.unit, access.bytes, 0, access.area, access.offset});
         slot.accesses.clear();
         if (slot.ends_pass) folder_.end_pass(slot.bundle.id);
-if (slot.ends_stretch) stretches_.push_back(folder_.take());
+        if (slot.ends_stretch) stretches_.push_back(folder_.take());
     }
 }
 

@@ -12,8 +12,8 @@ struct TraceItem {
         /// `id` is its index, and `bytes` has its events. `offset` is the bundles from there to the
         /// one at which its stalls are shown.
         bundle,
-        stream,      ///< `id` is the StreamEndKind, and `bytes` the words.
-pause,   ///< `offset` cycles of a routine that is not run. `id` is the bundle before.
+        stream,  ///< `id` is the StreamEndKind, and `bytes` the words.
+        pause,   ///< `offset` cycles of a routine that is not run. `id` is the bundle before.
         access,  ///< `id` is the area.
         lock,    ///< `id` is the lock, `offset` the value, and `unit` 1 for an acquire.
         begin_loop,
@@ -71,9 +71,10 @@ class Recorder {
 public:
     /// A load reaches its bank four cycles after it is issued, and an event shows at once. With
     /// `shifts_events`, an event therefore moves to an earlier bundle.
-    Recorder(Isa isa, bool shifts_events) : event_lead_(shifts_events ? kLoadStages : 0), shows_late_(isa == Isa::aie) {}
+    Recorder(Isa isa, bool shifts_events)
+        : event_lead_(shifts_events ? kLoadStages : 0), shows_late_(isa == Isa::aie) {}
 
-/// Returns false if more accesses fall into one cycle than a core has ports.
+    /// Returns false if more accesses fall into one cycle than a core has ports.
     [[nodiscard]] bool add(const Issue& issue, bool with_lock);
     void pause(std::uint32_t bundle, std::uint64_t cycles);
 
@@ -98,16 +99,16 @@ private:
         TraceItem bundle;
         std::optional<LockOperation> lock;
         StreamWords stream_words{};
-bool ends_pass = false;
-bool ends_stretch = false;
+        bool ends_pass = false;
+        bool ends_stretch = false;
         std::vector<MemoryAccess> accesses;
     };
 
     void flush(std::uint64_t up_to);
 
     std::uint64_t event_lead_;
-bool shows_late_;
-std::vector<Trace> stretches_;
+    bool shows_late_;
+    std::vector<Trace> stretches_;
     std::uint64_t added_ = 0;
     std::uint64_t flushed_ = 0;
     std::array<Slot, kWindow> slots_;

@@ -208,8 +208,8 @@ private:
             if (name == kStackSymbol) {
                 linker_->code().stack_address = address;
             } else if ((GELF_ST_TYPE(entry.st_info) == STT_NOTYPE || entry.st_shndx == SHN_ABS) &&
-                       address >= CoreView(linker_->code().isa).first_address() && !name.starts_with("_sp_") &&
-                       GELF_ST_BIND(entry.st_info) == STB_GLOBAL &&
+                       address >= CoreView(linker_->code().isa).first_address() &&
+                       !name.starts_with("_sp_") && GELF_ST_BIND(entry.st_info) == STB_GLOBAL &&
                        std::ranges::none_of(data, [&](const Section& own) {
                            return address - own.address < own.bytes;
                        })) {
@@ -232,8 +232,11 @@ private:
 
 void need_later_generation(Isa found, std::optional<Isa> wanted, const Location& where) {
     if (found == Isa::aie)
-        throw InputError(where, "this is code for AIE1, the first generation, of which aiestall reads only the listings of Chess",
-                         "give the .lst beside the core's ELF, or give the function a 'program' or its 'cycles' in an overlay");
+        throw InputError(where,
+                         "this is code for AIE1, the first generation, of which aiestall reads "
+                         "only the listings of Chess",
+                         "give the .lst beside the core's ELF, or give the function a 'program' or "
+                         "its 'cycles' in an overlay");
     need_generation(found, wanted, where);
 }
 

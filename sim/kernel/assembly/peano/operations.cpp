@@ -9,8 +9,8 @@
 #include "models/base/function.h"
 #include "sim/design/diagnostics.h"
 #include "sim/design/expression.h"
-#include "sim/kernel/assembly/syntax.h"
 #include "sim/kernel/assembly/operation_text.h"
+#include "sim/kernel/assembly/syntax.h"
 
 namespace aiestall::assembly {
 namespace {
@@ -20,12 +20,22 @@ constexpr std::uint8_t kLinkLatency = 4;
 constexpr std::uint8_t kVectorLatency = 2;
 
 std::optional<Register> scalar_named(std::string_view text) {
-    static constexpr RegisterFile kFiles[] = {
-        {"r", reg::r, 32},  {"p", reg::p, 8},   {"m", reg::m, 8},       {"dn", reg::dn, 8},
-        {"dj", reg::dj, 8}, {"dc", reg::dc, 8}, {"el", reg::spare, 12}, {"eh", reg::spare + 12, 12},
-        {"sp", reg::sp, 0}, {"lr", reg::lr, 0}, {"ls", reg::ls, 0},     {"le", reg::le, 0},
-        {"lc", reg::lc, 0}, {"srcarry", reg::carry, 0}, {"crscden", reg::cascade_in_enabled, 0},
-        {"crmcden", reg::cascade_out_enabled, 0}};
+    static constexpr RegisterFile kFiles[] = {{"r", reg::r, 32},
+                                              {"p", reg::p, 8},
+                                              {"m", reg::m, 8},
+                                              {"dn", reg::dn, 8},
+                                              {"dj", reg::dj, 8},
+                                              {"dc", reg::dc, 8},
+                                              {"el", reg::spare, 12},
+                                              {"eh", reg::spare + 12, 12},
+                                              {"sp", reg::sp, 0},
+                                              {"lr", reg::lr, 0},
+                                              {"ls", reg::ls, 0},
+                                              {"le", reg::le, 0},
+                                              {"lc", reg::lc, 0},
+                                              {"srcarry", reg::carry, 0},
+                                              {"crscden", reg::cascade_in_enabled, 0},
+                                              {"crmcden", reg::cascade_out_enabled, 0}};
     if (const std::optional<Register> found = find_register(kFiles, text)) return found;
     const std::string prefix = split_register(text).first;
     const bool is_untracked = is_one_of(prefix, {"s", "q", "dp", "core_id", "cntr"}) ||
@@ -39,7 +49,7 @@ public:
     OperationParser(std::string_view text, Isa isa, const Scope& constants, ParsedBundle& parsed)
         : OperationText(text), isa_(isa), constants_(constants), parsed_(parsed) {}
 
-void parse() {
+    void parse() {
         const std::string_view name = this->name();
         if (name.starts_with("nop")) return;
         if (is_one_of(name, {"lda", "st", "vlda", "vldb", "vst"})) return parse_access();
@@ -58,8 +68,8 @@ void parse() {
 
 private:
     void emit() { parsed_.bundle.operations.push_back(op_); }
-    
-static Register scalar(std::string_view text) {
+
+    static Register scalar(std::string_view text) {
         const std::optional<Register> found = scalar_named(text);
         if (!found) fail(fmt::format("'{}' is no scalar register", text));
         return *found;
@@ -186,7 +196,7 @@ static Register scalar(std::string_view text) {
         const ScalarForm& form = *found;
         op_.code = form.code;
         op_.latency = is_one_of(mnemonic(), {"mul", "mac", "msc"}) ? 2 : 1;
-op_.result = scalar(operand(0));
+        op_.result = scalar(operand(0));
         op_.sets_carry = form.sets_carry;
         std::size_t next = 1;
         if (is_one_of(mnemonic(), {"mac", "msc", "divs"})) op_.c = scalar(operand(next++));
@@ -215,8 +225,8 @@ op_.result = scalar(operand(0));
 
     void parse_address() {
         const auto [inside, after] = address();
-op_.access.pointer = scalar(inside.front());
-if (inside.size() > 2) return parse_fifo(inside);
+        op_.access.pointer = scalar(inside.front());
+        if (inside.size() > 2) return parse_fifo(inside);
         if (!after.empty()) return parse_modifier(after.front());
         op_.a = inside.size() > 1 ? source(inside[1]) : constant(0);
     }
@@ -224,6 +234,9 @@ if (inside.size() > 2) return parse_fifo(inside);
     void parse_fifo(const std::vector<std::string_view>& inside) {
         using enum Addressing::Fifo;
         Addressing& access = op_.access;
+        if (std::ranges::none_of(std::array{"push", "flush", "pop", "popx", "fill", "fillx"},
+                                 [&](const char* part) { return has(part); }))
+            fail("this way to use a FIFO is not known");
         access.fifo = has("push")                 ? push
                       : has("flush")              ? flush
                       : has("pop") || has("popx") ? pop
@@ -266,8 +279,10 @@ if (inside.size() > 2) return parse_fifo(inside);
             (stores ? op_.b : op_.result) = scalar(operand(0));
             op_.latency = kLoadLatency;
             access.is_signed = has("s8") || has("s16");
-            access.bytes = has("tm") ? 0 : split_register(operand(0)).first == "q" ? 16 : scalar_bytes();
-}
+            access.bytes = has("tm")                                 ? 0
+                           : split_register(operand(0)).first == "q" ? 16
+                                                                     : scalar_bytes();
+        }
         const bool gathers = parts().size() > 1 && name == "vldb" && parts()[1].starts_with("4x");
         if (!gathers) parse_address();
         if (gathers || has("sparse") || has("compr")) access.mode = Addressing::Mode::by_data;
@@ -330,7 +345,7 @@ ParsedBundle parse_peano_bundle(std::string_view text, Isa isa, const Scope& con
             OperationParser(operation, isa, constants, parsed).parse();
         } catch (const InputError& error) {
             return {unreadable_bundle(parsed.bundle.text, operation, error)};
-}
+        }
     }
     return parsed;
 }

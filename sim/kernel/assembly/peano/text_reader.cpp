@@ -25,7 +25,8 @@ std::vector<Line> lines_of(std::string_view text, const Location& file) {
     std::vector<Line> lines;
     for_each_line(text, file, [&](std::string_view line, const Location& where) {
         const std::string_view kept = trim(line.substr(0, line.find("//")));
-        if (!kept.empty() && !kept.starts_with(';') && !kept.starts_with("# ")) lines.push_back({kept, where});
+        if (!kept.empty() && !kept.starts_with(';') && !kept.starts_with("# "))
+            lines.push_back({kept, where});
     });
     return lines;
 }
