@@ -26,7 +26,8 @@ void digest(Crc64& crc, const Node& node) {
     digest(crc, fmt::format("{} {} {}", node.key, std::ranges::count_if(node.children, counts),
                             node.text));
     const std::string key = fold(node.key);
-    if (node.is_scalar() && (key == "file" || key == "device" || key == "memory")) {
+    if (node.is_scalar() &&
+        (key == "file" || key == "device" || key == "memory" || key == "profile")) {
         std::error_code ignored;
         const fs::path path = beside(node.where, node.text);
         if (fs::is_regular_file(path, ignored)) digest(crc, read_text_file(path));
@@ -59,8 +60,18 @@ std::string fingerprint_of(const Node& design, const std::vector<std::string>& o
 
 SavedSweep::SavedSweep(fs::path folder, std::string fingerprint, std::string header)
     : folder_(std::move(folder)),
-      id_("aiestall sweep 1 " + std::move(fingerprint)),
+      id_("aiestall sweep 2 " + std::move(fingerprint)),
       header_(std::move(header)) {}
+
+bool SavedSweep::adopt_version_1() {
+    const std::string earlier = "aiestall sweep 1" + id_.substr(id_.rfind(' '));
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+        if (entry.path().extension() == ".id" && file_starts_with(entry.path(), earlier))
+            id_ = earlier;
+    }
+    return id_ == earlier;
+}
 
 fs::path SavedSweep::path_of(Shard shard, const char* extension) const {
     return folder_ / (shard.of == 1

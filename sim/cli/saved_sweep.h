@@ -33,6 +33,9 @@ public:
 
     SavedSweep(std::filesystem::path folder, std::string fingerprint, std::string header);
 
+    /// If the folder holds this sweep in version 1, takes that as its own, and returns true.
+    bool adopt_version_1();
+
     /// Opens a shard for `append`. With `resume` it passes the whole rows so far to `each_row`, and
     /// returns their number; without, it starts afresh.
     std::uint64_t open(Shard shard, bool resume, const Lines& each_row);

@@ -65,6 +65,21 @@ std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid
     return inputs;
 }
 
+/// The rows of a sweep in version 1 were made with the devices' rules of that time, and the rest of
+/// its rows must be too.
+Request with_rules_of_version_1(Request request, const SweepGrid& grid, const Node& root) {
+    std::vector<std::string> rules{"hardware.conflict_holds_next_bundle=false"};
+    const Node* hardware = root.find("hardware");
+    Diagnostics ignored_faults;
+    ignored_faults.attempt([&] {
+        if ((hardware == nullptr || hardware->find("arbitration") == nullptr) &&
+            load_as_far_as_legal(source_at(request, grid, 0), ignored_faults).device.name == "npu2")
+            rules.emplace_back("hardware.arbitration=round_robin");
+    });
+    request.source.settings.insert(request.source.settings.end(), rules.begin(), rules.end());
+    return request;
+}
+
 void check_options(const Request& request) {
     if (request.vary.empty())
         throw InputError({}, "there is nothing to sweep",
@@ -125,6 +140,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     std::optional<SavedSweep> saved;
     if (!request.out.empty())
         saved.emplace(request.out, fingerprint_of(root, inputs_of(request, grid)), header);
+    const bool is_version_1 =
+        saved && (request.resume || request.collect) && saved->adopt_version_1();
     const std::filesystem::path plot_path = request.plot;
     if (!plot_path.empty()) {
         prepare_folder(plot_path.parent_path());
@@ -143,7 +160,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     if (request.collect) {
         saved->collect(grid.points(), print);
     } else {
-        run_shard(request, grid, shard, saved, print);
+        run_shard(is_version_1 ? with_rules_of_version_1(request, grid, root) : request, grid,
+                  shard, saved, print);
     }
     if (printed == 0) console.out << header;
     if (!plot_path.empty())

@@ -150,8 +150,8 @@ void read_chess(const std::string& input) {
         try {
             std::ignore = assembly::interpret_iterations(
                 code, {.kernels = {{"scale"}},
-                       .ports = {{"in", {0x30000, 0x32000}, 256, {32, 33}},
-                                 {"out", {0x34000, 0x36000}, 256, {34, 35}}},
+                       .ports = {{"in", {0x38000, 0x3A000}, 1024, {48, 49}},
+                                 {"out", {0x3C100, 0x30000}, 1024, {50, 32}}},
                        .iterations = 3});
         } catch (const assembly::LostTrack&) {
             return;

@@ -42,6 +42,23 @@ TEST_F(Sweep, ResumesFromAnyCutAndRefusesAChangedDesign) {
     EXPECT_EQ(contents_of(path("out/sweep.csv")), whole);
 }
 
+TEST_F(Sweep, OneOfVersion1GoesOnUnderTheRulesOfItsSavedRows) {
+    const std::string design = write("design.yaml", R"(device: vck190
+allocator: packed
+functions: {f: {ports: {a: {kind: table, bytes: 256}, b: {kind: table, bytes: 256}}, program: [{loop: 8, do: [load a; load b]}]}}
+kernels: {k: {function: f, tile: [8, 1]}}
+)");
+    Strings command{"sweep", design, "--vary", "iterations=1..2", out()};
+    const std::string now = invoke(command).out;
+    EXPECT_EQ(table("sweep.csv").at(1).at("memory_stall_cycles"), "24");
+    write("out/sweep.id", "aiestall sweep 1 a34a7dbf9ea33855\n");
+    write("out/sweep.csv", now.substr(0, now.find('\n')) + "\n1,finished,40,40,8,0,0,0,k,false,\n");
+    command.emplace_back("--resume");
+    EXPECT_THAT(invoke(command).out,
+                testing::EndsWith(
+                    "\n1,finished,40,40,8,0,0,0,k,false,\n2,finished,80,40,16,0,0,0,k,false,\n"));
+}
+
 TEST_F(Sweep, ShardsAddUpToTheWholeAndAMissingOneIsNamed) {
     for (const char* shard : {"--shard=0/4", "--shard=1/4", "--shard=3/4"}) sweep({out(), shard});
     EXPECT_THAT(sweep({out(), "--collect"}).err, HasSubstr("2/4 (0 of 1 row)"));

@@ -80,8 +80,11 @@ TEST_F(VitisListings, AConflictHasTheVendorsPcAndTheUsersLine) {
     const Json summary = run(project(), settings);
     EXPECT_EQ(stall_cycles(summary, "top.first"), 32);
     // The bundle is at 236, and the stall shows three bundles later.
-    for (const Row& stall : table("memory_stalls.csv")) EXPECT_EQ(stall.at("PC"), "248");
-    EXPECT_EQ(table("memory_stalls.csv").size(), 32U);
+    Strings pcs;
+    for (const Row& stall : table("memory_stalls.csv")) {
+        if (stall.at("Stalled Tile") == "Tile [11,0]") pcs.push_back(stall.at("PC"));
+    }
+    EXPECT_EQ(pcs, Strings(32, "248"));
     EXPECT_EQ(summary["conflicts"][0]["where"].text(), "scale.cc:12");
     EXPECT_THAT(fmt::format("{}", fmt::join(summary["advice"].texts(), " ")),
                 HasSubstr("PC 248 (scale.cc:12)"));
@@ -137,6 +140,43 @@ TEST_F(VitisListings, AnImportRefersToTheListingsAndRunsAsItsSourceDoes) {
     EXPECT_THAT(contents_of(project("design.yaml")), HasSubstr("11_1.lst"));
     run(project("design.yaml"));
     EXPECT_EQ(contents_of(path("out/summary.json")), summary);
+}
+
+TEST_F(VitisListings, AStreamMovesTheWordsThatTheCodePutsAndGets) {
+    edit(kFirst, "   240  0x00 0x00 0x00 0x00  NOP",
+         "   240  0x00 0x00 0x00 0x00  MOV1 MS.md0[10], r13, #0");
+    edit(kSecond, "   240  0x00 0x00 0x00 0x00  NOP",
+         "   240  0x00 0x00 0x00 0x00  MOV0 r13, SS.md0[ 8]");
+    EXPECT_THAT(refusal(project()), HasSubstr("has no port for it"));
+    const Strings streams{"kernels.top.first.ports.s={kind: output_stream}",
+                          "kernels.top.second.ports.s={kind: input_stream}",
+                          "nets.s={from: top.first.s, to: top.second.s}", "iterations=2"};
+    // The second kernel reads only once it has the first one's buffer, so all 32 words must wait.
+    EXPECT_EQ(run(project(), streams, 3)["status"].text(), "deadlock");
+    Strings deep = streams;
+    deep.emplace_back("nets.s.fifo_depth=32");
+    EXPECT_EQ(run(project(), deep)["kernels"]["top.second"]["calls"].number(), 2);
+}
+
+TEST_F(VitisListings, ALoopOverAParameterIsUnknownUntilItsValueIsGiven) {
+    // The count is loaded while the call's delay slots and the kernel's first bundles pass.
+    edit(kFirst, "MOV.s12 r8, #0;", "MOV.s12 r8, #0; MOV.u20 p3, #233472;");
+    edit(kFirst, "MOV p0, r9", "MOV p0, r9; LDA r13, [p3]");
+    edit(kFirst, "MOV.s10 lc, #32", "ADD lc, r13, #0");
+    edit(kFirst, ".data_segment", ".bss_segment DMb 233472 96\n.data_segment");
+    Strings settings{"kernels.top.first.ports.n={kind: input_rtp, bytes: 4}",
+                     "kernels.top.first.linked.buffers.n=[0x39000, 0x39020, 0x39040]"};
+    EXPECT_EQ(run(project(), settings)["kernels"]["top.first"]["certainty"].text(), "unknown");
+    settings.emplace_back("kernels.top.first.linked.values.n=[10]");
+    EXPECT_EQ(executing(run(project(), settings), "top.first"), 4 + 10 * 4 + 6);
+}
+
+TEST_F(VitisListings, ASweepDoesNotResumeWithAnotherListing) {
+    Strings sweep{"sweep", project(), "--vary", "iterations=1..2", "--out", path("sweep")};
+    ASSERT_EQ(invoke(sweep).status, 0);
+    edit(kFirst, "lc, #32", "lc, #16");
+    sweep.emplace_back("--resume");
+    EXPECT_EQ(invoke(sweep).status, 2);
 }
 
 TEST_F(VitisListings, AnOverlaysProgramGoesBeforeTheListing) {
