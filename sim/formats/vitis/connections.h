@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/formats/vitis/report_index.h"
 
 namespace aiestall {

@@ -1,5 +1,7 @@
 #include "sim/formats/vitis/report_sources.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <span>
@@ -78,7 +80,8 @@ private:
             const std::string own = member(&names, block.key) != nullptr
                                         ? text_at(required(names, block.key), "varName")
                                         : block.key;
-            add(block, "qualifiedName", text(graph.empty() ? own : graph + '.' + own, block.where));
+            add(block, "qualifiedName",
+                text(graph.empty() ? own : fmt::format("{}.{}", graph, own), block.where));
         }
     }
 
