@@ -174,6 +174,11 @@ Result analyse(const Image& image, const Outcome& outcome) {
             result.deadlock = explain_deadlock(waits);
             result.advice.push_back(advise_on(result.deadlock));
         }
+    } else if (result.kernel_of_unknown_length() != nullptr) {
+        // A short call stood in for it, so whatever set the pace of this run may not set the real
+        // one.
+        result.bottleneck = {};
+        result.has_period = false;
     } else {
         if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result))
             result.advice.push_back(*advice);
@@ -181,7 +186,8 @@ Result analyse(const Image& image, const Outcome& outcome) {
     }
     result.controllers = describe_controllers(image, outcome);
     result.ddr_window_ns = default_window_ns(result.clock.time_of(result.cycles));
-    if (!outcome.controllers.empty() && outcome.status != Status::deadlock)
+    if (!outcome.controllers.empty() && outcome.status != Status::deadlock &&
+        result.kernel_of_unknown_length() == nullptr)
         advise_on_ddr(image, result);
     advise_on_banks(image, result);
     return result;

@@ -213,6 +213,14 @@ struct Result {
     [[nodiscard]] std::uint64_t ddr_windows() const {
         return divide_up(clock.time_of(cycles), 1000 * ddr_window_ns);
     }
+
+    /// The first that ran; null if there is none.
+    [[nodiscard]] const KernelResult* kernel_of_unknown_length() const {
+        for (const KernelResult& kernel : kernels) {
+            if (kernel.length == Certainty::unknown && kernel.counters.calls > 0) return &kernel;
+        }
+        return nullptr;
+    }
 };
 
 }  // namespace aiestall

@@ -68,6 +68,11 @@ private:
                                 : ": " + counted(result_.iterations, "iteration"),
                             result_.device, result_.clock.megahertz());
         if (result_.status == Status::deadlock) return;
+        if (const KernelResult* kernel = result_.kernel_of_unknown_length())
+            return write_wrapped(out_, "Throughput  ",
+                                 fmt::format("unknown, as are the real run's length and its "
+                                             "bottleneck, until the cycles of {} are known",
+                                             kernel->name));
         std::vector<std::string> outputs;
         double total = 0;
         for (const IoResult& io : result_.io) {

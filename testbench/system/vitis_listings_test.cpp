@@ -167,6 +167,8 @@ TEST_F(VitisListings, ALoopOverAParameterIsUnknownUntilItsValueIsGiven) {
     Strings settings{"kernels.top.first.ports.n={kind: input_rtp, bytes: 4}",
                      "kernels.top.first.linked.buffers.n=[0x39000, 0x39020, 0x39040]"};
     EXPECT_EQ(run(project(), settings)["kernels"]["top.first"]["certainty"].text(), "unknown");
+    EXPECT_THAT(invoke(arguments("run", project(), settings)).out,
+                AllOf(HasSubstr("Throughput  unknown"), Not(HasSubstr("Bottleneck"))));
     settings.emplace_back("kernels.top.first.linked.values.n=[10]");
     EXPECT_EQ(executing(run(project(), settings), "top.first"), 4 + 10 * 4 + 6);
 }
