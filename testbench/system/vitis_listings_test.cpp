@@ -1,6 +1,8 @@
 // A Work folder whose kernels run as Chess compiled them.
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "testbench/support/vitis_cases.h"
 
 namespace aiestall::test {
@@ -171,6 +173,59 @@ TEST_F(VitisListings, ALoopOverAParameterIsUnknownUntilItsValueIsGiven) {
                 AllOf(HasSubstr("Throughput  unknown"), Not(HasSubstr("Bottleneck"))));
     settings.emplace_back("kernels.top.first.linked.values.n=[10]");
     EXPECT_EQ(executing(run(project(), settings), "top.first"), 4 + 10 * 4 + 6);
+}
+
+TEST_F(VitisListings, ACascadeMovesWhatTheCodeWritesAndReads) {
+    const std::string bare =
+        std::regex_replace(contents_of(project(kFirst)), std::regex("(ACQ|REL|VLDA).*"), "NOP");
+    const std::string place = "   240  0x00 0x00 0x00 0x00  ";
+    write("head.lst", boost::replace_first_copy(bare, place + "NOP", place + "VMOV MCD, bm0"));
+    write("tail.lst", boost::replace_first_copy(bare, place + "NOP", place + "VMOV bm0, SCD"));
+    const Json summary = run(R"(
+device: vck190
+functions:
+  head: {symbol: scale, assumed: true, ports: {sum: {kind: output_cascade}}}
+  tail: {symbol: scale, assumed: true, ports: {sum: {kind: input_cascade}}}
+kernels:
+  a: {function: head, tile: [11, 0], linked: {listing: head.lst, system: 0x3e000}}
+  b: {function: tail, tile: [12, 0], linked: {listing: tail.lst, system: 0x3e000}}
+nets: {sum: {from: a.sum, to: b.sum}}
+)");
+    EXPECT_EQ(executing(summary, "a"), kScaleCycles);
+    // Both come to their first transfer in the same cycle, so the reader waits for it.
+    EXPECT_GT(stall_cycles(summary, "b", "cascade"), 0);
+    EXPECT_EQ(summary["kernels"]["b"]["cycles"]["executing"].number(), 4 * kScaleCycles);
+}
+
+TEST_F(VitisListings, TwoKernelsOfOneCoreEachGetTheirOwnCalls) {
+    std::string listing =
+        std::regex_replace(contents_of(project(kFirst)),
+                           std::regex("(ACQ|REL|VLDA|LDA r13|ITE_EQZ).*|MOV p[01], r9"), "NOP");
+    boost::replace_first(listing, "    92  0x00 0x00 0x00 0x00  NOP",
+                         "    92  0x00 0x00 0x00 0x00  JAL #276; MOV.s12 r13, #0");
+    write("both.lst", listing);
+    const Json summary = run(R"(
+device: vck190
+functions: {clip: {assumed: true}, scale: {assumed: true}}
+kernels:
+  a: {function: clip, tile: [11, 0], linked: {listing: both.lst, system: 0x3e000}}
+  b: {function: scale, tile: [11, 0], linked: {listing: both.lst, system: 0x3e000}}
+)");
+    EXPECT_EQ(executing(summary, "a"), 20);
+    EXPECT_EQ(executing(summary, "b"), kScaleCycles);
+    EXPECT_EQ(summary["kernels"]["a"]["calls"].number(), 4);
+}
+
+TEST_F(VitisListings, AProfileInTextSettlesABranchToo) {
+    call_clip();
+    std::string text =
+        "Profiling information for a core\n\nPC   Instruction Assembly Exe-count Cycles\n---- "
+        "----------- -------- --------- ------\n";
+    for (int pc = 276; pc < 396; pc += 4)
+        text += fmt::format("{:>4} {:11} {:8} {:>9} {:>6}\n", pc, "00", "NOP",
+                            pc >= 332 && pc < 372 ? 0 : 4, 4);
+    add("aiesimulator_output/profile_instr_11_0.txt", text);
+    EXPECT_EQ(executing(run(project()), "top.first"), 20);
 }
 
 TEST_F(VitisListings, ASweepDoesNotResumeWithAnotherListing) {
