@@ -98,7 +98,7 @@ void add_memories(const assembly::CallRecord& record,
                   const std::map<std::string, std::uint32_t>& addresses, KernelStudy& study) {
     for (std::size_t id = record.profile.uses.size(); id-- > 0;) {
         const assembly::Profile::Use& use = record.profile.uses[id];
-        if (use.by_unit == assembly::Profile::Use().by_unit) continue;
+        if (!use.is_used()) continue;
         const Area area = id > 0 ? record.areas[id - 1] : Area{Area::Kind::unplaced, "elsewhere"};
         KernelStudy::Memory memory{area.name, {}, use.by_unit, use.without_address};
         if (use.lowest < use.end) memory.reach = {use.lowest, use.end - 1};

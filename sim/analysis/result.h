@@ -191,9 +191,9 @@ struct Result {
     std::uint64_t iterations = 0;
     Cycle cycles = 0;
     double iteration_cycles = 0;
-    bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
-    bool is_handwritten = false;
-    bool has_guessed_iterations = false;  ///< As its Image is; it then has no iterations.
+    bool has_period = true;       ///< If not, `iteration_cycles` is just `cycles`.
+    bool is_handwritten = false;  ///< As its Image is; it then has no iterations.
+    bool has_guessed_iterations = false;
     std::vector<KernelResult> kernels;
     std::vector<TileResult> tiles;
     std::vector<PortBuffers> buffers;

@@ -30,18 +30,23 @@ std::string run_point(const Request& request, const SweepGrid& grid, std::uint64
     return sweep_row(grid.values_at(point), try_variant("", load, request.run));
 }
 
-/// Rows have no room for warnings, such as that of a parameter that nothing uses.
-void warn_as_for_first_point(const Request& request, const SweepGrid& grid, std::ostream& err) {
+/// Nothing if it is faulty. Rows have no room for warnings, such as that of a parameter that
+/// nothing uses, so those of this point stand for all.
+std::optional<Image> load_first_point(const Request& request, const SweepGrid& grid,
+                                      std::ostream& err) {
     Diagnostics diagnostics;
+    std::optional<Image> image;
     diagnostics.attempt(
-        [&] { std::ignore = load_as_far_as_legal(source_at(request, grid, 0), diagnostics); });
+        [&] { image = load_as_far_as_legal(source_at(request, grid, 0), diagnostics); });
     for (const Diagnostic& finding : diagnostics.all()) {
-        if (finding.severity == Severity::warning) err << render(finding);
+        if (finding.severity == Severity::warning && !request.quiet) err << render(finding);
     }
+    return image;
 }
 
 /// Beside the design, all that decides the rows.
-std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid) {
+std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid,
+                                   const std::optional<Image>& first_point) {
     std::vector<std::string> inputs = request.vary;
     inputs.push_back(std::to_string(request.run.max_cycles));
     if (mlir::is_mlir(request.source.design)) {
@@ -49,14 +54,12 @@ std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid
         inputs.push_back(std::to_string(request.source.mlir_case));
     }
     // A design with no compiled code adds nothing, and so keeps the fingerprint that it had.
-    Diagnostics ignored_faults;
-    ignored_faults.attempt([&] {
-        const Image image = load_as_far_as_legal(source_at(request, grid, 0), ignored_faults);
-        for (const Function& function : image.functions) {
+    if (first_point) {
+        for (const Function& function : first_point->functions) {
             for (const DisassembledBundle& bundle : function.disassembly)
                 inputs.push_back(bundle.text);
         }
-    });
+    }
     for (const std::string& value : grid.listed_values()) {
         std::error_code ignored;
         if (std::filesystem::is_regular_file(value, ignored))
@@ -67,15 +70,15 @@ std::vector<std::string> inputs_of(const Request& request, const SweepGrid& grid
 
 /// The rows of a sweep in version 1 were made with the devices' rules of that time, and the rest of
 /// its rows must be too.
-Request with_rules_of_version_1(Request request, const SweepGrid& grid, const Node& root) {
+Request with_rules_of_version_1(Request request, const std::optional<Image>& first_point,
+                                const Node& root) {
     std::vector<std::string> rules{"hardware.conflict_holds_next_bundle=false"};
     const Node* hardware = root.find("hardware");
-    Diagnostics ignored_faults;
-    ignored_faults.attempt([&] {
-        if ((hardware == nullptr || hardware->find("arbitration") == nullptr) &&
-            load_as_far_as_legal(source_at(request, grid, 0), ignored_faults).device.name == "npu2")
-            rules.emplace_back("hardware.arbitration=round_robin");
-    });
+
+    if ((hardware == nullptr || hardware->find("arbitration") == nullptr) && first_point &&
+        first_point->device.name == "npu2")
+        rules.emplace_back("hardware.arbitration=round_robin");
+
     request.source.settings.insert(request.source.settings.end(), rules.begin(), rules.end());
     return request;
 }
@@ -127,7 +130,9 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
                           ? mlir::read_overlays(request.source, diagnostics)
                           : load_design_tree(request.source, diagnostics);
     diagnostics.throw_if_errors();
-    if (!request.quiet) warn_as_for_first_point(request, grid, console.err);
+    const std::optional<Image> first_point = request.quiet && (request.out.empty() || request.slurm)
+                                                 ? std::nullopt
+                                                 : load_first_point(request, grid, console.err);
     if (request.slurm) {
         const std::uint64_t shards = Shard::parse(fmt::format("0/{}", request.shards)).of;
         console.out << fmt::format(
@@ -139,7 +144,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     const std::string header = sweep_header(grid.paths());
     std::optional<SavedSweep> saved;
     if (!request.out.empty())
-        saved.emplace(request.out, fingerprint_of(root, inputs_of(request, grid)), header);
+        saved.emplace(request.out, fingerprint_of(root, inputs_of(request, grid, first_point)),
+                      header);
     const bool is_version_1 =
         saved && (request.resume || request.collect) && saved->adopt_version_1();
     const std::filesystem::path plot_path = request.plot;
@@ -160,8 +166,8 @@ ExitStatus sweep_command(const Request& request, const Console& console) {
     if (request.collect) {
         saved->collect(grid.points(), print);
     } else {
-        run_shard(is_version_1 ? with_rules_of_version_1(request, grid, root) : request, grid,
-                  shard, saved, print);
+        run_shard(is_version_1 ? with_rules_of_version_1(request, first_point, root) : request,
+                  grid, shard, saved, print);
     }
     if (printed == 0) console.out << header;
     if (!plot_path.empty())

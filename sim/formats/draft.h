@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "models/base/units.h"
 #include "sim/formats/tree.h"
 
@@ -35,6 +37,21 @@ Node& section(Node& parent, const std::string& key);
 [[nodiscard]] std::int64_t integer(const Node& node);
 [[nodiscard]] inline std::int64_t integer_at(const Node& parent, std::string_view key) {
     return integer(required(parent, key));
+}
+/// Empty if there is no such member.
+[[nodiscard]] inline std::string text_or_none(const Node& parent, std::string_view key) {
+    return member(&parent, key) != nullptr ? text_at(parent, key) : "";
+}
+/// The children of a member; none if there is no such member.
+[[nodiscard]] inline std::span<const Node> rows_of(const Node* parent, std::string_view key) {
+    const Node* table = member(parent, key);
+    return table == nullptr ? std::span<const Node>() : table->children;
+}
+/// The items of a list, or else the node itself.
+[[nodiscard]] inline std::span<const Node> each_of(const Node* node) {
+    return node == nullptr   ? std::span<const Node>()
+           : node->is_list() ? node->children
+                             : std::span(node, 1);
 }
 /// From the members `column` and `row`.
 [[nodiscard]] inline Tile tile_at(const Node& parent) {

@@ -13,9 +13,6 @@
 namespace aiestall {
 namespace {
 
-constexpr const char* kStaleHint =
-    "the listing and the report are from different builds; compile again";
-
 class CoreCompiler {
 public:
     CoreCompiler(std::vector<const LinkedKernel*> kernels, const Scope& scope, Design& design,
@@ -98,7 +95,7 @@ private:
                 first_.where,
                 fmt::format("{} has its stack at {:#x}, and the system memory of '{}' is at {:#x}",
                             *code_.file.file, *code_.stack_address, name_, request.system_address),
-                kStaleHint);
+                assembly::kStaleListingHint);
         for (std::size_t port = 0; port < request.ports.size(); ++port) {
             for (const std::uint32_t address : request.ports[port].halves) {
                 if (!request.ports[port].is_buffer ||
@@ -110,7 +107,7 @@ private:
                     first_.where,
                     fmt::format("{} has nothing at {:#x}, where a buffer of '{}' is",
                                 *code_.file.file, address, design_.name(core_.ports[port])),
-                    kStaleHint);
+                    assembly::kStaleListingHint);
             }
         }
     }

@@ -61,8 +61,7 @@ void refuse_unbound_pointers(const assembly::CallRequest& request,
     const auto uses = std::span(record.profile.uses).last(request.buffers.size());
     for (std::size_t index = 0; index < uses.size(); ++index) {
         const Area& buffer = request.buffers[index];
-        if (buffer.kind == Area::Kind::unplaced &&
-            uses[index].by_unit != assembly::Profile::Use().by_unit)
+        if (buffer.kind == Area::Kind::unplaced && uses[index].is_used())
             throw InputError(
                 where,
                 fmt::format("the code of '{}' uses the pointer {}, and no port is bound to it",
@@ -72,9 +71,9 @@ void refuse_unbound_pointers(const assembly::CallRequest& request,
 }
 
 PortIndex stream_port(const KernelFunction& function, StreamEndKind kind, const Location& where) {
-    const bool is_cascade = kind <= StreamEndKind::cascade_out;
+    const bool is_cascade = assembly::is_cascade(kind);
     const bool is_output = assembly::is_output(kind);
-    int before = kind >= StreamEndKind::second_stream_in ? 1 : 0;
+    int before = static_cast<int>(assembly::stream_number(kind));
     const auto port = std::ranges::find_if(function.ports, [&](const Port& one) {
         return one.kind == (is_cascade ? Port::Kind::cascade : Port::Kind::stream) &&
                one.is_output == is_output && before-- == 0;

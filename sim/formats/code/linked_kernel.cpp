@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/formats/code/arguments.h"
+#include "sim/formats/draft.h"
 #include "sim/formats/yaml/fields.h"
 #include "sim/formats/yaml/keywords.h"
 #include "sim/formats/yaml/values.h"
@@ -13,10 +14,6 @@ namespace {
 
 /// Ping, pong and the selector.
 constexpr std::size_t kRtpBuffers = 3;
-
-std::span<const Node> each_of(const Node& node) {
-    return node.is_list() ? items_of(&node) : std::span(&node, 1);
-}
 
 }  // namespace
 
@@ -40,7 +37,7 @@ LinkedKernel read_linked_kernel(const Node& node, const Scope& scope, const Desi
             if (!index)
                 throw InputError(entry.key_where, fmt::format("unknown port '{}'", entry.key),
                                  suggest(entry.key, names_of(function.ports), "ports"));
-            for (const Node& value : entry.is_absent() ? std::span<const Node>() : each_of(entry))
+            for (const Node& value : draft::each_of(entry.is_absent() ? nullptr : &entry))
                 read(*index, value);
         }
     };

@@ -121,8 +121,8 @@ private:
 
     /// Where the build does not say which of the core's streams a port has, they go in order.
     [[nodiscard]] Terminal stream_port(StreamEndKind kind) const {
-        const bool is_cascade = kind <= StreamEndKind::cascade_out;
-        const unsigned wanted = kind >= StreamEndKind::second_stream_in ? 1 : 0;
+        const bool is_cascade = assembly::is_cascade(kind);
+        const unsigned wanted = assembly::stream_number(kind);
         unsigned count = 0;
         for (const LinkedKernel* linked : core_.kernels) {
             const std::vector<Port>& ports = design_.kernels[linked->kernel].function->ports;
@@ -140,7 +140,7 @@ private:
                                      *first_.code->file.file, is_output(kind) ? "writes" : "reads",
                                      is_cascade ? "the cascade" : fmt::format("stream {}", wanted),
                                      design_.kernels[first_.kernel].name),
-                         "the listing and the report are from different builds; compile again");
+                         assembly::kStaleListingHint);
     }
 
     const LinkedCore& core_;

@@ -259,7 +259,7 @@ std::vector<Area> CompiledKernels::placed_areas(const Called& called) {
         called.call.record ? called.call.record->profile : main_.profile;
     for (std::size_t index = 0; index < areas.size(); ++index) {
         Area& area = areas[index];
-        const bool is_used = profile.uses[index + 1].by_unit != assembly::Profile::Use().by_unit;
+        const bool is_used = profile.uses[index + 1].is_used();
         if (is_used && area.kind != Area::Kind::argument && !buffer_for(area, *called.call.code))
             area.kind = Area::Kind::unplaced;
     }
@@ -291,9 +291,10 @@ assembly::PortChoice CompiledKernels::ports_of(ExternalFunction& function,
                                        "stream_in1", "stream_out1"}[number],
                             [&] {
                                 return Use{.stream = StreamEnd{{},
-                                                               number < 2 ? StreamEnd::Kind::cascade
-                                                                          : StreamEnd::Kind::core,
-                                                               number < 4 ? 0U : 1U,
+                                                               assembly::is_cascade(kind)
+                                                                   ? StreamEnd::Kind::cascade
+                                                                   : StreamEnd::Kind::core,
+                                                               assembly::stream_number(kind),
                                                                assembly::is_output(kind)}};
                             });
             },

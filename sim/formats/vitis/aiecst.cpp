@@ -13,12 +13,6 @@ namespace {
 
 using namespace draft;
 
-std::span<const Node> each_of(const Node* node) {
-    return node == nullptr   ? std::span<const Node>()
-           : node->is_list() ? node->children
-                             : std::span(node, 1);
-}
-
 bool is_set(const Node& parent, std::string_view key) {
     return member(&parent, key) != nullptr && fold(required(parent, key).text) == "true";
 }

@@ -14,9 +14,8 @@ using Port = ReportIndex::Port;
 
 std::set<std::int64_t> packet_ids(const Port& port) {
     std::set<std::int64_t> ids;
-    if (const Node* list = member(member(port.mapping, "dmaInfo"), "packetID")) {
-        for (const Node& id : list->children) ids.insert(integer(id));
-    }
+    for (const Node& id : rows_of(member(port.mapping, "dmaInfo"), "packetID"))
+        ids.insert(integer(id));
     return ids;
 }
 

@@ -54,9 +54,7 @@ Node linked_entry(const ReportIndex::Block& kernel, const Node& system, const Re
         Node locks = halves;
         for (const Node& half : port.buffers()) {
             halves.children.push_back(address_of(half, margin_before(port, connections)));
-            const Node* own = member(&half, "lock");
-            for (const Node& lock :
-                 own != nullptr ? std::span(own->children) : std::span<const Node>()) {
+            for (const Node& lock : rows_of(&half, "lock")) {
                 const Node number_in_view =
                     number(*view.lock_id_of(tile_at(half), 0) + integer(lock), lock.where);
                 if (std::ranges::count(locks.children, number_in_view.text, &Node::text) == 0)

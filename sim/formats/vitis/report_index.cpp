@@ -40,8 +40,7 @@ void find_shared_halves(ReportIndex::Block& block, const ReportIndex& index) {
         const Node* halves = member(mapping, "bufferInfo");
         if (halves == nullptr || !block.shared_halves.empty()) continue;
         for (const Node& half : halves->children) {
-            if (member(&half, "tile") != nullptr && text_at(half, "tile") == "memory")
-                block.shared_halves.push_back(&half);
+            if (text_or_none(half, "tile") == "memory") block.shared_halves.push_back(&half);
         }
     }
     if (!block.shared_halves.empty())
@@ -76,9 +75,7 @@ void count_calls(ReportIndex& index, const Node* scheduling) {
 
 Tile ReportIndex::Block::core() const { return tile_at(required(*mapping, "coreInfo")); }
 
-std::string ReportIndex::Block::graph() const {
-    return member(node, "graphName") != nullptr ? text_at(*node, "graphName") : "";
-}
+std::string ReportIndex::Block::graph() const { return text_or_none(*node, "graphName"); }
 
 std::string ReportIndex::Port::design_kind() const {
     if (kind == "mem") return "buffer";
@@ -90,10 +87,7 @@ bool ReportIndex::Block::is_kernel() const {
     return kind == "function" && member(mapping, "coreInfo") != nullptr;
 }
 
-std::span<const Node> ReportIndex::Port::buffers() const {
-    const Node* info = member(mapping, "bufferInfo");
-    return info == nullptr ? std::span<const Node>() : info->children;
-}
+std::span<const Node> ReportIndex::Port::buffers() const { return rows_of(mapping, "bufferInfo"); }
 
 ReportIndex::ReportIndex(const Node& report) {
     const Node& mapping = required(report, "mapping");

@@ -17,18 +17,9 @@ using namespace draft;
 /// The first generation's; 2021.1 knows no other.
 constexpr std::int64_t kBankBytes = 8192;
 
-std::span<const Node> rows_of(const Node* parent, std::string_view key) {
-    const Node* table = member(parent, key);
-    return table == nullptr ? std::span<const Node>() : table->children;
-}
-
 void replace(Node& parent, const std::string& key, Node value) {
     std::erase_if(parent.children, [&](const Node& child) { return child.key == key; });
     add(parent, key, std::move(value));
-}
-
-std::string text_or_none(const Node& parent, std::string_view key) {
-    return member(&parent, key) != nullptr ? text_at(parent, key) : "";
 }
 
 /// Its offset counts from its bank.

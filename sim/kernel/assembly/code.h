@@ -201,8 +201,7 @@ struct Code {
     Isa isa = Isa::aie2;
     bool is_linked = false;
     bool is_chess_listing = false;
-    bool has_real_pcs = true;     ///< Assembly has no addresses, so its PCs only count its bundles.
-    std::vector<Bundle> bundles;  ///< In order of address.
+    std::vector<Bundle> bundles;                                  ///< In order of address.
     std::map<std::string, std::uint32_t, std::less<>> functions;  ///< The first bundle of each.
     std::map<std::uint32_t, std::string> function_names;          ///< The reverse.
     std::vector<Section> sections;

@@ -76,6 +76,24 @@ OperationText::Address OperationText::address() const {
     return address;
 }
 
+bool OperationText::parse_jump(const JumpNames& names, const RegisterReader& source,
+                               const RegisterReader& scalar, Operation& op) const {
+    constexpr std::uint8_t kLinkLatency = 4;
+    // Each opcode, and which of its operands is the target.
+    static constexpr std::pair<Opcode, std::size_t> kForms[] = {
+        {Opcode::jump, 0},       {Opcode::jump_if_zero, 1}, {Opcode::jump_unless_zero, 1},
+        {Opcode::count_down, 2}, {Opcode::call, 0},         {Opcode::return_to, 0}};
+    const std::size_t index = std::ranges::find(names, mnemonic_) - names.begin();
+    if (index == names.size()) return false;
+    const auto [code, target] = kForms[index];
+    op.code = code;
+    op.b = source(operand(target));
+    if (target > 0) op.a = scalar(operand(target - 1));
+    if (target > 1) op.result = scalar(operand(0));
+    if (code == Opcode::call) std::tie(op.result, op.latency) = std::pair(reg::lr, kLinkLatency);
+    return true;
+}
+
 Bundle unreadable_bundle(std::string text, std::string_view operation, const InputError& error) {
     return {.operations = {{Opcode::unreadable}},
             .text = std::move(text),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <functional>
 #include <span>
 
 #include "sim/design/diagnostics.h"
@@ -55,6 +57,13 @@ public:
         std::span<const std::string_view> after;
     };
     [[nodiscard]] Address address() const;
+
+    /// A generation's mnemonics of the opcodes from `jump` to `return_to`, in their order.
+    using JumpNames = std::array<std::string_view, 6>;
+    using RegisterReader = std::function<Register(std::string_view)>;
+    /// Fills in `op` if this is a jump. `source` reads its target, and `scalar` its other operands.
+    [[nodiscard]] bool parse_jump(const JumpNames& names, const RegisterReader& source,
+                                  const RegisterReader& scalar, Operation& op) const;
 
 private:
     std::string mnemonic_;

@@ -12,7 +12,6 @@ namespace aiestall::assembly {
 namespace {
 
 constexpr std::uint8_t kLoadLatency = 8;
-constexpr std::uint8_t kLinkLatency = 4;
 /// Bits 8 to 11 of `md0` say which of a core's two streams an operation uses. Each has a register.
 constexpr int kFirstStreamBit = 8;
 constexpr int kStreamBits = 4;
@@ -175,22 +174,11 @@ private:
     }
 
     bool parse_control() {
-        static const std::map<std::string_view, std::pair<Opcode, std::size_t>> jumps{
-            {"j", {Opcode::jump, 0}},
-            {"jal", {Opcode::call, 0}},
-            {"ret", {Opcode::return_to, 0}},
-            {"beqz", {Opcode::jump_if_zero, 1}},
-            {"bnez", {Opcode::jump_unless_zero, 1}},
-            {"bdec", {Opcode::count_down, 2}}};
-        if (const auto jump = jumps.find(mnemonic()); jump != jumps.end()) {
-            const auto [code, target] = jump->second;
-            op_.code = code;
-            op_.b = source(operand(target));
-            if (target > 0) op_.a = scalar(operand(target - 1));
-            if (target > 1) op_.result = scalar(operand(0));
-            if (code == Opcode::call)
-                std::tie(op_.result, op_.latency) = std::pair(reg::lr, kLinkLatency);
-        } else if (name() == "acq" || name() == "rel") {
+        static constexpr JumpNames kJumps{"j", "beqz", "bnez", "bdec", "jal", "ret"};
+        if (parse_jump(
+                kJumps, [this](std::string_view text) { return source(text); }, scalar, op_))
+            return true;
+        if (name() == "acq" || name() == "rel") {
             op_.code = name() == "acq" ? Opcode::acquire : Opcode::release;
             if (operands().size() != 3 || operand(1) != "#1" || operand(2).starts_with('#'))
                 fail("aiestall knows only locks that are taken with a value in a register");

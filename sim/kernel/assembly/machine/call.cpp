@@ -57,13 +57,6 @@ void pass_arguments(Interpreter& interpreter, const CallRequest& request) {
     }
 }
 
-/// The host gives a graph's core one iteration, and then tells it to end.
-void tell_core(Machine& machine, const Code& code, std::uint32_t word) {
-    if (!code.sync_address) return;
-    const auto [area, offset] = machine.locate(Value::of(*code.sync_address + word * kWordBytes));
-    if (area != 0) machine.memory().store(area, offset, kWordBytes, Value::of(1));
-}
-
 void run_up_to(Interpreter& interpreter, const Code& code, std::uint32_t entry) {
     Machine& machine = interpreter.machine();
     // Only a graph's listing has segments for its buffers.
@@ -73,7 +66,7 @@ void run_up_to(Interpreter& interpreter, const Code& code, std::uint32_t entry) 
         machine.memory().add(
             {Area::Kind::buffer, fmt::format("{:#x}", address), address, view.window_bytes()});
     interpreter.add_stack(0, 0, kMadeUpStack);
-    tell_core(machine, code, 1);
+    machine.set_sync_word(1, 1);  // One iteration.
     for (bool has_jumped = true; machine.next() != entry || !has_jumped;) {
         const Issue& issue = interpreter.step();
         has_jumped = issue.has_jumped;
@@ -103,7 +96,7 @@ CallRecord run(const std::shared_ptr<const Code>& code, std::uint32_t entry,
             for (bool goes_on = true; goes_on;) {
                 const Issue& issue = interpreter.step();
                 interpreter.record(issue, true);
-                if (issue.is_done) tell_core(machine, *code, 0);
+                if (issue.is_done) machine.set_sync_word(0, 1);  // The host ends it.
                 goes_on = !(issue.is_done && std::exchange(may_end, true)) &&
                           (!issue.has_jumped || interpreter.follow_jump());
             }
@@ -196,8 +189,8 @@ bool is_same_code(const CallRecord& record, const Code& code, std::int64_t shift
     }
     for (std::size_t index = 0; index < first.sections.size(); ++index) {
         const Section& section = first.sections[index];
-        const bool is_used = section.kind == Section::Kind::undefined ||
-                             record.profile.uses[index + 1].by_unit != Profile::Use().by_unit;
+        const bool is_used =
+            section.kind == Section::Kind::undefined || record.profile.uses[index + 1].is_used();
         if (is_used && std::ranges::count(code.sections, section) == 0) return false;
     }
     return true;

@@ -27,6 +27,8 @@ struct Profile {
         /// The first bundle that stores outside it, or loads further than a pipeline reads ahead.
         std::optional<std::uint32_t> stray_bundle;
         bool stores_outside = false;
+
+        [[nodiscard]] bool is_used() const { return by_unit != Use().by_unit; }
     };
 
     std::uint64_t cycles = 0;

@@ -59,9 +59,7 @@ public:
             throw InputError(code_.file, "this code has no loop over a graph's iterations",
                              "give the .lst of a core of the graph");
         std::tie(loop_end_, loop_start_) = *loop;
-        const auto [area, offset] = machine_.locate(Value::of(*code_.sync_address + kWordBytes));
-        if (area != 0)
-            machine_.memory().store(area, offset, kWordBytes, Value::of(~0U));  // For ever.
+        machine_.set_sync_word(1, ~0U);  // For ever.
         begin_piece();
         piece_.may_be_inlined = false;
         interpreter_.guard([&] {
@@ -70,7 +68,6 @@ public:
         });
         std::vector<Trace> traces = interpreter_.recorder().take_stretches();
         auto trace = traces.begin();
-        record_.is_inlined.resize(request_.kernels.size());
         for (std::vector<Piece>& pieces : iterations_) {
             for (Piece& piece : pieces) piece.trace = std::move(*trace++);
             find_inlined_calls(pieces);
@@ -133,7 +130,7 @@ private:
                 fmt::format(
                     "the code uses lock {}, which the build's report gives to no port of this core",
                     issue_.lock->id),
-                "the listing and the report are from different builds; compile again");
+                kStaleListingHint);
         if (owner == request_.ports.end() || !owner->is_buffer) return issue_.lock.reset();
         const std::size_t port = owner - request_.ports.begin();
         const bool acquires = issue_.lock->acquires;
@@ -210,7 +207,6 @@ private:
             wanted.insert(wanted.end(),
                           std::min<std::size_t>(request_.kernels[kernel].calls, pieces.size()),
                           kernel);
-            record_.is_inlined[kernel] = true;
         }
         std::vector<Piece*> candidates;
         for (Piece& piece : pieces) {

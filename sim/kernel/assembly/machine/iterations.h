@@ -6,6 +6,9 @@
 // releases the locks again, once for each iteration of the graph.
 namespace aiestall::assembly {
 
+inline constexpr const char* kStaleListingHint =
+    "the listing and the report are from different builds; compile again";
+
 /// A port with memory, as the code was linked. Addresses and locks are in the core's view.
 struct LinkedPort {
     std::string name;
@@ -53,7 +56,6 @@ struct IterationRecord {
     bool repeats_surely = true;
     std::vector<Area> areas;
     std::vector<AreaId> first_halves;  ///< By port; its other halves follow that area.
-    std::vector<bool> is_inlined;      ///< By kernel.
     Profile profile;
 };
 

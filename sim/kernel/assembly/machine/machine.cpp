@@ -32,6 +32,12 @@ void Machine::set(Register id, const Value& value) {
         registers_[reg::twin_of(id)] = value;
 }
 
+void Machine::set_sync_word(std::uint32_t word, std::uint32_t value) {
+    if (!code_.sync_address) return;
+    const auto [area, offset] = locate(Value::of(*code_.sync_address + word * kWordBytes));
+    if (area != 0) memory_.store(area, offset, kWordBytes, Value::of(value));
+}
+
 Value Machine::constant_of(const Operation& op) const {
     if (!code_.is_linked || op.code != Opcode::move || !CoreView(code_.isa).contains(op.constant))
         return Value::of(op.constant, op.section);

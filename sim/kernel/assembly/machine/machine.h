@@ -40,6 +40,13 @@ inline constexpr unsigned kStreamEndKinds = 6;
     return static_cast<unsigned>(kind) % 2 == 1;
 }
 
+[[nodiscard]] constexpr bool is_cascade(StreamEndKind kind) {
+    return kind <= StreamEndKind::cascade_out;
+}
+/// Which of the core's two streams it is; 0 for a cascade.
+[[nodiscard]] constexpr unsigned stream_number(StreamEndKind kind) {
+    return kind >= StreamEndKind::second_stream_in ? 1 : 0;
+}
 /// The words that a bundle moves, by StreamEndKind. A cascade's transfer counts as one.
 using StreamWords = std::array<std::uint8_t, kStreamEndKinds>;
 
@@ -88,6 +95,9 @@ public:
     [[nodiscard]] const Value& operator[](Register id) const { return registers_[id]; }
     /// At once.
     void set(Register id, const Value& value);
+    /// As the host writes a word of a graph's `sync_buffer`. Other code has none, and is left
+    /// alone.
+    void set_sync_word(std::uint32_t word, std::uint32_t value);
     [[nodiscard]] DataMemory& memory() { return memory_; }
     [[nodiscard]] DataBranches& branches() { return branches_; }
     [[nodiscard]] Horizons& horizons() { return horizons_; }

@@ -16,7 +16,6 @@ namespace aiestall::assembly {
 namespace {
 
 constexpr std::uint8_t kLoadLatency = 7;
-constexpr std::uint8_t kLinkLatency = 4;
 constexpr std::uint8_t kVectorLatency = 2;
 
 std::optional<Register> scalar_named(std::string_view text) {
@@ -152,22 +151,10 @@ private:
     }
 
     bool parse_control() {
-        static const std::map<std::string_view, std::pair<Opcode, std::size_t>> jumps{
-            {"j", {Opcode::jump, 0}},
-            {"jl", {Opcode::call, 0}},
-            {"ret", {Opcode::return_to, 0}},
-            {"jz", {Opcode::jump_if_zero, 1}},
-            {"jnz", {Opcode::jump_unless_zero, 1}},
-            {"jnzd", {Opcode::count_down, 2}}};
+        static constexpr JumpNames kJumps{"j", "jz", "jnz", "jnzd", "jl", "ret"};
         const std::string_view name = this->name();
-        if (const auto jump = jumps.find(mnemonic()); jump != jumps.end()) {
-            const auto [code, target] = jump->second;
-            op_.code = code;
-            op_.b = source(operand(target));
-            if (target > 0) op_.a = scalar(operand(target - 1));
-            if (target > 1) op_.result = scalar(operand(0));
-            if (code == Opcode::call)
-                std::tie(op_.result, op_.latency) = std::pair(reg::lr, kLinkLatency);
+        if (parse_jump(
+                kJumps, [this](std::string_view text) { return source(text); }, scalar, op_)) {
             if (op_.b == reg::constant) parsed_.relocatable = parsed_.bundle.operations.size();
         } else if (name == "acq" || name == "rel") {
             op_.code = name == "acq" ? Opcode::acquire : Opcode::release;

@@ -169,10 +169,7 @@ private:
 
 class AssemblyReader {
 public:
-    explicit AssemblyReader(Linker& linker) : linker_(linker) {
-        linker.code().has_real_pcs = false;
-        linker.begin_text(".text");
-    }
+    explicit AssemblyReader(Linker& linker) : linker_(linker) { linker.begin_text(".text"); }
 
     void read(const Line& line) {
         std::string_view text = line.text;
