@@ -37,7 +37,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Only a program that links the library needs the first seven.
+# Only a program that links the library needs the first eight.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "pkgconf, libsystemc-dev, libspdlog-dev, libfmt-dev, libyaml-cpp-dev, zlib1g-dev, libelf-dev, gtkwave")
+    "pkgconf, libsystemc-dev, libspdlog-dev, libfmt-dev, libyaml-cpp-dev, zlib1g-dev, libelf-dev, libpugixml-dev, gtkwave")
 include(CPack)

@@ -3,12 +3,12 @@
 # shellcheck disable=SC2034  # The lists are for the scripts that source this file.
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libsystemc-dev libboost1.81-dev libspdlog-dev
-    libfmt-dev libyaml-cpp-dev libcli11-dev rapidjson-dev zlib1g-dev libelf-dev esbuild
-    node-d3-scale node-d3-selection node-d3-zoom node-dagre-layout)
+    libfmt-dev libyaml-cpp-dev libcli11-dev rapidjson-dev zlib1g-dev libelf-dev libpugixml-dev
+    esbuild node-d3-scale node-d3-selection node-d3-zoom node-dagre-layout)
 TEST_PACKAGES=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml chromium gtkwave
     fonts-liberation dpkg-dev file man-db)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
-LINT_PACKAGES=(git clang-format clang-tidy shellcheck python3 python3-flake8 mypy)
+LINT_PACKAGES=(git clang-format clang-tidy-22 shellcheck python3 python3-flake8 mypy)
 SLURM_PACKAGES=(slurm-wlm munge)
 BENCH_PACKAGES=(python3 time)
 

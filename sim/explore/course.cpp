@@ -34,7 +34,7 @@ public:
             JsonWriter json(text);
             write_summary(json, run.result);
         }
-        summary_ = parse_tree(text.str(), "summary.json");
+        summary_ = parse_json(text.str(), Location::of_file("summary.json"));
     }
 
     [[nodiscard]] double number(const std::string& path) const {

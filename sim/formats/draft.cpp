@@ -61,7 +61,7 @@ std::int64_t integer(const Node& node) {
 }
 
 Node load_json(const std::filesystem::path& path, std::string_view what) {
-    Node root = parse_tree(read_text_file(path), path.string());
+    Node root = parse_json(read_text_file(path), Location::of_file(path.string()));
     if (!root.is_map())
         throw InputError(root.where, fmt::format("this is not {}", what), kForeignHint);
     return root;

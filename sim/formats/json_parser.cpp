@@ -1,6 +1,7 @@
+#include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
-#include "sim/formats/text_file.h"
 #include "sim/formats/tree_builder.h"
 
 namespace aiestall {
@@ -10,7 +11,19 @@ namespace {
 class JsonHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonHandler> {
 public:
     JsonHandler(const std::string& text, const Location& file)
-        : text_(text), where_{file.file, 1, 1} {}
+        : text_(text), stream_(text.data(), text.size()), where_{file.file, 1, 1} {}
+
+    Node parse() {
+        constexpr unsigned kFlags =
+            rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseTrailingCommasFlag;
+        const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream_, *this);
+        if (result) return builder_.take();
+        throw InputError(
+            place_of(result.Offset()),
+            std::string("this is not valid JSON: ") + rapidjson::GetParseError_En(result.Code()),
+            result.Offset() >= text_.size() ? "is the file whole?"
+                                            : "check the commas, quotes and brackets");
+    }
 
     bool Null() { return add({.where = next_token()}); }
     bool Bool(bool value) {
@@ -27,8 +40,6 @@ public:
     bool EndObject(rapidjson::SizeType /*members*/) { return close(); }
     bool EndArray(rapidjson::SizeType /*elements*/) { return close(); }
 
-    [[nodiscard]] Node take() { return builder_.take(); }
-
 private:
     bool add(Node node) {
         builder_.add(std::move(node));
@@ -44,25 +55,26 @@ private:
         return true;
     }
 
-    // Each event stands for one token that the parser has accepted; this passes it.
-    Location next_token() {
-        constexpr std::string_view kBetween = " \t\n\r,:";
-        for (; kBetween.find(text_[at_]) != std::string_view::npos; ++at_) {
+    /// Offsets must come in rising order.
+    Location place_of(std::size_t offset) {
+        for (; at_ < offset; ++at_) {
             if (text_[at_] != '\n') continue;
             ++where_.line;
             line_start_ = at_ + 1;
         }
         where_.column = static_cast<int>(at_ - line_start_) + 1;
-        const char first = text_[at_++];
-        if (first == '"') {
-            at_ = end_of_quoted(text_, at_ - 1) + 1;
-        } else if (std::string_view("{}[]").find(first) == std::string_view::npos) {
-            at_ = std::min(text_.find_first_of(" \t\n\r,]}", at_), text_.size());
-        }
         return where_;
     }
 
+    // An event comes when the stream has just passed its token.
+    Location next_token() {
+        Location start = place_of(text_.find_first_not_of(" \t\n\r,:", at_));
+        at_ = stream_.Tell();
+        return start;
+    }
+
     const std::string& text_;
+    rapidjson::MemoryStream stream_;
     Location where_;
     std::size_t at_ = 0;
     std::size_t line_start_ = 0;
@@ -71,13 +83,8 @@ private:
 
 }  // namespace
 
-std::optional<Node> try_parse_json(const std::string& text, const Location& file) {
-    JsonHandler handler(text, file);
-    rapidjson::StringStream stream(text.c_str());
-    constexpr unsigned kFlags =
-        rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseTrailingCommasFlag;
-    if (rapidjson::Reader().Parse<kFlags>(stream, handler).IsError()) return {};
-    return handler.take();
+Node parse_json(const std::string& text, const Location& file) {
+    return JsonHandler(text, file).parse();
 }
 
 }  // namespace aiestall

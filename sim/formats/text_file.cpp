@@ -1,5 +1,9 @@
 #include "sim/formats/text_file.h"
 
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
@@ -10,17 +14,17 @@
 namespace aiestall {
 namespace {
 
-std::string decode(std::string bytes) {
-    if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
-    const bool little_endian = bytes.starts_with("\xFF\xFE");
-    if (!little_endian && !bytes.starts_with("\xFE\xFF")) return bytes;
-    std::u16string units;
-    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-        const auto low = static_cast<unsigned char>(bytes[little_endian ? at : at + 1]);
-        const auto high = static_cast<unsigned char>(bytes[little_endian ? at + 1 : at]);
-        units.push_back(static_cast<char16_t>(high << 8U | low));
+/// UTF-8 stays as it is, so that a stray byte in a comment does no harm.
+std::string as_utf8(const std::string& bytes) {
+    rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(memory);
+    if (in.GetType() == rapidjson::kUTF8) return bytes.substr(in.HasBOM() ? 3 : 0);
+    rapidjson::StringBuffer out;
+    using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+    while (memory.Tell() < bytes.size() || in.Peek() != 0) {
+        if (!Transcoder::Transcode(in, out)) out.Put('\0');
     }
-    return boost::locale::conv::utf_to_utf<char>(units);
+    return {out.GetString(), out.GetSize()};
 }
 
 void unify_line_ends(std::string& text) {
@@ -69,9 +73,9 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
     return bytes;
 }
 
-std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
-                           std::size_t most_bytes) {
-    std::string text = decode(read_file(path, named_at, most_bytes));
+std::string text_of(const std::string& bytes, const std::filesystem::path& path,
+                    const Location& named_at) {
+    std::string text = as_utf8(bytes);
     if (text.find('\0') != std::string::npos)
         throw cannot_read(path, named_at, "it is not text", "save it as UTF-8");
     unify_line_ends(text);
@@ -81,13 +85,6 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
 
 bool is_utf8(std::string_view text) {
     return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
-}
-
-std::size_t end_of_quoted(std::string_view text, std::size_t at) {
-    for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) {
-        if (text[at] == '\\' && at + 1 < text.size() && text[at + 1] != '\n') ++at;
-    }
-    return at;
 }
 
 std::filesystem::path beside(const Location& where, const std::string& path) {

@@ -3,7 +3,6 @@
 #include <unordered_map>
 
 #include "sim/formats/text_file.h"
-#include "sim/formats/tree_builder.h"
 
 namespace aiestall {
 
@@ -14,16 +13,6 @@ const Node* Node::find(std::string_view keyword) const {
         }
     }
     return nullptr;
-}
-
-Node parse_tree(const std::string& text, const std::string& file) {
-    const Location whole = Location::of_file(file);
-    refuse_many_values(text, whole);
-    // JSON is YAML, but generated designs are large, and yaml-cpp is slow.
-    if (trim(text).starts_with('{')) {
-        if (std::optional<Node> tree = try_parse_json(text, whole)) return std::move(*tree);
-    }
-    return parse_yaml(text, whole);
 }
 
 void drop_repeated_keys(Node& node, Diagnostics& diagnostics) {
@@ -42,7 +31,10 @@ void drop_repeated_keys(Node& node, Diagnostics& diagnostics) {
 
 Node load_tree(const std::filesystem::path& path, const Location& named_at,
                Diagnostics& diagnostics) {
-    Node tree = parse_tree(read_text_file(path, named_at), path.string());
+    const std::string text = read_text_file(path, named_at);
+    const bool is_json = fold(path.extension().string()) == ".json" ||
+                         (text.size() > limits::kYamlBytes && trim(text).starts_with('{'));
+    Node tree = (is_json ? parse_json : parse_yaml)(text, Location::of_file(path.string()));
     drop_repeated_keys(tree, diagnostics);
     return tree;
 }

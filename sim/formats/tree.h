@@ -38,8 +38,9 @@ struct Node {
     [[nodiscard]] const Node* find(std::string_view keyword) const;
 };
 
-/// Reads YAML, or JSON. `file` names the text in errors.
-[[nodiscard]] Node parse_tree(const std::string& text, const std::string& file);
+// `file` names the text in errors.
+[[nodiscard]] Node parse_json(const std::string& text, const Location& file);
+[[nodiscard]] Node parse_yaml(const std::string& text, const Location& file);
 
 /// Reads a file of ours, whose maps must not repeat a key. A repeat is reported and dropped.
 [[nodiscard]] Node load_tree(const std::filesystem::path& path, const Location& named_at,

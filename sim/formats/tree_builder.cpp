@@ -4,45 +4,6 @@
 #include "sim/formats/text_file.h"
 
 namespace aiestall {
-namespace {
-
-InputError too_many_values(const Location& where) {
-    return {where, fmt::format("the file has over {} keys and values", grouped(limits::kValues)),
-            "use 'for' to repeat entries"};
-}
-
-}  // namespace
-
-void refuse_many_values(std::string_view text, Location where) {
-    if (text.size() <= limits::kValues) return;
-    std::string brackets;
-    std::size_t values = 0;
-    std::size_t line_start = 0;
-    bool awaits_entry = false;
-    where.line = 1;
-    for (std::size_t at = 0; at < text.size() && brackets.size() <= limits::kNesting; ++at) {
-        const char letter = text[at];
-        if (letter == '\n') {
-            ++where.line;
-            line_start = at + 1;
-        }
-        if (letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n') continue;
-        const bool opens = letter == '[' || letter == '{';
-        const bool closes = letter == ']' || letter == '}';
-        if (awaits_entry && !closes) values += brackets.back() == '{' ? 2 : 1;
-        if (values > limits::kValues) {
-            where.column = static_cast<int>(at - line_start) + 1;
-            throw too_many_values(where);
-        }
-        if (opens) brackets.push_back(letter);
-        if (closes && !brackets.empty()) brackets.pop_back();
-        awaits_entry = opens || (letter == ',' && !brackets.empty());
-        if (letter != '"') continue;
-        at = end_of_quoted(text, at);
-        // A quote that stays open ends with its line, which has yet to be counted.
-        if (at < text.size() && text[at] == '\n') --at;
-    }
-}
 
 void TreeBuilder::open(Node::Kind kind, const Location& where) {
     if (open_.size() == limits::kNesting) {
@@ -59,7 +20,11 @@ const Node& TreeBuilder::close() {
 }
 
 const Node& TreeBuilder::add(Node node) {
-    if (++values_ > limits::kValues) throw too_many_values(node.where);
+    if (++values_ > limits::kValues)
+        throw InputError(
+            node.where,
+            fmt::format("the file has over {} keys and values", grouped(limits::kValues)),
+            "use 'for' to repeat entries");
     if (!is_utf8(node.text)) {
         throw InputError(node.where, "this text is not valid UTF-8", "save the file as UTF-8");
     }

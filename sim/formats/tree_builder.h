@@ -27,12 +27,4 @@ private:
     std::size_t values_ = 0;
 };
 
-/// Throws if the entries in brackets alone are too many values. That takes a tenth of the time, or
-/// less, that a parser needs to reach the limit.
-void refuse_many_values(std::string_view text, Location where);
-
-/// `file` is the location of the whole text. Text that is not JSON gives nothing.
-[[nodiscard]] std::optional<Node> try_parse_json(const std::string& text, const Location& file);
-[[nodiscard]] Node parse_yaml(const std::string& text, const Location& file);
-
 }  // namespace aiestall

@@ -137,9 +137,7 @@ std::string hint_for(const std::string& text, const YAML::Mark& mark) {
 
 Node parse_yaml(const std::string& text, const Location& file) {
     if (text.size() > limits::kYamlBytes) {
-        throw InputError(file,
-                         fmt::format("the file is not JSON, and YAML is limited to {} MB",
-                                     limits::kYamlBytes >> 20U),
+        throw InputError(file, fmt::format("YAML is limited to {} MB", limits::kYamlBytes >> 20U),
                          "use 'for' to repeat entries, or write it as JSON");
     }
     refuse_deep_brackets(text, file);

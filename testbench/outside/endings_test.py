@@ -53,11 +53,6 @@ class Endings(InFolder):
         self.assertEqual(names & {"trace.vcd", "out.beats.csv"}, set())
         self.assertLessEqual({"notes.beats.csv", "events.txt", "report.html"}, names)
 
-    def test_the_results_of_a_release_with_no_list_are_replaced(self):
-        self.shell("aiestall run fir --out out; rm out/.aiestall out/report.html;"
-                   "aiestall run hang_crossed_streams --out out", 3)
-        self.assertNotIn("out.beats.csv", self.files("out"))
-
     def test_a_file_that_is_not_ours_is_never_overwritten(self):
         self.shell("mkdir out; for name in summary.json report.html sweep.csv mine.svg mine.yaml;"
                    "do echo mine >out/$name; done")

@@ -8,7 +8,8 @@
 
 namespace aiestall::test {
 
-Json::Json(const std::string& text) : node_(std::make_shared<Node>(parse_tree(text, "output"))) {}
+Json::Json(const std::string& text)
+    : node_(std::make_shared<Node>(parse_json(text, Location::of_file("output")))) {}
 
 Json Json::operator[](const std::string& key) const {
     for (const Node& child : node_->children) {

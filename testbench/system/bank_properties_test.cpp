@@ -54,8 +54,10 @@ TEST_F(BankProperties, StatesAddUpToTheRunAndRecordsToTheTotals) {
 TEST_F(BankProperties, TheOrderOfTheModulesChangesNothing) {
     for (unsigned seed = 0; seed < kSeeds; ++seed) {
         Diagnostics diagnostics;
-        const Image image = map_design(
-            read_design(parse_tree(random_pipeline(seed), "random"), diagnostics), diagnostics);
+        const Image image =
+            map_design(read_design(parse_yaml(random_pipeline(seed), Location::of_file("random")),
+                                   diagnostics),
+                       diagnostics);
         const Outcome plain = simulate(image);
         for (const unsigned order : {1U, 2U, 3U})
             EXPECT_TRUE(simulate(image, {.build_seed = order}) == plain) << seed;

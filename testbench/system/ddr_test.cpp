@@ -17,7 +17,8 @@ const std::string kMaster =
 
 Image image_of(const std::string& text) {
     Diagnostics diagnostics;
-    return map_design(read_design(parse_tree(text, "design"), diagnostics), diagnostics);
+    return map_design(read_design(parse_yaml(text, Location::of_file("design")), diagnostics),
+                      diagnostics);
 }
 
 std::string random_traffic(unsigned seed) {

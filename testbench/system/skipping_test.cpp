@@ -95,8 +95,8 @@ TEST_F(Skipping, EveryCounterIsTheSameWhereverTheRunEnds) {
         Diagnostics diagnostics;
         const std::string text =
             random_design(seed) + fmt::format("iterations: {}\n", dice.between(60, 240));
-        const Image image =
-            map_design(read_design(parse_tree(text, "random"), diagnostics), diagnostics);
+        const Image image = map_design(
+            read_design(parse_yaml(text, Location::of_file("random")), diagnostics), diagnostics);
         Cycle skipped = 0;
         const Cycle limit = dice.one_in(4) ? dice.between(5'000, 40'000) : kDefaultMaxCycles;
         const Outcome outcome = simulate(image, {.max_cycles = limit, .skipped = &skipped});

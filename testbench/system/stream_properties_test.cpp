@@ -35,7 +35,9 @@ TEST_F(StreamProperties, NoWordIsLostOrMadeUpInAnyOrderOfTheModules) {
         SCOPED_TRACE(seed);
         Diagnostics diagnostics;
         const Image image = map_design(
-            read_design(parse_tree(RandomGraph(seed).text(), "random"), diagnostics), diagnostics);
+            read_design(parse_yaml(RandomGraph(seed).text(), Location::of_file("random")),
+                        diagnostics),
+            diagnostics);
         const Outcome outcome = simulate(image, {.max_cycles = 1'000'000});
         EXPECT_TRUE(simulate(image, {.build_seed = seed + 1}) == outcome);
         ++endings[outcome.status];

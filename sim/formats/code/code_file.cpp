@@ -33,7 +33,7 @@ CodePointer load_code(const std::filesystem::path& path, const Location& named_a
     return known.load(path, wanted, named_at, limits::kCodeBytes, [&](const std::string& bytes) {
         const Location file = Location::of_file(path.string());
         if (assembly::is_elf(bytes)) return assembly::read_elf(bytes, file, wanted);
-        const std::string text = read_text_file(path, named_at);
+        const std::string text = text_of(bytes, path, named_at);
         return assembly::is_chess_listing(text) ? read_chess_code(text, path, wanted)
                                                 : assembly::read_peano_text(text, file, wanted);
     });

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "sim/formats/text_file.h"
-
 namespace aiestall::mlir {
 namespace {
 
@@ -65,7 +63,10 @@ private:
     }
 
     std::string_view quoted() {
-        const std::size_t end = end_of_quoted(text_, at_);
+        std::size_t end = at_ + 1;
+        for (; end < text_.size() && text_[end] != '"' && text_[end] != '\n'; ++end) {
+            if (text_[end] == '\\' && end + 1 < text_.size() && text_[end + 1] != '\n') ++end;
+        }
         if (end == text_.size() || text_[end] != '"')
             fail("this string is never closed", "end it with \" on the same line");
         const std::size_t start = std::exchange(at_, end + 1) + 1;

@@ -149,7 +149,7 @@ void apply_setting(Node& design, const std::string& setting, Diagnostics& diagno
         throw InputError({Location::of_file(source).file, 1, 1}, "the setting has no value",
                          "write PATH=VALUE, as in iterations=100; the value null removes a key");
     }
-    Node value = parse_tree(setting.substr(equals + 1), source);
+    Node value = parse_yaml(setting.substr(equals + 1), Location::of_file(source));
     drop_repeated_keys(value, diagnostics);
     set_value(design, path, std::move(value), {});
 }

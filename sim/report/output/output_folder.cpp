@@ -35,42 +35,11 @@ OutputFolder::OutputFolder(fs::path path, std::vector<std::string> inputs)
     refuse_to_overwrite(path_ / kList, file_starts_with(path_ / kList, kListHeading), inputs_);
     std::ifstream list(path_ / kList);
     std::string line;
-    if (!std::getline(list, line)) adopt_unlisted_results();
+    std::getline(list, line);
     while (std::getline(list, line)) {
         const std::size_t space = line.find(' ');
         if (space != std::string::npos && line.find('/') == std::string::npos)
             stamps_[line.substr(space + 1)] = line.substr(0, space);
-    }
-}
-
-// Version 0.1 kept no list, so its files are known by how they start.
-void OutputFolder::adopt_unlisted_results() {
-    const bool has_run =
-        file_starts_with(path_ / "summary.json", "{\n  \"version\": 1,\n  \"status\": ");
-    const bool has_placement =
-        file_starts_with(path_ / "placement.yaml", "# A placement found by aiestall.");
-    const std::vector<std::tuple<bool, std::string_view, std::string_view>> kinds{
-        {has_run, "summary.json", "{"},
-        {has_run, "_stalls.csv", "NAME,"},
-        {has_run, "metrics.csv", "Tile,Column,Row,"},
-        {has_run, "ddr_bandwidth.csv", ""},
-        {has_run, ".beats.csv", "TIME_NS,TLAST\n"},
-        {has_placement, "placement.yaml", "#"},
-        {has_placement, "placement.aiecst", "{\n  \"NodeConstraints\""},
-        {has_placement, "placement.adf.h", "// A placement found by aiestall."}};
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path_, ignored)) {
-        const std::string name = entry.path().filename();
-        for (const auto& [applies, ending, start] : kinds) {
-            const bool fits =
-                ending == ".beats.csv" ? name.ends_with(ending)
-                : ending[0] == '_'
-                    ? std::ranges::count(std::array{"memory", "stream", "cascade", "lock", "dma"},
-                                         name.substr(0, name.rfind(ending))) > 0
-                    : name == ending;
-            if (applies && fits && file_starts_with(entry.path(), start))
-                stamps_[name] = stamp_of(entry.path());
-        }
     }
 }
 

@@ -24,7 +24,6 @@ public:
     void publish();
 
 private:
-    void adopt_unlisted_results();
     [[nodiscard]] bool is_ours(const std::string& name) const;
 
     std::filesystem::path path_;
