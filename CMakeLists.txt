@@ -33,7 +33,7 @@ include(cmake/install.cmake)
 
 if(AIESTALL_FUZZ)
     add_executable(aiestall_fuzz testbench/fuzz/main.cpp testbench/fuzz/targets.cpp)
-    target_link_libraries(aiestall_fuzz PRIVATE aiestall_formats aiestall_mapping -fsanitize=fuzzer)
+    target_link_libraries(aiestall_fuzz PRIVATE aiestall_input -fsanitize=fuzzer)
     target_compile_definitions(aiestall_fuzz PRIVATE AIESTALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
 

@@ -18,7 +18,7 @@ add_library(simulator INTERFACE)
 target_link_libraries(simulator INTERFACE aiestall_api)
 target_include_directories(simulator INTERFACE $<INSTALL_INTERFACE:include>)
 
-set(layers systemc base clock stream tile ddr design kernel mapping formats engine analysis report explore api)
+set(layers systemc base clock stream tile ddr support kernel mapping input engine analysis report explore api)
 list(TRANSFORM layers PREPEND aiestall_)
 install(TARGETS models simulator ${layers} EXPORT aiestallTargets DESTINATION lib/aiestall)
 install(DIRECTORY models DESTINATION include/aiestall FILES_MATCHING PATTERN *.h)

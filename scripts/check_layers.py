@@ -35,7 +35,7 @@ def objection(layer: str, header: str, is_ours: bool) -> str | None:
         return f"{target} comes after {layer}"
     if target in SYSTEMC_LAYERS - {"sim/engine"} and layer not in SYSTEMC_LAYERS:
         return "only the engine sees the models beyond models/base"
-    if layer in IMAGE_ONLY_LAYERS and header == "sim/design/design.h":
+    if layer in IMAGE_ONLY_LAYERS and header == "sim/input/graph/design.h":
         return "this layer works on the Image, never the Design"
     return None
 

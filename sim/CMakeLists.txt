@@ -1,20 +1,19 @@
 list(APPEND AIESTALL_COMMON_HEADERS <fmt/format.h>)
 # Boost's parts are all headers, so a program that links the installed layers does not need it.
 set(boost $<BUILD_INTERFACE:Boost::headers>)
-aiestall_layer(design PUBLIC aiestall_base fmt::fmt PRIVATE ${boost})
-aiestall_layer(kernel PUBLIC aiestall_design PRIVATE ${boost} PkgConfig::LIBELF)
-aiestall_layer(mapping PUBLIC aiestall_design PRIVATE ${boost})
-aiestall_layer(formats PUBLIC aiestall_mapping aiestall_kernel PRIVATE ${boost} yaml-cpp pugixml::pugixml)
+aiestall_layer(support PUBLIC aiestall_base fmt::fmt PRIVATE ${boost} yaml-cpp)
+aiestall_layer(kernel PUBLIC aiestall_support PRIVATE ${boost} PkgConfig::LIBELF)
+aiestall_layer(mapping PUBLIC aiestall_support PRIVATE ${boost})
+aiestall_layer(input PUBLIC aiestall_mapping aiestall_kernel PRIVATE ${boost} yaml-cpp pugixml::pugixml)
 aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr ${boost} spdlog::spdlog)
 aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping aiestall_kernel)
 aiestall_layer(report PUBLIC aiestall_analysis PRIVATE ${boost} ZLIB::ZLIB)
-aiestall_layer(explore PUBLIC aiestall_report aiestall_formats)
+aiestall_layer(explore PUBLIC aiestall_report aiestall_input PRIVATE ${boost})
 aiestall_layer(cli PUBLIC aiestall_explore PRIVATE ${boost} spdlog::spdlog)
 aiestall_layer(api PRIVATE aiestall_explore)
 include(${PROJECT_SOURCE_DIR}/cmake/page.cmake)
 
-target_include_directories(aiestall_formats SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
-target_include_directories(aiestall_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_include_directories(aiestall_support SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_include_directories(aiestall_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_compile_definitions(aiestall_api
     INTERFACE $<INSTALL_INTERFACE:AIESTALL_DATA_FOLDER="$<INSTALL_PREFIX>/share/aiestall">)
@@ -31,6 +30,6 @@ add_custom_command(TARGET aiestall POST_BUILD
 
 # RapidJSON 1.1 adds to a null pointer to see whether its empty stack has room.
 if(AIESTALL_SANITIZE)
-    set_source_files_properties(formats/json_parser.cpp report/json.cpp PROPERTIES
+    set_source_files_properties(support/json_parser.cpp support/json_writer.cpp support/text_file.cpp PROPERTIES
         COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
 endif()

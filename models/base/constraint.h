@@ -43,7 +43,7 @@ struct Rule {
     bool exclusive =
         false;  ///< Nothing else may be in those banks, or no other kernel in those areas.
     std::vector<Area> areas;
-    std::vector<Wish> locations;  ///< One for all halves, or one for each.
+    std::vector<RequestedPlace> locations;  ///< One for all halves, or one for each.
     std::optional<unsigned> channel;
     CoreState stall = CoreState::memory;
     double max_percent = 0;

@@ -11,7 +11,7 @@ using ConstraintId = Id<struct Constraint>;
 using ControllerId = Id<struct Controller>;
 using CoreId = Id<struct Core>;
 using FlowId = Id<struct Flow>;
-using ForkId = Id<struct Fork>;
+using JunctionId = Id<struct Junction>;
 using FunctionId = Id<struct Function>;
 using HostId = Id<struct Host>;
 using KernelId = Id<struct Kernel>;
@@ -25,7 +25,7 @@ using StreamPortId = Id<struct StreamPort>;
 
 /// Something that acts by itself, and may have to wait.
 struct AgentId {
-    enum class Kind : std::uint8_t { none, core, channel, io, host, fork, controller };
+    enum class Kind : std::uint8_t { none, core, channel, io, host, junction, controller };
 
     Kind kind = Kind::none;
     std::uint32_t index = 0;
@@ -35,7 +35,7 @@ struct AgentId {
     [[nodiscard]] static AgentId of(IoPortId id) { return {Kind::io, id.index}; }
     [[nodiscard]] static AgentId of(HostId id) { return {Kind::host, id.index}; }
 
-    [[nodiscard]] static AgentId of(ForkId id) { return {Kind::fork, id.index}; }
+    [[nodiscard]] static AgentId of(JunctionId id) { return {Kind::junction, id.index}; }
 
     [[nodiscard]] static AgentId of(ControllerId id) { return {Kind::controller, id.index}; }
 
@@ -43,7 +43,9 @@ struct AgentId {
     [[nodiscard]] CoreId core() const { return kind == Kind::core ? CoreId{index} : CoreId{}; }
     [[nodiscard]] IoPortId io() const { return kind == Kind::io ? IoPortId{index} : IoPortId{}; }
     [[nodiscard]] HostId host() const { return kind == Kind::host ? HostId{index} : HostId{}; }
-    [[nodiscard]] ForkId fork() const { return kind == Kind::fork ? ForkId{index} : ForkId{}; }
+    [[nodiscard]] JunctionId junction() const {
+        return kind == Kind::junction ? JunctionId{index} : JunctionId{};
+    }
     [[nodiscard]] ControllerId controller() const {
         return kind == Kind::controller ? ControllerId{index} : ControllerId{};
     }

@@ -55,8 +55,9 @@ struct Host {
 struct Image {
     Device device;
     std::uint64_t iterations = 1;
-    bool has_guessed_iterations = false;      ///< It comes from a build that does not tell them.
-    Allocator allocator = Allocator::spread;  ///< What places the buffers whose wishes are open.
+    bool has_guessed_iterations = false;  ///< It comes from a build that does not tell them.
+    Allocator allocator =
+        Allocator::spread;  ///< What places the buffers whose requested places are open.
     /// It comes from no graph: the user wrote its locks, descriptors and main programs.
     bool is_handwritten = false;
     /// It runs until nothing moves. It has then finished if the cores that must have; with no
@@ -72,7 +73,7 @@ struct Image {
     Table<Lock> locks;
     Table<Flow> flows;
     Table<Link> links;
-    Table<Fork> forks;
+    Table<Junction> junctions;
     Table<StreamPort> stream_ports;
 
     Table<Core> cores;

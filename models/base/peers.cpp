@@ -29,17 +29,16 @@ Peers::Peers(const Image& image)
         (port.is_output ? writers_ : readers_)[port.link.index] = {
             AgentId::of(image.kernels[port.kernel].core), port.kernel, port.label};
     }
-    for (const ForkId id : image.forks.ids()) {
-        for (const LinkId input : image.forks[id].inputs())
+    for (const JunctionId id : image.junctions.ids()) {
+        for (const LinkId input : image.junctions[id].inputs)
             readers_[input.index] = {AgentId::of(id)};
-        for (const LinkId branch : image.forks[id].outputs)
+        for (const LinkId branch : image.junctions[id].outputs)
             writers_[branch.index] = {AgentId::of(id)};
     }
     for (const IoPortId id : image.io_ports.ids()) {
         const IoPort& io = image.io_ports[id];
         if (io.link) (io.is_input ? writers_ : readers_)[io.link.index] = {AgentId::of(id)};
-        if (!io.tasks) continue;
-        for (const Task& task : *io.tasks) add_task(task, {AgentId::of(id)});
+        for (const Task& task : io.tasks) add_task(task, {AgentId::of(id)});
     }
     for (const Flow& flow : image.flows)
         flow_ends_.emplace_back(peer_at(flow.source),
@@ -83,24 +82,25 @@ void Peers::add_task(const Task& task, const Peer& channel) {
 }
 
 bool Peers::is_relay(AgentId agent) const {
-    if (agent.fork()) return !image_.forks[agent.fork()].switches_packets();
+    if (agent.junction()) return !image_.junctions[agent.junction()].arbiter;
     return agent.channel() && image_.channels[agent.channel()].fifo;
 }
 
 const Peer& Peers::source(LinkId link) const {
     const AgentId agent = writer(link).agent;
     if (!is_relay(agent))
-        return agent.fork() ? flow_ends_[image_.links[link].flow.index].first : writer(link);
-    if (agent.fork()) return source(image_.forks[agent.fork()].input);
+        return agent.junction() ? flow_ends_[image_.links[link].flow.index].first : writer(link);
+    if (agent.junction()) return source(image_.junctions[agent.junction()].inputs.front());
     const Channel& channel = image_.channels[agent.channel()];
     return source(link == channel.link ? channel.fifo : channel.link);
 }
 
-const Peer& Peers::destination(LinkId link, const std::function<LinkId(ForkId)>& branch_of) const {
+const Peer& Peers::destination(LinkId link,
+                               const std::function<LinkId(JunctionId)>& branch_of) const {
     const AgentId agent = reader(link).agent;
     if (!is_relay(agent))
-        return agent.fork() ? flow_ends_[image_.links[link].flow.index].second : reader(link);
-    if (agent.fork()) return destination(branch_of(agent.fork()), branch_of);
+        return agent.junction() ? flow_ends_[image_.links[link].flow.index].second : reader(link);
+    if (agent.junction()) return destination(branch_of(agent.junction()), branch_of);
     const Channel& channel = image_.channels[agent.channel()];
     return destination(link == channel.link ? channel.fifo : channel.link, branch_of);
 }

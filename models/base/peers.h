@@ -29,13 +29,13 @@ public:
     [[nodiscard]] const std::vector<Peer>& releasers(LockId lock) const {
         return releasers_[lock.index];
     }
-    /// Whether `agent` only passes words on: a multicast's fork, or a channel of a DMA FIFO.
+    /// Whether `agent` only passes words on: a multicast's junction, or a channel of a DMA FIFO.
     [[nodiscard]] bool is_relay(AgentId agent) const;
     /// The end of the net where the words in `link` come from.
     [[nodiscard]] const Peer& source(LinkId link) const;
-    /// The end where they go. At each fork `branch_of` says which way to take.
+    /// The end where they go. At each junction `branch_of` says which way to take.
     [[nodiscard]] const Peer& destination(LinkId link,
-                                          const std::function<LinkId(ForkId)>& branch_of) const;
+                                          const std::function<LinkId(JunctionId)>& branch_of) const;
     [[nodiscard]] const Peer& writer(LinkId link) const { return writers_[link.index]; }
     [[nodiscard]] const Peer& reader(LinkId link) const { return readers_[link.index]; }
 

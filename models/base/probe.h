@@ -47,9 +47,9 @@ public:
     virtual void stall_moved(const Stall& stall) = 0;
     /// `now` is the first cycle after the stall. One that never ends is ended with the run.
     virtual void stall_ended(Cycle now, AgentId agent) = 0;
-    /// From `now` on `branch` is full, and holds its fork up.
-    virtual void fork_blocked(Cycle /*now*/, ForkId /*fork*/, LinkId /*branch*/) {}
-    virtual void fork_resumed(Cycle /*now*/, ForkId /*fork*/) {}
+    /// From `now` on `branch` is full, and holds its junction up.
+    virtual void multicast_blocked(Cycle /*now*/, JunctionId /*junction*/, LinkId /*branch*/) {}
+    virtual void multicast_resumed(Cycle /*now*/, JunctionId /*junction*/) {}
     /// A controller gave a read or a write command.
     virtual void ddr_column(Picoseconds /*time*/, ControllerId /*controller*/, bool /*writes*/) {}
     /// An output PLIO took a beat in array cycle `now`, at the PL clock edge `time`.

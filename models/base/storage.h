@@ -16,7 +16,7 @@ enum class Allocator : std::uint8_t {
 };
 
 /// What the user asked of a buffer's place. The allocator decides the rest.
-struct Wish {
+struct RequestedPlace {
     std::optional<Tile> tile;
     std::optional<unsigned> bank;
     std::optional<Bytes> address;
@@ -30,7 +30,7 @@ struct Buffer {
     Bytes bytes = 0;
     Tile tile;
     Bytes address = 0;
-    Wish wish;
+    RequestedPlace requested;
 };
 
 /// A name by which a buffer set is listed and placed.

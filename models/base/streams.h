@@ -21,24 +21,20 @@ struct Link {
     unsigned words_per_cycle = 1;
 };
 
-/// Where a multicast parts, inside a switch. A word goes on when every branch has room for it.
-/// With `packet_routes` it is an arbiter instead, where packets meet or part.
-struct Fork {
-    FlowId flow;
-    LinkId input;
-    std::vector<LinkId> outputs;
-
-    std::vector<LinkId> more_inputs;
-    std::map<FlowId, std::uint32_t> packet_routes;  ///< A bit for each output that a flow takes.
-    bool is_last = false;                           ///< It feeds a sink, and so drops headers.
+/// How packets take turns at a junction, and which way each goes.
+struct PacketArbiter {
     Tile tile;
+    std::map<FlowId, std::uint32_t> routes;  ///< A bit for each output that a flow takes.
+    bool feeds_a_sink = false;               ///< It then drops the headers.
+};
 
-    [[nodiscard]] bool switches_packets() const { return !packet_routes.empty(); }
-    [[nodiscard]] std::vector<LinkId> inputs() const {
-        std::vector<LinkId> all{input};
-        all.insert(all.end(), more_inputs.begin(), more_inputs.end());
-        return all;
-    }
+/// Where streams part or meet, inside a switch. Without an arbiter it is a multicast: it has one
+/// input, and a word goes on when every branch has room for it.
+struct Junction {
+    FlowId flow;
+    std::vector<LinkId> inputs;
+    std::vector<LinkId> outputs;
+    std::optional<PacketArbiter> arbiter;
 };
 
 /// A stream or cascade port of a core, as one kernel uses it.
@@ -114,7 +110,12 @@ struct BeatRun {
     FlowId packet;       ///< If set, each beat starts with a header that takes that flow's route.
 };
 
-enum class IoKind : std::uint8_t { plio, gmio, ddr_master };
+enum class IoKind : std::uint8_t {
+    plio,
+    gmio,        ///< A shim DMA channel that moves one range of DDR.
+    shim_dma,    ///< One that follows descriptors.
+    ddr_master,  ///< It has only the DDR end.
+};
 
 /// A port between the array and programmable logic or DDR, or a master that has only the DDR end.
 /// The run waits for a master as for an output, but never for a port that runs tasks.
@@ -134,8 +135,7 @@ struct IoPort {
     DdrTraffic ddr;
     std::optional<unsigned> channel;  ///< Only constraints look at it.
     std::vector<int> barred_columns;  ///< Those that the router must not choose.
-    /// For a shim channel that follows descriptors, and not `ddr.bytes`: those queued at the start.
-    std::optional<std::vector<Task>> tasks;
+    std::vector<Task> tasks;          ///< Those that a `shim_dma` has at the start.
 
     [[nodiscard]] bool uses_ddr() const { return kind != IoKind::plio; }
     [[nodiscard]] unsigned beat_bytes() const { return beat_words * kWordBytes; }

@@ -15,11 +15,11 @@ void Island::run_until(Cycle horizon, Cycle reach) {
         if (!scheduler_.run_until(horizon) || reach == 0) continue;
         if (scheduler_.finished() != was_finished) return;
         period_ > 0 ? confirm(reach) : search();
-        last_landmark_ = scheduler_.elapsed();
+        last_checkpoint_ = scheduler_.elapsed();
     }
-    if (reach == 0 || scheduler_.elapsed() - last_landmark_ < patience_) return;
+    if (reach == 0 || scheduler_.elapsed() - last_checkpoint_ < patience_) return;
     scheduler_.dismiss_leader();
-    last_landmark_ = scheduler_.elapsed();
+    last_checkpoint_ = scheduler_.elapsed();
     patience_ *= 2;
 }
 

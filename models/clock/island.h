@@ -29,7 +29,7 @@ private:
     // While it searches: when it was last in a state with each hash.
     std::unordered_map<std::uint64_t, Cycle> seen_;
     std::uint64_t next_search_step_ = 0;
-    Cycle last_landmark_ = 0;
+    Cycle last_checkpoint_ = 0;
     Cycle patience_ = Cycle{1} << 15U;  // How long its leader may be silent.
     // Once a hash has come again: the period, and the whole state at its start.
     Cycle period_ = 0;

@@ -27,7 +27,7 @@ void Scheduler::add(Agent& agent) {
 }
 
 bool Scheduler::run_until(Cycle horizon) {
-    pauses_ = at_landmark_ = false;
+    pauses_ = at_checkpoint_ = false;
     for (Cycle now = next_cycle(); now < horizon && !pauses_; now = next_cycle()) {
         if (next_.size() == 1 && timers_.empty()) {
             run_alone(*next_.front(), horizon);
@@ -35,7 +35,7 @@ bool Scheduler::run_until(Cycle horizon) {
             step(now);
         }
     }
-    return at_landmark_;
+    return at_checkpoint_;
 }
 
 [[gnu::always_inline]] inline void Scheduler::arbitrate(Cycle now) {

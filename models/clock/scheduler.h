@@ -36,17 +36,16 @@ public:
     void arbitrate_banks(Arbiter& memory) { memories_.push_back(&memory); }
 
     /// `agent` has ended a call or a descriptor. The first core to say so leads, or where there is
-    /// none
-    /// the first channel; its landmarks are where the island looks for a state that it has been in
+    /// none the first channel. At its checkpoints the island looks for a state that it has been in
     /// before.
-    void landmark(const Agent& agent) {
+    void checkpoint(const Agent& agent) {
         if (leader_ == nullptr && (!has_cores_ || agent.id().core())) leader_ = &agent;
-        if (leader_ == &agent) pauses_ = at_landmark_ = true;
+        if (leader_ == &agent) pauses_ = at_checkpoint_ = true;
     }
     void dismiss_leader() { leader_ = nullptr; }
 
     /// Runs the cycles before `horizon`, but pauses after the one in which the island finishes, and
-    /// after one with a landmark. Returns whether it is at a landmark.
+    /// after one with a checkpoint. Returns whether it is at a checkpoint.
     bool run_until(Cycle horizon);
     void describe(Snapshot& snapshot);
 
@@ -84,7 +83,7 @@ private:
     Cycle elapsed_ = 0;
     std::uint64_t steps_ = 0;
     bool pauses_ = false;
-    bool at_landmark_ = false;
+    bool at_checkpoint_ = false;
     bool has_cores_ = false;
     std::vector<Agent*> awake_;
     std::vector<Agent*> next_;

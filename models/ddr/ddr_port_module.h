@@ -30,7 +30,7 @@ public:
 
 private:
     void end_of_elaboration() override {
-        if (context_.image.io_ports[id_].tasks) {
+        if (context_.image.io_ports[id_].kind == IoKind::shim_dma) {
             static_cast<void>(tasks());
         } else if (stream.size() > 0) {
             agent_ = std::make_unique<ShimDma>(context_, id_, stream->queue(), noc->entry());

@@ -21,10 +21,10 @@ Cycle book(Cycle& first, Cycle& second, unsigned flits, Cycle now) {
 
 }  // namespace
 
-Noc::Noc(const Image& image, Peers& peers)
+Noc::Noc(const Image& image, Clients& clients)
     : image_(image),
       shape_(image.device.noc),
-      peers_(peers),
+      clients_(clients),
       master_of_port_(image.io_ports.size()),
       outlets_(std::size_t{image.device.controllers.size()} * shape_.controller_ports),
       counters_(image.io_ports.size()),
@@ -132,7 +132,7 @@ void Noc::offer_next(Outlet& outlet) {
     outlet.is_taken = true;
     const ChopId id = outlet.waiting.front();
     outlet.waiting.pop_front();
-    peers_.offer(id, chops_[id]);
+    clients_.offer(id, chops_[id]);
 }
 
 void Noc::send_back(ChopId id, Cycle now) {
@@ -160,7 +160,7 @@ void Noc::deliver(ChopId id, Cycle now) {
     --master.in_flight[chop.writes ? 1 : 0];
     master.read_bytes -= buffer_bytes(chop, shape_);
     send(master, chop.writes, now);
-    peers_.deliver(chop, shape_.clock.time_of(now));
+    clients_.deliver(chop, shape_.clock.time_of(now));
 }
 
 }  // namespace aiestall

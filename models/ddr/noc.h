@@ -29,15 +29,15 @@ public:
     };
 
     /// Where its work goes. An outlet is one port of one controller.
-    class Peers {
+    class Clients {
     public:
-        virtual ~Peers() = default;
+        virtual ~Clients() = default;
         /// No other goes to that outlet until `outlet_free`.
         virtual void offer(ChopId id, const Chop& chop) = 0;
         virtual void deliver(const Chop& chop, Picoseconds time) = 0;
     };
 
-    Noc(const Image& image, Peers& peers);
+    Noc(const Image& image, Clients& clients);
 
     // Each of these takes effect at the first edge after `time`.
     /// A port numbers its bursts from 0.
@@ -100,7 +100,7 @@ private:
 
     const Image& image_;
     const NocShape& shape_;
-    Peers& peers_;
+    Clients& clients_;
     std::vector<Master> masters_;
     std::vector<std::size_t> master_of_port_;
     std::vector<Outlet> outlets_;

@@ -15,7 +15,7 @@ namespace aiestall {
 class NocModule final : public sc_core::sc_module,
                         public NocInterface,
                         private NocEntry,
-                        private Noc::Peers,
+                        private Noc::Clients,
                         private tlm::tlm_mm_interface {
 public:
     NocModule(const sc_core::sc_module_name& name, const Image& image, ClockDomain& array_clock);

@@ -6,7 +6,7 @@ ShimChannel::ShimChannel(const Context& context, IoPortId id, Reach reach, LinkQ
                          NocEntry& noc)
     : ShimDma(context, id, link, noc),
       reach_(std::move(reach)),
-      tasks_(context.scheduler, *this, *port_.tasks) {}
+      tasks_(context.scheduler, *this, port_.tasks) {}
 
 void ShimChannel::request(Cycle now) {
     if (stage_ == Stage::moving) return ShimDma::request(now);

@@ -9,7 +9,7 @@ ShimDma::ShimDma(const Context& context, IoPortId id, LinkQueue& link, NocEntry&
       link_(link),
       window_(context.image, id, *this, noc) {
     context.scheduler.add(*this);
-    if (!port_.is_input && !port_.tasks) context.scheduler.expect_finish();
+    if (!port_.is_input && port_.kind != IoKind::shim_dma) context.scheduler.expect_finish();
 }
 
 void ShimDma::request(Cycle now) {
@@ -60,7 +60,7 @@ void ShimDma::move_words(Cycle now) {
     tally().count_beat(words_ * kWordBytes, context_.image.device.clock.time_of(now));
     if (port_.is_input) {
         window_.take(words_ * kWordBytes);
-        const bool ends_descriptor = port_.tasks && window_.is_done();
+        const bool ends_descriptor = port_.kind == IoKind::shim_dma && window_.is_done();
         for (unsigned word = 1; word <= words_; ++word)
             link_.push({.last = ends_descriptor && word == words_}, now);
         return;

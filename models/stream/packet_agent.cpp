@@ -4,25 +4,25 @@
 
 namespace aiestall {
 
-PacketAgent::PacketAgent(const Context& context, ForkId id, std::vector<LinkQueue*> inputs,
+PacketAgent::PacketAgent(const Context& context, JunctionId id, std::vector<LinkQueue*> inputs,
                          std::vector<LinkQueue*> outputs)
     : Agent(AgentId::of(id)),
       image_(context.image),
-      fork_(image_.forks[id]),
-      input_ids_(fork_.inputs()),
+      junction_(image_.junctions[id]),
+
       inputs_(std::move(inputs)),
       outputs_(std::move(outputs)),
-      rate_(image_.links[fork_.input].words_per_cycle),
+      rate_(image_.links[junction_.inputs.front()].words_per_cycle),
       served_last_(inputs_.size() - 1) {
     context.scheduler.add(*this);
-    for (const auto& route : fork_.packet_routes) tally().holds.push_back({route.first});
+    for (const auto& route : junction_.arbiter->routes) tally().holds.push_back({route.first});
 }
 
 void PacketAgent::request(Cycle now) {
     next_in_turn_.reset();
     words_ = 0;
     retry_at_ = kNever;
-    blocker_ = Resource::words_in(input_ids_[(served_last_ + 1) % inputs_.size()]);
+    blocker_ = Resource::words_in(junction_.inputs[(served_last_ + 1) % inputs_.size()]);
     for (std::size_t turn = 1; turn <= inputs_.size() - (packet_ ? 1 : 0); ++turn) {
         const std::size_t input = (served_last_ + turn) % inputs_.size();
         const Cycle arrival = inputs_[input]->await_words(*this, 1);
@@ -39,7 +39,7 @@ void PacketAgent::look_at_packet(Cycle now) {
     LinkQueue& input = *inputs_[served_last_];
     words_ = input.arrived(now, drops_next_ ? 1 : rate_);
     if (words_ == 0) {
-        blocker_ = Resource::words_in(input_ids_[served_last_]);
+        blocker_ = Resource::words_in(junction_.inputs[served_last_]);
         retry_at_ = std::min(retry_at_, input.await_words(*this, 1));
     }
     for (unsigned word = 0; word < words_; ++word) {
@@ -49,7 +49,7 @@ void PacketAgent::look_at_packet(Cycle now) {
         if (drops_next_ || (route_ >> branch & 1U) == 0) continue;
         words_ = std::min(words_, outputs_[branch]->room());
         if (words_ > 0) continue;
-        blocker_ = Resource::room_in(fork_.outputs[branch]);
+        blocker_ = Resource::room_in(junction_.outputs[branch]);
         outputs_[branch]->await_room(*this);
     }
 }
@@ -57,7 +57,7 @@ void PacketAgent::look_at_packet(Cycle now) {
 Cycle PacketAgent::commit(Cycle now) {
     // Where packets part, one that cannot go on also stops those behind it.
     const bool stops_its_link = words_ == 0 && outputs_.size() > 1 &&
-                                fork_.packet_routes.size() > 1 &&
+                                junction_.arbiter->routes.size() > 1 &&
                                 blocker_.kind == Resource::Kind::room;
     note_hold(next_in_turn_ || stops_its_link ? packet_ : FlowId{}, now);
     if (!packet_ && next_in_turn_) {
@@ -73,11 +73,11 @@ Cycle PacketAgent::commit(Cycle now) {
 }
 
 void PacketAgent::grant(std::size_t input) {
-    if (waiting_for()) recast_wait(Resource::words_in(input_ids_[input]));
+    if (waiting_for()) recast_wait(Resource::words_in(junction_.inputs[input]));
     served_last_ = input;
     packet_ = FlowId{inputs_[input]->peek(0).packet};
-    route_ = fork_.packet_routes.at(packet_);
-    drops_next_ = fork_.is_last && !image_.flows[packet_].keeps_header;
+    route_ = junction_.arbiter->routes.at(packet_);
+    drops_next_ = junction_.arbiter->feeds_a_sink && !image_.flows[packet_].keeps_header;
 }
 
 void PacketAgent::pass_words(Cycle now) {

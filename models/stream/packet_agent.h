@@ -13,7 +13,7 @@ namespace aiestall {
 /// a cycle is assumed.
 class PacketAgent final : public Agent {
 public:
-    PacketAgent(const Context& context, ForkId id, std::vector<LinkQueue*> inputs,
+    PacketAgent(const Context& context, JunctionId id, std::vector<LinkQueue*> inputs,
                 std::vector<LinkQueue*> outputs);
 
     void request(Cycle now) override;
@@ -29,8 +29,8 @@ private:
     void note_hold(FlowId flow, Cycle now);
 
     const Image& image_;
-    const Fork& fork_;
-    std::vector<LinkId> input_ids_;
+    const Junction& junction_;
+
     std::vector<LinkQueue*> inputs_;
     std::vector<LinkQueue*> outputs_;
     unsigned rate_;

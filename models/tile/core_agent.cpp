@@ -150,7 +150,7 @@ Cycle CoreAgent::leave_bundles(Stepper::Next next, Cycle start) {
     }
     call_ = nullptr;
     in_call_ = false;
-    context_.scheduler.landmark(*this);
+    context_.scheduler.checkpoint(*this);
     return continue_main(start);
 }
 

@@ -233,7 +233,7 @@ void DmaAgent::end_descriptor(Cycle now) {
     for (const LockAction& release : descriptor().releases)
         reach_.lock(release, *this).release(now);
     ++tally().descriptors;
-    context_.scheduler.landmark(*this);
+    context_.scheduler.checkpoint(*this);
     stage_ = Stage::idle;
 
     tasks_.advance(now);

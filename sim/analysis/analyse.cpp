@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/analysis/bandwidth_log.h"
-#include "sim/analysis/bank_advice.h"
-#include "sim/analysis/bottleneck.h"
-#include "sim/analysis/conflicts.h"
-#include "sim/analysis/ddr_advice.h"
-#include "sim/analysis/ddr_analysis.h"
-#include "sim/analysis/deadlock.h"
-#include "sim/analysis/flow_advice.h"
-#include "sim/analysis/hang.h"
+#include "sim/analysis/banks/bank_advice.h"
+#include "sim/analysis/banks/conflicts.h"
+#include "sim/analysis/ddr/bandwidth_log.h"
+#include "sim/analysis/ddr/ddr_advice.h"
+#include "sim/analysis/ddr/ddr_analysis.h"
 #include "sim/analysis/names.h"
-#include "sim/analysis/packet_blocking.h"
+#include "sim/analysis/waits/bottleneck.h"
+#include "sim/analysis/waits/deadlock.h"
+#include "sim/analysis/waits/flow_advice.h"
+#include "sim/analysis/waits/hang.h"
+#include "sim/analysis/waits/packet_blocking.h"
 #include "sim/mapping/floorplan.h"
 
 namespace aiestall {
@@ -77,8 +77,9 @@ BufferResult describe_buffer(const Image& image, BufferId id, Bytes offset, Byte
     // `check` also describes buffers that do not fit.
     const Bytes start = std::min(buffer.address + offset, memory.bytes - 1);
     const BankSpan span = BankSpan::of(memory, start, std::min(bytes, memory.bytes - start));
-    return {image.name(id), buffer.tile, buffer.address + offset, bytes,
-            span.first,     span.last,   !buffer.wish.address,    image.labels[buffer.label].where};
+    return {
+        image.name(id), buffer.tile, buffer.address + offset,   bytes,
+        span.first,     span.last,   !buffer.requested.address, image.labels[buffer.label].where};
 }
 
 void add_buffers(const Image& image, Result& result) {
@@ -121,7 +122,7 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
                              moved.last_beat_ps,
                              span > 0 ? timed_bytes / span * 1e6 : 0,
                              {},
-                             place_of(image, io.tasks.value_or(std::vector<Task>{}), io.label)});
+                             place_of(image, io.tasks, io.label)});
         if (io.uses_ddr()) result.io.back().ddr = describe_ddr_port(image, outcome, id);
     }
     for (const ChannelId id : image.channels.ids()) {

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "sim/analysis/analyse.h"
-#include "sim/analysis/bank_advice.h"
-#include "sim/analysis/conflicts.h"
-#include "sim/analysis/hang.h"
-#include "sim/analysis/likely_conflicts.h"
-#include "sim/design/listing.h"
+#include "sim/analysis/banks/bank_advice.h"
+#include "sim/analysis/banks/conflicts.h"
+#include "sim/analysis/banks/likely_conflicts.h"
+#include "sim/analysis/waits/hang.h"
+#include "sim/kernel/language/listing.h"
 #include "sim/mapping/constraints/constraint_check.h"
 
 namespace aiestall {

@@ -1,6 +1,6 @@
 #include "sim/analysis/names.h"
 
-#include "sim/design/wording.h"
+#include "sim/support/wording.h"
 
 #include <fmt/format.h>
 
@@ -18,8 +18,8 @@ std::string name_of(const Image& image, const Peer& peer) {
                                          : image.labels[channel.port].owner;
     }
     if (const ControllerId id = peer.agent.controller()) return image.device.controllers[id].name;
-    if (const ForkId fork = peer.agent.fork())
-        return image.name(image.flows[image.forks[fork].flow].label);
+    if (const JunctionId junction = peer.agent.junction())
+        return image.name(image.flows[image.junctions[junction].flow].label);
     if (const IoPortId io = peer.agent.io()) return image.name(image.io_ports[io].label);
     if (const HostId host = peer.agent.host()) return image.name(image.hosts[host].label);
     return {};
@@ -30,9 +30,9 @@ std::string phrase_for(const Image& image, const Peer& peer) {
         return (image.is_handwritten ? "" : "the DMA of ") +
                image.name(image.channels[channel].port);
     if (peer.agent.host()) return "the host";
-    if (const ForkId fork = peer.agent.fork()) {
-        if (image.forks[fork].switches_packets())
-            return "the switch of " + tile_phrase(image.forks[fork].tile);
+    if (const JunctionId junction = peer.agent.junction()) {
+        if (image.junctions[junction].arbiter)
+            return "the switch of " + tile_phrase(image.junctions[junction].arbiter->tile);
         return (image.is_handwritten ? "broadcast " : "multicast ") + name_of(image, peer);
     }
     return peer.agent ? name_of(image, peer) : "nobody";

@@ -8,8 +8,8 @@
 // How results name the things of an Image.
 namespace aiestall {
 
-/// A kernel, an io, a shared buffer, the host, or the net that a DMA or a fork serves; empty for
-/// nobody.
+/// A kernel, an io, a shared buffer, the host, or the net that a DMA or a junction serves; empty
+/// for nobody.
 [[nodiscard]] std::string name_of(const Image& image, const Peer& peer);
 /// The same, in a form that can stand in a sentence.
 [[nodiscard]] std::string phrase_for(const Image& image, const Peer& peer);

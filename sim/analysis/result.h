@@ -6,9 +6,9 @@
 
 #include "models/base/counters.h"
 #include "models/base/function.h"
-#include "sim/analysis/ddr_result.h"
-#include "sim/design/diagnostics.h"
+#include "sim/analysis/ddr/ddr_result.h"
 #include "sim/engine/outcome.h"
+#include "sim/support/diagnostics.h"
 
 // What a run found, as plain data. docs/results.md says what each figure means.
 namespace aiestall {

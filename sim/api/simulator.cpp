@@ -4,10 +4,10 @@
 
 #include "sim/explore/evaluate.h"
 #include "sim/explore/load.h"
-#include "sim/formats/bundled.h"
 #include "sim/report/figures.h"
-#include "sim/report/summary_json.h"
-#include "sim/report/summary_text.h"
+#include "sim/report/json/summary_json.h"
+#include "sim/report/text/summary_text.h"
+#include "sim/support/bundled.h"
 
 namespace aiestall::api {
 namespace {

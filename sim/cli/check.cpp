@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "sim/cli/command.h"
-#include "sim/formats/mlir/mlir_reader.h"
-#include "sim/mapping/mapping.h"
-#include "sim/report/check_report.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/mlir/mlir_reader.h"
+#include "sim/report/commands/check_report.h"
 #include "sim/report/output/output_folder.h"
 #include "sim/report/page/page.h"
 

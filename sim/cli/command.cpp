@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "sim/design/wording.h"
-#include "sim/formats/mlir/mlir_file.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/mlir/syntax/mlir_file.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 

@@ -3,11 +3,11 @@
 #include <ostream>
 #include <string>
 
-#include "sim/analysis/stall_log.h"
+#include "sim/analysis/records/stall_log.h"
 #include "sim/cli/command_line.h"
 #include "sim/engine/simulate.h"
 #include "sim/explore/load.h"
-#include "sim/formats/yaml/design_reader.h"
+#include "sim/input/graph/yaml/design_reader.h"
 #include "sim/report/traces/traces.h"
 
 namespace aiestall {

@@ -9,8 +9,8 @@
 
 #include "sim/cli/command.h"
 #include "sim/cli/manual.h"
-#include "sim/design/expression.h"
-#include "sim/design/wording.h"
+#include "sim/support/expression.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {

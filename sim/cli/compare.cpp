@@ -1,9 +1,9 @@
 #include "sim/cli/command.h"
 #include "sim/explore/evaluate.h"
-#include "sim/formats/text_file.h"
-#include "sim/report/comparison_report.h"
+#include "sim/report/commands/comparison_report.h"
 #include "sim/report/output/output_folder.h"
 #include "sim/report/page/page.h"
+#include "sim/support/text_file.h"
 
 namespace aiestall {
 

@@ -1,8 +1,8 @@
 #include "sim/cli/command.h"
 #include "sim/engine/replay.h"
-#include "sim/formats/ddr_trace.h"
-#include "sim/formats/yaml/memory_reader.h"
-#include "sim/report/ddr_report.h"
+#include "sim/input/common/memory_reader.h"
+#include "sim/input/ddr_trace.h"
+#include "sim/report/commands/ddr_report.h"
 
 namespace aiestall {
 

@@ -1,7 +1,7 @@
 #include "sim/cli/command.h"
-#include "sim/explore/fifo_sizing.h"
-#include "sim/mapping/mapping.h"
-#include "sim/report/fifo_report.h"
+#include "sim/explore/fifos/fifo_sizing.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/report/commands/fifo_report.h"
 
 namespace aiestall {
 

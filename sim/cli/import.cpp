@@ -1,7 +1,7 @@
 #include "sim/cli/command.h"
-#include "sim/design/wording.h"
-#include "sim/formats/yaml/design_writer.h"
+#include "sim/input/graph/yaml/design_writer.h"
 #include "sim/report/output/draft_file.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 

@@ -1,7 +1,7 @@
 #include "sim/cli/command.h"
 #include "sim/explore/lone_kernel.h"
-#include "sim/formats/bundled.h"
-#include "sim/report/kernel_report.h"
+#include "sim/report/commands/kernel_report.h"
+#include "sim/support/bundled.h"
 
 namespace aiestall {
 
@@ -11,7 +11,7 @@ ExitStatus kernel_command(const Request& request, const Console& console) {
                          "name one after the file; without --arg, the functions are listed");
     Diagnostics diagnostics;
     DesignSource source = request.source;
-    const std::filesystem::path bundled = bundled_folder(Shelf::mlir) / source.design;
+    const std::filesystem::path bundled = bundled_folder(BundledKind::mlir) / source.design;
     if (std::error_code ignored;
         !std::filesystem::exists(source.design, ignored) && exists(bundled, ignored))
         source.design = bundled;

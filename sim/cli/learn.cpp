@@ -1,8 +1,8 @@
 #include "sim/cli/command.h"
-#include "sim/explore/course.h"
-#include "sim/formats/text_file.h"
-#include "sim/report/json.h"
+#include "sim/explore/course/course.h"
 #include "sim/report/output/output_folder.h"
+#include "sim/support/json_writer.h"
+#include "sim/support/text_file.h"
 
 namespace aiestall {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "sim/cli/command.h"
-#include "sim/design/wording.h"
-#include "sim/formats/bundled.h"
-#include "sim/formats/text_file.h"
-#include "sim/formats/yaml/values.h"
-#include "sim/report/json.h"
-#include "sim/report/text_table.h"
+#include "sim/input/common/values.h"
+#include "sim/report/text/text_table.h"
+#include "sim/support/bundled.h"
+#include "sim/support/json_writer.h"
+#include "sim/support/text_file.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -19,22 +19,23 @@ struct Item {
 };
 
 struct Section {
-    Shelf shelf;
+    BundledKind shelf;
     std::string name;
     const char* title;
 };
 
-std::vector<Item> items_on(Shelf shelf) {
+std::vector<Item> items_on(BundledKind shelf) {
     std::vector<Item> items;
     for (const std::string& name : bundled_names(shelf)) {
         Diagnostics diagnostics;
         Item item{.name = name, .file = find_bundled(shelf, name)->string()};
-        if (shelf == Shelf::mlir) {
+        if (shelf == BundledKind::mlir) {
             // Its first line is a comment.
             const std::string text = read_text_file(item.file);
             item.description = trim(text.substr(2, text.find('\n') - 2));
         }
-        const Node root = shelf == Shelf::mlir ? Node{} : load_tree(item.file, {}, diagnostics);
+        const Node root =
+            shelf == BundledKind::mlir ? Node{} : load_tree(item.file, {}, diagnostics);
         if (const Node* description = root.find("description"))
             item.description = description->text;
         for (const Node& parameter : members_of(root.find("params")))
@@ -60,11 +61,11 @@ void write_text(std::ostream& out, const Section& section, bool verbose) {
 
 ExitStatus list_command(const Request& request, const Console& console) {
     std::vector<Section> sections{
-        {Shelf::devices, "devices", "Devices (device: NAME)"},
-        {Shelf::memories, "memories", "Memories (aiestall ddr TRACE --memory NAME)"},
-        {Shelf::functions, "functions", "Functions (function: NAME)"},
-        {Shelf::examples, "examples", "Examples (aiestall run NAME)"},
-        {Shelf::mlir, "mlir", "Examples in MLIR (aiestall run NAME)"}};
+        {BundledKind::devices, "devices", "Devices (device: NAME)"},
+        {BundledKind::memories, "memories", "Memories (aiestall ddr TRACE --memory NAME)"},
+        {BundledKind::functions, "functions", "Functions (function: NAME)"},
+        {BundledKind::examples, "examples", "Examples (aiestall run NAME)"},
+        {BundledKind::mlir, "mlir", "Examples in MLIR (aiestall run NAME)"}};
     std::erase_if(sections, [&](const Section& section) {
         return !section.name.starts_with(fold(request.shelf));
     });

@@ -5,10 +5,10 @@
 #include <CLI/App.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "sim/design/diagnostics.h"
-#include "sim/formats/bundled.h"
-#include "sim/formats/lesson_reader.h"
+#include "sim/input/lesson_reader.h"
 #include "sim/report/traces/traces.h"
+#include "sim/support/bundled.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall {
 namespace {
@@ -42,7 +42,8 @@ void write_man_page(std::ostream& out, const CLI::App& app) {
 
 /// What a command's first argument can be, beside a file.
 std::vector<std::string> arguments_of(const CLI::App& command) {
-    if (command.get_option_no_throw("DESIGN") != nullptr) return bundled_names(Shelf::examples);
+    if (command.get_option_no_throw("DESIGN") != nullptr)
+        return bundled_names(BundledKind::examples);
     if (command.get_name() == "list")
         return {"devices", "memories", "functions", "examples", "mlir"};
     std::vector<std::string> names;
@@ -83,7 +84,8 @@ void write_completion(std::ostream& out, const CLI::App& app) {
 }}
 complete -o filenames -F _aiestall_words aiestall
 )sh",
-                       commands, traces, fmt::join(bundled_names(Shelf::memories), " "), cases);
+                       commands, traces, fmt::join(bundled_names(BundledKind::memories), " "),
+                       cases);
 }
 
 }  // namespace

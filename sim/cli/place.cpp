@@ -4,14 +4,14 @@
 #include "sim/cli/command.h"
 #include "sim/cli/progress_line.h"
 #include "sim/explore/placement/search.h"
-#include "sim/formats/mlir/mlir_reader.h"
-#include "sim/mapping/mapping.h"
-#include "sim/mapping/mlir_allocator.h"
-#include "sim/report/comparison_report.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/mlir/lower/allocator.h"
+#include "sim/input/mlir/mlir_reader.h"
+#include "sim/report/commands/comparison_report.h"
+#include "sim/report/json/summary_json.h"
 #include "sim/report/page/page.h"
 #include "sim/report/placement_files.h"
-#include "sim/report/summary_json.h"
-#include "sim/report/text_table.h"
+#include "sim/report/text/text_table.h"
 
 namespace aiestall {
 namespace {
@@ -47,8 +47,8 @@ FoundPlacement search(const DesignOrImage& design, const Request& request, const
                                    }});
 }
 
-/// The design; if its own placement is illegal, without those of its wishes that `place` may
-/// change.
+/// The design; if its own placement is illegal, without those of its requested places that `place`
+/// may change.
 Design legal_start(const Request& request, Diagnostics& diagnostics) {
     Design design = read_whole(request.source, diagnostics);
     Diagnostics trial = diagnostics;

@@ -5,8 +5,8 @@
 #include <chrono>
 #include <ostream>
 
-#include "sim/design/wording.h"
 #include "sim/engine/simulate.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 

@@ -6,13 +6,13 @@
 #include "sim/analysis/check.h"
 #include "sim/cli/command.h"
 #include "sim/cli/progress_line.h"
-#include "sim/explore/fifo_sizing.h"
+#include "sim/explore/fifos/fifo_sizing.h"
 #include "sim/explore/guesses.h"
 #include "sim/explore/retrace.h"
+#include "sim/report/json/summary_json.h"
+#include "sim/report/output/run_files.h"
 #include "sim/report/page/page.h"
-#include "sim/report/run_files.h"
-#include "sim/report/summary_json.h"
-#include "sim/report/summary_text.h"
+#include "sim/report/text/summary_text.h"
 #include "sim/report/traces/timeline.h"
 
 namespace aiestall {

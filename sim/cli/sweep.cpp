@@ -1,16 +1,16 @@
 #include <thread>
 
 #include "sim/cli/command.h"
-#include "sim/cli/saved_sweep.h"
 #include "sim/cli/slurm.h"
 #include "sim/explore/evaluate.h"
-#include "sim/explore/sweep_grid.h"
-#include "sim/explore/worker_pool.h"
-#include "sim/formats/mlir/mlir_reader.h"
-#include "sim/formats/text_file.h"
+#include "sim/explore/sweep/saved_sweep.h"
+#include "sim/explore/sweep/sweep_grid.h"
+#include "sim/explore/sweep/worker_pool.h"
+#include "sim/input/mlir/mlir_reader.h"
 #include "sim/report/output/draft_file.h"
-#include "sim/report/sweep_plot.h"
-#include "sim/report/sweep_table.h"
+#include "sim/report/tables/sweep_plot.h"
+#include "sim/report/tables/sweep_table.h"
+#include "sim/support/text_file.h"
 
 namespace aiestall {
 namespace {

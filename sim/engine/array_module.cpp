@@ -44,11 +44,11 @@ std::string tile_name(Tile tile) {
 }  // namespace
 
 ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Image& image,
-                         const Archipelago& islands, unsigned build_seed)
+                         const Islands& islands, unsigned build_seed)
     : sc_module(name),
       image_(image),
       plios_(image_.io_ports.size()),
-      forks_(image_.forks.size()),
+      junctions_(image_.junctions.size()),
       hosts_(image_.hosts.size()),
       channels_(image_.channels.size()) {
     for (const LinkId id : image_.links.ids()) {
@@ -74,14 +74,14 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Image& image
             plios_[id.index]->stream(link(image_.io_ports[id].link));
         });
     }
-    for (const ForkId id : image_.forks.ids()) {
+    for (const JunctionId id : image_.junctions.ids()) {
         builders.emplace_back([&, id] {
-            forks_[id.index] = std::make_unique<ForkModule>(numbered("fork_", id.index).c_str(),
-                                                            islands.of(AgentId::of(id)), id);
-            for (const LinkId input : image_.forks[id].inputs())
-                forks_[id.index]->inputs(link(input));
-            for (const LinkId branch : image_.forks[id].outputs)
-                forks_[id.index]->outputs(link(branch));
+            junctions_[id.index] = std::make_unique<JunctionModule>(
+                numbered("junction_", id.index).c_str(), islands.of(AgentId::of(id)), id);
+            for (const LinkId input : image_.junctions[id].inputs)
+                junctions_[id.index]->inputs(link(input));
+            for (const LinkId branch : image_.junctions[id].outputs)
+                junctions_[id.index]->outputs(link(branch));
         });
     }
     for (const HostId id : image_.hosts.ids()) {

@@ -4,10 +4,10 @@
 #include <memory>
 
 #include "models/clock/clock_domain.h"
-#include "models/stream/fork_module.h"
+#include "models/stream/junction_module.h"
 #include "models/stream/plio_module.h"
 #include "models/tile/tile_modules.h"
-#include "sim/engine/archipelago.h"
+#include "sim/engine/islands.h"
 #include "sim/engine/outcome.h"
 
 namespace aiestall {
@@ -16,7 +16,7 @@ namespace aiestall {
 class ArrayModule final : public sc_core::sc_module {
 public:
     /// A `build_seed` other than 0 shuffles the order in which the parts are built.
-    ArrayModule(const sc_core::sc_module_name& name, const Image& image, const Archipelago& islands,
+    ArrayModule(const sc_core::sc_module_name& name, const Image& image, const Islands& islands,
                 unsigned build_seed);
 
     /// Adds what the modules counted beside their agents' own counters, in a fixed order.
@@ -35,7 +35,7 @@ private:
     std::vector<std::unique_ptr<LinkModule>> links_;
     std::map<Tile, std::unique_ptr<TileModule>> tiles_;
     std::vector<std::unique_ptr<PlioModule>> plios_;
-    std::vector<std::unique_ptr<ForkModule>> forks_;
+    std::vector<std::unique_ptr<JunctionModule>> junctions_;
     std::vector<std::unique_ptr<HostModule>> hosts_;
     std::vector<DmaModule*> channels_;
 };

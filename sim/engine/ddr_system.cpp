@@ -26,7 +26,7 @@ DdrSystem::DdrSystem(const sc_core::sc_module_name& name, const Context& context
             ("port_" + std::to_string(id.index)).c_str(), context, id));
         module.noc(*noc_);
         if (port.link) module.stream(array.link(port.link));
-        if (port.tasks) array.wire_shim(id, module, module.locks);
+        if (port.kind == IoKind::shim_dma) array.wire_shim(id, module, module.locks);
         for (const ControllerId controller : port.ddr.controllers) {
             std::unique_ptr<MemoryTarget>& target = controllers_[controller];
             if (target) continue;

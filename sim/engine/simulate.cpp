@@ -63,7 +63,7 @@ Outcome simulate(const Image& image, const RunOptions& options) {
         return first_watched(options, now);
     });
     const Context coupled{image, clock.coupled(), options.probe, options.tracer};
-    ArrayModule array("array", image, Archipelago(coupled, clock), options.build_seed);
+    ArrayModule array("array", image, Islands(coupled, clock), options.build_seed);
     std::optional<DdrSystem> ddr;
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
         ddr.emplace("ddr", coupled, clock, array, options);

@@ -4,7 +4,7 @@
 #include "sim/analysis/check.h"
 #include "sim/engine/simulate.h"
 #include "sim/explore/guesses.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
 
 namespace aiestall {
 namespace {

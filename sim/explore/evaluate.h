@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "sim/analysis/comparison.h"
-#include "sim/design/design.h"
+#include "sim/analysis/run.h"
 #include "sim/engine/simulate.h"
+#include "sim/input/graph/design.h"
 
 namespace aiestall {
 

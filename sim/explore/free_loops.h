@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/base/image.h"
-#include "sim/design/diagnostics.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall {
 

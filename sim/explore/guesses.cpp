@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/analysis/deadlock.h"
+#include "sim/analysis/waits/deadlock.h"
 #include "sim/explore/free_loops.h"
 
 namespace aiestall {

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "models/base/image.h"
-#include "sim/design/diagnostics.h"
 #include "sim/engine/outcome.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall {
 

@@ -1,8 +1,8 @@
 #include "sim/explore/load.h"
 
-#include "sim/formats/mlir/mlir_reader.h"
-#include "sim/formats/yaml/design_reader.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/graph/yaml/design_reader.h"
+#include "sim/input/mlir/mlir_reader.h"
 
 namespace aiestall {
 

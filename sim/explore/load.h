@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/base/image.h"
-#include "sim/design/design.h"
-#include "sim/formats/design_source.h"
+#include "sim/input/design_source.h"
+#include "sim/input/graph/design.h"
 
 namespace aiestall {
 

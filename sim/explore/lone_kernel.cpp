@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "sim/formats/code/arguments.h"
-#include "sim/formats/code/instruction_profile.h"
-#include "sim/formats/code/settlements.h"
-#include "sim/formats/draft.h"
-#include "sim/formats/yaml/device_reader.h"
-#include "sim/formats/yaml/fields.h"
-#include "sim/formats/yaml/overlay.h"
+#include "sim/input/code/arguments.h"
+#include "sim/input/code/instruction_profile.h"
+#include "sim/input/code/settlements.h"
+#include "sim/input/common/device_reader.h"
+#include "sim/input/common/fields.h"
+#include "sim/input/common/overlay.h"
 #include "sim/kernel/assembly/core_view.h"
+#include "sim/support/draft.h"
 
 namespace aiestall {
 namespace {

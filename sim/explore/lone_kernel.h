@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/analysis/kernel_study.h"
-#include "sim/formats/code/code_file.h"
-#include "sim/formats/design_source.h"
+#include "sim/analysis/banks/kernel_study.h"
+#include "sim/input/code/code_file.h"
+#include "sim/input/design_source.h"
 
 namespace aiestall {
 

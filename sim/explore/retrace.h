@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/analysis/trace_feed.h"
+#include "sim/analysis/records/trace_feed.h"
 #include "sim/engine/simulate.h"
 
 namespace aiestall {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/design/wording.h"
 #include "sim/mapping/constraints/rule_solver.h"
 #include "sim/mapping/floorplan.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -37,7 +37,7 @@ public:
             return std::ranges::all_of(image.sets[id].buffers,
                                        [&](BufferId buffer) { return is_fixed_[buffer.index]; });
         });
-        std::erase_if(sets, [&](BufferSetId id) { return place_in_wished_tiles(id); });
+        std::erase_if(sets, [&](BufferSetId id) { return place_in_requested_tiles(id); });
         if (strategy.owners_first)
             std::erase_if(sets, [&](BufferSetId id) { return place_whole(id, true); });
         for (const BufferSetId id : sets) {
@@ -101,12 +101,12 @@ private:
         return offer->cost;
     }
 
-    bool place_in_wished_tiles(BufferSetId id) {
+    bool place_in_requested_tiles(BufferSetId id) {
         const std::vector<BufferId>& buffers = image_.sets[id].buffers;
-        if (!image_.buffers[buffers.front()].wish.tile) return false;
+        if (!image_.buffers[buffers.front()].requested.tile) return false;
         for (const BufferId buffer : buffers) {
             const Buffer& wanted = image_.buffers[buffer];
-            if (!is_fixed_[buffer.index] && !put(buffer, *wanted.wish.tile))
+            if (!is_fixed_[buffer.index] && !put(buffer, *wanted.requested.tile))
                 left_over.push_back(buffer);
         }
         return true;
@@ -165,12 +165,12 @@ private:
     const Image& image_;
     Strategy strategy_;
     std::set<Tile> busy_tiles_;
-    std::vector<bool> is_fixed_;  // By a wish, or to meet a constraint.
+    std::vector<bool> is_fixed_;  // By a requested place, or to meet a constraint.
 };
 
 std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Buffer& buffer) {
-    const MemoryShape& memory = image.device.shape_of(*buffer.wish.tile).memory;
-    const unsigned bank = *buffer.wish.bank;
+    const MemoryShape& memory = image.device.shape_of(*buffer.requested.tile).memory;
+    const unsigned bank = *buffer.requested.bank;
     if (buffer.bytes > memory.bytes - bank * memory.logical_bank_bytes()) {
         return fmt::format(
             "from there it would run off the end of the tile's {} bytes; start it in a lower bank",
@@ -178,7 +178,7 @@ std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Bu
     }
     const BankSpan wanted = BankSpan::of(memory, bank * memory.logical_bank_bytes(), buffer.bytes);
     std::vector<std::string> others;
-    for (const BufferId other : plan.residents(*buffer.wish.tile)) {
+    for (const BufferId other : plan.residents(*buffer.requested.tile)) {
         const Bytes bytes = image.buffers[other].bytes;
         if (wanted.meets(BankSpan::of(memory, plan.spot_of(other)->address, bytes)))
             others.push_back(fmt::format("{} ({} bytes)", image.name(other), bytes));
@@ -192,15 +192,15 @@ void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
                     Diagnostics& diagnostics) {
     const Buffer& buffer = image.buffers[id];
     const BufferSet& set = image.sets[buffer.set];
-    const Wish& wish = buffer.wish;
-    const std::vector<Tile> tiles = wish.tile ? std::vector{*wish.tile} : set.homes;
-    const std::string& name = wish.tile ? image.name(id) : image.name(buffer.set);
-    Diagnostic fault{.where = wish.tile ? wish.where : image.labels[buffer.label].where,
+    const RequestedPlace& requested = buffer.requested;
+    const std::vector<Tile> tiles = requested.tile ? std::vector{*requested.tile} : set.homes;
+    const std::string& name = requested.tile ? image.name(id) : image.name(buffer.set);
+    Diagnostic fault{.where = requested.tile ? requested.where : image.labels[buffer.label].where,
                      .rule = "no_room",
                      .buffers = {name}};
     const bool is_served =
         std::ranges::any_of(tiles, [&](Tile tile) { return plan.can_serve(buffer.set, tile); });
-    if (!wish.tile && !is_served) {
+    if (!requested.tile && !is_served) {
         const TileShape& shape = image.device.shape_of(tiles.front());
         fault.rule = set.has_dma() ? "channels" : "locks";
         fault.problem =
@@ -215,10 +215,10 @@ void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
         return diagnostics.add(std::move(fault));
     }
     const std::size_t copies =
-        wish.tile || set.kind != BufferSet::Kind::buffer ? 1 : set.buffers.size();
+        requested.tile || set.kind != BufferSet::Kind::buffer ? 1 : set.buffers.size();
     fault.problem = fmt::format("'{}' ({}{} bytes) does not fit {}{}", name,
                                 copies > 1 ? fmt::format("{} x ", copies) : "", buffer.bytes,
-                                wish.bank ? fmt::format("bank {} of ", *wish.bank) : "",
+                                requested.bank ? fmt::format("bank {} of ", *requested.bank) : "",
                                 tiles.size() == 1                   ? tile_phrase(tiles.front())
                                 : set.kind == BufferSet::Kind::fifo ? "any tile near its receiver"
                                                                     : "tile " + either_tile(tiles));
@@ -226,7 +226,7 @@ void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
     Bytes most_free = 0;
     for (const Tile tile : tiles) most_free = std::max(most_free, plan.free_bytes(tile));
     fault.hint =
-        wish.bank
+        requested.bank
             ? why_bank_is_full(image, plan, buffer)
             : fmt::format("at most {} of a tile's {} bytes are free; {}", most_free, memory.bytes,
                           set.kind == BufferSet::Kind::fifo ? "lower the net's 'fifo_depth'"
@@ -240,10 +240,10 @@ Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
     Floorplan plan(image);
     std::vector<BufferId> in_banks;
     for (const BufferId id : image.buffers.ids()) {
-        const Wish& wish = image.buffers[id].wish;
-        if (wish.address) {
-            plan.occupy(id, {*wish.tile, *wish.address});
-        } else if (wish.bank) {
+        const RequestedPlace& requested = image.buffers[id].requested;
+        if (requested.address) {
+            plan.occupy(id, {*requested.tile, *requested.address});
+        } else if (requested.bank) {
             in_banks.push_back(id);
         }
     }
@@ -251,13 +251,15 @@ Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
     std::ranges::stable_sort(in_banks, {}, [&](BufferId id) {
         const Buffer& buffer = image.buffers[id];
         return std::pair(
-            *buffer.wish.bank,
-            buffer.bytes > image.device.shape_of(*buffer.wish.tile).memory.logical_bank_bytes());
+            *buffer.requested.bank,
+            buffer.bytes >
+                image.device.shape_of(*buffer.requested.tile).memory.logical_bank_bytes());
     });
     for (const BufferId id : in_banks) {
-        const Wish& wish = image.buffers[id].wish;
-        if (const std::optional<Bytes> address = plan.fit_in_bank(id, *wish.tile, *wish.bank)) {
-            plan.occupy(id, {*wish.tile, *address});
+        const RequestedPlace& requested = image.buffers[id].requested;
+        if (const std::optional<Bytes> address =
+                plan.fit_in_bank(id, *requested.tile, *requested.bank)) {
+            plan.occupy(id, {*requested.tile, *address});
         } else {
             report_no_room(image, plan, id, diagnostics);
         }

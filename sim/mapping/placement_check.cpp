@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "sim/design/wording.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
 
 void report(const Image& image, BufferId id, std::string rule, std::string problem,
             std::string hint, Diagnostics& diagnostics, BufferId other = {}) {
-    Diagnostic fault{image.buffers[id].wish.where,
+    Diagnostic fault{image.buffers[id].requested.where,
                      std::move(problem),
                      std::move(hint),
                      Severity::error,
@@ -29,7 +29,7 @@ void check_reach(const Image& image, const BufferSet& set, Diagnostics& diagnost
     const BufferId first = set.buffers.front();
     std::optional<Tile> previous;
     for (const BufferId id : set.buffers) {
-        const std::optional<Tile> tile = image.buffers[id].wish.tile;
+        const std::optional<Tile> tile = image.buffers[id].requested.tile;
         if (!tile || tile == std::exchange(previous, tile) || set.homes.empty()) continue;
         const auto stranger = std::ranges::find_if(set.users, [&](KernelId user) {
             return std::ranges::count(image.device.reach_of(image.tile_of(user)), *tile) == 0;
@@ -46,7 +46,7 @@ void check_reach(const Image& image, const BufferSet& set, Diagnostics& diagnost
                            ? "; or give the net dma: true, so that each end has its own buffers"
                            : ""),
                    diagnostics);
-        } else if (set.has_dma() && tile != image.buffers[first].wish.tile) {
+        } else if (set.has_dma() && tile != image.buffers[first].requested.tile) {
             report(image, id, "unreachable",
                    fmt::format("'{}' is out of reach of the DMA that serves '{}'", image.name(id),
                                image.name(first)),
@@ -58,8 +58,8 @@ void check_reach(const Image& image, const BufferSet& set, Diagnostics& diagnost
 
 bool check_address(const Image& image, BufferId id, Diagnostics& diagnostics) {
     const Buffer& buffer = image.buffers[id];
-    const std::uint64_t address = *buffer.wish.address;
-    const Bytes size = image.device.shape_of(*buffer.wish.tile).memory.bytes;
+    const std::uint64_t address = *buffer.requested.address;
+    const Bytes size = image.device.shape_of(*buffer.requested.tile).memory.bytes;
     const Bytes alignment = image.device.vector_alignment;
     if (address + std::max<Bytes>(buffer.bytes, 1) > size) {
         report(image, id, "out_of_range",
@@ -83,7 +83,7 @@ bool check_address(const Image& image, BufferId id, Diagnostics& diagnostics) {
 
 void check_overlaps(const Image& image, std::vector<BufferId> fixed, Diagnostics& diagnostics) {
     const auto start = [&](BufferId id) {
-        return std::pair(*image.buffers[id].wish.tile, *image.buffers[id].wish.address);
+        return std::pair(*image.buffers[id].requested.tile, *image.buffers[id].requested.address);
     };
     const auto end = [&](BufferId id) {
         return std::pair(start(id).first, start(id).second + image.buffers[id].bytes);
@@ -128,8 +128,8 @@ public:
             const Buffer& first_too_many =
                 image_.buffers[image_.sets[users[capacity]].buffers.front()];
             diagnostics.add(
-                {first_too_many.wish.tile ? first_too_many.wish.where
-                                          : image_.labels[first_too_many.label].where,
+                {first_too_many.requested.tile ? first_too_many.requested.where
+                                               : image_.labels[first_too_many.label].where,
                  fmt::format("too many {} in {}: it has {}, and {} are needed", noun_,
                              tile_phrase(tile), capacity, users.size()),
                  names.size() == 1
@@ -167,12 +167,12 @@ void check_plio_channels(const Image& image, Diagnostics& diagnostics) {
 
 }  // namespace
 
-void check_wishes(const Image& image, Diagnostics& diagnostics) {
+void check_requested_places(const Image& image, Diagnostics& diagnostics) {
     for (const BufferSet& set : image.sets) check_reach(image, set, diagnostics);
     std::vector<BufferId> fixed;
     for (const BufferId id : image.buffers.ids()) {
         const Buffer& buffer = image.buffers[id];
-        if (buffer.wish.address && check_address(image, id, diagnostics) && buffer.bytes > 0)
+        if (buffer.requested.address && check_address(image, id, diagnostics) && buffer.bytes > 0)
             fixed.push_back(id);
     }
     check_overlaps(image, std::move(fixed), diagnostics);

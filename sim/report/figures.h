@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sim/analysis/result.h"
-#include "sim/design/wording.h"
+#include "sim/support/wording.h"
 
 // Numbers and words that every report spells alike.
 namespace aiestall {

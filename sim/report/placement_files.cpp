@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "sim/report/json.h"
+#include "sim/support/json_writer.h"
 
 namespace aiestall {
 namespace {

@@ -7,10 +7,10 @@
 #include <regex>
 #include <sstream>
 
-#include "sim/design/expression.h"
-#include "sim/design/wording.h"
 #include "sim/kernel/assembly/peano/encodings.h"
 #include "sim/kernel/assembly/syntax.h"
+#include "sim/support/expression.h"
+#include "sim/support/wording.h"
 
 namespace aiestall::test {
 namespace {

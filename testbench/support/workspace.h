@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/formats/tree.h"
+#include "sim/support/tree.h"
 
 // Drives the program as a user does, through its command line.
 namespace aiestall::test {

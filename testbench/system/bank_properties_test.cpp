@@ -3,8 +3,8 @@
 #include <set>
 
 #include "sim/engine/simulate.h"
-#include "sim/formats/yaml/design_reader.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/graph/yaml/design_reader.h"
 #include "testbench/support/random_pipeline.h"
 #include "testbench/support/workspace.h"
 

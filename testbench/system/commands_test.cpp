@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "sim/formats/bundled.h"
-#include "sim/formats/yaml/device_reader.h"
-#include "sim/formats/yaml/keywords.h"
+#include "sim/input/common/device_reader.h"
+#include "sim/input/common/keywords.h"
+#include "sim/support/bundled.h"
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {

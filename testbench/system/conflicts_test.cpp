@@ -1,4 +1,4 @@
-#include "sim/formats/bundled.h"
+#include "sim/support/bundled.h"
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {
@@ -121,7 +121,7 @@ place: {k$(i).a: {for: {i: 2}, tile: [3, 0], bank: 2}}
 
 TEST_F(Conflicts, TheAdviceForEachExampleEndsTheConflictThatItNames) {
     int cured = 0;
-    for (const std::string& example : bundled_names(Shelf::examples)) {
+    for (const std::string& example : bundled_names(BundledKind::examples)) {
         if (example.starts_with("hang")) continue;
         Strings settings;
         for (const Json& remedy : run(example, {"--max-records=0"})["remedies"].items()) {

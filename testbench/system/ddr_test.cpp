@@ -2,8 +2,8 @@
 
 #include "models/ddr/memory_target.h"
 #include "sim/engine/simulate.h"
-#include "sim/formats/yaml/design_reader.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/graph/yaml/design_reader.h"
 #include "testbench/support/dice.h"
 #include "testbench/support/workspace.h"
 

@@ -1,6 +1,6 @@
 #include <regex>
 
-#include "sim/formats/lesson_reader.h"
+#include "sim/input/lesson_reader.h"
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {

@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "sim/engine/simulate.h"
-#include "sim/formats/yaml/design_reader.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/graph/yaml/design_reader.h"
 #include "testbench/support/random_graph.h"
 #include "testbench/support/random_pipeline.h"
 
@@ -11,7 +11,7 @@ namespace {
 
 /// Chains that share nothing and end at different times, with all that has a period of its own:
 /// `repeat`, `every`, odd clocks, async buffers, RTPs, a memory tile, and at times a GMIO.
-std::string random_archipelago(unsigned seed) {
+std::string random_islands(unsigned seed) {
     Dice dice(seed);
     std::string text = R"(
 device: vek280
@@ -67,7 +67,7 @@ functions:
 std::string random_design(unsigned seed) {
     return seed % 3 == 0   ? random_pipeline(seed)
            : seed % 3 == 1 ? RandomGraph(seed).text()
-                           : random_archipelago(seed);
+                           : random_islands(seed);
 }
 
 class Skipping : public Workspace {

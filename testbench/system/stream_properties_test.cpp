@@ -4,11 +4,11 @@
 #include <sstream>
 
 #include "sim/analysis/analyse.h"
-#include "sim/analysis/waits.h"
+#include "sim/analysis/waits/wait_graph.h"
 #include "sim/engine/simulate.h"
-#include "sim/formats/bundled.h"
-#include "sim/formats/yaml/design_reader.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
+#include "sim/input/graph/yaml/design_reader.h"
+#include "sim/support/bundled.h"
 #include "testbench/support/random_graph.h"
 #include "testbench/support/workspace.h"
 
@@ -44,9 +44,9 @@ TEST_F(StreamProperties, NoWordIsLostOrMadeUpInAnyOrderOfTheModules) {
         const auto written = [&](LinkId link) {
             return outcome.link_delivered[link.index] + outcome.link_words[link.index];
         };
-        for (const Fork& fork : image.forks) {
-            for (const LinkId branch : fork.outputs)
-                EXPECT_EQ(written(branch), outcome.link_delivered[fork.input.index]);
+        for (const Junction& junction : image.junctions) {
+            for (const LinkId branch : junction.outputs)
+                EXPECT_EQ(written(branch), outcome.link_delivered[junction.inputs.front().index]);
         }
         for (const LinkId link : image.links.ids())
             EXPECT_LE(outcome.link_words[link.index], image.links[link].depth);
@@ -134,7 +134,7 @@ TEST_F(StreamProperties, WhatFifosFindsFinishes) {
 }
 
 TEST_F(StreamProperties, SlowingEachExamplesBottleneckLengthensItsPeriod) {
-    for (const std::string& example : bundled_names(Shelf::examples)) {
+    for (const std::string& example : bundled_names(BundledKind::examples)) {
         if (example.starts_with("hang")) continue;
         Diagnostics diagnostics;
         Design design = read_design(load_design_tree({example}, diagnostics), diagnostics);

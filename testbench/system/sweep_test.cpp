@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "sim/explore/worker_pool.h"
+#include "sim/explore/sweep/worker_pool.h"
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {

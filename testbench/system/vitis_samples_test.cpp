@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/formats/vitis/aiecst.h"
+#include "sim/input/graph/vitis/aiecst.h"
 #include "testbench/support/workspace.h"
 
 // Files that the vendor's tools wrote.

@@ -1,9 +1,9 @@
 // DRAMsim3's results, and published figures from boards. docs/accuracy.md gives the sources.
 #include <fmt/format.h>
 
-#include "sim/analysis/ddr_result.h"
+#include "sim/analysis/ddr/ddr_result.h"
 #include "sim/engine/replay.h"
-#include "sim/formats/yaml/memory_reader.h"
+#include "sim/input/common/memory_reader.h"
 #include "testbench/support/workspace.h"
 
 namespace aiestall::test {

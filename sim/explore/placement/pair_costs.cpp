@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/analysis/self_conflicts.h"
+#include "sim/analysis/banks/self_conflicts.h"
 #include "sim/mapping/constraints/bank_rules.h"
 
 namespace aiestall {

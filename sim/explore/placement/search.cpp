@@ -5,7 +5,7 @@
 
 #include "sim/explore/evaluate.h"
 #include "sim/explore/placement/rearranger.h"
-#include "sim/mapping/mapping.h"
+#include "sim/input/graph/lowering/map_design.h"
 
 namespace aiestall {
 namespace {
@@ -47,11 +47,11 @@ std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std:
 
 /// `design` with every buffer pinned where `plan` has it.
 Design pinned(Design design, const Image& image, const Floorplan& plan) {
-    std::map<std::string, std::vector<Wish>> wishes;
+    std::map<std::string, std::vector<RequestedPlace>> requests;
     for (const BufferSet& set : image.sets) {
         for (const SetName& name : set.names) {
             for (const BufferId buffer : set.buffers) {
-                wishes[image.name(name.label)].push_back(
+                requests[image.name(name.label)].push_back(
                     {.tile = plan.spot_of(buffer)->tile, .address = plan.spot_of(buffer)->address});
             }
         }
@@ -62,7 +62,7 @@ Design pinned(Design design, const Image& image, const Floorplan& plan) {
     for (std::size_t node = 0; node < design.kernels.size(); ++node) {
         for (PortIndex port = 0; port <= design.kernels[node].function->stack_port(); ++port) {
             const Terminal terminal{Terminal::Kind::kernel, node, port};
-            if (const auto found = wishes.find(design.name(terminal)); found != wishes.end())
+            if (const auto found = requests.find(design.name(terminal)); found != requests.end())
                 design.placements.push_back({terminal, {}, found->second});
         }
     }
@@ -70,8 +70,8 @@ Design pinned(Design design, const Image& image, const Floorplan& plan) {
         if (!design.has_dma_fifo(net)) continue;
         for (const std::string& name :
              {net.name + ".fifo", net.name + ".fifo." + design.name(net.to)}) {
-            if (const auto found = wishes.find(name); found != wishes.end())
-                net.fifo_wish = found->second.front();
+            if (const auto found = requests.find(name); found != requests.end())
+                net.fifo_place = found->second.front();
         }
     }
     return design;
@@ -217,7 +217,8 @@ FoundPlacement find_placement(const Image& image, const SearchOptions& options) 
     const auto trial = [&](const Floorplan& plan) {
         Image moved = image;
         for (const BufferId id : moved.buffers.ids())
-            moved.buffers[id].wish.address = moved.buffers[id].address = plan.spot_of(id)->address;
+            moved.buffers[id].requested.address = moved.buffers[id].address =
+                plan.spot_of(id)->address;
         return evaluate(std::move(moved), options.run);
     };
     return Search(trial, image, options).run(evaluate(image, options.run));

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "models/base/image.h"
-#include "sim/analysis/comparison.h"
-#include "sim/design/design.h"
+#include "sim/analysis/run.h"
 #include "sim/engine/simulate.h"
+#include "sim/input/graph/design.h"
 
 namespace aiestall {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include "sim/design/diagnostics.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall::assembly {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/design/diagnostics.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall::assembly {
 namespace {

@@ -4,10 +4,10 @@
 #include <functional>
 #include <span>
 
-#include "sim/design/diagnostics.h"
-#include "sim/design/expression.h"
 #include "sim/kernel/assembly/code.h"
 #include "sim/kernel/assembly/syntax.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/expression.h"
 
 // What the parsers of every generation's operations share.
 namespace aiestall::assembly {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include "sim/design/diagnostics.h"
-#include "sim/design/wording.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/wording.h"
 
 namespace aiestall::assembly {
 

@@ -14,7 +14,7 @@ bool are_used_together(const Image& image, BufferId one, BufferId other) {
     return mine != theirs || half_of(image, one) == half_of(image, other);
 }
 
-bool is_at(const Image& image, const Wish& location, Spot spot) {
+bool is_at(const Image& image, const RequestedPlace& location, Spot spot) {
     return location.tile.value_or(spot.tile) == spot.tile &&
            location.address.value_or(spot.address) == spot.address &&
            (!location.bank ||
@@ -28,7 +28,7 @@ std::size_t half_of(const Image& image, BufferId buffer) {
     return std::ranges::find(halves, buffer) - halves.begin();
 }
 
-const Wish* location_for(const Rule& rule, std::size_t half) {
+const RequestedPlace* location_for(const Rule& rule, std::size_t half) {
     if (half < rule.locations.size()) return &rule.locations[half];
     return rule.locations.size() == 1 && !rule.locations[0].address ? rule.locations.data()
                                                                     : nullptr;
@@ -84,7 +84,7 @@ std::vector<BankRules::Breach> BankRules::breaches(const Floorplan& plan, Buffer
     const std::size_t half = half_of(image_, buffer);
     for (const ConstraintId id : of(mine)) {
         const Constraint& constraint = image_.constraints[id];
-        const Wish* location = location_for(constraint.rule, half);
+        const RequestedPlace* location = location_for(constraint.rule, half);
         if (!admits(constraint.rule, spot.tile) ||
             (location != nullptr && !is_at(image_, *location, spot)))
             found.push_back({id, buffer});

@@ -37,7 +37,7 @@ private:
 /// A buffer's position in its set.
 [[nodiscard]] std::size_t half_of(const Image& image, BufferId buffer);
 /// The location that an `at` rule gives that half, if any.
-[[nodiscard]] const Wish* location_for(const Rule& rule, std::size_t half);
+[[nodiscard]] const RequestedPlace* location_for(const Rule& rule, std::size_t half);
 [[nodiscard]] bool admits(const Rule& rule, Tile tile);
 
 }  // namespace aiestall

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/design/wording.h"
 #include "sim/mapping/constraints/rule_solver.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -74,18 +74,18 @@ private:
     /// Why no buffer could ever be where an `at` rule wants it; empty if one could.
     [[nodiscard]] std::string flaw_of(const BankRules::Breach& breach) const {
         const Rule& rule = image_.constraints[breach.constraint].rule;
-        const Wish* wish =
+        const RequestedPlace* requested =
             rule.kind == Kind::at ? location_for(rule, half_of(image_, breach.buffer)) : nullptr;
-        if (wish == nullptr) return {};
+        if (requested == nullptr) return {};
         const Buffer& buffer = image_.buffers[breach.buffer];
         const std::vector<Tile>& homes = image_.sets[buffer.set].homes;
-        if (wish->tile && std::ranges::count(homes, *wish->tile) == 0)
+        if (requested->tile && std::ranges::count(homes, *requested->tile) == 0)
             return "that tile is out of its kernels' reach; use tile " + either_tile(homes);
-        if (!wish->address) return {};
-        if (*wish->address % image_.device.vector_alignment != 0)
+        if (!requested->address) return {};
+        if (*requested->address % image_.device.vector_alignment != 0)
             return fmt::format("that address is misaligned; use a multiple of {}",
                                image_.device.vector_alignment);
-        if (*wish->address + buffer.bytes > image_.device.shape_of(buffer.tile).memory.bytes)
+        if (*requested->address + buffer.bytes > image_.device.shape_of(buffer.tile).memory.bytes)
             return fmt::format("its {} bytes would run past the end of memory there", buffer.bytes);
         return {};
     }
@@ -96,7 +96,7 @@ private:
         for (const BufferId buffer : {breach.other, breach.buffer}) {
             if (!buffer) continue;
             const BufferSetId set = image_.buffers[buffer].set;
-            is_open = is_open || !image_.buffers[buffer].wish.tile;
+            is_open = is_open || !image_.buffers[buffer].requested.tile;
             const auto [cure, is_new] = cures_.try_emplace(set);
             if (is_new) cure->second = free_place(set);
             if (!cure->second.empty())

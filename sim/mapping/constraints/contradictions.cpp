@@ -16,7 +16,7 @@ bool differ(const std::optional<T>& one, const std::optional<T>& other) {
     return one && other && one != other;
 }
 
-std::optional<unsigned> bank_of(const Device& device, const Wish& location) {
+std::optional<unsigned> bank_of(const Device& device, const RequestedPlace& location) {
     return location.address
                ? device.shape_of(location.tile.value_or(Tile{})).memory.logical(*location.address)
                : location.bank;
@@ -38,8 +38,8 @@ bool pull_apart(const Device& device, const Rule& one, const Rule& other) {
     if (confines(one) && confines(other)) return !has_tile_for(device, one, other);
     for (std::size_t half = 0; half < std::max(one.locations.size(), other.locations.size());
          ++half) {
-        const Wish* mine = location_for(one, half);
-        const Wish* theirs = location_for(other, half);
+        const RequestedPlace* mine = location_for(one, half);
+        const RequestedPlace* theirs = location_for(other, half);
         if ((mine != nullptr && mine->tile && !admits(other, *mine->tile)) ||
             (theirs != nullptr && theirs->tile && !admits(one, *theirs->tile)))
             return true;
@@ -107,7 +107,7 @@ private:
         std::set<std::pair<Tile, unsigned>> banks;
         for (const BufferSetId set : constraint.sets) {
             for (const ConstraintId located : rules_.of(set)) {
-                const Wish* ping = location_for(image_.constraints[located].rule, 0);
+                const RequestedPlace* ping = location_for(image_.constraints[located].rule, 0);
                 if (ping == nullptr || !ping->tile || !bank_of(image_.device, *ping)) continue;
                 const bool is_new =
                     banks.emplace(*ping->tile, *bank_of(image_.device, *ping)).second;

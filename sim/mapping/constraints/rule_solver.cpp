@@ -10,12 +10,12 @@ namespace {
 class Search {
 public:
     Search(const Image& image, const BankRules& rules, Floorplan& plan,
-           const std::vector<BufferId>& buffers, bool heed_wishes)
+           const std::vector<BufferId>& buffers, bool keeps_tiles)
         : image_(image),
           rules_(rules),
           plan_(plan),
           buffers_(buffers),
-          heed_wishes_(heed_wishes),
+          keeps_tiles_(keeps_tiles),
           steps_left_(kStepsEach * buffers.size() + kSteps) {}
 
     bool place_from(std::size_t index) {
@@ -38,8 +38,8 @@ private:
     [[nodiscard]] bool may_take(BufferId buffer, Tile tile) const {
         const BufferSetId id = image_.buffers[buffer].set;
         const BufferSet& set = image_.sets[id];
-        if (heed_wishes_ && image_.buffers[buffer].wish.tile)
-            return image_.buffers[buffer].wish.tile == tile;
+        if (keeps_tiles_ && image_.buffers[buffer].requested.tile)
+            return image_.buffers[buffer].requested.tile == tile;
         const auto placed = std::ranges::find_if(
             set.buffers, [&](BufferId half) { return plan_.spot_of(half).has_value(); });
         if (placed == set.buffers.end()) return plan_.can_serve(id, tile);
@@ -62,7 +62,7 @@ private:
                 try_exactly((bank + 1) * memory.logical_bank_bytes() - padded);
         }
         for (const ConstraintId id : rules_.of(image_.buffers[buffer].set)) {
-            const Wish* location =
+            const RequestedPlace* location =
                 location_for(image_.constraints[id].rule, half_of(image_, buffer));
             if (location != nullptr && location->address &&
                 *location->address % image_.device.vector_alignment == 0)
@@ -75,8 +75,8 @@ private:
     std::vector<Spot> candidates(BufferId buffer) {
         const BufferSet& set = image_.sets[image_.buffers[buffer].set];
         std::vector<Tile> homes = set.homes;
-        if (heed_wishes_ && image_.buffers[buffer].wish.tile)
-            homes = {*image_.buffers[buffer].wish.tile};
+        if (keeps_tiles_ && image_.buffers[buffer].requested.tile)
+            homes = {*image_.buffers[buffer].requested.tile};
         std::multimap<std::tuple<std::size_t, std::uint64_t, unsigned>, Spot> ranked;
         for (std::size_t rank = 0; rank < homes.size(); ++rank) {
             if (!may_take(buffer, homes[rank])) continue;
@@ -89,7 +89,7 @@ private:
                                     ? sharing_penalty(image_, buffer, other)
                                     : 0;
                     const BankSpan span = plan_.span_of(buffer);
-                    const bool spreads = image_.allocator == Allocator::spread || !heed_wishes_;
+                    const bool spreads = image_.allocator == Allocator::spread || !keeps_tiles_;
                     ranked.emplace(
                         std::tuple(rank, spreads ? cost : 0, spreads ? span.last - span.first : 0),
                         Spot{homes[rank], address});
@@ -107,7 +107,7 @@ private:
     const BankRules& rules_;
     Floorplan& plan_;
     const std::vector<BufferId>& buffers_;
-    bool heed_wishes_;
+    bool keeps_tiles_;
     std::size_t steps_left_;
 };
 
@@ -148,8 +148,8 @@ std::vector<std::vector<BufferSetId>> groups_of(const Image& image, const BankRu
 }  // namespace
 
 bool solve(const Image& image, const BankRules& rules, Floorplan& plan,
-           const std::vector<BufferId>& buffers, bool heed_wishes) {
-    return Search(image, rules, plan, buffers, heed_wishes).place_from(0);
+           const std::vector<BufferId>& buffers, bool keeps_tiles) {
+    return Search(image, rules, plan, buffers, keeps_tiles).place_from(0);
 }
 
 void place_constrained(const Image& image, Floorplan& plan, bool with_company) {

@@ -5,10 +5,10 @@
 namespace aiestall {
 
 /// Places buffers so that they obey the rules, by a search of bounded size over the ends of each
-/// bank's free space. Returns whether it succeeded; if not, `plan` is as it was. With `heed_wishes`
-/// a buffer stays in the tile that its wish names.
+/// bank's free space. Returns whether it succeeded; if not, `plan` is as it was. With `keeps_tiles`
+/// a buffer stays in the tile that its requested place names.
 bool solve(const Image& image, const BankRules& rules, Floorplan& plan,
-           const std::vector<BufferId>& buffers, bool heed_wishes = true);
+           const std::vector<BufferId>& buffers, bool keeps_tiles = true);
 
 /// Places the open buffers that constraints name. With `with_company`, also the other open buffers
 /// of their kernels. A constraint that cannot be met is left broken, for the check to name.

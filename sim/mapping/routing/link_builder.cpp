@@ -18,7 +18,7 @@ void lengthen(Link& link, unsigned cycles, unsigned words) {
     link.depth += words;
 }
 
-/// Crossing a switch takes a port in and a port out, and a fork lies between the two
+/// Crossing a switch takes a port in and a port out, and a junction lies between the two
 /// (AM009, "Stream Switch Buffering and Latency").
 class LinkBuilder {
 public:
@@ -45,10 +45,11 @@ private:
         for (std::size_t child = crossing + 1; child < route_.crossings.size(); ++child) {
             if (route_.crossings[child].parent == crossing) children.push_back(child);
         }
-        const ForkId fork =
-            sinks.size() + children.size() > 1 ? image_.forks.add({flow_, link}) : ForkId{};
+        const JunctionId junction = sinks.size() + children.size() > 1
+                                        ? image_.junctions.add({flow_, {link}})
+                                        : JunctionId{};
         const auto way_out = [&] {
-            return fork ? image_.forks[fork].outputs.emplace_back(open_link()) : link;
+            return junction ? image_.junctions[junction].outputs.emplace_back(open_link()) : link;
         };
         for (const std::size_t sink : sinks) leave(sink, way_out());
         for (const std::size_t child : children) {

@@ -5,7 +5,7 @@
 
 namespace aiestall {
 
-/// Adds the links and forks of a routed flow, and connects its ends to them. `detours` has, for
+/// Adds the links and junctions of a routed flow, and connects its ends to them. `detours` has, for
 /// each sink, the further switches that it crosses to reach its FIFOs.
 void build_links(Image& image, FlowId flow, const Route& route,
                  const std::vector<unsigned>& detours);

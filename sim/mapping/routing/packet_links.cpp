@@ -76,34 +76,35 @@ private:
         return id;
     }
 
-    ForkId add_arbiter(LinkId input, Switch at) {
-        return image_.forks.add({.flow = image_.links[input].flow,
-                                 .input = with_register(input),
-                                 .tile = device_.tile_at(static_cast<int>(at % device_.columns),
-                                                         static_cast<int>(at / device_.columns))});
+    JunctionId add_arbiter(LinkId input, Switch at) {
+        const Tile tile = device_.tile_at(static_cast<int>(at % device_.columns),
+                                          static_cast<int>(at / device_.columns));
+        return image_.junctions.add(
+            {image_.links[input].flow, {with_register(input)}, {}, {{tile}}});
     }
 
-    LinkId add_output(ForkId id, const Flows& flows) {
-        Fork& arbiter = image_.forks[id];
-        for (const FlowId flow : flows) arbiter.packet_routes[flow] |= 1U << arbiter.outputs.size();
-        return arbiter.outputs.emplace_back(open_link(flows.front()));
+    LinkId add_output(JunctionId id, const Flows& flows) {
+        Junction& junction = image_.junctions[id];
+        for (const FlowId flow : flows)
+            junction.arbiter->routes[flow] |= 1U << junction.outputs.size();
+        return junction.outputs.emplace_back(open_link(flows.front()));
     }
 
     void enter(const Port& in, LinkId link) {
         add_switch_ports(image_, link, 1);
         const std::map<Port, Flows>& ways = ways_[in];
-        const ForkId parting = ways.size() > 1 ? add_arbiter(link, in.at) : ForkId{};
+        const JunctionId splitter = ways.size() > 1 ? add_arbiter(link, in.at) : JunctionId{};
         for (const auto& [out, flows] : ways)
-            leave(out, parting ? add_output(parting, flows) : link);
+            leave(out, splitter ? add_output(splitter, flows) : link);
     }
 
     void leave(const Port& out, LinkId link) {
         if (feeders_[out].size() > 1 || out.agent) {
             const auto [known, is_new] = meetings_.try_emplace(out);
             if (!is_new)
-                return image_.forks[known->second].more_inputs.push_back(with_register(link));
-            const ForkId arbiter = known->second = add_arbiter(link, out.at);
-            image_.forks[arbiter].is_last = static_cast<bool>(out.agent);
+                return image_.junctions[known->second].inputs.push_back(with_register(link));
+            const JunctionId arbiter = known->second = add_arbiter(link, out.at);
+            image_.junctions[arbiter].arbiter->feeds_a_sink = static_cast<bool>(out.agent);
             link = add_output(arbiter, users_[out]);
         }
         if (out.agent) return attach_sink(image_, link, sinks_.at(out), out.at);
@@ -117,7 +118,7 @@ private:
     // These are by the way out.
     std::map<Port, std::set<Port>> feeders_;
     std::map<Port, Flows> users_;
-    std::map<Port, ForkId> meetings_;
+    std::map<Port, JunctionId> meetings_;
     std::map<Port, Endpoint> sinks_;
     std::map<Port, Endpoint> sources_;
 };

@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
-#include "sim/design/wording.h"
 #include "sim/mapping/routing/link_builder.h"
 #include "sim/mapping/routing/packet_links.h"
 #include "sim/mapping/routing/switch_fifos.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {

@@ -8,7 +8,7 @@ namespace {
 
 using Switch = SwitchGrid::Switch;
 
-/// From the sink back to the source, or to the fork where its branch begins.
+/// From the sink back to the source, or to the junction where its branch begins.
 std::vector<Switch> own_switches(const Route& route, std::size_t sink) {
     std::vector<unsigned> ways_out(route.crossings.size());
     for (std::size_t index = 1; index < route.crossings.size(); ++index)

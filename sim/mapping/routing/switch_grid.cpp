@@ -1,6 +1,6 @@
 #include "sim/mapping/routing/switch_grid.h"
 
-#include "sim/design/wording.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 

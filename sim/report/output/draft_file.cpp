@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/design/diagnostics.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/design/listing.h"
+#include "sim/kernel/language/listing.h"
 #include "sim/report/page/parts.h"
 
 namespace aiestall {

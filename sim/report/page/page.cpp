@@ -3,10 +3,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 
-#include "sim/report/check_report.h"
-#include "sim/report/comparison_report.h"
+#include "sim/report/commands/check_report.h"
+#include "sim/report/commands/comparison_report.h"
+#include "sim/report/json/summary_json.h"
 #include "sim/report/page/parts.h"
-#include "sim/report/summary_json.h"
 
 namespace aiestall {
 namespace {

@@ -4,9 +4,9 @@
 #include <ostream>
 
 #include "sim/analysis/check.h"
-#include "sim/analysis/comparison.h"
-#include "sim/analysis/excerpt.h"
-#include "sim/analysis/stall_log.h"
+#include "sim/analysis/records/excerpt.h"
+#include "sim/analysis/records/stall_log.h"
+#include "sim/analysis/run.h"
 
 namespace aiestall {
 

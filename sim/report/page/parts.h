@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "sim/report/json.h"
 #include "sim/report/page/page.h"
+#include "sim/support/json_writer.h"
 
 namespace aiestall {
 

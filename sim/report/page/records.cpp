@@ -6,10 +6,10 @@
 #include <boost/archive/iterators/transform_width.hpp>
 
 #include "sim/analysis/names.h"
-#include "sim/design/wording.h"
 #include "sim/report/page/parts.h"
-#include "sim/report/stall_tables.h"
+#include "sim/report/tables/stall_tables.h"
 #include "sim/report/traces/trace_names.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "sim/analysis/names.h"
-#include "sim/analysis/stall_log.h"
-#include "sim/design/wording.h"
+#include "sim/analysis/records/stall_log.h"
 #include "sim/report/traces/trace_names.h"
 #include "sim/report/traces/traces.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -28,18 +28,18 @@ public:
 
     [[nodiscard]] Cycle next_wanted(Cycle now) const override { return window_.next_from(now); }
 
-    void take(const Moment& moment) override {
-        for (const StateChange& change : moment.changes) {
+    void take(const TracedCycle& traced) override {
+        for (const StateChange& change : traced.changes) {
             std::string event = activity_name(change.agent, change.state);
             for (char& letter : event)
                 letter = letter == ' ' ? '_' : static_cast<char>(std::toupper(letter));
-            write(moment, tile_of(image_, change.agent), lane_name(image_, change.agent), event,
+            write(traced, tile_of(image_, change.agent), lane_name(image_, change.agent), event,
                   "of " + requester(change.agent, change.kernel));
         }
-        for (const BankAccess& access : moment.accesses) write_request(moment, access);
-        for (const auto& [tile, use] : bank_use(image_, moment)) {
+        for (const BankAccess& access : traced.accesses) write_request(traced, access);
+        for (const auto& [tile, use] : bank_use(image_, traced)) {
             for (unsigned bank = 0; bank < kMaxBanks; ++bank) {
-                if ((use.contested >> bank & 1U) != 0) write_conflict(moment, tile, bank);
+                if ((use.contested >> bank & 1U) != 0) write_conflict(traced, tile, bank);
             }
         }
     }
@@ -51,18 +51,18 @@ private:
         return kernel ? image_.name(kernel) : phrase_for(image_, {agent});
     }
 
-    void write(const Moment& moment, Tile tile, std::string_view unit, std::string_view event,
+    void write(const TracedCycle& traced, Tile tile, std::string_view unit, std::string_view event,
                std::string detail) {
-        out_ << fmt::format("{}\t{}\t{}[{},{}]{}\t{}\t{}\t{}\n", moment.cycle,
-                            image_.device.clock.time_of(moment.cycle), tile.is_compute() ? "" : "M",
+        out_ << fmt::format("{}\t{}\t{}[{},{}]{}\t{}\t{}\t{}\n", traced.cycle,
+                            image_.device.clock.time_of(traced.cycle), tile.is_compute() ? "" : "M",
                             tile.column, tile.row,
                             tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "", unit, event,
                             on_one_line(std::move(detail)));
     }
 
-    void write_request(const Moment& moment, const BankAccess& access) {
+    void write_request(const TracedCycle& traced, const BankAccess& access) {
         write(
-            moment, memory_of(image_, access), "memory",
+            traced, memory_of(image_, access), "memory",
             access.writes ? "DM_WRITE_REQ" : "DM_READ_REQ",
             fmt::format(
                 "{:#06x} in {} by {}{}; banks {}; {}", access.address,
@@ -71,15 +71,15 @@ private:
                 access.refused == 0 ? "granted" : "refused at " + banks_text(access.refused)));
     }
 
-    void write_conflict(const Moment& moment, Tile tile, unsigned bank) {
+    void write_conflict(const TracedCycle& traced, Tile tile, unsigned bank) {
         std::array<std::vector<std::string>, 2> sides;
-        for (const BankAccess& access : moment.accesses) {
+        for (const BankAccess& access : traced.accesses) {
             if ((access.asked >> bank & 1U) == 0 || memory_of(image_, access) != tile) continue;
             sides[access.refused >> bank & 1U].push_back(
                 fmt::format("{} ({})", party_name(image_, access.region),
                             requester(access.agent, access.kernel)));
         }
-        write(moment, tile, "memory", fmt::format("DM_BANK_CONFLICT_{}", bank),
+        write(traced, tile, "memory", fmt::format("DM_BANK_CONFLICT_{}", bank),
               fmt::format("won by {} against {}", join(sides[0]), join(sides[1])));
     }
 

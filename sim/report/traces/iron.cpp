@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "sim/analysis/names.h"
-#include "sim/analysis/stall_log.h"
+#include "sim/analysis/records/stall_log.h"
 #include "sim/report/traces/trace_names.h"
 #include "sim/report/traces/traces.h"
 
@@ -65,23 +65,23 @@ public:
 
     [[nodiscard]] Cycle next_wanted(Cycle now) const override { return window_.next_from(now); }
 
-    void take(const Moment& moment) override {
+    void take(const TracedCycle& traced) override {
         std::vector<const Slot*> pulses;
-        for (const StateChange& change : moment.changes) {
+        for (const StateChange& change : traced.changes) {
             if (change.agent.core() && !has_events_[change.agent.index]) mark_calls(change, pulses);
         }
-        for (const EventMark& event : moment.events)
+        for (const EventMark& event : traced.events)
             pulses.push_back(slot_of({tile_of(image_, event.core), true},
                                      fmt::format("INSTR_EVENT_{}", event.number)));
-        for (const auto& [tile, use] : bank_use(image_, moment)) {
+        for (const auto& [tile, use] : bank_use(image_, traced)) {
             for (unsigned bank = 0; bank < kMaxBanks; ++bank) {
                 if ((use.contested >> bank & 1U) != 0)
                     pulses.push_back(
                         slot_of({tile, false}, fmt::format("CONFLICT_DM_BANK_{}", bank)));
             }
         }
-        pulse(std::move(pulses), moment.cycle);
-        for (const StateChange& change : moment.changes) enter(change);
+        pulse(std::move(pulses), traced.cycle);
+        for (const StateChange& change : traced.changes) enter(change);
         has_begun_ = true;
     }
 

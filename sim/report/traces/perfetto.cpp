@@ -4,12 +4,12 @@
 
 #include <bit>
 
-#include "sim/analysis/stall_log.h"
-#include "sim/design/wording.h"
-#include "sim/report/json.h"
-#include "sim/report/stall_tables.h"
+#include "sim/analysis/records/stall_log.h"
+#include "sim/report/tables/stall_tables.h"
 #include "sim/report/traces/trace_names.h"
 #include "sim/report/traces/traces.h"
+#include "sim/support/json_writer.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -43,14 +43,14 @@ public:
 
     [[nodiscard]] Cycle next_wanted(Cycle now) const override { return window_.next_from(now); }
 
-    void take(const Moment& moment) override {
-        for (const StateChange& change : moment.changes) {
+    void take(const TracedCycle& traced) override {
+        for (const StateChange& change : traced.changes) {
             StateChange& open = open_[lanes_.of(change.agent)];
             write_slice(open, change.cycle);
             open = change;
         }
-        if (latest_ + 1 < moment.cycle) count_conflicts({}, latest_ + 1);
-        count_conflicts(bank_use(image_, moment), latest_ = moment.cycle);
+        if (latest_ + 1 < traced.cycle) count_conflicts({}, latest_ + 1);
+        count_conflicts(bank_use(image_, traced), latest_ = traced.cycle);
     }
 
     void finish(Cycle end) override {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "sim/analysis/stall_log.h"
-#include "sim/design/wording.h"
-#include "sim/report/text_table.h"
+#include "sim/analysis/records/stall_log.h"
+#include "sim/report/text/text_table.h"
 #include "sim/report/traces/trace_names.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {

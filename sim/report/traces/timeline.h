@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "sim/analysis/excerpt.h"
+#include "sim/analysis/records/excerpt.h"
 
 namespace aiestall {
 

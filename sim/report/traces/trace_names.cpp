@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/analysis/names.h"
-#include "sim/design/wording.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 
@@ -35,9 +35,9 @@ std::string on_one_line(std::string text) {
     return text;
 }
 
-std::map<Tile, BankUse> bank_use(const Image& image, const Moment& moment) {
+std::map<Tile, BankUse> bank_use(const Image& image, const TracedCycle& traced) {
     std::map<Tile, BankUse> uses;
-    for (const BankAccess& access : moment.accesses) {
+    for (const BankAccess& access : traced.accesses) {
         BankUse& use = uses[memory_of(image, access)];
         use.asked |= access.asked;
         use.contested |= access.refused;

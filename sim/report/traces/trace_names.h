@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "sim/analysis/trace_feed.h"
+#include "sim/analysis/records/trace_feed.h"
 
 namespace aiestall {
 
@@ -24,6 +24,6 @@ struct BankUse {
     BankMask contested = 0;
 };
 
-[[nodiscard]] std::map<Tile, BankUse> bank_use(const Image& image, const Moment& moment);
+[[nodiscard]] std::map<Tile, BankUse> bank_use(const Image& image, const TracedCycle& traced);
 
 }  // namespace aiestall

@@ -3,7 +3,7 @@
 #include <memory>
 #include <ostream>
 
-#include "sim/analysis/trace_feed.h"
+#include "sim/analysis/records/trace_feed.h"
 
 namespace aiestall {
 

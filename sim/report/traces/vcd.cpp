@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "sim/analysis/stall_log.h"
+#include "sim/analysis/records/stall_log.h"
 #include "sim/report/traces/trace_names.h"
 #include "sim/report/traces/traces.h"
 
@@ -39,10 +39,10 @@ public:
 
     [[nodiscard]] Cycle next_wanted(Cycle now) const override { return window_.next_from(now); }
 
-    void take(const Moment& moment) override {
-        lower_banks_before(moment.cycle);
+    void take(const TracedCycle& traced) override {
+        lower_banks_before(traced.cycle);
         set(traced_, true);
-        for (const StateChange& change : moment.changes) {
+        for (const StateChange& change : traced.changes) {
             LaneWires& wires = lane_wires_[lanes_.of(change.agent)];
             for (const CoreState state : kCoreStates) {
                 if (const Wire wire = wires.states[static_cast<std::size_t>(state)]; wire != kNone)
@@ -52,7 +52,7 @@ public:
             if (change.kernel && change.state != CoreState::done)
                 set(wires.kernel = kernel_wires_[change.kernel.index], true);
         }
-        for (const auto& [tile, use] : bank_use(image_, moment)) {
+        for (const auto& [tile, use] : bank_use(image_, traced)) {
             for (unsigned bank = 0; bank < kMaxBanks; ++bank) {
                 const Wire busy = bank_wires_.at(tile) + 2 * bank;
                 if ((use.asked >> bank & 1U) != 0) raised_.push_back(busy);
@@ -60,7 +60,7 @@ public:
             }
         }
         for (const Wire wire : raised_) set(wire, true);
-        dump(moment.cycle);
+        dump(traced.cycle);
     }
 
     void finish(Cycle end) override {

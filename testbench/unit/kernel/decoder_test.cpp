@@ -1,6 +1,6 @@
-#include "sim/design/expression.h"
 #include "sim/kernel/assembly/peano/encodings.h"
 #include "sim/kernel/assembly/peano/operations.h"
+#include "sim/support/expression.h"
 #include "testbench/support/code_cases.h"
 #include "testbench/support/dice.h"
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "models/ddr/dram_controller.h"
-#include "sim/formats/yaml/memory_reader.h"
+#include "sim/input/common/memory_reader.h"
 #include "testbench/support/dice.h"
 
 namespace aiestall::test {

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "sim/design/diagnostics.h"
-#include "sim/design/expression.h"
 #include "sim/kernel/assembly/chess/aie_operations.h"
 #include "sim/kernel/assembly/core_view.h"
 #include "sim/kernel/assembly/peano/operations.h"
 #include "sim/kernel/assembly/syntax.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/expression.h"
 
 namespace aiestall::assembly {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "sim/design/expression.h"
 #include "sim/kernel/assembly/core_view.h"
+#include "sim/support/expression.h"
 
 namespace aiestall::assembly {
 namespace {

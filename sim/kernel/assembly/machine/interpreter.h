@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/base/function.h"
-#include "sim/design/diagnostics.h"
 #include "sim/kernel/assembly/machine/trace.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall::assembly {
 

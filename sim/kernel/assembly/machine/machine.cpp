@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "sim/design/diagnostics.h"
 #include "sim/kernel/assembly/core_view.h"
 #include "sim/kernel/assembly/machine/scalar_unit.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall::assembly {
 namespace {

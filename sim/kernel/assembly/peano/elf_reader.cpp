@@ -5,11 +5,11 @@
 #include <memory>
 #include <unordered_map>
 
-#include "sim/design/diagnostics.h"
 #include "sim/kernel/assembly/core_view.h"
 #include "sim/kernel/assembly/peano/encodings.h"
 #include "sim/kernel/assembly/peano/operations.h"
 #include "sim/kernel/assembly/peano/readers.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall::assembly {
 namespace {

@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "models/base/function.h"
-#include "sim/design/diagnostics.h"
-#include "sim/design/expression.h"
 #include "sim/kernel/assembly/operation_text.h"
 #include "sim/kernel/assembly/syntax.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/expression.h"
 
 namespace aiestall::assembly {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/design/scope.h"
 #include "sim/kernel/assembly/linker.h"
+#include "sim/support/scope.h"
 
 namespace aiestall::assembly {
 

@@ -4,12 +4,12 @@
 #include <charconv>
 
 #include "models/base/function.h"
-#include "sim/design/diagnostics.h"
-#include "sim/design/expression.h"
 #include "sim/kernel/assembly/peano/encodings.h"
 #include "sim/kernel/assembly/peano/operations.h"
 #include "sim/kernel/assembly/peano/readers.h"
 #include "sim/kernel/assembly/syntax.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/expression.h"
 
 namespace aiestall::assembly {
 namespace {

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+
+#include "sim/analysis/result.h"
+#include "sim/mapping/constraints/bank_rules.h"
+#include "sim/mapping/floorplan.h"
+
+namespace aiestall {
+
+/// Finds moves that part buffers which met in a bank. Each move builds on those before it.
+class BankSeparator {
+public:
+    BankSeparator(const Image& image, const std::vector<Conflict>& conflicts);
+
+    /// The `--set` arguments after which the halves of `sets` that could meet share no bank: none
+    /// if an earlier move has seen to that, and nothing if there is no room.
+    [[nodiscard]] std::optional<std::vector<std::string>> part(
+        const std::vector<BufferSetId>& sets);
+
+private:
+    struct Move {
+        BufferSetId set;
+        std::vector<Spot> spots;
+        std::uint64_t cost = 0;
+    };
+
+    [[nodiscard]] bool must_part(BufferId buffer, BufferId other) const;
+    [[nodiscard]] bool meets_any(BufferSetId set, const std::vector<BufferSetId>& others) const;
+    [[nodiscard]] std::optional<Move> best_move(BufferSetId set_id,
+                                                const std::vector<BufferSetId>& from);
+    void put(BufferSetId set, const std::vector<Spot>& spots);
+    /// Adds the setting that holds `set` where the plan has it, and makes that its requested place.
+    void write(BufferSetId set_id, std::vector<std::string>& settings);
+    /// Pins each open set that the allocator would now shift into a bank with new company.
+    void pin_drifters(std::vector<std::string>& settings);
+    void note_shared_bundles();
+
+    Image image_;  ///< With the requested places that the settings so far express.
+    Floorplan plan_;
+    BankRules rules_;
+    std::set<std::pair<BufferId, BufferId>> met_;
+    std::set<std::pair<BufferSetId, BufferSetId>> share_a_bundle_;
+    std::set<BufferSetId> settled_;  ///< Named by earlier settings, so they stay where they are.
+};
+
+}  // namespace aiestall

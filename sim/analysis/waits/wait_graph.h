@@ -1,0 +1,42 @@
+#pragma once
+
+#include "models/base/peers.h"
+#include "sim/engine/outcome.h"
+
+namespace aiestall {
+
+/// Who waited for whom in a run, and for how long. It reads counters, never stall records.
+class Waits {
+public:
+    /// All of an agent's waits for one peer.
+    struct PeerWait {
+        Peer peer;
+        Resource resource;  ///< The one of them that took longest.
+        Cycle cycles = 0;
+    };
+
+    Waits(const Image& of_image, const Outcome& of_outcome)
+        : image(of_image), outcome(of_outcome), peers(of_image) {}
+
+    /// Of several ports of a shared buffer, the one that is furthest behind.
+    [[nodiscard]] Peer peer_of(Resource resource, AgentId waiter) const;
+    /// No peer if it never waited.
+    [[nodiscard]] PeerWait longest_wait(AgentId agent) const;
+    /// The cycles in which it worked on what the run needed.
+    [[nodiscard]] double busy_cycles(AgentId agent) const;
+    /// As what a core's wait for `resource` counts.
+    [[nodiscard]] CoreState state_of(Resource resource) const;
+    [[nodiscard]] const AgentCounters& of(AgentId agent) const { return outcome.agents.at(agent); }
+    /// False for junctions and for the DMA of compute tiles, which only serve others.
+    [[nodiscard]] bool is_principal(AgentId agent) const;
+
+    const Image& image;
+    const Outcome& outcome;
+    const Peers peers;
+};
+
+/// The mean time between iterations' ends over the second half of the run. A run that was cut
+/// short has only the iterations that it got through, and with fewer than two no period.
+[[nodiscard]] std::optional<double> period_of(const Image& image, const Outcome& outcome);
+
+}  // namespace aiestall

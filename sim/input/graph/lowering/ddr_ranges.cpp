@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/input/graph/lowering/lowering.h"
+#include "sim/support/wording.h"
+
+namespace aiestall {
+namespace {
+
+constexpr DdrAddress kPage = 4096;
+// Large enough that chance hits on an open row do not matter.
+constexpr DdrAddress kScatteredSpan = DdrAddress{1} << 28U;
+
+/// What a port takes of each of its controllers.
+struct Range {
+    const DdrTraffic* traffic;
+    DdrAddress start;
+    DdrAddress end;
+};
+
+Range range_of(const DdrTraffic& traffic) {
+    const DdrAddress row = traffic.interleave * traffic.controllers.size();
+    if (traffic.controllers.size() == 1)
+        return {&traffic, traffic.address, traffic.address + traffic.span};
+    return {&traffic, traffic.address / row * traffic.interleave,
+            divide_up(traffic.address + traffic.span, row) * traffic.interleave};
+}
+
+DdrAddress capacity_of(const Device& device, const DdrTraffic& traffic) {
+    DdrAddress smallest = ~DdrAddress{0};
+    for (const ControllerId id : traffic.controllers)
+        smallest = std::min(smallest, device.controllers[id].memory.capacity());
+    return smallest * traffic.controllers.size();
+}
+
+DdrAddress natural_span(const IoPort& port) {
+    const DdrTraffic& traffic = port.ddr;
+    if (traffic.pattern == DdrTraffic::Pattern::random) return kScatteredSpan;
+    if (traffic.pattern == DdrTraffic::Pattern::linear)
+        return std::max<DdrAddress>(traffic.bytes, 1);
+    const Wide reach =
+        Wide{divide_up<DdrAddress>(traffic.bytes, port.access_bytes()) - 1} * traffic.stride +
+        port.access_bytes();
+    return static_cast<DdrAddress>(
+        std::min<Wide>(reach, std::max(kScatteredSpan, 64 * traffic.stride)));
+}
+
+void place_after(DdrTraffic& traffic, const std::vector<Range>& taken) {
+    const DdrAddress alignment =
+        traffic.controllers.size() == 1 ? kPage : std::max(kPage, traffic.interleave);
+    for (bool moved = true; std::exchange(moved, false);) {
+        for (const Range& other : taken) {
+            const Range mine = range_of(traffic);
+            if (mine.start >= other.end || other.start >= mine.end) continue;
+            if (std::ranges::find_first_of(traffic.controllers, other.traffic->controllers) ==
+                traffic.controllers.end())
+                continue;
+            traffic.address = round_up(other.end, alignment) * traffic.controllers.size();
+            moved = true;
+        }
+    }
+}
+
+}  // namespace
+
+void lower_ddr_ranges(Lowering& lowering) {
+    Image& image = lowering.image;
+    const auto ports = std::ranges::count_if(image.io_ports, &IoPort::uses_ddr);
+    std::vector<Range> taken;
+    for (const bool given : {true, false}) {
+        for (const IoPortId id : image.io_ports.ids()) {
+            IoPort& port = image.io_ports[id];
+            const std::optional<Location>& given_at =
+                lowering.design.ios[id.index].address_given_at;
+            if (!port.uses_ddr() || given_at.has_value() != given) continue;
+            DdrTraffic& traffic = port.ddr;
+            if (port.kind == IoKind::gmio)
+                traffic.bytes = static_cast<std::uint64_t>(
+                    std::min<Wide>(Wide{*port.needed_words} * kWordBytes, Wide{1} << 62));
+            const DdrAddress capacity = capacity_of(image.device, traffic);
+            if (traffic.span == 0) {
+                // Traffic that has no address of its own wraps within its share of the memory.
+                const DdrAddress share = std::max(capacity / ports / kPage, DdrAddress{2}) * kPage -
+                                         (ports > 1 ? kPage : 0);
+                const bool may_shrink = !given || traffic.pattern == DdrTraffic::Pattern::random;
+                const DdrAddress room =
+                    given && traffic.address < capacity ? capacity - traffic.address : share;
+                traffic.span = may_shrink ? std::min(natural_span(port), room) : natural_span(port);
+            }
+            if (!given) place_after(traffic, taken);
+            taken.push_back(range_of(traffic));
+            if (traffic.address + traffic.span <= capacity) continue;
+            const Label& label = image.labels[port.label];
+            lowering.diagnostics.add(
+                {given_at.value_or(label.where),
+                 fmt::format("'{}' goes past the memory's end: it uses addresses {:#x} to {:#x}",
+                             label.name, traffic.address, traffic.address + traffic.span - 1),
+                 fmt::format("its memory ends at {:#x}; lower its 'address', or move less",
+                             capacity - 1),
+                 Severity::error, "out_of_range"});
+        }
+    }
+}
+
+}  // namespace aiestall

@@ -1,0 +1,50 @@
+#include "sim/input/graph/lowering/map_design.h"
+
+#include "sim/input/graph/lowering/lowering.h"
+#include "sim/mapping/allocator.h"
+#include "sim/mapping/placement_check.h"
+#include "sim/mapping/routing/router.h"
+
+namespace aiestall {
+
+Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
+    Lowering lowering{design, diagnostics};
+    Image& image = lowering.image;
+    image.device = design.device;
+    image.iterations = design.iterations;
+    image.has_guessed_iterations = design.has_guessed_iterations;
+    image.allocator = design.allocator;
+
+    lower_kernels(lowering);
+    lower_stream_ports(lowering);
+    lower_memory(lowering);
+    lower_dma_fifos(lowering);
+    lower_reservations(lowering);
+    lower_constraints(lowering);
+    for (Buffer& buffer : image.buffers) {
+        buffer.tile = buffer.requested.tile.value_or(Tile{});
+        buffer.address = buffer.requested.address.value_or(0);
+    }
+    check_requested_places(image, diagnostics);
+
+    // A buffer's tile decides whose locks and DMA serve it, and only allocation can tell whether
+    // it fits there. So allocation comes before the rest of the lowering.
+    if (diagnostics.error_count() == 0) allocate(image, diagnostics);
+    if (diagnostics.error_count() > 0) return std::move(image);
+    lower_locks(lowering);
+    lower_flows(lowering);
+    lower_ddr_ranges(lowering);
+    lower_programs(lowering);
+    check_capacity(image, diagnostics);
+    steer_open_columns(image);
+    if (diagnostics.error_count() == 0) route(image, diagnostics);
+    return std::move(image);
+}
+
+Image map_design(const Design& design, Diagnostics& diagnostics) {
+    Image image = map_as_far_as_legal(design, diagnostics);
+    diagnostics.throw_if_errors();
+    return image;
+}
+
+}  // namespace aiestall

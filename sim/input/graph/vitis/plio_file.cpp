@@ -1,0 +1,259 @@
+#include "sim/input/graph/vitis/plio_file.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "sim/support/expression.h"
+
+namespace aiestall {
+namespace {
+
+constexpr std::int64_t kLargestCount = 1'000'000'000'000;
+constexpr std::string_view kTextSeparators = " \t,;";
+
+using Cells = std::vector<std::string_view>;
+
+/// Cuts at `separators` outside quotes, and strips spaces and quotes from each cell.
+Cells split(std::string_view line, std::string_view separators, bool keep_empty) {
+    Cells cells;
+    bool quoted = false;
+    for (std::size_t start = 0, at = 0; at <= line.size(); ++at) {
+        if (at < line.size() && line[at] == '"') quoted = !quoted;
+        if (at < line.size() && (quoted || separators.find(line[at]) == std::string_view::npos))
+            continue;
+        std::string_view cell = trim(line.substr(start, at - start));
+        if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+            cell = trim(cell.substr(1, cell.size() - 2));
+        }
+        if (keep_empty || !cell.empty()) cells.push_back(cell);
+        start = at + 1;
+    }
+    return cells;
+}
+
+bool is_number(std::string_view cell) {
+    if (parse_real(cell)) return true;
+    std::string text = fold(cell.substr(cell.starts_with('-') ? 1 : 0));
+    if (text == "nan" || text == "inf") return true;
+    if (text.starts_with("0x")) {
+        return text.size() > 2 &&
+               text.find_first_not_of("0123456789abcdef", 2) == std::string::npos;
+    }
+    text = cell;
+    std::ranges::replace(text, ',', '.');  // A spreadsheet's decimal comma.
+    return parse_real(text).has_value();
+}
+
+class PlioParser {
+public:
+    PlioParser(const std::string& file, PlioShape port)
+        : where_(Location::of_file(file)), port_(port) {}
+
+    void read_line(std::string_view line) {
+        line_ = line;
+        ++where_.line;
+        const Cells words = split(line, kTextSeparators, false);
+        if (words.empty() || words[0].starts_with('#') || words[0].starts_with("//")) return;
+        const std::string first = fold(words[0]);
+        if (first.starts_with("comment") || first.starts_with("sep=")) return;
+        if (!header_.empty()) return read_csv_row();
+        if (runs_.empty() &&
+            std::ranges::any_of(words, [](auto word) { return fold(word) == "cmd"; })) {
+            return read_csv_header();
+        }
+        if (first == "tlast" && words.size() == 1) {
+            next_is_last_ = true;
+        } else if (first == "t") {
+            read_time(words);
+        } else if (first.starts_with("data") || first.starts_with("stall")) {
+            fail(words[0], "this is a CSV row, but the file has no header",
+                 "start the file with a line such as: CMD, D, D, TLAST, TKEEP");
+        } else {
+            read_text_beat(words);
+        }
+    }
+
+    std::vector<BeatRun> finish(Diagnostics& diagnostics) {
+        const Location start{where_.file, 1, 1};
+        if (runs_.empty())
+            diagnostics.warn(start, "plio_file", "the file holds no data", "check the path");
+        // Elements are 8 to 64 bits wide, or the halves of a complex one.
+        if (values_ != 0 && (values_ * 2 < port_.beat_words || values_ > 4 * port_.beat_words ||
+                             !std::has_single_bit(values_))) {
+            diagnostics.warn(
+                start, "plio_file",
+                fmt::format("a line with {} cannot be one {}-bit beat, but counts as one",
+                            counted(values_, "value"), port_.beat_words * 32),
+                "check the port's 'bits'");
+        }
+        return std::move(runs_);
+    }
+
+private:
+    [[noreturn]] void fail(std::string_view cell, std::string problem, std::string hint) const {
+        throw InputError(
+            {where_.file, where_.line, static_cast<int>(cell.data() - line_.data()) + 1},
+            std::move(problem), std::move(hint));
+    }
+
+    void expect_number(std::string_view cell) const {
+        if (is_number(cell)) return;
+        fail(cell, fmt::format("'{}' is not a number", is_printable(cell) ? cell : "?"),
+             "a PLIO file has the numbers of one beat on each line, or is a CSV that starts with "
+             "CMD");
+    }
+    static bool is_printable(std::string_view cell) {
+        return cell.size() < 40 &&
+               std::ranges::all_of(cell, [](char c) { return c >= ' ' && c < 0x7F; });
+    }
+
+    void add(std::uint64_t beats, std::size_t values, bool last) {
+        const auto words = static_cast<unsigned>(divide_up(values * port_.beat_words, values_));
+        if (beats == 0) return;
+        if (pause_ == 0 && !runs_.empty() && runs_.back().words == words &&
+            runs_.back().last == last) {
+            runs_.back().beats += beats;
+        } else {
+            runs_.push_back({pause_, beats, words, last});
+        }
+        edge_ += std::exchange(pause_, 0) + beats;
+    }
+
+    void read_text_beat(const Cells& values) {
+        for (const std::string_view value : values) expect_number(value);
+        if (values_ == 0) values_ = values.size();
+        if (values.size() > values_ || short_line_ != 0) {
+            if (short_line_ != 0) where_.line = short_line_;
+            fail(
+                line_,
+                fmt::format("this line does not have {} like the first", counted(values_, "value")),
+                "a line is one beat; only one after TLAST, or the file's last, may be short");
+        }
+        if (values.size() < values_ && !next_is_last_) short_line_ = where_.line;
+        add(1, values.size(), std::exchange(next_is_last_, false));
+    }
+
+    // A simulator's output, used as an input, keeps its rhythm.
+    void read_time(const Cells& words) {
+        const std::vector<std::string> units{"ps", "ns", "us", "ms", "s"};
+        const auto unit =
+            words.size() == 3 ? std::ranges::find(units, fold(words[2])) : units.end();
+        const std::optional<double> value =
+            unit != units.end() ? parse_real(words[1]) : std::nullopt;
+        const double time = value.value_or(-1) * std::pow(1000.0, unit - units.begin());
+        if (time < 0 || time > 1e18)
+            fail(words[0], "this is not a time", "write it as in: T 800 ns");
+        const auto edge = static_cast<std::uint64_t>(std::llround(time / port_.clock.period_ps()));
+        pause_ = edge > edge_ ? edge - edge_ : 0;
+    }
+
+    void read_csv_header() {
+        const std::size_t mark = line_.find_first_of(",;\t|");
+        separator_ = mark == std::string_view::npos ? " " : line_.substr(mark, 1);
+        const std::vector<std::string> known{"CMD", "D", "TLAST", "TKEEP", "TIME_NS"};
+        for (const std::string_view cell : split(line_, separator_, separator_ != " ")) {
+            header_.push_back(fold(cell));
+            const bool is_known = std::ranges::any_of(
+                known, [&](const std::string& name) { return fold(name) == header_.back(); });
+            if (!is_known && !cell.empty()) {
+                fail(cell, fmt::format("unknown column '{}'", cell),
+                     suggest(cell, known, "columns"));
+            }
+        }
+        values_ = std::ranges::count(header_, "d");
+        if (values_ == 0)
+            fail(line_, "the header has no D column", "give one for each element of a beat");
+    }
+
+    [[nodiscard]] std::int64_t integer(std::string_view cell, std::int64_t least,
+                                       std::int64_t most) const {
+        const std::optional<std::int64_t> value = parse_integer(trim(cell));
+        if (value && *value >= least && *value <= most) return *value;
+        fail(cell, fmt::format("'{}' is not a whole number in range", cell),
+             fmt::format("it runs from {} to {}", least, most));
+    }
+
+    void read_csv_row() {
+        const Cells cells = split(line_, separator_, separator_ != " ");
+        const auto column = [&](const char* name) {
+            const std::size_t index = std::ranges::find(header_, name) - header_.begin();
+            return index < std::min(cells.size(), header_.size()) ? cells[index]
+                                                                  : line_.substr(0, 0);
+        };
+        const std::string_view command = column("cmd");
+        const std::size_t colon = command.find(':');
+        const std::string verb = fold(trim(command.substr(0, colon)));
+        if (verb == "comment") return;
+        if (verb != "data" && verb != "stall") {
+            fail(command, fmt::format("unknown command '{}'", command),
+                 suggest(verb, {"DATA", "STALL", "COMMENT"}, "commands"));
+        }
+        const std::uint64_t count = colon == std::string_view::npos
+                                        ? 1
+                                        : integer(command.substr(colon + 1), 0, kLargestCount);
+        if (edge_ + pause_ + count > 1000 * kLargestCount) {
+            fail(command, "the file lasts over 10^15 cycles", "check its counts");
+        }
+        if (verb == "stall") {
+            pause_ += count;
+            return;
+        }
+        const bool last = !column("tlast").empty() && integer(column("tlast"), 0, 1) == 1;
+        if (!column("tkeep").empty()) expect_number(column("tkeep"));
+        const std::optional<std::int64_t> keep = parse_integer(column("tkeep"));
+        std::size_t values = count_csv_values(cells, last);
+        if (last && keep > 0) {  // TKEEP has a bit for each byte that counts.
+            const std::size_t bytes = std::bit_width(static_cast<std::uint64_t>(*keep));
+            values = std::min(
+                values, divide_up<std::size_t>(bytes * values_, port_.beat_words * kWordBytes));
+        }
+        add(count, values, last);
+    }
+
+    [[nodiscard]] std::size_t count_csv_values(const Cells& cells, bool last) const {
+        std::size_t values = 0;
+        for (std::size_t index = 0; index < cells.size(); ++index) {
+            if (cells[index].empty()) continue;
+            if (index >= header_.size()) {
+                fail(cells[index], "this row has more cells than the header",
+                     "add a D column for each value");
+            }
+            if (header_[index] != "d") continue;
+            expect_number(cells[index]);
+            ++values;
+        }
+        if (values == 0 || (values < values_ && !last)) {
+            fail(line_, fmt::format("this row has {}, of {}", counted(values, "value"), values_),
+                 "only a beat with TLAST may be short");
+        }
+        return values;
+    }
+
+    Location where_;
+    PlioShape port_;
+    std::string_view line_;
+    std::vector<BeatRun> runs_;
+    std::size_t values_ = 0;  // In a full beat.
+    std::uint64_t edge_ = 0;  // At which the next beat would go, but for `pause_`.
+    std::uint64_t pause_ = 0;
+    bool next_is_last_ = false;
+    int short_line_ = 0;
+    std::vector<std::string> header_;
+    std::string separator_;
+};
+
+}  // namespace
+
+std::vector<BeatRun> parse_plio_file(std::string_view text, const std::string& file, PlioShape port,
+                                     Diagnostics& diagnostics) {
+    PlioParser parser(file, port);
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find('\n'), text.size());
+        parser.read_line(text.substr(0, end));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return parser.finish(diagnostics);
+}
+
+}  // namespace aiestall

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/input/design_source.h"
+#include "sim/input/graph/design.h"
+#include "sim/support/tree.h"
+
+namespace aiestall {
+
+/// Throws with all of `diagnostics` if any is an error; warnings stay there.
+[[nodiscard]] Design read_design(const Node& root, Diagnostics& diagnostics);
+
+}  // namespace aiestall

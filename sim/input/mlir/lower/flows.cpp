@@ -1,0 +1,230 @@
+#include "sim/input/mlir/lower/flows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace aiestall::mlir {
+namespace {
+
+/// Nothing for a port of tracing or of control.
+std::optional<StreamEnd> end_at(const ImageBuilder& builder, Terms tile_terms, Terms port_terms,
+                                bool is_source, const Op& op) {
+    const Tile tile = builder.tile_in(tile_terms, op);
+    const SwitchPort port = read_port(port_terms, op);
+    if (port.bundle == Bundle::ignored) return {};
+    if (const std::optional<StreamEnd> end = end_of(tile, port, is_source)) return end;
+    op.fail(fmt::format("a flow cannot {} at '{}' of {}", is_source ? "start" : "end",
+                        port_terms.front().text, tile_phrase(tile)),
+            "its ends are DMA or Core ports, or in a shim PLIO; routes between are written in "
+            "aie.switchbox");
+}
+
+StreamEnd cascade_end(Tile tile, bool is_source) {
+    return {tile, StreamEnd::Kind::cascade, 0, is_source};
+}
+
+}  // namespace
+
+bool Flows::read(const Op& op) {
+    if (op.name == "aie.flow" || op.name == "aie.packetflow") {
+        written_flows_.push_back(&op);
+    } else if (op.name == "aie.cascadeflow") {
+        read_cascade(op);
+    } else if (op.name == "aie.configurecascade") {
+        read_cascade_directions(op);
+    } else {
+        return switchboxes_.read(op);
+    }
+    return true;
+}
+
+void Flows::trace_switchboxes() {
+    for (const auto& source : switchboxes_.circuit_sources())
+        builder_.diagnostics.attempt([&] { join_traced(source.first, {}, *source.second); });
+    for (const Op* op : written_flows_)
+        builder_.diagnostics.attempt(
+            [&] { op->name == "aie.flow" ? read_flow(*op) : read_packet_flow(*op); });
+    for (const auto& [tiles, op] : cascade_outputs_) {
+        if (cascade_inputs_.contains(tiles) && builder_.cores.contains(tiles.first) &&
+            builder_.cores.contains(tiles.second))
+            connect(cascade_end(tiles.first, true), cascade_end(tiles.second, false), "", *op);
+    }
+}
+
+void Flows::read_flow(const Op& op) {
+    const std::vector<Terms> arguments = op.arguments();
+    if (arguments.size() != 4) op.malformed("aie.flow(%from, DMA : 0, %to, DMA : 0)");
+    const std::optional<StreamEnd> source = end_at(builder_, arguments[0], arguments[1], true, op);
+    const std::optional<StreamEnd> sink = end_at(builder_, arguments[2], arguments[3], false, op);
+    if (source && sink) connect(*source, *sink, "", op);
+    if (!source && sink) trace_sinks_.insert(*sink);
+}
+
+void Flows::read_packet_flow(const Op& op) {
+    if (op.arguments().size() != 1 || op.regions.size() != 1)
+        op.malformed(
+            "aie.packet_flow(3) { aie.packet_source<%a, DMA : 0> aie.packet_dest<%b, DMA : 0> }");
+    const auto id =
+        static_cast<unsigned>(integer_in(op.arguments()[0], 0, kLastPacketId, "a packet id", op));
+    std::vector<StreamEnd> sources;
+    std::vector<StreamEnd> sinks;
+    walk(op.regions.front(), [&](const Op& inner) {
+        const bool is_source = inner.name == "aie.packetsource";
+        if (is_ignored(inner)) return;
+        if (!is_source && inner.name != "aie.packetdest")
+            return builder_.meet_unknown(inner, builder_.names, true);
+        const Term* brackets = group_in(inner.terms, '<');
+        const std::vector<Terms> parts =
+            split(brackets != nullptr ? Terms(brackets->children) : Terms());
+        if (parts.size() != 2) inner.malformed("aie.packet_dest<%t, DMA : 0>");
+        if (const std::optional<StreamEnd> end =
+                end_at(builder_, parts[0], parts[1], is_source, inner))
+            (is_source ? sources : sinks).push_back(*end);
+    });
+    if (sources.size() * sinks.size() > limits::kBuffers)
+        op.fail("this flow has too many ends", "name each once");
+    if (sources.empty()) trace_sinks_.insert(sinks.begin(), sinks.end());
+    for (const StreamEnd& source : sources) {
+        if (source.kind != StreamEnd::Kind::dma)
+            op.fail(
+                fmt::format("the packets of {} cannot be simulated", ImageBuilder::name_of(source)),
+                "their headers and their ends are data; send them through a DMA");
+        join_traced(source, id, op);
+        for (const StreamEnd& sink : sinks)
+            builder_.image.flows[join(source, id, sink, "", op)].keeps_header =
+                op.flag("keep_pkt_header");
+    }
+}
+
+void Flows::read_cascade(const Op& op) {
+    const std::vector<Terms> arguments = op.arguments();
+    if (arguments.size() != 2) op.malformed("aie.cascade_flow(%from, %to)");
+    const Tile from = builder_.tile_in(arguments[0], op);
+    const Tile to = builder_.tile_in(arguments[1], op);
+    const std::vector<Tile> targets = builder_.image.device.cascade_targets(from);
+    if (std::ranges::count(targets, to) == 0)
+        return builder_.finding(
+            op.where, "route",
+            fmt::format("no cascade leads from {} to {}", tile_phrase(from), tile_phrase(to)),
+            targets.empty() ? "none leaves that tile" : "it can lead to " + either_tile(targets));
+    connect(cascade_end(from, true), cascade_end(to, false), "", op);
+}
+
+void Flows::read_cascade_directions(const Op& op) {
+    const std::vector<Terms> arguments = op.arguments();
+    if (arguments.size() != 3 || arguments[1].empty() || arguments[2].empty())
+        op.malformed("aie.configure_cascade(%t, West, East)");
+    const Tile tile = builder_.tile_in(arguments[0], op);
+    const auto beside = [&](int columns, int rows) {
+        return builder_.image.device.tile_at(tile.column + columns, tile.mlir_row + rows);
+    };
+    cascade_inputs_.emplace(arguments[1][0].is_word("West") ? beside(-1, 0) : beside(0, 1), tile);
+    cascade_outputs_[{tile, arguments[2][0].is_word("East") ? beside(1, 0) : beside(0, -1)}] = &op;
+}
+
+void Flows::connect(const StreamEnd& source, const StreamEnd& sink, std::string_view name,
+                    const Op& op) {
+    join(source, {}, sink, name, op);
+}
+
+FlowId Flows::join(const StreamEnd& source, std::optional<unsigned> id, const StreamEnd& sink,
+                   std::string_view name, const Op& op) {
+    Image& image = builder_.image;
+    const Endpoint from = builder_.endpoint(source, op);
+    const Endpoint to = builder_.endpoint(sink, op);
+    FlowId& flow = flows_[{source, id}];
+    if (!flow) {
+        const std::string own =
+            id ? fmt::format("packet {} from {}", *id, ImageBuilder::name_of(source))
+               : ImageBuilder::name_of(source);
+        flow = image.flows.add(
+            {.label = builder_.add_label(name.empty() ? own : std::string(name), op.where),
+             .source = from,
+             .packet_id = id});
+    }
+    std::vector<Endpoint>& sinks = image.flows[flow].sinks;
+    if (std::ranges::any_of(sinks, [&](const Endpoint& known) {
+            return known.agent == to.agent && known.port == to.port;
+        }))
+        return flow;
+    sinks.push_back(to);
+    if (source.kind == StreamEnd::Kind::cascade && sinks.size() > 1)
+        builder_.finding(op.where, "route",
+                         fmt::format("{} has two receivers", ImageBuilder::name_of(source)),
+                         "a cascade has one");
+    for (const StreamEnd* end : {&source, &sink}) {
+        const Flow& first = image.flows[first_flows_.try_emplace(*end, flow).first->second];
+        if (const ChannelId channel = builder_.endpoints.at(*end).agent.channel())
+            image.channels[channel].label = first.label;
+        if (&first == &image.flows[flow] || (id && first.packet_id)) continue;
+        builder_.finding(
+            op.where, "route",
+            fmt::format("{} already has a flow, from line {}", ImageBuilder::name_of(*end),
+                        image.labels[first.label].where.line),
+            "only packet flows can share a port");
+    }
+    return flow;
+}
+
+FlowId Flows::join_traced(const StreamEnd& source, std::optional<unsigned> id, const Op& op) {
+    FlowId flow;
+    for (const Switchboxes::Arrival& arrival : switchboxes_.trace(source, id)) {
+        flow = join(source, id, arrival.sink, "", op);
+        Flow& joined = builder_.image.flows[flow];
+        joined.keeps_header = arrival.keeps_header;
+        for (Endpoint& sink : joined.sinks) {
+            if (!sink.route) sink.route = {source.tile, source.tile.is_shim(), arrival.path};
+        }
+    }
+    return flow;
+}
+
+FlowId Flows::route_of(const StreamEnd& source, std::optional<unsigned> id, const Op& op) {
+    if (const auto own = flows_.find({source, id}); own != flows_.end())
+        return id ? own->second : FlowId{};
+    if (const auto circuit = flows_.find({source, {}}); circuit != flows_.end())
+        return circuit->second;
+    if (const FlowId traced = id ? join_traced(source, id, op) : FlowId{}) return traced;
+    if (!first_flows_.contains(source) && !switchboxes_.has_rules(source)) return {};
+    builder_.finding(
+        op.where, "route",
+        id ? fmt::format("no flow takes packet {} from {}", *id, ImageBuilder::name_of(source))
+           : fmt::format("{} is packet-switched, but this transfer has no header",
+                         ImageBuilder::name_of(source)),
+        id ? "add an aie.packet_flow with that id, or correct the id"
+           : "give it a packet attribute");
+    return {};
+}
+
+void Flows::close() {
+    Image& image = builder_.image;
+    // A first-generation cascade is wired, and needs no flow.
+    for (const auto& entry : builder_.cores) {
+        const StreamEnd source = cascade_end(entry.first, true);
+        if (image.device.cascade_path != CascadePath::snake || !builder_.endpoints.contains(source))
+            continue;
+        for (const Tile next : image.device.cascade_targets(entry.first)) {
+            if (builder_.endpoints.contains(cascade_end(next, false)))
+                connect(source, cascade_end(next, false), "",
+                        *builder_.bodies_and_stacks.at(entry.second).first);
+        }
+    }
+    for (const auto& [end, endpoint] : builder_.endpoints) {
+        if (first_flows_.contains(end)) continue;
+        const AgentId agent = endpoint.agent;
+        const LabelId label = endpoint.port ? image.stream_ports[endpoint.port].label
+                              : agent.io()  ? image.io_ports[agent.io()].label
+                                            : image.channels[agent.channel()].port;
+        image.flows.add(end.is_source ? Flow{label, endpoint} : Flow{label, {}, {endpoint}});
+        if (is_for_tracing(end)) continue;
+        builder_.diagnostics.warn(
+            image.labels[label].where, "unrouted",
+            fmt::format("column {} leaves {} unrouted: nothing leads {} that port of {}",
+                        end.tile.column, ImageBuilder::name_of(end), end.is_source ? "from" : "to",
+                        tile_phrase(end.tile)),
+            "whoever uses it will wait for ever; add a flow, or complete the switch boxes");
+    }
+}
+
+}  // namespace aiestall::mlir

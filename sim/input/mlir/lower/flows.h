@@ -1,0 +1,52 @@
+#pragma once
+
+#include "sim/input/mlir/lower/image_builder.h"
+#include "sim/input/mlir/lower/switchboxes.h"
+
+namespace aiestall::mlir {
+
+/// The flows of a design: circuits, packet flows and cascades.
+class Flows {
+public:
+    explicit Flows(ImageBuilder& builder) : builder_(builder), switchboxes_(builder) {}
+
+    /// Returns whether `op` is about flows.
+    bool read(const Op& op);
+    /// After the last `read`: follows the switch boxes, whose routes go before those of flows.
+    void trace_switchboxes();
+
+    /// `name` may be empty.
+    void connect(const StreamEnd& source, const StreamEnd& sink, std::string_view name,
+                 const Op& op);
+    /// The flow that a header with `id` takes from `source`. Without an id it checks that the
+    /// source needs none.
+    FlowId route_of(const StreamEnd& source, std::optional<unsigned> id, const Op& op);
+
+    /// Whether only a trace or a control port sends to `sink`.
+    [[nodiscard]] bool is_for_tracing(const StreamEnd& sink) const {
+        return trace_sinks_.contains(sink) && !first_flows_.contains(sink);
+    }
+
+    /// Call last. Each port that nothing joins gets a flow of its own, and a warning.
+    void close();
+
+private:
+    void read_flow(const Op& op);
+    void read_packet_flow(const Op& op);
+    void read_cascade(const Op& op);
+    void read_cascade_directions(const Op& op);
+    FlowId join(const StreamEnd& source, std::optional<unsigned> id, const StreamEnd& sink,
+                std::string_view name, const Op& op);
+    FlowId join_traced(const StreamEnd& source, std::optional<unsigned> id, const Op& op);
+
+    ImageBuilder& builder_;
+    Switchboxes switchboxes_;
+    std::map<std::pair<StreamEnd, std::optional<unsigned>>, FlowId> flows_;
+    std::map<StreamEnd, FlowId> first_flows_;  // Of sources and of sinks.
+    std::vector<const Op*> written_flows_;
+    std::set<StreamEnd> trace_sinks_;
+    std::set<std::pair<Tile, Tile>> cascade_inputs_;
+    std::map<std::pair<Tile, Tile>, const Op*> cascade_outputs_;
+};
+
+}  // namespace aiestall::mlir

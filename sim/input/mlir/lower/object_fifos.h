@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/input/mlir/lower/flows.h"
+
+namespace aiestall::mlir {
+
+[[nodiscard]] bool is_about_object_fifos(const Op& op);
+
+/// Turns such operations into buffers, locks, descriptors and flows, as mlir-aie's lowering does.
+/// They take the channels that are still free. Returns whether that made any buffer.
+bool lower_object_fifos(ImageBuilder& builder, Flows& flows, const std::vector<const Op*>& ops);
+
+/// Of an `aie.objectfifo.acquire` or `release`.
+struct FifoUse {
+    std::string_view fifo;
+    bool produces = false;
+    std::int64_t count = 0;
+};
+
+[[nodiscard]] FifoUse read_fifo_use(const Op& op);
+
+}  // namespace aiestall::mlir

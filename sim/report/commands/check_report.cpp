@@ -1,0 +1,136 @@
+#include "sim/report/commands/check_report.h"
+
+#include <fmt/format.h>
+#include <span>
+
+#include <algorithm>
+#include <map>
+
+#include "sim/report/figures.h"
+#include "sim/report/json/summary_json.h"
+#include "sim/report/text/summary_text.h"
+#include "sim/report/text/text_table.h"
+
+namespace aiestall {
+namespace {
+
+double predicted_stalls(const KernelResult& kernel) {
+    return static_cast<double>(kernel.counters.cycles[CoreState::memory]) /
+           static_cast<double>(std::max<std::uint64_t>(kernel.counters.calls, 1));
+}
+
+void write_bank_map(std::ostream& out, const Result& layout) {
+    std::map<std::pair<Tile, unsigned>, std::multimap<Bytes, std::string>> banks;
+    for (const PortBuffers& port : layout.buffers) {
+        for (const BufferResult& buffer :
+             port.is_alias ? std::span<const BufferResult>() : port.buffers) {
+            for (unsigned bank = 0; bank < (buffer.tile.is_compute() ? layout.logical_banks : 1);
+                 ++bank) {
+                auto& names = banks[{buffer.tile, bank}];
+                if (!buffer.tile.is_compute() ||
+                    (buffer.first_bank <= bank && bank <= buffer.last_bank))
+                    names.emplace(
+                        buffer.address,
+                        fmt::format("{} ({:#x}, {}{})", buffer.name, buffer.address, buffer.bytes,
+                                    layout.is_handwritten
+                                        ? fmt::format(", line {}", buffer.where.line)
+                                        : ""));
+            }
+        }
+    }
+    if (banks.empty()) return;
+    out << "Banks, with each buffer's address and bytes\n";
+    for (const auto& [place, names] : banks) {
+        std::string text;
+        for (const auto& entry : names) text += (text.empty() ? "" : ", ") + entry.second;
+        std::string tile = place.second == 0 ? tile_text(place.first) : "";
+        if (layout.is_handwritten && !tile.empty()) out << "  " << std::exchange(tile, "") << '\n';
+        write_wrapped(out,
+                      fmt::format("  {:<{}} {}  ", tile, layout.is_handwritten ? 1 : 9,
+                                  place.first.is_compute() ? fmt::format("bank {}", place.second)
+                                                           : "memory tile"),
+                      text.empty() ? "-" : text);
+    }
+    out << '\n';
+}
+
+void write_predictions(std::ostream& out, const Result& layout, bool in_full) {
+    std::vector<const KernelResult*> kernels;
+    kernels.reserve(layout.kernels.size());
+    for (const KernelResult& kernel : layout.kernels) kernels.push_back(&kernel);
+    if (kernels.empty()) return;
+    std::ranges::stable_sort(kernels, std::greater{},
+                             [](const KernelResult* kernel) { return predicted_stalls(*kernel); });
+    kernels.resize(in_full ? kernels.size() : std::min<std::size_t>(kernels.size(), 12));
+    out << "Cycles a call that each core loses to itself"
+        << (kernels.size() == layout.kernels.size()
+                ? ""
+                : fmt::format(" ({} of {}; -v shows all)", kernels.size(), layout.kernels.size()))
+        << '\n';
+    TextTable table("<<><");
+    for (const KernelResult* kernel : kernels) {
+        table.add({kernel->name, tile_text(kernel->tile),
+                   kernel->has_unknown_stalls() ? "unknown" : decimal(predicted_stalls(*kernel)),
+                   caveat_on(*kernel)});
+    }
+    table.write(out);
+    write_note_on_assumptions(out, layout);
+    out << '\n';
+}
+
+}  // namespace
+
+void write_check_text(std::ostream& out, const CheckResult& result, bool in_full) {
+    const Result& layout = result.layout;
+    write_bank_map(out, layout);
+    for (const auto& [function, lines] : result.programs) {
+        out << "Program of " << function << ", by PC\n";
+        for (const std::string& line : lines) out << line << '\n';
+        out << '\n';
+    }
+    if (result.is_legal) write_predictions(out, layout, in_full);
+    const std::size_t errors =
+        std::ranges::count(layout.findings, Severity::error, &Diagnostic::severity);
+    const std::size_t shown =
+        in_full ? layout.findings.size() : std::min(layout.findings.size(), errors + 10);
+    for (std::size_t index = 0; index < shown; ++index) out << render(layout.findings[index]);
+    if (shown < layout.findings.size())
+        out << fmt::format("... and {} more; -v shows all\n", layout.findings.size() - shown);
+    out << fmt::format("{}{}: the placement on {} is {}; {}, {}", shown > 0 ? "\n" : "",
+                       result.ok ? "OK" : "FAILED", layout.device,
+                       result.is_legal ? "legal" : "illegal", counted(errors, "error"),
+                       counted(layout.findings.size() - errors, "warning"));
+    if (result.constraints_held > 0)
+        out << fmt::format("; {} held", counted(result.constraints_held, "constraint"));
+    if (result.constraints_untested > 0)
+        out << fmt::format("; {} not tested", counted(result.constraints_untested, "constraint"));
+    out << '\n';
+}
+
+void write_check(JsonWriter& json, const CheckResult& result) {
+    const Result& layout = result.layout;
+    json.object([&] {
+        json.member("version", 1)
+            .member("ok", result.ok)
+            .member("legal", result.is_legal)
+            .member("device", layout.device);
+        json.key("kernels").by_name(layout.kernels, [&](const KernelResult& kernel) {
+            json.member("function", kernel.function)
+                .tile_members(kernel.tile)
+                .member("assumed", kernel.is_assumed);
+            write_source(json, kernel);
+            if (result.is_legal)
+                json.member("predicted_memory_stall_cycles", predicted_stalls(kernel));
+        });
+        write_buffers(json, layout);
+        write_findings(json, layout.findings);
+        if (result.programs.empty()) return;
+        json.key("programs").objects(result.programs, [&](const auto& program) {
+            json.member("function", program.first)
+                .key("lines")
+                .list(program.second, [&](const std::string& line) { json.value(line); });
+        });
+    });
+}
+
+}  // namespace aiestall

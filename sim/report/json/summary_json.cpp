@@ -1,0 +1,186 @@
+#include "sim/report/json/summary_json.h"
+
+#include "sim/report/commands/ddr_report.h"
+#include "sim/report/figures.h"
+
+namespace aiestall {
+namespace {
+
+template <class States>
+void write_states(JsonWriter& json, const ByState& numbers, const States& states) {
+    json.object([&] {
+        for (const CoreState state : states) json.member(state_name(state), numbers[state]);
+    });
+}
+
+/// What comes from MLIR also has its line.
+void write_place(JsonWriter& json, Tile tile, const Location& where) {
+    json.tile_members(tile);
+    if (tile.is_from_mlir()) json.member("where", where.text());
+}
+
+void write_kernel(JsonWriter& json, const KernelResult& kernel) {
+    const KernelCounters& counters = kernel.counters;
+    write_place(json.member("function", kernel.function), kernel.tile, kernel.where);
+    json.member("calls", counters.calls);
+    json.member("cycles_per_call", kernel.cycles_per_call()).member("assumed", kernel.is_assumed);
+    write_source(json, kernel);
+    if (const std::optional<double> cycles = counters.mean_event_cycles())
+        json.member("event_cycles", *cycles);
+    if (kernel.is_idle) json.member("idle", true);
+    if (const std::optional<ProfiledCalls>& theirs = kernel.profiled)
+        json.key("profiled").object([&] {
+            json.member("calls", theirs->calls)
+                .member("bundles", theirs->bundles)
+                .member("cycles", theirs->cycles);
+        });
+    write_states(json.key("stall_cycles"), counters.cycles, kStallStates);
+    write_states(json.key("stall_count"), counters.stalls, kStallStates);
+    write_states(json.key("cycles"), counters.cycles, kCoreStates);
+    json.member("vector_cycles", counters.vector_cycles);
+}
+
+void write_conflict(JsonWriter& json, const Conflict& conflict) {
+    if (conflict.kernel_id) json.member("kernel", conflict.kernel);
+    json.tile_members(conflict.tile);
+    json.member("bank", conflict.bank);
+    json.key("buffers").values(conflict.buffers);
+    json.key("physical_banks").values(conflict.physical_banks);
+    json.member("against",
+                std::array{"self", "core", "dma"}[static_cast<std::size_t>(conflict.against)]);
+    if (!conflict.rival_kernel.empty()) json.member("rival", conflict.rival_kernel);
+    json.member("conflict_cycles", conflict.conflict_cycles)
+        .member("stall_cycles", conflict.stall_cycles)
+        .member("curable", conflict.curable);
+    json.key("parties").values(conflict.parties);
+    if (conflict.first_cycle() != kNever) json.member("first_cycle", conflict.first_cycle());
+    if (conflict.stall_cycles == 0) return;
+    json.key("pointers").values(conflict.pointers);
+    json.member("phase", std::array{"call_start", "loop",
+                                    "after_loop"}[static_cast<std::size_t>(conflict.phase)]);
+    json.member("where", conflict.where.text());
+    if (conflict.pc) json.member("pc", *conflict.pc);
+}
+
+void write_transfers(JsonWriter& json, const Result& result) {
+    json.key("io").by_name(result.io, [&](const IoResult& io) {
+        if (io.column) json.member("column", *io.column);
+        json.member("bytes", io.bytes).member("first_ps", io.first_ps);
+        json.member("last_ps", io.last_ps).member("mb_per_s", rounded(io.mb_per_s));
+        if (io.ddr) write_ddr_port(json, *io.ddr);
+    });
+    json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
+        write_place(json.member("net", channel.net).member("port", channel.port), channel.tile,
+                    channel.where);
+        json.member("channel", channel.channel);
+        json.member("bytes", channel.bytes)
+            .member("lock_stall_count", channel.lock_stalls)
+            .member("lock_stall_cycles", channel.lock_stall_cycles);
+    });
+    json.key("ddr").by_name(result.controllers, [&](const ControllerResult& controller) {
+        write_controller(json, controller);
+        json.key("bytes_by_port").object([&] {
+            for (const auto& [port, bytes] : controller.bytes_by_port) json.member(port, bytes);
+        });
+    });
+    json.member("ddr_window_ns", result.ddr_window_ns);
+}
+
+void write_verdicts(JsonWriter& json, const Result& result) {
+    json.member("bottleneck", result.bottleneck.name).member("root_cause", result.bottleneck.cause);
+    json.key("causes").objects(result.bottleneck.chain, [&](const Cause& cause) {
+        json.member("waiter", cause.waiter)
+            .member("on", cause.on)
+            .member("waits_for", cause.waits_for);
+        json.member("kind", cause.is_packet ? "packet" : state_name(cause.kind))
+            .member("cycles", cause.cycles);
+    });
+    json.key("advice").list(result.advice,
+                            [&](const Advice& advice) { json.value(advice.text()); });
+    json.key("remedies").objects(result.advice, [&](const Advice& advice) {
+        json.key("set").values(advice.settings);
+        json.member("vitis", advice.in_vitis).member("kernel", advice.kernel);
+        json.key("buffers").values(advice.buffers);
+    });
+    write_findings(json, result.findings);
+    write_deadlock(json, result.deadlock);
+}
+
+}  // namespace
+
+void write_buffers(JsonWriter& json, const Result& result) {
+    const auto write_buffer = [&](const BufferResult& buffer) {
+        write_place(json.member("name", buffer.name), buffer.tile, buffer.where);
+        json.member("address", buffer.address).member("bytes", buffer.bytes);
+        std::vector<unsigned> banks;
+        for (unsigned bank = buffer.first_bank; bank <= buffer.last_bank; ++bank)
+            banks.push_back(bank);
+        json.key("banks").values(banks);
+    };
+    json.key("buffers").object([&] {
+        for (const PortBuffers& port : result.buffers)
+            json.key(port.name).objects(port.buffers, write_buffer);
+        for (const BufferResult& part : result.statics)
+            json.key(part.name).objects(std::array{part}, write_buffer);
+    });
+}
+
+void write_source(JsonWriter& json, const KernelResult& kernel) {
+    json.member("source", source_name(kernel.source));
+    if (kernel.source == ProgramSource::compiled || kernel.length != Certainty::exact)
+        json.member("certainty", certainty_name(kernel.length));
+    if (kernel.has_unknown_banks) json.member("unknown_banks", true);
+}
+
+void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings) {
+    json.key("findings").objects(findings, [&](const Diagnostic& finding) {
+        json.member("rule", finding.rule)
+            .member("severity", finding.severity == Severity::error ? "error" : "warning");
+        json.member("message",
+                    finding.problem + (finding.note.empty() ? "" : " (" + finding.note + ')'))
+            .member("hint", finding.hint)
+            .member("where", finding.where.text());
+        json.key("buffers").values(finding.buffers);
+    });
+}
+
+void write_deadlock(JsonWriter& json, const Deadlock& deadlock) {
+    json.key("deadlock").objects(deadlock.waits, [&](const Blockage& wait) {
+        json.member("waiter", wait.waiter)
+            .member("on", wait.on)
+            .member("waits_for", wait.waits_for);
+        json.member("kind", std::array{"ring", "input_dry", "ended",
+                                       "behind"}[static_cast<std::size_t>(wait.kind)]);
+        if (!wait.net.empty())
+            json.member("net", wait.net).member("words", wait.words).member("depth", wait.depth);
+        json.member("reason", wait.reason);
+        if (wait.where.file) json.member("where", wait.where.text());
+    });
+    json.key("also_blocked").values(deadlock.bystanders);
+}
+
+void write_summary(JsonWriter& json, const Result& result) {
+    json.object([&] {
+        json.member("version", 1)
+            .member("status", status_name(result.status))
+            .member("device", result.device);
+        json.member("iterations", result.iterations).member("cycles", result.cycles);
+        const double period = result.clock.period_ps();
+        if (period == std::floor(period)) {
+            json.member("cycle_ps", static_cast<std::int64_t>(period));
+        } else {
+            json.member("cycle_ps", period);
+        }
+        json.member("iteration_cycles", result.iteration_cycles);
+        json.key("kernels").by_name(
+            result.kernels, [&](const KernelResult& kernel) { write_kernel(json, kernel); });
+        write_buffers(json, result);
+        const auto write = [&](const Conflict& conflict) { write_conflict(json, conflict); };
+        json.key("conflicts").objects(result.conflicts, write);
+        json.key("dma_conflicts").objects(result.dma_conflicts, write);
+        write_transfers(json, result);
+        write_verdicts(json, result);
+    });
+}
+
+}  // namespace aiestall

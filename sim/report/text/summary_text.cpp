@@ -1,0 +1,378 @@
+#include "sim/report/text/summary_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "sim/report/commands/ddr_report.h"
+#include "sim/report/figures.h"
+#include "sim/report/text/profile_comparison.h"
+#include "sim/report/text/text_table.h"
+#include "sim/support/wording.h"
+
+namespace aiestall {
+namespace {
+
+std::string duration(double picoseconds) {
+    if (picoseconds < 1e6) return fmt::format("{:.4g} ns", picoseconds / 1e3);
+    if (picoseconds < 1e9) return fmt::format("{:.4g} us", picoseconds / 1e6);
+    return picoseconds < 1e12 ? fmt::format("{:.4g} ms", picoseconds / 1e9)
+                              : fmt::format("{:.4g} s", picoseconds / 1e12);
+}
+
+class SummaryText {
+public:
+    SummaryText(std::ostream& out, const Result& result, bool in_full)
+        : out_(out), result_(result), in_full_(in_full) {}
+
+    void write() {
+        write_headline();
+        write_deadlock();
+        if (result_.is_handwritten && result_.status == Status::deadlock && !in_full_)
+            return write_advice();
+        write_kernels();
+        if (result_.has_guessed_iterations)
+            write_wrapped(out_, "  ",
+                          "Only the host program knows how many iterations it runs; give them with "
+                          "--set iterations=N.");
+        write_profile_comparison(out_, result_, in_full_);
+        if (result_.is_handwritten) write_transfers();
+        if (result_.status != Status::deadlock && (in_full_ || !result_.is_handwritten))
+            write_ddr_text(out_, result_, in_full_);
+        write_conflicts();
+        write_advice();
+    }
+
+private:
+    [[nodiscard]] std::size_t shown(std::size_t count, std::size_t most) const {
+        return in_full_ ? count : std::min(count, most);
+    }
+
+    static std::string share(std::size_t shown, std::size_t count) {
+        return shown == count ? "" : fmt::format(" ({} of {}; -v shows all)", shown, count);
+    }
+
+    void write_headline() {
+        const double period = result_.clock.period_ps();
+        const char* ending =
+            std::array{"Finished in", "DEADLOCK after",
+                       "Stopped at the limit, after"}[static_cast<std::size_t>(result_.status)];
+        out_ << fmt::format("{} {} ({}){} on {} at {} MHz\n", ending,
+                            counted(result_.cycles, "cycle"),
+                            duration(static_cast<double>(result_.cycles) * period),
+                            result_.kernels.empty() || result_.is_handwritten
+                                ? ""
+                                : ": " + counted(result_.iterations, "iteration"),
+                            result_.device, result_.clock.megahertz());
+        if (result_.status == Status::deadlock) return;
+        if (const KernelResult* kernel = result_.kernel_of_unknown_length())
+            return write_wrapped(out_, "Throughput  ",
+                                 fmt::format("unknown, as are the real run's length and its "
+                                             "bottleneck, until the cycles of {} are known",
+                                             kernel->name));
+        std::vector<std::string> outputs;
+        double total = 0;
+        for (const IoResult& io : result_.io) {
+            if (io.is_input || io.bytes == 0 || (io.ddr && io.ddr->is_master)) continue;
+            outputs.push_back(io.name);
+            total += io.mb_per_s;
+        }
+        const std::string rate =
+            outputs.empty()
+                ? ""
+                : fmt::format("; {} MB/s from {}", decimal(total),
+                              outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
+        if (result_.kernels.empty() || result_.is_handwritten) {
+            std::uint64_t bytes = 0;
+            for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
+            const auto time = static_cast<double>(std::max<Cycle>(result_.cycles, 1)) * period;
+            if (bytes > 0 || !result_.is_handwritten)
+                write_wrapped(out_, "Throughput  ",
+                              fmt::format("{} MB/s over the whole run{}",
+                                          decimal(static_cast<double>(bytes) / time * 1e6),
+                                          result_.is_handwritten ? rate + " while it flows" : ""));
+        } else {
+            write_wrapped(out_, "Throughput  ",
+                          !result_.has_period
+                              ? "unknown: fewer than two iterations have ended"
+                              : fmt::format("{} cycles an iteration ({}){}",
+                                            decimal(result_.iteration_cycles),
+                                            duration(result_.iteration_cycles * period), rate));
+        }
+        if (!result_.bottleneck.name.empty())
+            write_wrapped(out_, "Bottleneck  ",
+                          result_.bottleneck.name + ": " + result_.bottleneck.reason);
+        if (!result_.bottleneck.cause.empty())
+            write_wrapped(out_, "Cause       ", result_.bottleneck.cause);
+    }
+
+    void write_deadlock() {
+        const std::vector<Blockage>& waits = result_.deadlock.waits;
+        if (waits.empty()) return;
+        const std::size_t count = shown(waits.size(), result_.is_handwritten ? 12 : 8);
+        const bool has_ring = std::ranges::count(waits, Blockage::Kind::ring, &Blockage::kind) > 0;
+        // The waits that only lead to the cause are the first to go.
+        const std::size_t leading =
+            std::ranges::find_if(
+                waits, [](const Blockage& wait) { return wait.kind != Blockage::Kind::behind; }) -
+            waits.begin();
+        const std::size_t first = std::min(leading, waits.size() - count);
+        out_ << (has_ring ? (leading > 0 ? "\nThe waits lead into a ring, marked *"
+                                         : "\nA ring of waits")
+                 : result_.is_handwritten
+                     ? "\nThe waits, down to the cause"
+                     : "\nNo ring: the waits end at something that has finished")
+             << share(count, waits.size()) << '\n';
+        for (std::size_t index = first; index < first + count; ++index)
+            write_wrapped(
+                out_, leading > 0 && waits[index].kind == Blockage::Kind::ring ? "  * " : "  - ",
+                waits[index].reason);
+        const std::vector<std::string>& others = result_.deadlock.bystanders;
+        if (!others.empty())
+            write_wrapped(out_, "  Held up too: ", join(others, " and ", shown(others.size(), 6)));
+    }
+
+    /// All of them if they fit; otherwise the bottleneck, and those that lose most in the banks.
+    [[nodiscard]] std::vector<const KernelResult*> chosen_kernels() const {
+        std::vector<const KernelResult*> kernels;
+        kernels.reserve(result_.kernels.size());
+        for (const KernelResult& kernel : result_.kernels) kernels.push_back(&kernel);
+        const std::size_t count = shown(kernels.size(), 6);
+        if (count == kernels.size()) return kernels;
+        std::ranges::stable_sort(kernels, std::greater{}, [&](const KernelResult* kernel) {
+            const ByState& cycles = kernel->counters.cycles;
+            return std::tuple(kernel->name == result_.bottleneck.name, cycles[CoreState::memory],
+                              cycles[CoreState::executing]);
+        });
+        kernels.resize(count);
+        return kernels;
+    }
+
+    void write_kernels() {
+        if (result_.kernels.empty()) return;
+        const std::vector<const KernelResult*> kernels = chosen_kernels();
+        std::vector<std::string> header{"kernel", "tile", "calls", "cycles/call"};
+        const bool has_events = std::ranges::any_of(
+            kernels, [](const KernelResult* kernel) { return kernel->counters.event_spans > 0; });
+        if (has_events) header.emplace_back("event 0-1");
+        std::vector<CoreState> states;
+        for (const CoreState state : kCoreStates) {
+            const bool is_rare = state == CoreState::stream || state == CoreState::cascade;
+            if (is_rare && std::ranges::all_of(kernels, [&](const KernelResult* kernel) {
+                    return kernel->counters.cycles[state] == 0;
+                }))
+                continue;
+            states.push_back(state);
+            header.emplace_back(state_name(state));
+        }
+        TextTable table("<<" + std::string(header.size() - 2, '>'));
+        table.add(header);
+        for (const KernelResult* kernel : kernels) {
+            const std::string caveat = caveat_on(*kernel);
+            std::vector<std::string> row{kernel->name + (caveat.empty() ? "" : " (" + caveat + ")"),
+                                         tile_text(kernel->tile), grouped(kernel->counters.calls),
+                                         kernel->length == Certainty::unknown
+                                             ? "unknown"
+                                             : decimal(kernel->cycles_per_call())};
+            if (has_events) {
+                const std::optional<double> cycles = kernel->counters.mean_event_cycles();
+                row.push_back(!cycles                                ? "-"
+                              : kernel->length == Certainty::unknown ? "unknown"
+                                                                     : decimal(*cycles));
+            }
+            for (const CoreState state : states)
+                row.push_back(state == CoreState::memory && kernel->has_unknown_stalls()
+                                  ? "unknown"
+                                  : grouped(kernel->counters.cycles[state]));
+            table.add(row);
+        }
+        out_ << "\nCycles by state" << share(kernels.size(), result_.kernels.size()) << '\n';
+        table.write(out_);
+        write_note_on_assumptions(out_, result_);
+    }
+
+    void write_transfers() {
+        if (result_.channels.empty() && result_.io.empty()) return;
+        TextTable table("<<>>>");
+        table.add({"channel", "tile", "line", "bytes", "lock wait"});
+        const std::size_t ports = shown(result_.io.size(), 4);
+        for (const IoResult& io : std::span(result_.io).first(ports))
+            table.add({io.name, fmt::format("shim = aie.tile({}, 0)", io.column.value_or(0)),
+                       std::to_string(io.where.line), grouped(io.bytes), ""});
+        const std::size_t channels = shown(result_.channels.size(), 6);
+        for (const ChannelResult& channel : std::span(result_.channels).first(channels))
+            table.add({channel.port, tile_text(channel.tile), std::to_string(channel.where.line),
+                       grouped(channel.bytes), grouped(channel.lock_stall_cycles)});
+        out_ << "\nTransfers"
+             << share(ports + channels, result_.io.size() + result_.channels.size()) << '\n';
+        table.write(out_);
+    }
+
+    void write_conflicts() {
+        const std::vector<Conflict>& conflicts = result_.conflicts;
+        const std::size_t costly = std::ranges::count_if(
+            conflicts, [](const Conflict& conflict) { return conflict.stall_cycles > 0; });
+        if (result_.status == Status::deadlock && !in_full_) return;
+        if (costly == 0) {
+            if (std::ranges::any_of(result_.kernels, &KernelResult::has_unknown_stalls)) {
+                out_ << "\nBank conflicts are unknown where a program does not say what it "
+                        "touches.\n";
+            } else if (std::ranges::any_of(result_.kernels, &KernelResult::has_unknown_banks)) {
+                out_ << "\nNo bank conflict stalls a core, among the accesses whose banks are "
+                        "known.\n";
+            } else if (!result_.kernels.empty()) {
+                out_ << "\nNo bank conflict stalls a core.\n";
+            }
+            if (!in_full_ || conflicts.empty()) return;
+        }
+        write_bank_map();
+        const std::size_t listed = in_full_ ? conflicts.size() : costly;
+        const std::size_t count = shown(listed, 4);
+        out_ << "\nConflicts, by cycles stalled" << share(count, listed) << '\n';
+        TextTable table("><<<<<<");
+        for (std::size_t index = 0; index < count; ++index) {
+            const Conflict& conflict = conflicts[index];
+            const std::string rival = conflict.against == Conflict::Rival::self ? "itself"
+                                      : conflict.against == Conflict::Rival::dma
+                                          ? "a DMA"
+                                          : conflict.rival_kernel;
+            const char* phase =
+                std::array{"at call start", "in a loop",
+                           "after a loop"}[static_cast<std::size_t>(conflict.phase)];
+            table.add({grouped(conflict.stall_cycles), conflict.kernel + " against " + rival,
+                       fmt::format("{} bank {}", tile_text(conflict.tile), conflict.bank),
+                       join(conflict.parties, ", "), conflict.stall_cycles > 0 ? phase : "",
+                       conflict.curable ? "curable" : "not curable"});
+        }
+        table.write(out_);
+    }
+
+    /// The tiles whose banks cost the most, each with its buffers and stall cycles by bank.
+    void write_bank_map() {
+        std::map<Tile, std::vector<Cycle>> stalls;
+        std::vector<Tile> tiles;
+        for (const Conflict& conflict : result_.conflicts) {
+            if (conflict.stall_cycles == 0) continue;
+            const auto [entry, is_new] =
+                stalls.try_emplace(conflict.tile, result_.logical_banks, 0);
+            if (is_new) tiles.push_back(conflict.tile);
+            entry->second[conflict.bank] += conflict.stall_cycles;
+        }
+        if (tiles.empty()) return;
+        const std::size_t count = shown(tiles.size(), result_.kernels.size() > 3 ? 1 : 2);
+        out_ << "\nBanks in conflict"
+             << (count == tiles.size()
+                     ? ""
+                     : fmt::format(" ({} of {} tiles; -v shows all)", count, tiles.size()))
+             << '\n';
+        TextTable table("<<><");
+        for (std::size_t index = 0; index < count; ++index) {
+            for (unsigned bank = 0; bank < result_.logical_banks; ++bank) {
+                const Cycle lost = stalls[tiles[index]][bank];
+                table.add({bank == 0 ? tile_text(tiles[index]) : "", fmt::format("bank {}", bank),
+                           lost == 0 ? "-" : grouped(lost) + " stalled",
+                           as_many_as_fit(residents(tiles[index], bank))});
+            }
+        }
+        table.write(out_);
+    }
+
+    [[nodiscard]] std::string as_many_as_fit(const std::vector<std::string>& names) const {
+        constexpr std::size_t kRoom = 66;
+        std::size_t count = names.size();
+        while (!in_full_ && count > 1 && join(names, ", ", count).size() > kRoom) --count;
+        return join(names, ", ", count);
+    }
+
+    [[nodiscard]] std::vector<std::string> residents(Tile tile, unsigned bank) const {
+        std::multimap<Bytes, std::string> by_address;
+        for (const PortBuffers& port : result_.buffers) {
+            for (const BufferResult& buffer : port.buffers) {
+                const bool is_here =
+                    buffer.tile == tile && buffer.first_bank <= bank && bank <= buffer.last_bank;
+                if (is_here && !port.is_alias)
+                    by_address.emplace(
+                        buffer.address,
+                        result_.is_handwritten
+                            ? fmt::format("{} (line {})", buffer.name, buffer.where.line)
+                            : buffer.name);
+            }
+        }
+        std::vector<std::string> names;
+        names.reserve(by_address.size());
+        for (const auto& entry : by_address) names.push_back(entry.second);
+        return names;
+    }
+
+    void write_advice() {
+        if (result_.advice.empty()) return;
+        const std::size_t count = shown(result_.advice.size(), 2);
+        out_ << "\nAdvice" << share(count, result_.advice.size()) << '\n';
+        for (std::size_t index = 0; index < count; ++index) {
+            const Advice& advice = result_.advice[index];
+            write_wrapped(out_, fmt::format("  {}. ", index + 1),
+                          advice.problem + ' ' + advice.cure);
+            // One line however long, so that it can be pasted.
+            if (!advice.settings.empty()) out_ << "     " << advice.command_line() << '\n';
+            if (!advice.in_vitis.empty()) write_wrapped(out_, "     In Vitis: ", advice.in_vitis);
+        }
+        if (count == result_.advice.size() && result_.conflicts_without_advice > 0) {
+            out_ << fmt::format("  {} of no greater cost remain.\n",
+                                counted(result_.conflicts_without_advice, "more conflict"));
+        }
+    }
+
+    std::ostream& out_;
+    const Result& result_;
+    bool in_full_;
+};
+
+}  // namespace
+
+std::string caveat_on(const KernelResult& kernel) {
+    if (kernel.is_idle) return "idle";
+    if (kernel.is_assumed) return "assumed";
+    if (kernel.length != Certainty::exact) return "estimate";
+    return kernel.has_unknown_banks && kernel.touches_memory ? "some banks unknown" : "";
+}
+
+void write_note_on_assumptions(std::ostream& out, const Result& result) {
+    const auto least_known = std::ranges::max_element(result.kernels, {}, &KernelResult::length);
+    if (least_known != result.kernels.end() && least_known->length != Certainty::exact)
+        write_wrapped(out, "  ",
+                      fmt::format("What a kernel marked '{}' does depends on something that its "
+                                  "code does not tell. Its cycles and stalls "
+                                  "are estimates, and so are the run's length, its throughput and "
+                                  "every wait.{} The warnings say how to settle it.",
+                                  caveat_on(*least_known),
+                                  least_known->length == Certainty::unknown
+                                      ? " Where its cycles are unknown, a short call stood in, so "
+                                        "the real run may be far longer."
+                                      : ""));
+    const auto assumed =
+        std::ranges::max_element(result.kernels, {}, [](const KernelResult& kernel) {
+            return std::pair(kernel.is_assumed && kernel.length == Certainty::exact,
+                             kernel.touches_memory);
+        });
+    if (assumed == result.kernels.end() || !assumed->is_assumed ||
+        assumed->length != Certainty::exact)
+        return;
+    write_wrapped(
+        out, "  ",
+        fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "
+                    "To do better, give its compiled code with --code FILE; or give it a "
+                    "'program', or make it 'like' a library function, "
+                    "in an overlay (docs/{}.md): {}: {{\"{}\": {{program: [...]}}}}",
+                    result.is_handwritten ? "mlir" : "vitis",
+                    result.is_handwritten ? "functions" : "kernels",
+                    result.is_handwritten ? assumed->function : assumed->name));
+}
+
+void write_summary_text(std::ostream& out, const Result& result, bool in_full) {
+    SummaryText(out, result, in_full).write();
+}
+
+}  // namespace aiestall

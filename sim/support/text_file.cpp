@@ -1,0 +1,96 @@
+#include "sim/support/text_file.h"
+
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <cstring>
+#include <fstream>
+
+#include "sim/support/diagnostics.h"
+
+namespace aiestall {
+namespace {
+
+/// UTF-8 stays as it is, so that a stray byte in a comment does no harm.
+std::string as_utf8(const std::string& bytes) {
+    rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(memory);
+    if (in.GetType() == rapidjson::kUTF8) return bytes.substr(in.HasBOM() ? 3 : 0);
+    rapidjson::StringBuffer out;
+    using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+    while (memory.Tell() < bytes.size() || in.Peek() != 0) {
+        if (!Transcoder::Transcode(in, out)) out.Put('\0');
+    }
+    return {out.GetString(), out.GetSize()};
+}
+
+void unify_line_ends(std::string& text) {
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\r' && at + 1 < text.size() && text[at + 1] == '\n') continue;
+        text[kept++] = text[at] == '\r' ? '\n' : text[at];
+    }
+    text.resize(kept);
+}
+
+InputError cannot_read(const std::filesystem::path& path, const Location& named_at,
+                       std::string_view reason, std::string hint) {
+    return {named_at.file ? named_at : Location::of_file(path.string()),
+            fmt::format("cannot read '{}': {}", path.string(), reason), std::move(hint)};
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, const Location& named_at,
+                      std::size_t most_bytes) {
+    const auto fail = [&](std::string_view reason, std::string hint) {
+        return cannot_read(path, named_at, reason, std::move(hint));
+    };
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) throw fail("it is a folder", "name a file");
+    std::ifstream file(path, std::ios::binary);
+    if (!file) {
+        throw fail(std::strerror(errno),
+                   named_at.line > 0 ? "a path is relative to the file that it is written in"
+                                     : "check the path");
+    }
+    const auto refuse_beyond = [&](std::uintmax_t size) {
+        if (size > most_bytes)
+            throw fail(fmt::format("it is larger than {} MB", most_bytes >> 20U), "check the path");
+    };
+    if (std::filesystem::is_regular_file(path, ignored))
+        refuse_beyond(std::filesystem::file_size(path, ignored));
+    std::string bytes;
+    std::string block(std::size_t{1} << 16U, '\0');
+    while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
+        bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
+        refuse_beyond(bytes.size());
+    }
+    if (file.bad()) throw fail(std::strerror(errno), "check the path");
+    return bytes;
+}
+
+std::string text_of(const std::string& bytes, const std::filesystem::path& path,
+                    const Location& named_at) {
+    std::string text = as_utf8(bytes);
+    if (text.find('\0') != std::string::npos)
+        throw cannot_read(path, named_at, "it is not text", "save it as UTF-8");
+    unify_line_ends(text);
+    boost::replace_all(text, "\xC2\xA0", " ");  // Text pasted from a web page has no-break spaces.
+    return text;
+}
+
+bool is_utf8(std::string_view text) {
+    return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
+}
+
+std::filesystem::path beside(const Location& where, const std::string& path) {
+    std::error_code ignored;
+    if (!where.file || !std::filesystem::is_regular_file(*where.file, ignored)) return path;
+    return std::filesystem::path(*where.file).parent_path() / path;
+}
+
+}  // namespace aiestall

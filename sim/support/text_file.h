@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "models/base/location.h"
+#include "sim/support/limits.h"
+
+namespace aiestall {
+
+/// A file's bytes. If it cannot be read, the error is at `named_at`, the place that names the file.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path, const Location& named_at,
+                                    std::size_t most_bytes);
+
+/// The `bytes` of that file as UTF-8, with no byte-order mark and `\n` ending its lines.
+[[nodiscard]] std::string text_of(const std::string& bytes, const std::filesystem::path& path,
+                                  const Location& named_at);
+
+[[nodiscard]] inline std::string read_text_file(const std::filesystem::path& path,
+                                                const Location& named_at = {},
+                                                std::size_t most_bytes = limits::kTextBytes) {
+    return text_of(read_file(path, named_at, most_bytes), path, named_at);
+}
+
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+/// A path that the user wrote at `where`: it is relative to the file that holds it.
+[[nodiscard]] std::filesystem::path beside(const Location& where, const std::string& path);
+
+}  // namespace aiestall
