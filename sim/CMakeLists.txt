@@ -8,9 +8,9 @@ aiestall_layer(input PUBLIC aiestall_mapping aiestall_kernel PRIVATE ${boost} ya
 aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr ${boost} spdlog::spdlog)
 aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping aiestall_kernel)
 aiestall_layer(report PUBLIC aiestall_analysis PRIVATE ${boost} ZLIB::ZLIB)
-aiestall_layer(explore PUBLIC aiestall_report aiestall_input PRIVATE ${boost})
-aiestall_layer(cli PUBLIC aiestall_explore PRIVATE ${boost} spdlog::spdlog)
-aiestall_layer(api PRIVATE aiestall_explore)
+aiestall_layer(explore PUBLIC aiestall_report aiestall_input PRIVATE ${boost} spdlog::spdlog)
+aiestall_layer(api PUBLIC aiestall_explore)
+aiestall_layer(cli PUBLIC aiestall_api PRIVATE ${boost} spdlog::spdlog)
 include(${PROJECT_SOURCE_DIR}/cmake/page.cmake)
 
 target_include_directories(aiestall_support SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
@@ -21,8 +21,6 @@ target_compile_definitions(aiestall_cli PRIVATE AIESTALL_VERSION="${PROJECT_VERS
 
 add_executable(aiestall cli/main.cpp)
 target_link_libraries(aiestall PRIVATE aiestall_cli)
-# Installing needs the library too, and scripts/build names only the program.
-add_dependencies(aiestall aiestall_api)
 add_custom_command(TARGET aiestall POST_BUILD
     COMMAND aiestall --describe man > aiestall.1
     COMMAND aiestall --describe bash > aiestall.bash

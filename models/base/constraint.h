@@ -11,6 +11,9 @@ namespace aiestall {
 
 /// A rectangle of tiles, corners included. For an io only its columns count.
 struct Area {
+    /// As the `high` row: whole columns, with their memory tiles.
+    static constexpr int kAllRows = INT32_MAX;
+
     Tile low;
     Tile high;
 
@@ -18,8 +21,8 @@ struct Area {
         return low.column <= column && column <= high.column;
     }
     [[nodiscard]] bool has(Tile tile) const {
-        return tile.kind == low.kind && has_column(tile.column) && low.row <= tile.row &&
-               tile.row <= high.row;
+        return (tile.kind == low.kind || high.row == kAllRows) && has_column(tile.column) &&
+               low.row <= tile.row && tile.row <= high.row;
     }
 };
 

@@ -40,7 +40,7 @@ private:
 };
 
 struct KernelCounters {
-    ByState cycles;  ///< `done` stays 0: it belongs to the core.
+    ByState cycles;  ///< Only a core's last kernel has `done` cycles.
     ByState stalls;
     std::uint64_t calls = 0;  ///< Completed ones.
     Cycle call_cycles = 0;    ///< From first bundle to last, over the completed calls.

@@ -7,7 +7,8 @@ Tile Device::tile_at(int column, int level) const {
     Tile tile = level == 0            ? Tile{column, 0, Tile::Kind::shim}
                 : level < lowest_core ? Tile{column, level - 1, Tile::Kind::memory}
                                       : Tile{column, level - lowest_core};
-    if (has_mlir_rows) tile.mlir_row = static_cast<std::int16_t>(level);
+    tile.written_row = static_cast<std::int16_t>(level);
+    tile.notation = tile_notation;
     return tile;
 }
 

@@ -117,7 +117,7 @@ struct Device {
     unsigned gmio_outstanding = 0;
     NocShape noc;
     Table<Controller> controllers;
-    bool has_mlir_rows = false;  ///< The user's file counts rows from the shim.
+    const TileNotation* tile_notation = nullptr;  ///< That of the user's file, if it has its own.
 
     [[nodiscard]] unsigned stream_words() const { return stream_bits / 32; }
     [[nodiscard]] const TileShape& shape_of(Tile tile) const {

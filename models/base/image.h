@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "models/base/connection.h"
 #include "models/base/constraint.h"
 #include "models/base/device.h"
 #include "models/base/function.h"
@@ -19,6 +20,9 @@ struct Label {
     std::string owner;
     std::string member;
     std::string origin;  ///< For an imported net, its ends and its place in the C++.
+    /// The user's file spells this very thing out, so reports name it, with its line. What only
+    /// lowering has made, such as the DMA behind a graph's port, goes by the port that it serves.
+    bool is_explicit = false;
 };
 
 struct Kernel {
@@ -49,20 +53,33 @@ struct Host {
     bool must_finish = false;
 };
 
-/// What would be loaded into the chip. It knows nothing of graphs, so it can also be written by
-/// hand. A run ends when the cores, hosts and channels that must finish have, and every output
-/// PLIO has taken the words that are needed of it.
+/// What must finish, and what counts as an iteration.
+struct Ending {
+    enum class Until : std::uint8_t {
+        iterations,  ///< The cores have made them all, and the outputs have taken their words.
+        sequence,    ///< The host is through, whatever the cores still wait for.
+        /// Nothing moves. The run has then finished if the cores that must have; with no cores, if
+        /// any descriptor has.
+        standstill,
+    };
+
+    Until until = Until::iterations;
+    /// An iteration has ended when each core with a `step::EndIteration` has passed it, and each
+    /// output that needs words has taken its share of them.
+    std::uint64_t iterations = 1;
+    bool is_count_guessed = false;  ///< The design does not tell its iterations.
+
+    /// Whether the design fixes the amount of work, so that the iterations only divide it up.
+    [[nodiscard]] bool has_fixed_work() const { return until != Until::iterations; }
+    /// The period is measured from the end of this iteration to the end of the last.
+    [[nodiscard]] std::uint64_t middle_iteration() const { return iterations / 2; }
+};
+
+/// What would be loaded into the chip, complete and whatever language it was written in.
 struct Image {
     Device device;
-    std::uint64_t iterations = 1;
-    bool has_guessed_iterations = false;  ///< It comes from a build that does not tell them.
-    Allocator allocator =
-        Allocator::spread;  ///< What places the buffers whose requested places are open.
-    /// It comes from no graph: the user wrote its locks, descriptors and main programs.
-    bool is_handwritten = false;
-    /// It runs until nothing moves. It has then finished if the cores that must have; with no
-    /// cores, if any descriptor has.
-    bool runs_until_still = false;
+    Ending ending;
+    Allocator allocator = Allocator::spread;  ///< What places the buffers that the user has not.
 
     Table<Label> labels;
     Table<Function> functions;
@@ -80,11 +97,12 @@ struct Image {
     Table<Channel> channels;
     Table<IoPort> io_ports;
     Table<Host> hosts;
+    Table<Connection> connections;
     Table<Constraint> constraints;
 
-    /// The period is measured from the end of this iteration to the end of the last.
-    [[nodiscard]] std::uint64_t middle_iteration() const { return iterations / 2; }
-
+    [[nodiscard]] const Connection::Queue& queue(QueueId id) const {
+        return connections[id.connection].queues[id.index];
+    }
     [[nodiscard]] const std::string& name(LabelId label) const { return labels[label].name; }
     [[nodiscard]] const std::string& name(KernelId id) const { return name(kernels[id].label); }
     [[nodiscard]] const std::string& name(BufferId id) const { return name(buffers[id].label); }

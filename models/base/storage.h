@@ -56,6 +56,11 @@ struct BufferSet {
     unsigned read_channels = 0;
     unsigned descriptors = 0;
 
+    /// Whether another placement could put it elsewhere. A memory tile's banks are interleaved, so
+    /// nothing moves there.
+    [[nodiscard]] bool is_movable() const {
+        return kind != Kind::shared && kind != Kind::reserved && !homes.empty();
+    }
     [[nodiscard]] bool has_dma() const { return write_channels + read_channels > 0; }
 };
 

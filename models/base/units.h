@@ -38,6 +38,12 @@ template <class T>
     return rest < 0 ? rest + size : rest;
 }
 
+/// A language's own way of naming tiles, which counts all rows from the shim's.
+struct TileNotation {
+    const char* language;     ///< Heads the columns and the keys that have such a name.
+    const char* constructor;  ///< Stands before the column and the row.
+};
+
 /// A place in the array, in Vitis numbering: compute tiles and memory tiles each count their rows
 /// from 0, upwards. A shim tile has only locks, and is in row 0.
 struct Tile {
@@ -46,13 +52,14 @@ struct Tile {
     int column = 0;
     int row = 0;
     Kind kind = Kind::compute;
-    /// Its row as mlir-aie counts, from the shim, if the user's file does so. It only serves
-    /// messages, and tells no two tiles apart.
-    std::int16_t mlir_row = -1;
+    // How the user's file names it, if not as above. These serve messages, and tell no two tiles
+    // apart.
+    std::int16_t written_row = 0;
+    const TileNotation* notation = nullptr;
 
     [[nodiscard]] bool is_compute() const { return kind == Kind::compute; }
     [[nodiscard]] bool is_shim() const { return kind == Kind::shim; }
-    [[nodiscard]] bool is_from_mlir() const { return mlir_row >= 0; }
+
     bool operator==(const Tile& other) const { return (*this <=> other) == 0; }
     std::strong_ordering operator<=>(const Tile& other) const {
         if (column != other.column) return column <=> other.column;

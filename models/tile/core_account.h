@@ -30,6 +30,13 @@ public:
         return true;
     }
 
+    /// The run was `end` cycles long. Those after the program's end count for the last kernel.
+    void close(Cycle end) {
+        enter(CoreState::done, end);
+        current_ = &kernels_.back();
+        settle(end);
+    }
+
     /// The stream, cascade or lock stall that was just entered is that of a bundle.
     void blame(std::uint32_t instruction) { blamed_ = instruction; }
     /// The cycles from `now` on count for `kernel`.
@@ -72,7 +79,7 @@ public:
     [[nodiscard]] Tracer* tracer() const { return tracer_; }
     [[nodiscard]] KernelId kernel() const { return kernel_; }
     [[nodiscard]] KernelCounters& current() { return *current_; }
-    /// In the order of the core's kernels. Complete once the core has entered `done`.
+    /// In the order of the core's kernels. Complete after `close`.
     [[nodiscard]] const std::vector<KernelCounters>& kernels() const { return kernels_; }
 
 private:

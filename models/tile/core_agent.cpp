@@ -240,7 +240,7 @@ void CoreAgent::end_iteration(Cycle now) {
     IterationMarks& marks = tally().iterations;
     marks.latest = now;
     if (++marks.count == 1) marks.first = now;
-    if (marks.count == context_.image.middle_iteration()) marks.middle = now;
+    if (marks.count == context_.image.ending.middle_iteration()) marks.middle = now;
 }
 
 void CoreAgent::trace_requests(Cycle now) {
@@ -303,7 +303,7 @@ void CoreAgent::describe(Snapshot& snapshot) {
     snapshot.deadline(last_busy_cycle_);
     snapshot.stamp(call_start_);
     snapshot.counter(tally().iterations.count);
-    snapshot.stop_short_of(image.middle_iteration(), counters().iterations.count);
+    snapshot.stop_short_of(image.ending.middle_iteration(), counters().iterations.count);
     account_.describe(snapshot);
     judge_.describe(snapshot);
     sequencer_.describe(snapshot);
@@ -323,7 +323,7 @@ void CoreAgent::close(Cycle end) {
     Agent::close(end);
     tally().site = sequencer_.site();
     tally().lock_value = lock_.request.value;
-    account_.enter(CoreState::done, end);
+    account_.close(end);
 }
 
 }  // namespace aiestall

@@ -12,15 +12,12 @@
 #include "sim/analysis/waits/bottleneck.h"
 #include "sim/analysis/waits/deadlock.h"
 #include "sim/analysis/waits/flow_advice.h"
-#include "sim/analysis/waits/hang.h"
-#include "sim/analysis/waits/packet_blocking.h"
 #include "sim/mapping/floorplan.h"
 
 namespace aiestall {
 namespace {
 
 void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
-    result.has_guessed_iterations = image.has_guessed_iterations;
     for (const KernelId id : image.kernels.ids()) {
         const Function& function = image.functions[image.kernels[id].function];
         const bool touches_memory = std::ranges::any_of(
@@ -32,7 +29,7 @@ void add_kernels(const Image& image, const Outcome& outcome, Result& result) {
                                   image.kernels[id].is_assumed,
                                   touches_memory,
                                   {},
-                                  image.labels[image.kernels[id].label].where,
+                                  explicit_place(image.labels[image.kernels[id].label]),
                                   function.source,
                                   function.length,
                                   function.has_unknown_banks,
@@ -56,10 +53,6 @@ void add_tiles(const Image& image, const Outcome& outcome, Result& result) {
             tile.cycles += outcome.kernels[id.index].cycles;
             tile.stalls += outcome.kernels[id.index].stalls;
         }
-        Cycle done = outcome.cycles;
-        for (const CoreState state : kCoreStates) done -= tile.cycles[state];
-        tile.cycles[CoreState::done] = done;
-        result.kernels[core.kernels.back().index].counters.cycles[CoreState::done] = done;
     }
     for (const Buffer& buffer : image.buffers) {
         if (const auto tile = tiles.find(buffer.tile); tile != tiles.end())
@@ -77,9 +70,14 @@ BufferResult describe_buffer(const Image& image, BufferId id, Bytes offset, Byte
     // `check` also describes buffers that do not fit.
     const Bytes start = std::min(buffer.address + offset, memory.bytes - 1);
     const BankSpan span = BankSpan::of(memory, start, std::min(bytes, memory.bytes - start));
-    return {
-        image.name(id), buffer.tile, buffer.address + offset,   bytes,
-        span.first,     span.last,   !buffer.requested.address, image.labels[buffer.label].where};
+    return {image.name(id),
+            buffer.tile,
+            buffer.address + offset,
+            bytes,
+            span.first,
+            span.last,
+            !buffer.requested.address,
+            explicit_place(image.labels[buffer.label])};
 }
 
 void add_buffers(const Image& image, Result& result) {
@@ -102,9 +100,9 @@ void add_buffers(const Image& image, Result& result) {
 }
 
 /// A channel's first descriptor, if the user wrote one; or else where it is named.
-const Location& place_of(const Image& image, const std::vector<Task>& tasks, LabelId name) {
+Location place_of(const Image& image, const std::vector<Task>& tasks, LabelId name) {
     const LabelId site = tasks.empty() ? LabelId{} : tasks.front().chain.front().site;
-    return image.labels[site ? site : name].where;
+    return explicit_place(image.labels[site ? site : name]);
 }
 
 void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
@@ -139,7 +137,7 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
 
 void describe_layout(const Image& image, const Outcome& outcome, Result& result) {
     result.device = image.device.name;
-    result.is_handwritten = image.is_handwritten;
+
     result.logical_banks =
         image.device.columns == 0 ? 0 : image.device.compute_tile.memory.logical_banks();
     result.clock = image.device.clock;
@@ -150,7 +148,7 @@ void describe_layout(const Image& image, const Outcome& outcome, Result& result)
 Result analyse(const Image& image, const Outcome& outcome) {
     const std::optional<double> period = period_of(image, outcome);
     Result result{.status = outcome.status,
-                  .iterations = image.iterations,
+                  .iterations = image.ending.iterations,
                   .cycles = outcome.cycles,
                   .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
                   .has_period = period.has_value()};
@@ -161,29 +159,22 @@ Result analyse(const Image& image, const Outcome& outcome) {
         (conflict.kernel_id ? result.conflicts : result.dma_conflicts)
             .push_back(std::move(conflict));
     }
-    const Waits waits(image, outcome);
-    const RootCause cause = find_root_cause(waits);
-    result.bottleneck = describe(cause, waits);
+    const WaitGraph waits(image, outcome);
+    result.bottleneck = find_bottleneck(waits);
+    result.left_waiting = find_left_waiting(waits);
     if (outcome.status == Status::deadlock) {
-        result.bottleneck.cause.clear();
-        result.bottleneck.chain.clear();
-        if (image.is_handwritten) {
-            Hang hang = explain_hang(waits);
-            result.deadlock = std::move(hang.deadlock);
-            result.advice.push_back(std::move(hang.advice));
-        } else {
-            result.deadlock = explain_deadlock(waits);
-            result.advice.push_back(advise_on(result.deadlock));
-        }
+        result.deadlock = explain_deadlock(waits);
+        result.advice.push_back({diagnosis::Hang{}, result.deadlock.releases});
     } else if (result.kernel_of_unknown_length() != nullptr) {
         // A short call stood in for it, so whatever set the pace of this run may not set the real
         // one.
         result.bottleneck = {};
         result.has_period = false;
     } else {
-        if (const std::optional<Advice> advice = advise_on_flow(cause, waits, result))
+        if (result.bottleneck.has_blocking_packets(result.cycles))
+            result.advice.push_back({diagnosis::PacketBlocking{}});
+        if (const std::optional<Advice> advice = advise_on_flow(waits, result))
             result.advice.push_back(*advice);
-        add_packet_blocking(waits, result);
     }
     result.controllers = describe_controllers(image, outcome);
     result.ddr_window_ns = default_window_ns(result.clock.time_of(result.cycles));

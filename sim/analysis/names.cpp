@@ -1,71 +1,35 @@
 #include "sim/analysis/names.h"
 
-#include "sim/support/wording.h"
-
-#include <fmt/format.h>
-
-#include <cmath>
-
 namespace aiestall {
 
 std::string name_of(const Image& image, const Peer& peer) {
-    if (const CoreId core = peer.agent.core())
-        return image.name(peer.kernel ? peer.kernel : image.cores[core].kernels.front());
-    if (const ChannelId id = peer.agent.channel()) {
-        const Channel& channel = image.channels[id];
-        if (image.is_handwritten) return image.name(channel.port);
-        return channel.tile.is_compute() ? image.name(channel.label)
-                                         : image.labels[channel.port].owner;
-    }
+    if (peer.kernel) return image.name(peer.kernel);
     if (const ControllerId id = peer.agent.controller()) return image.device.controllers[id].name;
-    if (const JunctionId junction = peer.agent.junction())
-        return image.name(image.flows[image.junctions[junction].flow].label);
-    if (const IoPortId io = peer.agent.io()) return image.name(image.io_ports[io].label);
-    if (const HostId host = peer.agent.host()) return image.name(image.hosts[host].label);
-    return {};
+    if (const ChannelId id = peer.agent.channel()) {
+        const Label& port = image.labels[image.channels[id].port];
+        if (port.is_explicit) return port.name;
+        if (!image.channels[id].tile.is_compute()) return port.owner;
+    }
+    return peer.agent ? label_of(image, peer.agent).name : "";
 }
 
-std::string phrase_for(const Image& image, const Peer& peer) {
-    if (const ChannelId channel = peer.agent.channel())
-        return (image.is_handwritten ? "" : "the DMA of ") +
-               image.name(image.channels[channel].port);
-    if (peer.agent.host()) return "the host";
-    if (const JunctionId junction = peer.agent.junction()) {
-        if (image.junctions[junction].arbiter)
-            return "the switch of " + tile_phrase(image.junctions[junction].arbiter->tile);
-        return (image.is_handwritten ? "broadcast " : "multicast ") + name_of(image, peer);
-    }
-    return peer.agent ? name_of(image, peer) : "nobody";
+const Label& label_of(const Image& image, AgentId agent) {
+    if (const CoreId core = agent.core())
+        return image.labels[image.kernels[image.cores[core].kernels.front()].label];
+    if (const ChannelId channel = agent.channel())
+        return image.labels[image.channels[channel].label];
+    if (const IoPortId io = agent.io()) return image.labels[image.io_ports[io].label];
+    if (const HostId host = agent.host()) return image.labels[image.hosts[host].label];
+    return image.labels[image.flows[image.junctions[agent.junction()].flow].label];
 }
 
 std::string port_name(const Image& image, const Peer& peer) {
     return peer.port ? image.name(peer.port) : name_of(image, peer);
 }
 
-std::string with_line(const Image& image, LabelId id) {
-    const Label& label = image.labels[id];
-    return image.is_handwritten ? fmt::format("{} (line {})", label.name, label.where.line)
-                                : label.name;
-}
-
-std::string packet_phrase(const Image& image, FlowId id) {
-    const Flow& flow = image.flows[id];
-    return fmt::format("packet {} of {} (line {})", flow.packet_id.value_or(0),
-                       name_of(image, {flow.source.agent}), image.labels[flow.label].where.line);
-}
-
-std::string word_rate(double cycles_a_word) {
-    if (cycles_a_word < 0.75)
-        return fmt::format("{:.2g} words a cycle", 1 / std::max(cycles_a_word, 0.25));
-    if (cycles_a_word < 1.05) return "a word a cycle";
-    return fmt::format(
-        "a word every {:g} cycles",
-        std::round(cycles_a_word * (cycles_a_word < 10 ? 10 : 1)) / (cycles_a_word < 10 ? 10 : 1));
-}
-
 std::string channel_name(const Channel& channel) {
-    return fmt::format("{}{}", channel.direction == Channel::Direction::s2mm ? "S2MM" : "MM2S",
-                       channel.number);
+    return (channel.direction == Channel::Direction::s2mm ? "S2MM" : "MM2S") +
+           std::to_string(channel.number);
 }
 
 std::string party_name(const Image& image, RegionId id) {

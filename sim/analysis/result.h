@@ -6,11 +6,14 @@
 
 #include "models/base/counters.h"
 #include "models/base/function.h"
+#include "sim/analysis/advice.h"
 #include "sim/analysis/ddr/ddr_result.h"
+#include "sim/analysis/waits/bottleneck.h"
+#include "sim/analysis/waits/deadlock.h"
 #include "sim/engine/outcome.h"
-#include "sim/support/diagnostics.h"
 
-// What a run found, as plain data. docs/results.md says what each figure means.
+// What a run found, as plain data. docs/results.md says what each figure means. A `where` is set
+// for what the user's file spells out.
 namespace aiestall {
 
 struct KernelResult {
@@ -120,69 +123,6 @@ struct ChannelResult {
     Location where;
 };
 
-struct Advice {
-    std::string problem;
-    std::string cure;                   ///< In words; empty where the settings say it all.
-    std::vector<std::string> settings;  ///< Each is an argument for `--set`.
-    std::string in_vitis;
-    // The conflict that it ends, if it is about one.
-    std::string kernel;
-    std::vector<std::string> buffers;
-
-    /// The settings as a shell takes them.
-    [[nodiscard]] std::string command_line() const;
-    [[nodiscard]] std::string text() const;
-};
-
-/// One wait that is part of a deadlock's cause.
-struct Blockage {
-    enum class Kind : std::uint8_t {
-        ring,
-        input_dry,
-        ended,
-        behind,  ///< It only leads to one of the others.
-    };
-
-    Kind kind = Kind::ring;
-    std::string waiter;
-    std::string on;
-    std::string waits_for;  ///< Empty if nothing could ever end the wait.
-    std::string reason;     ///< All of it in words.
-    // The net between the two, if there is one, and how full it is.
-    std::string net;
-    Words words = 0;
-    Words depth = 0;
-    std::string full_branch;  ///< Its receiver, if it is full and could be deeper.
-    bool is_multicast = false;
-    LinkId full_link;
-    std::size_t ring = 0;  ///< The waits of one ring have the same number.
-    Location where;        ///< The step or descriptor that waits, if the user wrote it.
-};
-
-struct Deadlock {
-    std::vector<Blockage> waits;
-    std::vector<std::string> bystanders;  ///< Kernels and outputs that only wait for those.
-
-    [[nodiscard]] bool may_yield_to_fifos() const;
-};
-
-/// One agent's largest wait.
-struct Cause {
-    std::string waiter;
-    std::string on;  ///< Its port.
-    std::string waits_for;
-    CoreState kind = CoreState::lock;
-    Cycle cycles = 0;
-    bool is_packet = false;  ///< Packet flows wait at an arbiter that another holds.
-};
-
-struct Bottleneck {
-    std::string name;
-    std::string reason;
-    std::string cause;         ///< How it holds up the kernel that waits most, if any waits much.
-    std::vector<Cause> chain;  ///< From that kernel to the bottleneck.
-};
-
 struct Result {
     Status status = Status::finished;
     std::string device;
@@ -191,9 +131,8 @@ struct Result {
     std::uint64_t iterations = 0;
     Cycle cycles = 0;
     double iteration_cycles = 0;
-    bool has_period = true;       ///< If not, `iteration_cycles` is just `cycles`.
-    bool is_handwritten = false;  ///< As its Image is; it then has no iterations.
-    bool has_guessed_iterations = false;
+    bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
+
     std::vector<KernelResult> kernels;
     std::vector<TileResult> tiles;
     std::vector<PortBuffers> buffers;
@@ -205,8 +144,9 @@ struct Result {
     Bottleneck bottleneck;
     std::vector<Advice> advice;
     std::size_t conflicts_without_advice = 0;
-    std::vector<Diagnostic> findings;
+
     Deadlock deadlock;
+    std::vector<Blockage> left_waiting;
     std::vector<ControllerResult> controllers;
     std::uint64_t ddr_window_ns = 1;  ///< What a row of `ddr_bandwidth.csv` covers.
 

@@ -1,14 +1,25 @@
 #pragma once
 
-#include "models/base/image.h"
 #include "sim/analysis/result.h"
+#include "sim/mapping/language.h"
+#include "sim/support/diagnostics.h"
 
 namespace aiestall {
 
 /// What was simulated, and what came of it.
 struct Run {
     Image image;
+    const Language* language = nullptr;
+    Outcome outcome;
     Result result;
+    std::vector<Diagnostic> warnings;  ///< Of reading the design and of running it.
+    std::vector<Diagnostic> verdicts;  ///< On its constraints, and on work that was left undone.
+
+    /// The first broken constraint; none if all hold.
+    [[nodiscard]] const Diagnostic* first_breach() const {
+        const auto found = std::ranges::find(verdicts, Severity::error, &Diagnostic::severity);
+        return found != verdicts.end() ? &*found : nullptr;
+    }
 };
 
 /// One of several runs that are shown side by side.
@@ -18,19 +29,61 @@ struct Variant {
     std::string fault;       ///< Why not, or why its result is no good.
 };
 
+/// What `check` found.
+struct CheckResult {
+    bool ok = true;
+    bool is_legal = true;  ///< If not, `layout` has only the buffers whose addresses were given.
+    std::size_t constraints_held = 0;
+    std::size_t constraints_untested = 0;
+    /// Its kernels, buffers, conflicts and advice, and all findings as verdicts. The conflicts are
+    /// a core's own.
+    Run layout;
+    bool lists_programs = false;
+};
+
+/// What `place` found.
+struct FoundPlacement {
+    Run before;
+    Run after;
+    std::uint64_t simulations = 0;
+    std::size_t moved = 0;
+    bool has_nothing_to_go_on = false;  ///< No two buffers could meet in a bank.
+    bool was_interrupted = false;
+    std::vector<Diagnostic> warnings;
+    std::vector<std::vector<std::string>>
+        addresses;                   ///< A table, if no file of the source can hold them.
+    std::vector<std::string> files;  ///< Those that were written.
+    std::string folder;
+};
+
+/// What `fifos` found.
+struct FifoResult {
+    struct Choice {
+        edit::Depths depths;
+        std::optional<Words> on_every_queue;  ///< If one number does as well.
+    };
+    struct Net {
+        std::string name;
+        Choice minimum;
+        Choice full_throughput;
+    };
+
+    const Language* language = nullptr;
+    Status status = Status::finished;  ///< With the depths found; a deadlock if none helps.
+    Status given_status = Status::cycle_limit;
+    double given_period = 0;
+    double minimum_period = 0;
+    double full_period = 0;
+    std::vector<Net> nets;
+    std::optional<Run> hang;  ///< Of the design as given.
+    std::size_t simulations = 0;
+};
+
 /// Over all kernels.
 [[nodiscard]] inline Cycle total_cycles(const Result& result, CoreState state) {
     Cycle total = 0;
     for (const KernelResult& kernel : result.kernels) total += kernel.counters.cycles[state];
     return total;
-}
-
-/// The first error among a run's findings, which is a broken constraint; none if all hold.
-[[nodiscard]] inline const Diagnostic* first_breach(const Result& result) {
-    for (const Diagnostic& finding : result.findings) {
-        if (finding.severity == Severity::error) return &finding;
-    }
-    return nullptr;
 }
 
 }  // namespace aiestall

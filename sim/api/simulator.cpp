@@ -2,17 +2,15 @@
 
 #include <sstream>
 
-#include "sim/explore/evaluate.h"
-#include "sim/explore/load.h"
+#include "sim/api/project.h"
 #include "sim/report/figures.h"
-#include "sim/report/json/summary_json.h"
-#include "sim/report/text/summary_text.h"
 #include "sim/support/bundled.h"
 
 namespace aiestall::api {
 namespace {
 
-Summary summary_of(const Result& result) {
+Summary summary_of(const Run& run) {
+    const Result& result = run.result;
     Summary summary{status_name(result.status), result.cycles, result.iteration_cycles,
                     result.bottleneck.name};
     for (const KernelResult& kernel : result.kernels) {
@@ -24,10 +22,10 @@ Summary summary_of(const Result& result) {
     std::ostringstream json;
     {
         JsonWriter writer(json);
-        write_summary(writer, result);
+        write_json(writer, run);
     }
     std::ostringstream text;
-    write_summary_text(text, result, false);
+    write_text(text, run, false);
     summary.json = json.str();
     summary.text = text.str();
     return summary;
@@ -38,11 +36,8 @@ Summary summary_of(const Result& result) {
 Summary simulate(const Job& job) {
     try {
         set_data_folder(job.data_folder);
-        Diagnostics diagnostics;
-        Image image = load_image({job.design, job.overlays, job.settings}, diagnostics);
-        return summary_of(evaluate(std::move(image),
-                                   {.max_cycles = job.max_cycles, .skips = job.skips}, diagnostics)
-                              .result);
+        return summary_of(Project({job.design, job.overlays, job.settings})
+                              .run({.max_cycles = job.max_cycles, .skips = job.skips}));
     } catch (const InputError& fault) {
         throw BadInput(fault.what());
     }

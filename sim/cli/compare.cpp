@@ -1,50 +1,33 @@
-#include "sim/cli/command.h"
-#include "sim/explore/evaluate.h"
-#include "sim/report/commands/comparison_report.h"
-#include "sim/report/output/output_folder.h"
-#include "sim/report/page/page.h"
-#include "sim/support/text_file.h"
+#include "sim/api/project.h"
+#include "sim/cli/options.h"
 
 namespace aiestall {
+namespace {
 
-ExitStatus compare_command(const Request& request, const Console& console) {
-    // A design that cannot be read, or a misspelt file, is no variant.
-    Diagnostics diagnostics;
-    const Image image = load_as_far_as_legal(request.source, diagnostics);
-    for (const std::string& overlay : request.variants) std::ignore = read_text_file(overlay);
+class CompareCommand final : public Command {
+public:
+    void describe(Options& options) override {
+        options.add_simulation(source_, run_, &jobs_);
+        options.add("OVERLAY", "", "YAML or .aiecst files, each a variant", overlays_);
+        options.require("OVERLAY");
+        options.add("--out", "DIR", "Write report.html there, with the runs side by side", folder_);
+    }
 
-    std::optional<OutputFolder> folder;
-    if (!request.out.empty()) folder.emplace(request.out, request.inputs()).reserve({kPageFile});
+    ExitStatus execute(Output& output) override {
+        output.print(api::Project(source_, warnings_to(output)).compare(overlays_, run_, folder_));
+        return ExitStatus::fine;
+    }
 
-    std::vector<Variant> variants;
-    variants.push_back(try_variant(
-        request.source.design,
-        [&](Diagnostics& found) {
-            found = diagnostics;
-            found.throw_if_errors();
-            return Image(image);
-        },
-        request.run));
-    for (const std::string& overlay : request.variants) {
-        DesignSource source = request.source;
-        source.overlays.push_back(overlay);
-        variants.push_back(try_variant(
-            overlay, [&](Diagnostics& found) { return load_image(source, found); }, request.run));
-    }
-    show_warnings(diagnostics, request, console);
-    if (folder) {
-        folder->write(kPageFile, [&](std::ostream& out) {
-            write_comparison_page(out, request.title(), variants);
-        });
-        folder->publish();
-    }
-    if (request.json) {
-        JsonWriter json(console.out);
-        write_comparison(json, variants);
-    } else {
-        write_comparison_text(console.out, variants, request.verbose);
-    }
-    return ExitStatus::fine;
-}
+private:
+    DesignSource source_;
+    RunOptions run_;
+    std::uint64_t jobs_ = 0;
+    std::vector<std::string> overlays_;
+    std::string folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> compare_command() { return std::make_unique<CompareCommand>(); }
 
 }  // namespace aiestall

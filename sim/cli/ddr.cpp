@@ -1,31 +1,36 @@
-#include "sim/cli/command.h"
-#include "sim/engine/replay.h"
-#include "sim/input/common/memory_reader.h"
-#include "sim/input/ddr_trace.h"
+#include "sim/cli/options.h"
+#include "sim/explore/trace_replay.h"
 #include "sim/report/commands/ddr_report.h"
 
 namespace aiestall {
+namespace {
 
-ExitStatus ddr_command(const Request& request, const Console& console) {
-    const Controller controller{"DDR0", load_memory(request.memory, request.source.settings)};
-    TraceReader trace(request.trace, controller.memory);
-    const ReplayOutcome outcome = replay(controller.memory, [&] { return trace.next_batch(); });
-    const std::uint64_t requests = outcome.counters.reads + outcome.counters.writes;
-    if (requests == 0)
-        throw InputError(Location::of_file(request.trace), "the trace has no requests",
-                         "a line is '0xADDRESS R' or '0xADDRESS W'");
-    const ControllerResult result =
-        describe_controller(controller, outcome.counters, outcome.clocks);
-    if (!request.json) {
-        write_replay_text(console.out, result, outcome.clocks * controller.memory.tck_ps);
+class DdrCommand final : public Command {
+public:
+    void describe(Options& options) override {
+        options.add("TRACE", "", "Lines such as '0x1F40 R', or DRAMsim3's; - is standard input",
+                    trace_);
+        options.require("TRACE");
+        options.add("--memory", "NAME", "A bundled memory, or a memory file (default ddr4-3200)",
+                    memory_);
+        options.add("--set", "KEY=VALUE", "One key of the memory, as in address_map=plain",
+                    settings_);
+        options.add_format();
+    }
+
+    ExitStatus execute(Output& output) override {
+        output.print(replay_trace(trace_, memory_, settings_));
         return ExitStatus::fine;
     }
-    JsonWriter json(console.out);
-    json.object([&] {
-        json.member("version", 1).member("requests", requests).member("clocks", outcome.clocks);
-        write_controller(json, result);
-    });
-    return ExitStatus::fine;
-}
+
+private:
+    std::string trace_;
+    std::string memory_ = "ddr4-3200";
+    std::vector<std::string> settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> ddr_command() { return std::make_unique<DdrCommand>(); }
 
 }  // namespace aiestall

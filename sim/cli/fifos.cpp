@@ -1,23 +1,27 @@
-#include "sim/cli/command.h"
-#include "sim/explore/fifos/fifo_sizing.h"
-#include "sim/input/graph/lowering/map_design.h"
-#include "sim/report/commands/fifo_report.h"
+#include "sim/api/project.h"
+#include "sim/cli/options.h"
 
 namespace aiestall {
+namespace {
 
-ExitStatus fifos_command(const Request& request, const Console& console) {
-    Diagnostics diagnostics;
-    const Design design = read_whole(request.source, diagnostics);
-    std::ignore = map_design(design, diagnostics);
-    show_warnings(diagnostics, request, console);
-    const FifoResult result = size_fifos(design, request.run);
-    if (request.json) {
-        JsonWriter json(console.out);
-        write_fifos(json, result);
-    } else {
-        write_fifos_text(console.out, result);
+class FifosCommand final : public Command {
+public:
+    void describe(Options& options) override { options.add_simulation(source_, run_, &jobs_); }
+
+    ExitStatus execute(Output& output) override {
+        const FifoResult result = api::Project(source_, warnings_to(output)).fifos(run_);
+        output.print(result);
+        return exit_status_for(result.status);
     }
-    return exit_status_for(result.status);
-}
+
+private:
+    DesignSource source_;
+    RunOptions run_;
+    std::uint64_t jobs_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> fifos_command() { return std::make_unique<FifosCommand>(); }
 
 }  // namespace aiestall

@@ -1,29 +1,35 @@
-#include "sim/cli/command.h"
-#include "sim/input/graph/yaml/design_writer.h"
-#include "sim/report/output/draft_file.h"
+#include <fmt/format.h>
+#include "sim/api/project.h"
+#include "sim/cli/options.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
+namespace {
 
-ExitStatus import_command(const Request& request, const Console& console) {
-    Diagnostics diagnostics;
-    const Node root = load_design_tree(request.source, diagnostics);
-    const Design design = read_design(root, diagnostics);
-    need_whole(design, root);
-    const auto write = [&](std::ostream& out) { write_design(out, root, request.source.design); };
-    const std::filesystem::path path = request.out;
-    if (path.empty()) {
-        write(console.out);
-    } else {
-        refuse_to_overwrite(path, file_starts_with(path, kImportHeading), request.inputs());
-        write_whole_file(path, write);
+class ImportCommand final : public Command {
+public:
+    void describe(Options& options) override {
+        options.add_design(source_);
+        options.add("--out", "FILE", "The file to write (default: standard output)", path_);
     }
-    show_warnings(diagnostics, request, console);
-    if (!path.empty() && !request.quiet)
-        console.err << fmt::format("Wrote {}: {} and {}.\n", request.out,
-                                   counted(design.kernels.size(), "kernel"),
-                                   counted(design.nets.size(), "net"));
-    return ExitStatus::fine;
-}
+
+    ExitStatus execute(Output& output) override {
+        const WrittenDesign written =
+            api::Project(source_, warnings_to(output)).write_design(path_, output.console.out);
+        if (!path_.empty() && !output.quiet)
+            output.console.err << fmt::format("Wrote {}: {} and {}.\n", path_,
+                                              counted(written.kernels, "kernel"),
+                                              counted(written.nets, "net"));
+        return ExitStatus::fine;
+    }
+
+private:
+    DesignSource source_;
+    std::string path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> import_command() { return std::make_unique<ImportCommand>(); }
 
 }  // namespace aiestall

@@ -1,34 +1,43 @@
-#include "sim/cli/command.h"
+#include "sim/cli/options.h"
 #include "sim/explore/lone_kernel.h"
 #include "sim/report/commands/kernel_report.h"
-#include "sim/support/bundled.h"
 
 namespace aiestall {
+namespace {
 
-ExitStatus kernel_command(const Request& request, const Console& console) {
-    if (request.function.empty() && !request.arguments.empty())
-        throw InputError({}, "--arg has no function to go to",
-                         "name one after the file; without --arg, the functions are listed");
-    Diagnostics diagnostics;
-    DesignSource source = request.source;
-    const std::filesystem::path bundled = bundled_folder(BundledKind::mlir) / source.design;
-    if (std::error_code ignored;
-        !std::filesystem::exists(source.design, ignored) && exists(bundled, ignored))
-        source.design = bundled;
-    const LoneKernel kernel(source, diagnostics);
-    const std::optional<KernelStudy> study =
-        request.function.empty() ? std::nullopt
-                                 : std::optional(kernel.study(request.function, request.arguments));
-    show_warnings(diagnostics, request, console);
-    if (request.json) {
-        JsonWriter json(console.out);
-        study ? write_kernel_study(json, *study)
-              : write_functions(json, kernel.code(), request.verbose);
-    } else {
-        study ? write_kernel_text(console.out, *study)
-              : write_functions_text(console.out, kernel.code(), request.verbose);
+class KernelCommand final : public Command {
+public:
+    void describe(Options& options) override {
+        options.add("FILE", "", "An ELF, an object, a disassembly or assembly", source_.design);
+        options.require("FILE");
+        options.add("SYMBOL", "", "The function; without one, the list", function_);
+        options.add("--arg", "PLACE=VALUE",
+                    "Such as p0=0x400, r0=1024, sp-4=3, p2[0]=16 or stack=0; repeatable",
+                    arguments_);
+        options.add_overlays(source_);
+        options.add_format();
     }
-    return ExitStatus::fine;
-}
+
+    ExitStatus execute(Output& output) override {
+        if (function_.empty() && !arguments_.empty())
+            throw InputError({}, "--arg has no function to go to",
+                             "name one after the file; without --arg, the functions are listed");
+        LoneKernel kernel(source_);
+        const std::optional<KernelStudy> study =
+            function_.empty() ? std::nullopt : std::optional(kernel.study(function_, arguments_));
+        for (const Diagnostic& warning : kernel.warnings()) output.show(warning);
+        study ? output.print(*study) : output.print(FunctionList{kernel.code(), output.verbose});
+        return ExitStatus::fine;
+    }
+
+private:
+    DesignSource source_;
+    std::string function_;
+    std::vector<std::string> arguments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> kernel_command() { return std::make_unique<KernelCommand>(); }
 
 }  // namespace aiestall

@@ -1,170 +1,104 @@
-#include <spdlog/spdlog.h>
-
+#include <boost/algorithm/string.hpp>
 #include <sstream>
 
-#include "sim/analysis/analyse.h"
-#include "sim/analysis/check.h"
-#include "sim/cli/command.h"
-#include "sim/cli/progress_line.h"
-#include "sim/explore/fifos/fifo_sizing.h"
-#include "sim/explore/guesses.h"
-#include "sim/explore/retrace.h"
-#include "sim/report/json/summary_json.h"
-#include "sim/report/output/run_files.h"
-#include "sim/report/page/page.h"
-#include "sim/report/text/summary_text.h"
-#include "sim/report/traces/timeline.h"
+#include <fmt/format.h>
+#include "sim/api/project.h"
+#include "sim/cli/options.h"
+#include "sim/support/expression.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
 
-class RunCommand {
+void read_trace_formats(const std::string& list, std::vector<const TraceFormat*>& traces) {
+    std::vector<std::string> known;
+    known.reserve(kTraceFormats.size());
+    for (const TraceFormat& format : kTraceFormats) known.emplace_back(format.name);
+    std::vector<std::string> names;
+    boost::split(names, list, boost::is_any_of(",; "), boost::token_compress_on);
+    for (const std::string& name : names) {
+        const auto* format = std::ranges::find(
+            kTraceFormats, fold(name), [](const TraceFormat& one) { return fold(one.name); });
+        if (format == kTraceFormats.end())
+            throw InputError({}, fmt::format("unknown trace format '{}'", name),
+                             suggest(name, known, "formats"));
+        if (std::ranges::count(traces, format) == 0) traces.push_back(format);
+    }
+}
+
+CycleRange read_window(const std::string& text) {
+    const std::size_t colon = text.find(':');
+    const auto bound = [](std::string_view part, std::int64_t if_open) {
+        return trim(part).empty() ? if_open : parse_integer(trim(part)).value_or(-1);
+    };
+    const std::int64_t from = bound(std::string_view(text).substr(0, colon), 0);
+    const std::int64_t to = colon == std::string::npos
+                                ? -1
+                                : bound(std::string_view(text).substr(colon + 1), INT64_MAX);
+    if (from < 0 || to <= from || from > limits::kCount)
+        throw InputError({}, fmt::format("--window cannot be '{}'", text),
+                         "write FROM:TO in cycles, as in 1000:1200; TO is the first one left out");
+    return {static_cast<Cycle>(from), static_cast<Cycle>(to)};
+}
+
+std::string progress_text(const Progress& progress) {
+    return fmt::format("Simulating: cycle {}{}", grouped(progress.cycles),
+                       progress.all_iterations == 0
+                           ? ""
+                           : fmt::format(", {} of {} done", grouped(progress.iterations),
+                                         counted(progress.all_iterations, "iteration")));
+}
+
+class RunCommand final : public Command {
 public:
-    RunCommand(const Request& request, const Console& console)
-        : request_(request), console_(console), loaded_(request, console), image_(loaded_.image) {}
+    void describe(Options& options) override {
+        options.add_simulation(source_, run_, nullptr);
+        options.add("--out", "DIR",
+                    "Also write report.html, summary.json and the stall tables there",
+                    recording_.folder);
+        options.add(
+            "--trace", "FORMAT,...",
+            "Traces to write under --out: vcd, perfetto, perfetto-cycles, events, iron",
+            [this](const std::string& list) { read_trace_formats(list, recording_.traces); });
+        options.add("--window", "FROM:TO",
+                    "The cycles for the traces, the timeline and the page's detail",
+                    [this](const std::string& text) { recording_.window = read_window(text); });
+        options.add_flag("--timeline", "Also print a few dozen cycles, a character each",
+                         has_timeline_);
+        options.add_count("--max-records", 0, "Stop writing stall rows and beats (default 1e6)",
+                          recording_.max_records);
+        options.add_count("--ddr-window-ns", 1,
+                          "The time in a row of ddr_bandwidth.csv (default: about 100 rows)",
+                          recording_.ddr_window_ns);
+    }
 
-    ExitStatus execute() {
-        if (!request_.out.empty()) open_folder();
-        Cycle skipped = 0;
-        const Outcome outcome = run_relieving_guesses(loaded_.image, loaded_.diagnostics, [&] {
-            if (folder_) log_.emplace(image_, request_.max_records, request_.ddr_window_ns);
-            ProgressLine line(console_.err, image_.iterations);
-            RunOptions options = options_with(line);
-            options.probe = log_ ? &*log_ : nullptr;
-            options.skipped = &skipped;
-            return simulate(image_, options);
-        });
-        spdlog::debug("islands skipped {} in all", counted(skipped, "cycle"));
-        result_ = analyse(image_, outcome);
-        if (request_.ddr_window_ns > 0) result_.ddr_window_ns = request_.ddr_window_ns;
-        if (log_) log_->close();
-        warn_of_cuts(outcome);
-        loaded_.show_new_warnings();
-        const std::vector<Diagnostic>& warnings = loaded_.diagnostics.all();
-        result_.findings.insert(result_.findings.begin(), warnings.begin(), warnings.end());
-        if (loaded_.design && result_.deadlock.may_yield_to_fifos())
-            advise_on_fifos(*loaded_.design);
-        const std::vector<Diagnostic> breaches = check_run(image_, outcome);
-        result_.findings.insert(result_.findings.end(), breaches.begin(), breaches.end());
-
-        if (request_.json) {
-            JsonWriter json(console_.out);
-            write_summary(json, result_);
-        } else {
-            write_summary_text(console_.out, result_, request_.verbose);
-        }
-        write_detail();
-        bool holds = true;
-        for (const Diagnostic& breach : breaches) {
-            holds = holds && breach.severity != Severity::error;
-            if (!request_.quiet || breach.severity == Severity::error)
-                console_.err << render(breach);
-        }
-        return result_.status == Status::finished && !holds ? ExitStatus::check_failed
-                                                            : exit_status_for(result_.status);
+    ExitStatus execute(Output& output) override {
+        std::ostringstream timeline;
+        recording_.timeline = has_timeline_ ? &timeline : nullptr;
+        recording_.has_full_timeline = output.verbose;
+        if (output.console.shows_progress)
+            run_.on_progress = [&](const Progress& progress) {
+                output.show_progress(progress_text(progress));
+            };
+        const Run run = api::Project(source_, warnings_to(output)).run(run_, recording_);
+        output.print(run);
+        if (has_timeline_)
+            (output.json ? output.console.err : output.console.out) << '\n' << timeline.str();
+        for (const Diagnostic& verdict : run.verdicts) output.show(verdict);
+        return run.result.status == Status::finished && run.first_breach() != nullptr
+                   ? ExitStatus::check_failed
+                   : exit_status_for(run.result.status);
     }
 
 private:
-    void open_folder() {
-        std::vector<std::string> names = run_file_names(image_);
-        names.emplace_back(kPageFile);
-        for (const TraceFormat* format : request_.traces) names.emplace_back(format->file);
-        folder_.emplace(request_.out, request_.inputs()).reserve(names);
-    }
-
-    [[nodiscard]] RunOptions options_with(ProgressLine& line) const {
-        RunOptions options = request_.run;
-        if (console_.shows_progress && !request_.quiet)
-            options.on_progress = [&line](const Progress& progress) { line.show(progress); };
-        return options;
-    }
-
-    void warn_of_cuts(const Outcome& outcome) {
-        Diagnostics& diagnostics = loaded_.diagnostics;
-        if (request_.window && request_.window->from >= outcome.cycles) {
-            diagnostics.warn({}, "window", "--window starts after the end of the run",
-                             fmt::format("the run has the cycles 0:{}", outcome.cycles));
-        }
-        if (!log_) return;
-        const std::uint64_t stalls = stalls_in(outcome) - log_->stalls().size();
-        const std::uint64_t beats = beats_in(image_, outcome) - log_->beats().size();
-        if (stalls + beats > 0) {
-            diagnostics.warn({}, "max_records",
-                             fmt::format("the records are cut at {}: {} and {} are left out",
-                                         grouped(request_.max_records), counted(stalls, "stall"),
-                                         counted(beats, "beat")),
-                             "the totals are still exact; raise --max-records for more rows");
-        }
-        if (result_.ddr_windows() > log_->most_ddr_windows()) {
-            diagnostics.warn({}, "max_records",
-                             fmt::format("ddr_bandwidth.csv is cut at {} rows",
-                                         grouped(log_->most_ddr_windows())),
-                             "raise --ddr-window-ns or --max-records");
-        }
-    }
-
-    void advise_on_fifos(const Design& design) {
-        // A FIFO would only put off the hang that unequal rates cause.
-        const auto mismatch =
-            std::ranges::find(result_.findings, "rate_mismatch", &Diagnostic::rule);
-        if (mismatch == result_.findings.end())
-            return confirm_fifo_cure(design, request_.run, result_.advice.front());
-        result_.advice.front() = {.problem = "The rates do not match: " + mismatch->problem + '.',
-                                  .cure = "No FIFO cures that; " + mismatch->hint + '.'};
-    }
-
-    /// The files and the timeline. One more run serves all that need single cycles.
-    void write_detail() {
-        const CycleRange window = request_.window.value_or(CycleRange{});
-        std::vector<TraceSink*> sinks;
-        std::deque<Excerpt> excerpts;
-        std::vector<TraceWriter> writers;
-        std::optional<Excerpt> timeline;
-        if (folder_) excerpts = page_excerpts(image_, result_, window);
-        sinks.reserve(excerpts.size() + request_.traces.size() + 1);
-        for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
-        for (const TraceFormat* format : request_.traces) {
-            writers.push_back(format->make(folder_->open(format->file), image_, window));
-            sinks.push_back(writers.back().get());
-        }
-        if (request_.timeline)
-            sinks.push_back(&timeline.emplace(image_, timeline_scope(result_, request_.window)));
-        if (sinks.empty()) return;
-        {
-            ProgressLine line(console_.err, image_.iterations);
-            retrace(image_, result_.cycles, sinks, options_with(line));
-        }
-        if (timeline) {
-            write_timeline((request_.json ? console_.err : console_.out) << '\n', image_, *timeline,
-                           request_.verbose);
-        }
-        if (!folder_) return;
-        write_run_files(*folder_, image_, result_, *log_);
-        folder_->write(kPageFile, [&](std::ostream& out) {
-            write_run_page(out, request_.title(), image_, result_, *log_, excerpts);
-        });
-        folder_->publish();
-        spdlog::debug("wrote {} to {}", counted(log_->stalls().size(), "stall"), request_.out);
-    }
-
-    const Request& request_;
-    const Console& console_;
-    LoadedDesign loaded_;
-    const Image& image_;
-    std::optional<OutputFolder> folder_;
-    std::optional<StallLog> log_;
-    Result result_;
+    DesignSource source_;
+    RunOptions run_;
+    Recording recording_;
+    bool has_timeline_ = false;
 };
 
 }  // namespace
 
-ExitStatus run_command(const Request& request, const Console& console) {
-    if (!request.traces.empty() && request.out.empty())
-        throw InputError({}, "--trace writes files, and has no folder for them", "add --out DIR");
-    if (request.window && request.out.empty() && !request.timeline)
-        throw InputError({}, "--window has nothing to show its cycles in",
-                         "add --timeline, or --out DIR");
-    return RunCommand(request, console).execute();
-}
+std::unique_ptr<Command> run_command() { return std::make_unique<RunCommand>(); }
 
 }  // namespace aiestall

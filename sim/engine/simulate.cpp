@@ -11,7 +11,8 @@ namespace {
 constexpr Picoseconds kLongestRun = std::numeric_limits<std::int64_t>::max();
 
 Progress progress_of(const Image& image, const ClockDomain& clock, Cycle now) {
-    Progress progress{now, image.cores.empty() ? 0 : image.iterations};
+    if (image.cores.empty() || image.ending.has_fixed_work()) return {now};
+    Progress progress{now, image.ending.iterations, image.ending.iterations};
     for (const Scheduler* scheduler : clock.schedulers()) {
         for (const Agent* agent : scheduler->agents()) {
             if (!agent->id().core()) continue;
@@ -67,7 +68,8 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     std::optional<DdrSystem> ddr;
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
         ddr.emplace("ddr", coupled, clock, array, options);
-    if (image.runs_until_still) clock.run_until_still();
+    const bool runs_until_still = image.ending.until == Ending::Until::standstill;
+    if (runs_until_still) clock.run_until_still();
     sc_core::sc_start();
     clock.conclude();
 
@@ -78,8 +80,7 @@ Outcome simulate(const Image& image, const RunOptions& options) {
             outcome.agents[agent->id()] = agent->counters();
         }
     }
-    if (image.runs_until_still && outcome.status == Status::deadlock &&
-        has_done_its_work(image, outcome))
+    if (runs_until_still && outcome.status == Status::deadlock && has_done_its_work(image, outcome))
         outcome.status = Status::finished;
     array.collect(outcome);
     if (ddr) ddr->collect(outcome);

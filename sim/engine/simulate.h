@@ -15,7 +15,8 @@ class MemoryTarget;
 
 struct Progress {
     Cycle cycles = 0;
-    std::uint64_t iterations = 0;  ///< Those that every core has ended.
+    std::uint64_t iterations = 0;      ///< Those that every core has ended.
+    std::uint64_t all_iterations = 0;  ///< 0 if they do not tell how far the run is.
 };
 
 struct RunOptions {

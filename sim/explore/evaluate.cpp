@@ -1,59 +1,104 @@
 #include "sim/explore/evaluate.h"
 
+#include <set>
 #include "sim/analysis/analyse.h"
-#include "sim/analysis/check.h"
-#include "sim/engine/simulate.h"
+#include "sim/analysis/banks/bank_advice.h"
+#include "sim/analysis/banks/conflicts.h"
 #include "sim/explore/guesses.h"
-#include "sim/input/graph/lowering/map_design.h"
+#include "sim/mapping/constraints/constraint_check.h"
+#include "sim/report/sentences/findings.h"
 
 namespace aiestall {
 namespace {
 
-std::string one_line(const Diagnostic& fault) {
-    const std::string text = render(fault);
-    return text.substr(0, text.find('\n'));
+void add_constraints(CheckResult& result) {
+    Run& layout = result.layout;
+    std::set<std::string> broken;
+    for (Diagnostic& finding : check_constraints(layout.image, *layout.language)) {
+        if (finding.severity == Severity::error) broken.insert(finding.where.text());
+        layout.verdicts.push_back(std::move(finding));
+    }
+    for (const Constraint& constraint : layout.image.constraints) {
+        if (constraint.rule.kind == Rule::Kind::stall) {
+            ++result.constraints_untested;
+            layout.verdicts.push_back(untested_warning(constraint.rule));
+        } else if (!broken.contains(constraint.rule.where.text())) {
+            ++result.constraints_held;
+        }
+    }
 }
 
 }  // namespace
 
-Run evaluate(const Design& design, const RunOptions& run, Diagnostics diagnostics) {
-    Image image = map_design(design, diagnostics);
-    return evaluate(std::move(image), run, std::move(diagnostics));
+void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once) {
+    diagnostics.throw_if_errors();
+    run.outcome = run_relieving_guesses(run.image, diagnostics, simulate_once);
+    run.result = analyse(run.image, run.outcome);
+    run.warnings = diagnostics.all();
+    run.verdicts = check_constraints(run.image, *run.language);
+    std::ranges::move(check_stall_limits(run.image, run.outcome.kernels, run.outcome.cycles),
+                      std::back_inserter(run.verdicts));
+    for (const Blockage& wait : run.result.left_waiting)
+        run.verdicts.push_back(left_waiting_warning(run, wait));
 }
 
-Run evaluate(Image image, const RunOptions& run, Diagnostics diagnostics) {
-    const Outcome outcome =
-        run_relieving_guesses(image, diagnostics, [&] { return simulate(image, run); });
-    Result result = analyse(image, outcome);
-    std::vector<Diagnostic>& findings = result.findings;
-    findings.insert(findings.begin(), diagnostics.all().begin(), diagnostics.all().end());
-    std::ranges::move(check_run(image, outcome), std::back_inserter(findings));
-    return {std::move(image), std::move(result)};
+Run evaluate(Build built, const RunOptions& options) {
+    Run run{std::move(built.image), built.language};
+    evaluate(run, std::move(built.diagnostics), [&] { return simulate(run.image, options); });
+    return run;
 }
 
-Variant try_variant(std::string name, const std::function<Image(Diagnostics&)>& load,
-                    const RunOptions& run) {
+Variant try_variant(std::string name, const std::function<Build()>& build,
+                    const RunOptions& options) {
     Variant variant{std::move(name)};
     try {
-        Diagnostics diagnostics;
-        Image image = load(diagnostics);
-        const Result& result =
-            variant.run.emplace(evaluate(std::move(image), run, diagnostics)).result;
-        if (!result.deadlock.waits.empty()) {
-            variant.fault = result.is_handwritten ? result.advice.front().problem
-                                                  : result.deadlock.waits.front().reason;
-        } else if (result.status == Status::cycle_limit) {
-            variant.fault = "it was stopped at --max-cycles";
-        } else if (const Diagnostic* breach = first_breach(result)) {
-            variant.fault = one_line(*breach);
-        }
+        variant.fault = fault_of(variant.run.emplace(evaluate(build(), options)));
     } catch (const InputError& failure) {
-        for (const Diagnostic& fault : failure.diagnostics()) {
-            if (variant.fault.empty() && fault.severity == Severity::error)
-                variant.fault = one_line(fault);
-        }
+        const auto first =
+            std::ranges::find(failure.diagnostics(), Severity::error, &Diagnostic::severity);
+        if (first != failure.diagnostics().end()) variant.fault = first_line_of(*first);
     }
     return variant;
+}
+
+void retrace(const Run& run, const std::vector<TraceSink*>& sinks, RunOptions options) {
+    TraceFeed feed(run.image, sinks);
+    options.max_cycles = run.result.cycles;
+    options.tracer = &feed;
+    std::ignore = simulate(run.image, options);
+    feed.finish(run.result.cycles);
+}
+
+CheckResult check(Build built, CheckOptions options) {
+    if (built.diagnostics.has_bad_input()) built.diagnostics.throw_if_errors();
+    CheckResult result{.is_legal = built.diagnostics.error_count() == 0,
+                       .layout = {std::move(built.image), built.language},
+                       .lists_programs = options.lists_programs};
+    const Image& image = result.layout.image;
+    Result& layout = result.layout.result;
+    std::vector<Diagnostic>& findings = result.layout.verdicts = built.diagnostics.all();
+    Forecast foreseen;
+    foreseen.outcome.kernels.resize(image.kernels.size());
+    if (result.is_legal) foreseen = forecast(image);
+    describe_layout(image, foreseen.outcome, layout);
+    if (result.is_legal) {
+        add_constraints(result);
+        layout.conflicts = rank_conflicts(image, foreseen.outcome);
+        advise_on_banks(image, layout);
+        for (const LikelyConflict& likely : likely_conflicts(image, foreseen, layout))
+            findings.push_back(conflict_warning(result.layout, likely));
+    } else {
+        std::erase_if(layout.buffers, [](const PortBuffers& port) {
+            return std::ranges::any_of(port.buffers, &BufferResult::is_open);
+        });
+        layout.statics.clear();
+    }
+    std::ranges::stable_sort(findings, {}, &Diagnostic::severity);
+    result.ok = std::ranges::none_of(findings, [&](const Diagnostic& finding) {
+        return finding.severity == Severity::error ||
+               (options.strict && finding.rule != "not_tested");
+    });
+    return result;
 }
 
 }  // namespace aiestall

@@ -1,23 +1,33 @@
 #pragma once
 
-#include <functional>
-
+#include "sim/analysis/records/trace_feed.h"
 #include "sim/analysis/run.h"
 #include "sim/engine/simulate.h"
-#include "sim/input/graph/design.h"
+#include "sim/input/front_end.h"
 
 namespace aiestall {
 
-/// Maps, simulates and analyses a design. Its findings are `diagnostics`, then the constraints that
-/// it breaks. Throws if it is illegal.
-[[nodiscard]] Run evaluate(const Design& design, const RunOptions& run,
-                           Diagnostics diagnostics = {});
+/// Simulates and analyses a design, and holds it against its constraints. Throws if it is illegal.
+[[nodiscard]] Run evaluate(Build built, const RunOptions& options);
+/// The same for a `run` that has only its Image and language. `simulate_once` may be called several
+/// times.
+void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once);
 
-/// The same for one that is placed already.
-[[nodiscard]] Run evaluate(Image image, const RunOptions& run, Diagnostics diagnostics = {});
+/// The same for what `build` returns, with any fault of its own in the answer.
+[[nodiscard]] Variant try_variant(std::string name, const std::function<Build()>& build,
+                                  const RunOptions& options);
 
-/// The same for the Image that `load` returns, with any fault of its own in the answer.
-[[nodiscard]] Variant try_variant(std::string name, const std::function<Image(Diagnostics&)>& load,
-                                  const RunOptions& run);
+/// Simulates a run again, for as long as any of the sinks wants. Runs are deterministic, so the
+/// sinks see the very run that the results came from.
+void retrace(const Run& run, const std::vector<TraceSink*>& sinks, RunOptions options = {});
+
+struct CheckOptions {
+    bool strict = false;
+    bool lists_programs = false;
+};
+
+/// Holds a design against its constraints, and foresees its conflicts, with no simulation. An
+/// illegal placement is a finding here; any other fault is still thrown.
+[[nodiscard]] CheckResult check(Build built, CheckOptions options);
 
 }  // namespace aiestall

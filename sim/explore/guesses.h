@@ -8,10 +8,12 @@
 
 namespace aiestall {
 
-/// Calls `run`, which simulates `image`, and returns its outcome. A guess must never cause a
-/// deadlock: while a ring of waits runs through a kernel with an assumed program, this deepens the
-/// ring's full links, warns, and runs again. A handwritten Image is first run with
-/// `cut_free_loops`, and stays cut if it then hangs, or would otherwise never end.
+/// Calls `run`, which simulates `image`, and returns its outcome. Two things must not decide
+/// whether a design hangs, so it changes `image`, warns and runs again where they would:
+/// - a guess: while a ring of waits runs through a kernel with an assumed program, the ring's full
+/// links are deepened;
+/// - a long loop that uses no lock and no stream, and so keeps the run from ever standing still: if
+/// the design hangs with one pass of it, or would never end, one pass is all that it gets.
 [[nodiscard]] Outcome run_relieving_guesses(Image& image, Diagnostics& diagnostics,
                                             const std::function<Outcome()>& run);
 

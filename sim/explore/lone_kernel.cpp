@@ -11,6 +11,7 @@
 #include "sim/input/common/fields.h"
 #include "sim/input/common/overlay.h"
 #include "sim/kernel/assembly/core_view.h"
+#include "sim/support/bundled.h"
 #include "sim/support/draft.h"
 
 namespace aiestall {
@@ -69,8 +70,13 @@ void warn_of_overruns(const KernelStudy& study, const Device& device, Diagnostic
 
 }  // namespace
 
-LoneKernel::LoneKernel(const DesignSource& source, Diagnostics& diagnostics)
-    : diagnostics_(diagnostics), overlay_(draft::map({}, Location::of_file(source.design))) {
+LoneKernel::LoneKernel(DesignSource source) {
+    const std::filesystem::path bundled = bundled_folder(BundledKind::mlir) / source.design;
+    if (std::error_code ignored;
+        !std::filesystem::exists(source.design, ignored) && exists(bundled, ignored))
+        source.design = bundled;
+    overlay_ = draft::map({}, Location::of_file(source.design));
+    Diagnostics& diagnostics = diagnostics_;
     for (const std::string& path : source.overlays)
         apply_overlay(overlay_, load_tree(path, {}, diagnostics));
     for (const std::string& setting : source.settings)
@@ -92,7 +98,7 @@ LoneKernel::LoneKernel(const DesignSource& source, Diagnostics& diagnostics)
 }
 
 KernelStudy LoneKernel::study(const std::string& function,
-                              const std::vector<std::string>& arguments) const {
+                              const std::vector<std::string>& arguments) {
     const Node* functions = overlay_.find("functions");
     const Node* entry = nullptr;
     for (const Node& member : members_of(functions)) {

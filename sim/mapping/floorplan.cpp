@@ -125,7 +125,9 @@ Floorplan::Demand Floorplan::demand_on(Tile tile, BufferSetId except) const {
 
 bool Floorplan::can_serve(BufferSetId id, Tile tile) const {
     const BufferSet& set = image_->sets[id];
-    if (image_->is_handwritten || (!set.locked && !set.has_dma())) return true;
+    // The locks and descriptors of an explicit buffer are written out, and were checked there.
+    if (image_->labels[set.names.front().label].is_explicit || (!set.locked && !set.has_dma()))
+        return true;
     const TileShape& shape = image_->device.shape_of(tile);
     const Demand others = demand_on(tile, id);
     return others.locks + locks_for(set, set.buffers.size()) <= shape.locks &&

@@ -4,6 +4,7 @@
 
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/stringbuffer.h>
+#include "sim/support/wording.h"
 
 namespace aiestall {
 
@@ -37,8 +38,9 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 JsonWriter& JsonWriter::tile_members(Tile tile) {
     member("tile", tile);
     if (!tile.is_compute()) member("memory_tile", true);
-    if (tile.is_from_mlir())
-        key("mlir_tile").values(std::array<int, 2>{tile.column, tile.mlir_row});
+    if (tile.notation != nullptr)
+        key(fold(tile.notation->language) + "_tile")
+            .values(std::array<int, 2>{tile.column, tile.written_row});
     return *this;
 }
 

@@ -48,7 +48,7 @@ public:
         return *this;
     }
 
-    /// `tile`, with what tells a memory tile apart, and its numbers in an MLIR file.
+    /// `tile`, with what tells a memory tile apart, and its numbers in the user's file.
     JsonWriter& tile_members(Tile tile);
 
     template <class Body>

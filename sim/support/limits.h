@@ -41,6 +41,8 @@ inline constexpr std::size_t kMainSteps = 50'000;
 /// The passes of an MLIR loop whose counter a compiled kernel needs.
 inline constexpr std::uint64_t kUnrolledCalls = 256;
 inline constexpr std::int64_t kSweepPoints = 1'000'000'000'000;
+/// Of a count on the command line.
+inline constexpr std::int64_t kCount = 1'000'000'000'000'000;
 inline constexpr std::size_t kErrors = 1000;
 
 }  // namespace aiestall::limits

@@ -1,6 +1,7 @@
 #include "sim/support/wording.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <numeric>
 
 namespace aiestall {
@@ -81,6 +82,17 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& know
     return fmt::format("the {} are: {}", plural_noun, join(known, ", "));
 }
 
+std::string shell_word(std::string_view text) {
+    return '\'' + boost::replace_all_copy(std::string(text), "'", "'\\''") + '\'';
+}
+
+std::string command_line_of(const std::vector<std::string>& settings) {
+    std::string line;
+    for (const std::string& setting : settings)
+        line += (line.empty() ? "--set " : " --set ") + shell_word(setting);
+    return line;
+}
+
 std::string grouped(std::uint64_t number) {
     std::string digits = std::to_string(number);
     for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
@@ -93,14 +105,15 @@ std::string counted(std::uint64_t number, std::string_view noun) {
 
 std::string tile_value(Tile tile) { return fmt::format("[{}, {}]", tile.column, tile.row); }
 
-std::string mlir_tile_text(Tile tile) {
-    return fmt::format("aie.tile({}, {})", tile.column, tile.mlir_row);
+std::string written_tile(Tile tile) {
+    return fmt::format("{}({}, {})", tile.notation->constructor, tile.column, tile.written_row);
 }
 
-std::string tile_text(Tile tile) {
-    return tile.is_from_mlir() ? fmt::format("{} = {}", tile_value(tile), mlir_tile_text(tile))
-                               : tile_value(tile);
+std::string tile_alias(Tile tile) {
+    return tile.notation != nullptr ? " = " + written_tile(tile) : "";
 }
+
+std::string tile_text(Tile tile) { return tile_value(tile) + tile_alias(tile); }
 
 bool matches(std::string_view pattern, std::string_view name) {
     std::size_t star = pattern.find('*');
@@ -118,8 +131,7 @@ bool matches(std::string_view pattern, std::string_view name) {
 
 std::string tile_phrase(Tile tile) {
     if (tile.is_shim())
-        return fmt::format("the shim in column {}{}", tile.column,
-                           tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "");
+        return fmt::format("the shim in column {}{}", tile.column, tile_alias(tile));
     return (tile.is_compute() ? "tile " : "memory tile ") + tile_text(tile);
 }
 

@@ -28,15 +28,22 @@ namespace aiestall {
 /// Whether `name` fits `pattern`, in which `*` stands for any text.
 [[nodiscard]] bool matches(std::string_view pattern, std::string_view name);
 
+/// `text` in quotes, as one word for a shell.
+[[nodiscard]] std::string shell_word(std::string_view text);
+/// `--set 'a=1' --set 'b=2'`.
+[[nodiscard]] std::string command_line_of(const std::vector<std::string>& settings);
+
 /// "12,345".
 [[nodiscard]] std::string grouped(std::uint64_t number);
 /// "1 lock", "2 locks".
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
 /// "[24, 0]", as a design file has it.
 [[nodiscard]] std::string tile_value(Tile tile);
-/// "aie.tile(24, 1)", for a tile that is from MLIR.
-[[nodiscard]] std::string mlir_tile_text(Tile tile);
-/// The first of those, or both: "[24, 0] = aie.tile(24, 1)".
+/// As the user's file names it, such as "aie.tile(24, 1)"; the tile has a notation.
+[[nodiscard]] std::string written_tile(Tile tile);
+/// " = " and that; empty for a tile with no notation.
+[[nodiscard]] std::string tile_alias(Tile tile);
+/// "[24, 0]", and its alias.
 [[nodiscard]] std::string tile_text(Tile tile);
 /// "tile [24, 0]", "memory tile [3, 0]", or "the shim in column 3".
 [[nodiscard]] std::string tile_phrase(Tile tile);

@@ -104,7 +104,8 @@ export interface Device {
   columns: number;
   rows: number;
   memoryRows: number;
-  isMlir: boolean;
+  /** How the user's file names tiles, if it counts rows from the shim. */
+  notation?: { language: string; constructor: string };
   mhz: number;
 
   memory: MemoryShape;
@@ -198,7 +199,11 @@ export interface RunData {
   pace: string;
   functions: { lines: ProgramLine[] }[];
   kernels: Kernel[];
-  advice: { problem: string; cure: string; command: string; vitis: string }[];
+  advice: { problem: string; cure: string; command: string; inSource: string }[];
+  /** In which the source is written. */
+  tool: string;
+  /** The design fixes the amount of work, so that the length of the run is what counts. */
+  hasFixedWork: boolean;
   statics: string[];
   /** A step leads from one switch's column and level to the next's. The shim is level 0. */
   routes: { net: string; steps: [number, number, number, number][] }[];

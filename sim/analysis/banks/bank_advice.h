@@ -5,7 +5,7 @@
 
 namespace aiestall {
 
-/// Adds advice for the costliest conflicts that stall a core. The settings of each piece work
+/// Adds advice for the costliest conflicts that stall a core. The edits of each piece work
 /// together with those of the pieces before it.
 void advise_on_banks(const Image& image, Result& result);
 

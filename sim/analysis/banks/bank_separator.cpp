@@ -1,11 +1,8 @@
 #include "sim/analysis/banks/bank_separator.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "sim/mapping/allocator.h"
-#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -129,10 +126,10 @@ std::optional<BankSeparator::Move> BankSeparator::best_move(BufferSetId id,
     return best;
 }
 
-void BankSeparator::write(BufferSetId id, std::vector<std::string>& settings) {
+void BankSeparator::write(BufferSetId id, Edits& edits) {
     settled_.insert(id);
     const BufferSet& set = image_.sets[id];
-    std::vector<std::string> locations;
+    std::vector<RequestedPlace> places;
     for (const BufferId buffer : set.buffers) {
         const Spot spot = *plan_.spot_of(buffer);
         const BankSpan span = plan_.span_of(buffer);
@@ -142,22 +139,17 @@ void BankSeparator::write(BufferSetId id, std::vector<std::string>& settings) {
         } else {
             requested.address = spot.address;
         }
-        locations.push_back(fmt::format("{{tile: {}, {}}}", tile_value(spot.tile),
-                                        requested.bank
-                                            ? fmt::format("bank: {}", span.first)
-                                            : fmt::format("address: {:#x}", spot.address)));
+        places.push_back(requested);
     }
-    const std::string value = fmt::format(fmt::runtime(locations.size() == 1 ? "{}" : "[{}]"),
-                                          fmt::join(locations, ", "));
     const bool is_placed = std::ranges::any_of(set.names, &SetName::placed);
     for (const SetName& name : set.names) {
         if (is_placed ? name.placed : &name == &set.names.front()) {
-            settings.push_back(fmt::format("place.{}={}", image_.name(name.label), value));
+            edits.push_back(edit::Place{image_.name(name.label), places});
         }
     }
 }
 
-void BankSeparator::pin_drifters(std::vector<std::string>& settings) {
+void BankSeparator::pin_drifters(Edits& edits) {
     constexpr int kMostRounds = 4;
 
     for (int round = 0; round < kMostRounds; ++round) {
@@ -184,11 +176,11 @@ void BankSeparator::pin_drifters(std::vector<std::string>& settings) {
             plan_ = next;
             return;
         }
-        for (const BufferSetId set : drifters) write(set, settings);
+        for (const BufferSetId set : drifters) write(set, edits);
     }
 }
 
-std::optional<std::vector<std::string>> BankSeparator::part(const std::vector<BufferSetId>& sets) {
+std::optional<Edits> BankSeparator::part(const std::vector<BufferSetId>& sets) {
     const auto rivals_of = [&](BufferSetId set) {
         std::vector<BufferSetId> rivals = sets;
         if (sets.size() > 1) std::erase(rivals, set);
@@ -214,7 +206,7 @@ std::optional<std::vector<std::string>> BankSeparator::part(const std::vector<Bu
         put(best->set, best->spots);
         moved.insert(best->set);
     }
-    std::vector<std::string> settings;
+    Edits edits;
     for (const BufferSetId set : sets) {
         // The allocator would be free to move an open rival right after the one that left it.
         const bool is_open = std::ranges::any_of(image_.sets[set].buffers, [&](BufferId buffer) {
@@ -224,15 +216,15 @@ std::optional<std::vector<std::string>> BankSeparator::part(const std::vector<Bu
         if (is_open && !moved.contains(set) && meets_any(set, {set})) {
             if (const std::optional<Move> move = best_move(set, sets)) put(set, move->spots);
         }
-        if (moved.contains(set) || is_open) write(set, settings);
+        if (moved.contains(set) || is_open) write(set, edits);
         settled_.insert(set);
     }
-    if (!settings.empty()) pin_drifters(settings);
+    if (!edits.empty()) pin_drifters(edits);
     // Each piece of advice works by itself, so it repeats the moves that it counts on.
     for (const BufferSetId set : settled_earlier) {
-        if (!settings.empty() && !moved.contains(set)) write(set, settings);
+        if (!edits.empty() && !moved.contains(set)) write(set, edits);
     }
-    return settings;
+    return edits;
 }
 
 }  // namespace aiestall

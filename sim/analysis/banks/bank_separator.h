@@ -13,10 +13,9 @@ class BankSeparator {
 public:
     BankSeparator(const Image& image, const std::vector<Conflict>& conflicts);
 
-    /// The `--set` arguments after which the halves of `sets` that could meet share no bank: none
+    /// The moves after which the halves of `sets` that could meet share no bank: none
     /// if an earlier move has seen to that, and nothing if there is no room.
-    [[nodiscard]] std::optional<std::vector<std::string>> part(
-        const std::vector<BufferSetId>& sets);
+    [[nodiscard]] std::optional<Edits> part(const std::vector<BufferSetId>& sets);
 
 private:
     struct Move {
@@ -30,18 +29,18 @@ private:
     [[nodiscard]] std::optional<Move> best_move(BufferSetId set_id,
                                                 const std::vector<BufferSetId>& from);
     void put(BufferSetId set, const std::vector<Spot>& spots);
-    /// Adds the setting that holds `set` where the plan has it, and makes that its requested place.
-    void write(BufferSetId set_id, std::vector<std::string>& settings);
+    /// Adds the edit that holds `set` where the plan has it, and makes that its requested place.
+    void write(BufferSetId set_id, Edits& edits);
     /// Pins each open set that the allocator would now shift into a bank with new company.
-    void pin_drifters(std::vector<std::string>& settings);
+    void pin_drifters(Edits& edits);
     void note_shared_bundles();
 
-    Image image_;  ///< With the requested places that the settings so far express.
+    Image image_;  ///< With the requested places that the edits so far express.
     Floorplan plan_;
     BankRules rules_;
     std::set<std::pair<BufferId, BufferId>> met_;
     std::set<std::pair<BufferSetId, BufferSetId>> share_a_bundle_;
-    std::set<BufferSetId> settled_;  ///< Named by earlier settings, so they stay where they are.
+    std::set<BufferSetId> settled_;  ///< Named by earlier edits, so they stay where they are.
 };
 
 }  // namespace aiestall

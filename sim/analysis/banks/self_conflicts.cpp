@@ -289,7 +289,7 @@ public:
             for (const Step& step : core.program.steps) {
                 if (const auto* loop = std::get_if<step::Loop>(&step.action))
                     passes.push_back(
-                        image_.is_handwritten
+                        image_.ending.has_fixed_work()
                             ? std::min(passes.back() * std::min(loop->passes, kManyCalls),
                                        kManyCalls)
                             : passes.back() * loop->passes);

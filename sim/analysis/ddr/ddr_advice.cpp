@@ -1,11 +1,7 @@
 #include "sim/analysis/ddr/ddr_advice.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
-
-#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -15,11 +11,9 @@ public:
     DdrAdvisor(const Image& image, Result& result) : image_(image), result_(result) {}
 
     void run() {
-        // Where a host's buffers lie, and the bursts, are not in such a design's hands.
-        if (image_.is_handwritten) {
-            const auto slowest = std::ranges::find(result_.controllers, result_.bottleneck.name,
-                                                   &ControllerResult::name);
-            if (slowest != result_.controllers.end() && 3 * slowest->busy_percent >= 2 * 100)
+        if (!has_settings()) {
+            const ControllerId slowest = result_.bottleneck.culprit.agent.controller();
+            if (slowest && 3 * result_.controllers[slowest.index].busy_percent >= 2 * 100)
                 look_at_load();
             return;
         }
@@ -31,6 +25,11 @@ public:
     }
 
 private:
+    /// Where a host's buffers lie, and the bursts, are not in the hands of a design whose shim
+    /// follows descriptors.
+    [[nodiscard]] bool has_settings() const {
+        return std::ranges::count(image_.io_ports, IoKind::shim_dma, &IoPort::kind) == 0;
+    }
     [[nodiscard]] const std::string& name(IoPortId id) const {
         return image_.name(image_.io_ports[id].label);
     }
@@ -52,50 +51,37 @@ private:
             users_of(controller), [&](IoPortId id) { return figures(id).limit == DdrLimit::dram; });
     }
 
-    void add(const char* rule, IoPortId about, Advice advice) {
-        const std::string hint =
-            advice.cure + (advice.settings.empty() ? "" : " Try: " + advice.command_line());
-        result_.findings.push_back({image_.labels[image_.io_ports[about].label].where,
-                                    advice.problem, hint, Severity::warning, rule});
-        result_.advice.push_back(std::move(advice));
-    }
-
     void look_at_banks(ControllerId id) {
         // A lone stream opens a row for about every hundredth column.
         constexpr double kNoticeableShare = 0.01;
         const ControllerResult& controller = result_.controllers[id.index];
         std::uint64_t reopened = 0;
-        std::vector<std::string> names;
+        std::vector<IoPortId> ports;
         for (const auto& [port, count] : controller.counters.reopened_rows) {
             if (image_.io_ports[port].ddr.pattern != DdrTraffic::Pattern::linear) continue;
             reopened += count;
-            names.push_back(name(port));
+            ports.push_back(port);
         }
         const auto columns =
             static_cast<double>(controller.counters.reads + controller.counters.writes);
-        if (names.size() < 2 || names == last_thrashers_ ||
+        if (ports.size() < 2 || ports == last_thrashers_ ||
             static_cast<double>(reopened) < kNoticeableShare * columns || !holds_anyone_up(id))
             return;
-        last_thrashers_ = names;
-        Advice advice{.problem = fmt::format(
-                          "{} thrash the DRAM banks of {}: they close one another's rows {} times.",
-                          join(names, " and ", 4), controller.name, grouped(reopened))};
-        advice.settings = staggered(id);
-        advice.cure = advice.settings.empty() ? "Give them different controllers."
-                                              : "Start each in another bank.";
-        add("ddr_bank_thrash", controller.counters.reopened_rows.begin()->first, std::move(advice));
+        last_thrashers_ = ports;
+        result_.advice.push_back({diagnosis::DramThrash{id, ports, reopened}, staggered(id),
+                                  controller.counters.reopened_rows.begin()->first});
     }
 
     /// Addresses that spread a controller's linear streams evenly over its banks; none if they are
     /// spread already, or if that would not fit.
-    [[nodiscard]] std::vector<std::string> staggered(ControllerId id) const {
+    [[nodiscard]] Edits staggered(ControllerId id) const {
         const Memory& memory = image_.device.controllers[id].memory;
         // Bank bits below the highest column bit change within a row's worth, and part nothing.
         const DdrAddress step = std::bit_floor(memory.map.column) * 2;
         const DdrAddress cycle = memory.map.row & (~memory.map.row + 1);
         if (cycle <= step) return {};
         const std::vector<IoPortId> users = users_of(id);
-        std::vector<std::string> settings;
+        Edits edits;
         DdrAddress free = 0;
         bool moves = false;
         for (std::size_t index = 0; index < users.size(); ++index) {
@@ -108,21 +94,20 @@ private:
             const DdrAddress local = round_up(free, cycle) + offset;
             free = local + divide_up(traffic.span, ways);
             moves = moves || traffic.local(traffic.address) % cycle != offset;
-            settings.push_back(
-                fmt::format("io.{}.address={:#x}", name(users[index]), local * ways));
+            edits.push_back(edit::Port{.name = name(users[index]), .address = local * ways});
         }
-        return moves && free <= memory.capacity() ? settings : std::vector<std::string>{};
+        return moves && free <= memory.capacity() ? edits : Edits{};
     }
 
     void look_at_load() {
         const std::vector<ControllerResult>& all = result_.controllers;
         std::uint64_t total = 0;
-        std::vector<std::string> saturated;
+        std::vector<ControllerId> saturated;
         ControllerId worst;
         for (const ControllerId id : image_.device.controllers.ids()) {
             total += all[id.index].bus_bytes;
             if (!holds_anyone_up(id)) continue;
-            saturated.push_back(all[id.index].name);
+            saturated.push_back(id);
             if (!worst ||
                 all[id.index].counters.busy_clocks > all[worst.index].counters.busy_clocks)
                 worst = id;
@@ -130,27 +115,18 @@ private:
         if (!worst) return;
         const ControllerResult& busiest = all[worst.index];
         const std::vector<IoPortId> users = users_of(worst);
-        add("ddr_saturation", users.front(),
-            {.problem = fmt::format(
-                 "{} {} saturated: while it has requests, {} moves {:.0f} % of its peak, with "
-                 "{:.0f} % row hits.",
-                 join(saturated), saturated.size() == 1 ? "is" : "are", busiest.name,
-                 100 * busiest.percent_of_peak / busiest.busy_percent, busiest.row_hit_percent),
-             .cure = "More masters or faster ones would only wait longer; longer bursts and fewer "
-                     "streams at a time use it better."});
+        result_.advice.push_back({diagnosis::DdrSaturation{worst, saturated}, {}, users.front()});
         const double share = static_cast<double>(busiest.bus_bytes) / static_cast<double>(total);
-        if (share * static_cast<double>(all.size()) < 1.5 || image_.is_handwritten) return;
-        Advice advice{.problem = fmt::format("The controllers are out of balance: {} carries "
-                                             "{:.0f} % of the traffic, and there are {}.",
-                                             busiest.name, 100 * share, all.size())};
-        rebalance(worst, users, advice);
-        if (advice.settings.empty()) return;
-        add("ddr_imbalance", users.front(), std::move(advice));
-        std::iter_swap(result_.advice.end() - 1, result_.advice.end() - 2);
+        if (share * static_cast<double>(all.size()) < 1.5 || !has_settings()) return;
+        const Edits edits = rebalanced(worst, users);
+        if (!edits.empty())
+            result_.advice.insert(
+                result_.advice.end() - 1,
+                {diagnosis::DdrImbalance{worst, share, users.size() == 1}, edits, users.front()});
     }
 
     /// Hands the ports to the controllers with the least to do, or stripes a single one.
-    void rebalance(ControllerId crowded, const std::vector<IoPortId>& users, Advice& advice) const {
+    [[nodiscard]] Edits rebalanced(ControllerId crowded, const std::vector<IoPortId>& users) const {
         std::vector<std::pair<std::uint64_t, std::string>> loads;
         for (const ControllerResult& controller : result_.controllers) {
             loads.emplace_back(
@@ -160,56 +136,40 @@ private:
         if (users.size() == 1) {
             std::ranges::sort(loads);
             const std::size_t ways = std::bit_floor(loads.size());
-            if (ways <= image_.io_ports[users[0]].ddr.controllers.size()) return;
+            if (ways <= image_.io_ports[users[0]].ddr.controllers.size()) return {};
             std::vector<std::string> names;
             for (std::size_t way = 0; way < ways; ++way) names.push_back(loads[way].second);
-            advice.cure = "Stripe it over several.";
-            advice.settings = {
-                fmt::format("io.{}.memory=[{}]", name(users[0]), fmt::join(names, ", "))};
-            return;
+            return {edit::Port{.name = name(users[0]), .controllers = names}};
         }
-        advice.cure = "Share its ports out.";
+        Edits edits;
         for (const IoPortId id : users) {
             if (image_.io_ports[id].ddr.controllers.size() > 1) continue;
             auto& [load, controller] = *std::ranges::min_element(loads);
             load += result_.io[id.index].bytes;
             if (controller != result_.controllers[crowded.index].name)
-                advice.settings.push_back(fmt::format("io.{}.memory={}", name(id), controller));
+                edits.push_back(edit::Port{.name = name(id), .controllers = {controller}});
         }
+        return edits;
     }
 
     void look_at_port(IoPortId id) {
         const IoPort& port = image_.io_ports[id];
         const DdrPortResult& seen = figures(id);
-        if (port.ddr.pattern == DdrTraffic::Pattern::stride && seen.max_burst_beats > 1) {
-            add("ddr_short_bursts", id,
-                {.problem =
-                     fmt::format("{} has a burst size of 1, of {}: no two of its strided accesses "
-                                 "are adjacent, and it uses {:.0f} % of the bytes that they move.",
-                                 name(id), seen.max_burst_beats, seen.efficiency_percent),
-                 .cure = "Make the innermost loop run along consecutive addresses: transpose the "
-                         "data, or fetch whole rows into on-chip memory."});
-        }
+        if (port.ddr.pattern == DdrTraffic::Pattern::stride && seen.max_burst_beats > 1)
+            result_.advice.push_back({diagnosis::ShortBursts{}, {}, id});
         const bool is_window_bound =
             seen.limit == DdrLimit::noc && std::uint64_t{port.ddr.outstanding} * port.ddr.burst <
                                                image_.device.noc.read_buffer_bytes;
-        if (!is_window_bound || name(id) != result_.bottleneck.name) return;
-        result_.advice.push_back(
-            {.problem = fmt::format(
-                 "{} waits for the round trip of {:.0f} ns, with only {} of {} bytes under way.",
-                 name(id), seen.mean_latency_ns, counted(port.ddr.outstanding, "burst"),
-                 port.ddr.burst),
-             .settings = {fmt::format(
-                 "io.{}.outstanding={}", name(id),
-                 divide_up(image_.device.noc.read_buffer_bytes, port.ddr.burst))},
-             .in_vitis = seen.is_master
-                             ? ""
-                             : "only the burst length is yours to choose, so take the longest"});
+        if (!is_window_bound || result_.bottleneck.culprit.agent.io() != id) return;
+        const edit::Port wider{
+            .name = name(id),
+            .outstanding = divide_up(image_.device.noc.read_buffer_bytes, port.ddr.burst)};
+        result_.advice.push_back({diagnosis::DdrRoundTrip{}, {wider}, id});
     }
 
     const Image& image_;
     Result& result_;
-    std::vector<std::string> last_thrashers_;
+    std::vector<IoPortId> last_thrashers_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace aiestall {
 
-/// Adds a warning and advice for saturation, imbalance, streams that thrash a DRAM bank, bursts of
+/// Adds advice for saturation, imbalance, streams that thrash a DRAM bank, bursts of
 /// one beat, and ports that only wait for the round trip.
 void advise_on_ddr(const Image& image, Result& result);
 

@@ -1,7 +1,5 @@
 #include "sim/analysis/ddr/ddr_analysis.h"
 
-#include <fmt/format.h>
-
 namespace aiestall {
 namespace {
 
@@ -23,35 +21,18 @@ void find_limit(const Image& image, const IoPort& port, const AgentCounters& cou
                                       ? port.ddr.demand < port.beat_bytes() &&
                                             ratio(counters.active_clocks, clocks) >= kSaturated
                                       : !port_is_full && on_array > on_ddr;
-    if (kernel_is_served) {
-        result.limit = DdrLimit::demand;
-        result.limit_in_words = is_master ? fmt::format("its own demand: {} bytes at {} MHz",
-                                                        port.ddr.demand, port.clock.megahertz())
-                                          : "its own demand: the array's pace";
-    } else if (port_is_full) {
-        result.limit = DdrLimit::port;
-        result.limit_in_words = fmt::format("the port and its clock: {} bits at {} MHz",
-                                            8 * port.beat_bytes(), port.clock.megahertz());
-    } else if (2 * noc.at_controller_ps > noc.round_trip_ps) {
-        result.limit = DdrLimit::dram;
-        result.limit_in_words = fmt::format("the DRAM: {:.0f} ns of each round trip",
-                                            ratio(noc.at_controller_ps, noc.chops) / 1000);
-    } else {
-        const NocShape& shape = image.device.noc;
-        const std::uint64_t own_window =
-            std::uint64_t{port.ddr.outstanding} *
-            static_cast<std::uint64_t>(ratio(counters.bytes, noc.bursts));
-        const bool link_is_full =
-            result.bandwidth_mb_per_s >= 0.85 * shape.flit_bytes * shape.clock.megahertz();
-        result.limit = DdrLimit::noc;
-        result.limit_in_words =
-            link_is_full
-                ? "the NoC: its link's rate"
-                : fmt::format("the NoC: its latency, with {} bytes in flight",
-                              port.ddr.writes
-                                  ? own_window
-                                  : std::min<std::uint64_t>(own_window, shape.read_buffer_bytes));
-    }
+    result.limit = kernel_is_served                               ? DdrLimit::demand
+                   : port_is_full                                 ? DdrLimit::port
+                   : 2 * noc.at_controller_ps > noc.round_trip_ps ? DdrLimit::dram
+                                                                  : DdrLimit::noc;
+    const NocShape& shape = image.device.noc;
+    const std::uint64_t window = std::uint64_t{port.ddr.outstanding} *
+                                 static_cast<std::uint64_t>(ratio(counters.bytes, noc.bursts));
+    result.controller_ns = ratio(noc.at_controller_ps, noc.chops) / 1000;
+    result.bytes_in_flight =
+        port.ddr.writes ? window : std::min<std::uint64_t>(window, shape.read_buffer_bytes);
+    result.is_link_full =
+        result.bandwidth_mb_per_s >= 0.85 * shape.flit_bytes * shape.clock.megahertz();
 }
 
 }  // namespace

@@ -22,6 +22,13 @@ struct ControllerResult {
     std::vector<std::pair<std::string, std::uint64_t>> bytes_by_port;
 };
 
+/// What one controller made of an address trace.
+struct ReplayResult {
+    ControllerResult controller;
+    DramClock clocks = 0;
+    Picoseconds time = 0;
+};
+
 /// What holds a port's rate down.
 enum class DdrLimit : std::uint8_t { demand, port, noc, dram };
 
@@ -40,7 +47,9 @@ struct DdrPortResult {
     double mean_latency_ns = 0;
     double max_latency_ns = 0;
     DdrLimit limit = DdrLimit::demand;
-    std::string limit_in_words;
+    double controller_ns = 0;  ///< Of each round trip.
+    std::uint64_t bytes_in_flight = 0;
+    bool is_link_full = false;  ///< The NoC limits it by its rate, and not by its latency.
 };
 
 /// The figures of a controller that ran for `clocks`.

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "sim/analysis/waits/bottleneck.h"
+#include "sim/analysis/result.h"
 
 namespace aiestall {
 
-/// What would relieve the bottleneck, after UG1076's "Cascade Stall Analysis" and UG1315's rules on
-/// stream and lock stalls. Nothing where there is nothing to say beyond "do less".
-[[nodiscard]] std::optional<Advice> advise_on_flow(const RootCause& cause, const Waits& waits,
-                                                   const Result& result);
+/// What would relieve the result's bottleneck, after UG1076's "Cascade Stall Analysis" and UG1315's
+/// rules on stream and lock stalls. Nothing where there is nothing to say beyond "do less".
+[[nodiscard]] std::optional<Advice> advise_on_flow(const WaitGraph& waits, const Result& result);
 
 }  // namespace aiestall

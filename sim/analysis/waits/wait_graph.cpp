@@ -4,9 +4,8 @@
 
 namespace aiestall {
 
-Peer Waits::peer_of(Resource resource, AgentId waiter) const {
-    if (resource.kind != Resource::Kind::lock || !waiter.channel() || !is_principal(waiter) ||
-        image.is_handwritten)
+Peer WaitGraph::peer_of(Resource resource, AgentId waiter) const {
+    if (resource.kind != Resource::Kind::lock || !waiter.channel() || !is_principal(waiter))
         return peers.of(resource, waiter);
     const std::vector<Peer>& ports = peers.releasers(LockId{resource.index});
     if (ports.empty()) return {};
@@ -17,24 +16,24 @@ Peer Waits::peer_of(Resource resource, AgentId waiter) const {
     });
 }
 
-Waits::PeerWait Waits::longest_wait(AgentId agent) const {
+PeerWait WaitGraph::longest_wait(AgentId agent) const {
     std::vector<Wait> waits = of(agent).waits;
     std::ranges::stable_sort(waits, std::greater{}, &Wait::cycles);
-    std::map<AgentId, PeerWait> debts;
+    std::map<AgentId, PeerWait> sums;
     PeerWait largest;
     for (const Wait& wait : waits) {
         const Peer peer = peer_of(wait.resource, agent);
-        PeerWait& debt = debts.try_emplace(peer.agent, PeerWait{peer, wait.resource}).first->second;
-        debt.cycles += wait.cycles;
-        if (debt.cycles > largest.cycles) largest = debt;
+        PeerWait& sum = sums.try_emplace(peer.agent, PeerWait{peer, wait.resource}).first->second;
+        sum.cycles += wait.cycles;
+        if (sum.cycles > largest.cycles) largest = sum;
     }
     return largest;
 }
 
-double Waits::busy_cycles(AgentId agent) const {
+double WaitGraph::busy_cycles(AgentId agent) const {
     const AgentCounters& counters = of(agent);
     // A host may leave a channel idle between tasks, so only its words count.
-    if (agent.channel() && image.is_handwritten)
+    if (agent.channel() && !image.channels[agent.channel()].needed_words)
         return static_cast<double>(counters.words) / image.device.stream_words();
     Cycle cycles = std::min(counters.finished_at.value_or(outcome.cycles), outcome.cycles);
     for (const Wait& wait : counters.waits) cycles -= std::min(cycles, wait.cycles);
@@ -55,14 +54,36 @@ double Waits::busy_cycles(AgentId agent) const {
            static_cast<double>(counters.words);
 }
 
-CoreState Waits::state_of(Resource resource) const {
+CoreState WaitGraph::state_of(Resource resource) const {
     if (!resource.link()) return CoreState::lock;
     return image.is_cascade(image.links[resource.link()].flow) ? CoreState::cascade
                                                                : CoreState::stream;
 }
 
-bool Waits::is_principal(AgentId agent) const {
+bool WaitGraph::is_principal(AgentId agent) const {
     return agent.channel() ? !image.channels[agent.channel()].tile.is_compute() : !agent.junction();
+}
+
+template <class Test>
+static QueueId find_queue(const Image& image, const Test& test) {
+    for (const Id<Connection> id : image.connections.ids()) {
+        const std::vector<Connection::Queue>& queues = image.connections[id].queues;
+        if (const auto found = std::ranges::find_if(queues, test); found != queues.end())
+            return {id, static_cast<std::size_t>(found - queues.begin())};
+    }
+    return {};
+}
+
+QueueId queue_of(const Image& image, LockId lock) {
+    return find_queue(image, [&](const Connection::Queue& queue) {
+        return std::ranges::count(queue.empty_locks, lock) +
+                   std::ranges::count(queue.full_locks, lock) >
+               0;
+    });
+}
+
+QueueId queue_of(const Image& image, LinkId link) {
+    return find_queue(image, [&](const Connection::Queue& queue) { return queue.link == link; });
 }
 
 // An iteration ends when the last core, and the last output, is through with it.
@@ -71,6 +92,7 @@ std::optional<double> period_of(const Image& image, const Outcome& outcome) {
     Cycle last = 0;
     const IterationMarks* slowest = nullptr;
     for (const auto& [agent, counters] : outcome.agents) {
+        if (agent.io() && !image.io_ports[agent.io()].needed_words) continue;
         const IterationMarks& marks = counters.iterations;
         middle = std::max(middle, marks.middle);
         last = std::max(last, marks.latest);
@@ -81,9 +103,10 @@ std::optional<double> period_of(const Image& image, const Outcome& outcome) {
         return static_cast<double>(slowest->latest - slowest->first) /
                static_cast<double>(slowest->count - 1);
     }
-    if (image.iterations == 1 || image.cores.empty()) return static_cast<double>(outcome.cycles);
+    if (image.ending.iterations == 1 || (image.cores.empty() && !image.ending.has_fixed_work()))
+        return static_cast<double>(outcome.cycles);
     return static_cast<double>(last - middle) /
-           static_cast<double>(image.iterations - image.middle_iteration());
+           static_cast<double>(image.ending.iterations - image.ending.middle_iteration());
 }
 
 }  // namespace aiestall

@@ -5,17 +5,17 @@
 
 namespace aiestall {
 
-/// Who waited for whom in a run, and for how long. It reads counters, never stall records.
-class Waits {
-public:
-    /// All of an agent's waits for one peer.
-    struct PeerWait {
-        Peer peer;
-        Resource resource;  ///< The one of them that took longest.
-        Cycle cycles = 0;
-    };
+/// All of an agent's waits for one peer.
+struct PeerWait {
+    Peer peer;
+    Resource resource;  ///< The one of them that took longest.
+    Cycle cycles = 0;
+};
 
-    Waits(const Image& of_image, const Outcome& of_outcome)
+/// Who waited for whom in a run, and for how long. It reads counters, never stall records.
+class WaitGraph {
+public:
+    WaitGraph(const Image& of_image, const Outcome& of_outcome)
         : image(of_image), outcome(of_outcome), peers(of_image) {}
 
     /// Of several ports of a shared buffer, the one that is furthest behind.
@@ -34,6 +34,10 @@ public:
     const Outcome& outcome;
     const Peers peers;
 };
+
+/// The queue that `lock` guards, or that `link` ends; none if there is none.
+[[nodiscard]] QueueId queue_of(const Image& image, LockId lock);
+[[nodiscard]] QueueId queue_of(const Image& image, LinkId link);
 
 /// The mean time between iterations' ends over the second half of the run. A run that was cut
 /// short has only the iterations that it got through, and with fewer than two no period.

@@ -5,13 +5,14 @@
 #include <sstream>
 
 #include "sim/analysis/banks/self_conflicts.h"
+#include "sim/analysis/records/stall_log.h"
 #include "sim/explore/evaluate.h"
-#include "sim/explore/retrace.h"
-#include "sim/input/design_source.h"
-#include "sim/input/graph/yaml/design_reader.h"
+#include "sim/input/front_end.h"
 #include "sim/report/figures.h"
 #include "sim/report/json/summary_json.h"
+#include "sim/report/output/output_folder.h"
 #include "sim/report/page/page.h"
+#include "sim/report/sentences/hang_sentences.h"
 #include "sim/report/traces/timeline.h"
 #include "sim/support/expression.h"
 #include "sim/support/text_file.h"
@@ -26,13 +27,12 @@ constexpr Cycle kMostCycles = 50'000'000;
 /// A run, with its summary as a tree to look figures up in.
 class Figures {
 public:
-    explicit Figures(const Node& design) {
-        Diagnostics diagnostics;
-        run = evaluate(read_design(design, diagnostics), {kMostCycles});
+    explicit Figures(const DesignSource& design)
+        : run(evaluate(FrontEnd::open(design)->build_to_run(), {kMostCycles})) {
         std::ostringstream text;
         {
             JsonWriter json(text);
-            write_summary(json, run.result);
+            write_json(json, run);
         }
         summary_ = parse_json(text.str(), Location::of_file("summary.json"));
     }
@@ -60,14 +60,7 @@ private:
     Node summary_;
 };
 
-Node load(const DesignSource& source) {
-    Diagnostics diagnostics;
-    Node root = load_design_tree(source, diagnostics);
-    diagnostics.throw_if_errors();
-    return root;
-}
-
-Figures solved(const Lesson& lesson) { return Figures(load({lesson.design, {lesson.solution}})); }
+Figures solved(const Lesson& lesson) { return Figures({lesson.design, {lesson.solution}}); }
 
 void fill_in(std::string& prose, const Figures& plain, const Figures& solution) {
     constexpr std::string_view kSolved = "solved/";
@@ -80,12 +73,6 @@ void fill_in(std::string& prose, const Figures& plain, const Figures& solution) 
                       path.starts_with(kSolved) ? solution.text(path.substr(kSolved.size()))
                                                 : plain.text(path));
     }
-}
-
-std::string wording_of(const LessonGoal& goal, const Figures& solution) {
-    const std::string figure = solution.text(goal.figure);
-    if (figure == "0") return "no " + goal.unit;
-    return fmt::format("at {} {} {}", goal.is_least ? "least" : "most", figure, goal.unit);
 }
 
 /// The first path at which the trees differ and must not.
@@ -128,20 +115,34 @@ std::vector<std::pair<std::uint64_t, std::uint64_t>> work_of(const Run& run) {
     return work;
 }
 
+void write_lesson_run(std::ostream& out, const Lesson& lesson) {
+    const Run run = Figures({lesson.design}).run;
+    StallLog log(run.image, kDefaultMaxRecords);
+    std::ignore = simulate(run.image, {kMostCycles, &log});
+    log.close();
+    std::deque<Excerpt> excerpts = page_excerpts(run.image, run.result, {});
+    std::vector<TraceSink*> sinks;
+    sinks.reserve(excerpts.size());
+    for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
+    retrace(run, sinks);
+    write_run_page(out, lesson.title, run, log, excerpts);
+}
+
 }  // namespace
 
 TaughtLesson teach(const Lesson& lesson) {
-    const Figures plain(load({lesson.design}));
+    const Figures plain({lesson.design});
     const Figures solution = solved(lesson);
     TaughtLesson taught{lesson, read_text_file(lesson.design), plain.text(lesson.answer)};
     for (std::string* prose : {&taught.lesson.intro, &taught.lesson.question,
                                &taught.lesson.explanation, &taught.lesson.exercise})
         fill_in(*prose, plain, solution);
-    if (plain.run.result.status != Status::finished) taught.goals.emplace_back("the run finishes");
-    for (const LessonGoal& goal : lesson.goals) taught.goals.push_back(wording_of(goal, solution));
+    if (plain.run.result.status != Status::finished) taught.goals.emplace_back(kGoalToFinish);
+    for (const LessonGoal& goal : lesson.goals)
+        taught.goals.push_back(goal_text(goal, solution.text(goal.figure)));
     if (!lesson.shows_timeline) return taught;
     Excerpt excerpt(plain.run.image, timeline_scope(plain.run.result, {}));
-    retrace(plain.run.image, plain.run.result.cycles, {&excerpt});
+    retrace(plain.run, {&excerpt});
     std::ostringstream timeline;
     write_timeline(timeline, plain.run.image, excerpt, true);
     taught.timeline = timeline.str();
@@ -152,45 +153,51 @@ std::vector<Mark> judge(const Lesson& lesson, const std::string& file) {
     Diagnostics diagnostics;
     const Node written = load_tree(file, {}, diagnostics);
     const bool is_whole = written.is_map() && written.find("device") != nullptr;
-    const Node given = load({lesson.design});
-    const Node answer = load(is_whole ? DesignSource{file} : DesignSource{lesson.design, {file}});
-    std::ignore = read_design(answer, diagnostics);
-    if (const std::optional<std::string> path = forbidden_change(&given, &answer, "", lesson)) {
-        return {{false, fmt::format("'{}' is changed, but only {} may be", *path,
-                                    join(lesson.may_change))}};
-    }
-    const Figures mine(answer);
+    const DesignSource source = is_whole ? DesignSource{file} : DesignSource{lesson.design, {file}};
+    const auto given = FrontEnd::open({lesson.design});
+    const auto answer = FrontEnd::open(source);
+    std::ignore = answer->build_to_run();
+
+    if (const std::optional<std::string> path =
+            forbidden_change(&given->tree(), &answer->tree(), "", lesson))
+        return {{Mark::Kind::changed, false, *path, join(lesson.may_change)}};
+
+    const Figures mine(source);
     const Figures solution = solved(lesson);
     const Result& result = mine.run.result;
     if (result.status == Status::deadlock)
-        return {{false, "the run hangs: " + result.deadlock.waits.front().reason}};
-    if (result.status != Status::finished) return {{false, "the run takes far too long"}};
-    if (const Diagnostic* breach = first_breach(result)) return {{false, breach->problem}};
-    if (work_of(mine.run) != work_of(solution.run))
-        return {{false, "the kernels no longer make the same accesses and vector operations"}};
-    std::vector<Mark> marks{{true, "the run finishes"}};
+        return {
+            {Mark::Kind::hangs, false, word_wait(mine.run, result.deadlock.waits.front()).reason}};
+    if (result.status != Status::finished) return {{Mark::Kind::too_long}};
+    if (const Diagnostic* broken = mine.run.first_breach())
+        return {{Mark::Kind::breach, false, broken->problem}};
+    if (work_of(mine.run) != work_of(solution.run)) return {{Mark::Kind::other_work}};
+    std::vector<Mark> marks{{Mark::Kind::finishes, true}};
     for (const LessonGoal& goal : lesson.goals) {
         // Figures are shown to a tenth, and an answer must not fail by less than that.
         constexpr double kRounding = 0.05;
         const double excess = mine.number(goal.figure) - solution.number(goal.figure);
-        marks.push_back(
-            {(goal.is_least ? -excess : excess) < kRounding,
-             fmt::format("{}; yours has {}", wording_of(goal, solution), mine.text(goal.figure))});
+        marks.push_back({Mark::Kind::goal, (goal.is_least ? -excess : excess) < kRounding,
+                         goal_text(goal, solution.text(goal.figure)), mine.text(goal.figure)});
     }
     return marks;
 }
 
-void write_lesson_run(std::ostream& out, const Lesson& lesson) {
-    const Run run = Figures(load({lesson.design})).run;
-    StallLog log(run.image, kDefaultMaxRecords);
-    std::ignore = simulate(run.image, {kMostCycles, &log});
-    log.close();
-    std::deque<Excerpt> excerpts = page_excerpts(run.image, run.result, {});
-    std::vector<TraceSink*> sinks;
-    sinks.reserve(excerpts.size());
-    for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
-    retrace(run.image, run.result.cycles, sinks);
-    write_run_page(out, lesson.title, run.image, run.result, log, excerpts);
+std::size_t write_course(const std::string& folder_name) {
+    const std::vector<Lesson> lessons = read_lessons();
+    OutputFolder folder(folder_name, {});
+    folder.write("index.html", [&](std::ostream& out) { write_course_index(out, lessons); });
+    for (const Lesson& lesson : lessons) {
+        const TaughtLesson taught = teach(lesson);
+        const std::string stem = file_stem(lesson);
+        folder.write(stem + ".html",
+                     [&](std::ostream& out) { write_lesson_page(out, taught, lessons); });
+        folder.write(stem + ".report.html",
+                     [&](std::ostream& out) { write_lesson_run(out, lesson); });
+        folder.write(stem + ".yaml", [&](std::ostream& out) { out << taught.design; });
+    }
+    folder.publish();
+    return lessons.size();
 }
 
 }  // namespace aiestall

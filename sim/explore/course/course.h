@@ -12,7 +12,7 @@ namespace aiestall {
 /// Simulates `file`, a whole design or an overlay on the lesson's, and holds it against the goals.
 [[nodiscard]] std::vector<Mark> judge(const Lesson& lesson, const std::string& file);
 
-/// The `report.html` of a lesson's design.
-void write_lesson_run(std::ostream& out, const Lesson& lesson);
+/// Writes every lesson to a folder as pages, and returns their number.
+std::size_t write_course(const std::string& folder_name);
 
 }  // namespace aiestall

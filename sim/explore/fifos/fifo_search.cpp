@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <set>
 #include <span>
-
-#include "sim/input/graph/volumes.h"
 
 namespace aiestall {
 namespace {
@@ -15,9 +14,10 @@ constexpr double kTolerance = 1.005;
 using Test = std::function<bool(const Depths&)>;
 
 /// Lowers each depth, not below `floor`, until one step less fails `passes`.
-void take_back(Depths& depths, const Depths& floor, Words step, const Test& passes) {
+void take_back(const FifoTrials& trials, Depths& depths, const Depths& floor, const Test& passes) {
     for (bool again = true; std::exchange(again, false);) {
         for (std::size_t net = 0; net < depths.size(); ++net) {
+            const Words step = trials.queue(net).step;
             const auto passes_at = [&](Words steps) {
                 Depths lower = depths;
                 lower[net] = steps * step;
@@ -42,16 +42,17 @@ void take_back(Depths& depths, const Depths& floor, Words step, const Test& pass
 
 /// Raises one depth toward `wanted`, as far as fits. Returns whether it grew.
 bool deepen(FifoTrials& trials, Depths& depths, std::size_t net, Words wanted) {
-    const Words step = trials.step();
+    const Words step = trials.queue(net).step;
+    const Words most = trials.queue(net).most;
     const Words before = depths[net];
-    for (Words gain = std::min(wanted, trials.deepest()) - std::min(before, trials.deepest());
-         gain >= step; gain /= 2) {
+    for (Words gain = std::min(wanted, most) - std::min(before, most); gain >= step; gain /= 2) {
         depths[net] = round_up(before + gain, step);
-        if (trials.run(depths).fits) return true;
+        if (trials.fits(depths)) return true;
     }
     // With no switch FIFO left, a DMA FIFO may still fit.
-    depths[net] = round_up<Words>(trials.design().device.dma_fifo_threshold_words, step);
-    if (wanted > before && depths[net] > before && trials.run(depths).fits) return true;
+    depths[net] = round_up<Words>(trials.image().device.dma_fifo_threshold_words, step);
+    if (trials.counts_words(net) && wanted > before && depths[net] > before && trials.fits(depths))
+        return true;
     depths[net] = before;
     return false;
 }
@@ -71,67 +72,65 @@ void keep_needed(std::span<const std::size_t> nets, Depths& ideal, const Test& p
 }  // namespace
 
 std::optional<Depths> least_depths_to_finish(FifoTrials& trials, const Depths& floor) {
-    const Design& design = trials.design();
-    std::map<std::string, std::size_t> by_receiver;
-    for (std::size_t net = 0; net < design.nets.size(); ++net)
-        by_receiver[design.name(design.nets[net].to)] = net;
     Depths depths = trials.given();
     while (!trials.run(depths).finishes()) {
         std::set<std::pair<Words, std::size_t>> full;
-        for (const Blockage& wait : trials.run(depths).deadlock.waits) {
-            const auto net = by_receiver.find(wait.full_branch);
-            // What a finished receiver never takes is a fault of rates, which a FIFO would only
-            // hide.
-            if (wait.kind != Blockage::Kind::ring) return {};
-            if (net != by_receiver.end()) full.emplace(depths[net->second], net->second);
-        }
+        for (const std::size_t net : trials.run(depths).full_queues) full.emplace(depths[net], net);
         const auto grows = [&](const auto& entry) {
             return deepen(trials, depths, entry.second,
-                          std::max(2 * entry.first, entry.first + trials.step()));
+                          std::max(2 * entry.first, entry.first + trials.queue(entry.second).step));
         };
         if (std::ranges::none_of(full, grows)) return {};
     }
-    take_back(depths, floor, trials.step(),
+    take_back(trials, depths, floor,
               [&](const Depths& lower) { return trials.run(lower).finishes(); });
-    for (Words& depth : depths) depth = round_up(depth, trials.step());
+    for (std::size_t net = 0; net < depths.size(); ++net)
+        depths[net] = round_up(depths[net], trials.queue(net).step);
     return depths;
 }
 
 Depths least_depths_for_throughput(FifoTrials& trials, const Depths& minimum) {
-    const Design& design = trials.design();
     const auto period = [&](const Depths& depths, const Depths& ideal = {}) {
         const FifoTrials::Trial& trial = trials.run(depths, ideal);
         return trial.finishes() ? trial.period : std::numeric_limits<double>::infinity();
     };
-    const Volumes volumes(design, design.iterations);
-    std::vector<std::size_t> nets;
-    Depths ideal(minimum.size());
-    for (std::size_t net = 0; net < minimum.size(); ++net) {
-        if (!trials.takes_fifo(net)) continue;
-        nets.push_back(net);
-        ideal[net] = round_up(std::min(volumes.arriving_at(design.nets[net].to), trials.deepest()),
-                              trials.step());
+    std::vector<std::size_t> nets(minimum.size());
+    std::iota(nets.begin(), nets.end(), 0);
+    // Words can be added for nothing, which shows what there is to gain. Objects cannot, and are
+    // tried one by one.
+    Depths ideal(minimum.size(), 1);
+    double goal = 0;
+    if (std::ranges::all_of(nets, [&](std::size_t net) { return trials.counts_words(net); })) {
+        for (const std::size_t net : nets)
+            ideal[net] = round_up(std::min(trials.queue(net).volume, trials.queue(net).most),
+                                  trials.queue(net).step);
+        goal = period(minimum, ideal) * kTolerance;
+        if (period(minimum) <= goal) return minimum;
+        const Test is_ideal_enough = [&](const Depths& added) {
+            return period(minimum, added) <= goal;
+        };
+        keep_needed(nets, ideal, is_ideal_enough);
+        take_back(trials, ideal, Depths(ideal.size()), is_ideal_enough);
     }
-    const double goal = period(minimum, ideal) * kTolerance;
-    if (period(minimum) <= goal) return minimum;
-    const Test is_ideal_enough = [&](const Depths& added) {
-        return period(minimum, added) <= goal;
-    };
-    keep_needed(nets, ideal, is_ideal_enough);
-    take_back(ideal, Depths(ideal.size()), trials.step(), is_ideal_enough);
 
     // A real FIFO also has latency, and one in memory has conflicts, so it may need to be deeper.
     Depths best = minimum;
+    const auto consider = [&](const Depths& depths) {
+        if (period(depths) * kTolerance < period(best) || period(depths) <= goal) best = depths;
+    };
+    Depths given = trials.given();
+    for (const std::size_t net : nets)
+        given[net] = std::max(round_up(given[net], trials.queue(net).step), minimum[net]);
     for (const Words factor : {1, 2, 4}) {
         Depths depths = minimum;
         for (const std::size_t net : nets)
             deepen(trials, depths, net, minimum[net] + factor * ideal[net]);
-        if (period(depths) * kTolerance < period(best) || period(depths) <= goal) best = depths;
+        consider(depths);
         if (period(best) <= goal) break;
     }
-    const double reached = std::max(goal, period(best));
-    take_back(best, minimum, trials.step(),
-              [&](const Depths& lower) { return period(lower) <= reached; });
+    if (period(best) > goal) consider(given);
+    const double reached = goal > 0 ? std::max(goal, period(best)) : period(best) * kTolerance;
+    take_back(trials, best, minimum, [&](const Depths& lower) { return period(lower) <= reached; });
     return best;
 }
 

@@ -1,16 +1,18 @@
 #pragma once
 
-#include "sim/analysis/fifo_result.h"
+#include "sim/analysis/run.h"
 #include "sim/engine/simulate.h"
-#include "sim/input/graph/design.h"
+#include "sim/input/front_end.h"
 
 namespace aiestall {
 
-/// What `fifos` reports. Every depth in it has been simulated.
-[[nodiscard]] FifoResult size_fifos(const Design& design, const RunOptions& run);
+/// What `fifos` reports on `given`, a legal build of `design`. Every depth in it has been
+/// simulated.
+[[nodiscard]] FifoResult size_fifos(const FrontEnd& design, const Build& given,
+                                    const RunOptions& options);
 
-/// Adds to `advice` the depths that end the design's deadlock, or that there are none, if a few
-/// short simulations can tell.
-void confirm_fifo_cure(const Design& design, const RunOptions& run, Advice& advice);
+/// Gives the advice of a `run` that hangs the depths with which it finishes, or notes that there
+/// are none, if a few short simulations can tell.
+void confirm_cure(const FrontEnd& design, const RunOptions& options, Run& run);
 
 }  // namespace aiestall

@@ -1,68 +1,91 @@
 #include "sim/explore/fifos/fifo_trials.h"
 
-#include "sim/analysis/names.h"
-#include "sim/analysis/waits/deadlock.h"
-#include "sim/engine/simulate.h"
 #include "sim/explore/guesses.h"
-#include "sim/input/graph/lowering/map_design.h"
 
 namespace aiestall {
-namespace {
 
-/// The last link of each route through the switches, by its receiver's name.
-std::map<std::string, LinkId> last_links(const Image& image) {
-    const Peers peers(image);
-    std::map<std::string, LinkId> links;
-    for (const LinkId id : image.links.ids()) {
-        const Peer& reader = peers.reader(id);
-        if (!peers.is_relay(reader.agent) && !image.is_cascade(image.links[id].flow))
-            links[port_name(image, reader)] = id;
+FifoTrials::FifoTrials(const FrontEnd& design, const Image& image, RunOptions run, Cycle budget)
+    : design_(design),
+      image_(image),
+      run_(std::move(run)),
+      budget_(budget),
+      agents_(std::max<Cycle>(image.kernels.size(), 1)) {
+    for (const Id<Connection> id : image.connections.ids()) {
+        const Connection& connection = image.connections[id];
+        agents_ += 2 * connection.queues.size();
+        for (std::size_t index = 0; index < connection.queues.size(); ++index) {
+            if (!connection.queues[index].is_adjustable()) continue;
+            connections_[image.name(connection.label)].push_back(queues_.size());
+            queues_.push_back({id, index});
+            given_.push_back(connection.queues[index].depth);
+        }
     }
-    return links;
 }
 
-}  // namespace
+edit::Depths FifoTrials::edit_for(const std::vector<std::size_t>& queues,
+                                  const Depths& depths) const {
+    const Connection& connection = image_.connections[queues_[queues.front()].connection];
+    edit::Depths change{image_.name(connection.label)};
+    for (const Connection::Queue& queue : connection.queues)
+        change.by_queue.emplace_back(queue.name, queue.depth);
+    for (const std::size_t index : queues)
+        change.by_queue[queues_[index].index].second = depths[index];
+    return change;
+}
 
-FifoTrials::FifoTrials(Design design, RunOptions run, Cycle budget)
-    : design_(std::move(design)), run_(std::move(run)), budget_(budget) {
-    Diagnostics diagnostics;
-    const std::map<std::string, LinkId> links = last_links(map_design(design_, diagnostics));
-    for (const Net& net : design_.nets) {
-        takes_fifo_.push_back(links.contains(design_.name(net.to)));
-        given_.push_back(takes_fifo_.back() ? net.fifo_depth : 0);
+std::optional<Image> FifoTrials::build(const Depths& depths) {
+    // Mapping and building cost about as much as this many cycles.
+    constexpr Cycle kSetUpCycles = 2000;
+    if (budget_ / agents_ <= kSetUpCycles) throw OutOfCycles{};
+    budget_ -= agents_ * kSetUpCycles;
+    Edits edits;
+    for (const auto& [name, queues] : connections_) {
+        if (std::ranges::any_of(queues,
+                                [&](std::size_t index) { return depths[index] != given_[index]; }))
+            edits.emplace_back(edit_for(queues, depths));
     }
+    std::optional<Image> image;
+    Diagnostics().attempt([&] {
+        Build built = design_.build(edits);
+        if (built.diagnostics.error_count() == 0) image = std::move(built.image);
+    });
+    return image;
+}
+
+bool FifoTrials::fits(const Depths& depths) {
+    const auto [entry, is_new] = trials_.try_emplace({depths, {}});
+    if (is_new) entry->second.fits = build(depths).has_value();
+    return entry->second.fits;
 }
 
 const FifoTrials::Trial& FifoTrials::run(const Depths& depths, const Depths& ideal) {
-    // Mapping and building cost about as much as this many cycles.
-    constexpr Cycle kSetUpCycles = 2000;
     const auto [entry, is_new] = trials_.try_emplace({depths, ideal});
     Trial& trial = entry->second;
-    if (!is_new) return trial;
-    for (std::size_t net = 0; net < depths.size(); ++net)
-        design_.nets[net].fifo_depth = depths[net];
-    const Cycle agents = design_.kernels.size() + 2 * design_.nets.size();
-    if (budget_ / agents <= kSetUpCycles) throw OutOfCycles{};
-    budget_ -= agents * kSetUpCycles;
-    Image image;
-    Diagnostics diagnostics;
-    if (!diagnostics.attempt([&] { image = map_design(design_, diagnostics); })) return trial;
-    const std::map<std::string, LinkId> links = last_links(image);
-    for (std::size_t net = 0; net < ideal.size(); ++net) {
-        if (ideal[net] > 0)
-            image.links[links.at(design_.name(design_.nets[net].to))].depth +=
-                static_cast<unsigned>(ideal[net]);
+    std::optional<Image> image =
+        is_new || (trial.fits && !trial.status) ? build(depths) : std::nullopt;
+    if (!image) return trial;
+    for (std::size_t index = 0; index < ideal.size(); ++index) {
+        if (ideal[index] > 0)
+            image->links[image->queue(queues_[index]).link].depth +=
+                static_cast<unsigned>(ideal[index]);
     }
-    const Outcome outcome = run_relieving_guesses(image, diagnostics, [&] {
+    Diagnostics unheard;
+    const Outcome outcome = run_relieving_guesses(*image, unheard, [&] {
         RunOptions options = run_;
-        options.max_cycles = std::min(options.max_cycles, budget_ / agents);
-        return simulate(image, options);
+        options.max_cycles = std::min(options.max_cycles, budget_ / agents_);
+        return simulate(*image, options);
     });
     if (outcome.status == Status::cycle_limit) throw OutOfCycles{};
-    budget_ -= outcome.cycles * agents;
-    trial = {true, outcome.status, period_of(image, outcome).value_or(0)};
-    if (outcome.status == Status::deadlock)
-        trial.deadlock = explain_deadlock(Waits(image, outcome));
+    budget_ -= outcome.cycles * agents_;
+    trial = {true, outcome.status, period_of(*image, outcome).value_or(0)};
+    if (outcome.status != Status::deadlock) return trial;
+    const Deadlock deadlock = explain_deadlock(WaitGraph(*image, outcome));
+    // What a finished receiver never takes is a fault of rates, which depth would only hide.
+    if (!deadlock.may_yield_to_depth(*image)) return trial;
+    for (const Blockage& wait : deadlock.waits) {
+        if (wait.wants_depth(*image))
+            trial.full_queues.push_back(std::ranges::find(queues_, wait.queue) - queues_.begin());
+    }
     return trial;
 }
 

@@ -1,56 +1,67 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
-#include "sim/analysis/result.h"
+#include "sim/analysis/waits/deadlock.h"
 #include "sim/engine/simulate.h"
-#include "sim/input/graph/design.h"
+#include "sim/input/front_end.h"
 
 namespace aiestall {
 
-/// A `fifo_depth` for each of a design's `nets`, that is, for each branch.
+/// A depth for each queue that the user can set.
 using Depths = std::vector<Words>;
 
-/// Simulates one design with many sets of FIFO depths, each set once.
+/// Builds and simulates one design with many sets of depths, each set once.
 class FifoTrials {
 public:
     struct Trial {
-        bool fits = false;  ///< Whether it could be placed and routed.
-        Status status = Status::deadlock;
+        bool fits = false;             ///< Whether it could be placed and routed.
+        std::optional<Status> status;  ///< Once it has run.
         double period = 0;
-        Deadlock deadlock;
 
-        [[nodiscard]] bool finishes() const { return fits && status == Status::finished; }
+        std::vector<std::size_t> full_queues;  ///< Those that could end its deadlock.
+
+        [[nodiscard]] bool finishes() const { return status == Status::finished; }
     };
-
     /// Thrown when a trial reaches the cycle limit, or all of them together the budget.
     struct OutOfCycles {};
 
-    /// `budget` counts cycles of single agents.
-    FifoTrials(Design design, RunOptions run, Cycle budget = kNever);
+    /// `image` is the design as given, and outlives this. `budget` counts cycles of single agents.
+    FifoTrials(const FrontEnd& design, const Image& image, RunOptions run, Cycle budget = kNever);
 
-    /// `ideal` adds depth that takes no memory, no channel and no time.
+    /// `ideal` adds words that take no memory, no channel and no time.
     const Trial& run(const Depths& depths, const Depths& ideal = {});
+    [[nodiscard]] bool fits(const Depths& depths);
 
-    [[nodiscard]] const Design& design() const { return design_; }
+    [[nodiscard]] const Image& image() const { return image_; }
     [[nodiscard]] const Depths& given() const { return given_; }
-    [[nodiscard]] std::size_t count() const { return trials_.size(); }
-    /// Depths are multiples of this.
-    [[nodiscard]] Words step() const { return design_.device.switch_fifo_words; }
-    /// No FIFO is larger than a tile's memory.
-    [[nodiscard]] Words deepest() const {
-        return design_.device.compute_tile.memory.bytes / kWordBytes;
+    [[nodiscard]] const Connection::Queue& queue(std::size_t index) const {
+        return image_.queue(queues_[index]);
     }
-    /// False for cascades, and for nets whose ends share their buffers.
-    [[nodiscard]] bool takes_fifo(std::size_t net) const { return takes_fifo_[net]; }
+    [[nodiscard]] bool counts_words(std::size_t index) const {
+        return image_.connections[queues_[index].connection].unit == Connection::Unit::words;
+    }
+    /// The queues of each connection, by its name.
+    [[nodiscard]] const std::map<std::string, std::vector<std::size_t>>& connections() const {
+        return connections_;
+    }
+    /// What gives the queues of one connection their `depths`.
+    [[nodiscard]] edit::Depths edit_for(const std::vector<std::size_t>& queues,
+                                        const Depths& depths) const;
+    [[nodiscard]] std::size_t count() const { return trials_.size(); }
 
 private:
-    Design design_;
+    /// Nothing if it does not fit.
+    [[nodiscard]] std::optional<Image> build(const Depths& depths);
+
+    const FrontEnd& design_;
+    const Image& image_;
+    std::vector<QueueId> queues_;
+    std::map<std::string, std::vector<std::size_t>> connections_;
     Depths given_;
-    std::vector<bool> takes_fifo_;
     RunOptions run_;
     Cycle budget_;
+    Cycle agents_;
     std::map<std::pair<Depths, Depths>, Trial> trials_;
 };
 

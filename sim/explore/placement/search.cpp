@@ -5,14 +5,10 @@
 
 #include "sim/explore/evaluate.h"
 #include "sim/explore/placement/rearranger.h"
-#include "sim/input/graph/lowering/map_design.h"
+#include "sim/report/sentences/findings.h"
 
 namespace aiestall {
 namespace {
-
-bool is_in_a_compute_tile(const BufferSet& set) {
-    return set.kind != BufferSet::Kind::shared && set.kind != BufferSet::Kind::reserved;
-}
 
 std::set<BufferSetId> kept_sets(const Image& image, const std::vector<std::string>& keep) {
     std::set<BufferSetId> kept;
@@ -38,52 +34,31 @@ std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std:
     const std::set<BufferSetId> kept = kept_sets(image, keep);
     std::vector<BufferSetId> movable;
     for (const BufferSetId id : image.sets.ids()) {
-        const BufferSet& set = image.sets[id];
-        if (is_in_a_compute_tile(set) && !set.homes.empty() && !kept.contains(id))
-            movable.push_back(id);
+        if (image.sets[id].is_movable() && !kept.contains(id)) movable.push_back(id);
     }
     return movable;
 }
 
-/// `design` with every buffer pinned where `plan` has it.
-Design pinned(Design design, const Image& image, const Floorplan& plan) {
-    std::map<std::string, std::vector<RequestedPlace>> requests;
+/// Every buffer that could move, pinned where `plan` has it.
+Edits edits_for(const Image& image, const Floorplan& plan) {
+    Edits edits;
     for (const BufferSet& set : image.sets) {
-        for (const SetName& name : set.names) {
-            for (const BufferId buffer : set.buffers) {
-                requests[image.name(name.label)].push_back(
-                    {.tile = plan.spot_of(buffer)->tile, .address = plan.spot_of(buffer)->address});
-            }
-        }
+        if (!set.is_movable()) continue;
+        std::vector<RequestedPlace> places;
+        places.reserve(set.buffers.size());
+        for (const BufferId buffer : set.buffers)
+            places.push_back(
+                {.tile = plan.spot_of(buffer)->tile, .address = plan.spot_of(buffer)->address});
+        for (const SetName& name : set.names)
+            edits.emplace_back(edit::Place{image.name(name.label), places});
     }
-    std::erase_if(design.placements, [](const Placement& placement) {
-        return placement.of.kind == Terminal::Kind::kernel;
-    });
-    for (std::size_t node = 0; node < design.kernels.size(); ++node) {
-        for (PortIndex port = 0; port <= design.kernels[node].function->stack_port(); ++port) {
-            const Terminal terminal{Terminal::Kind::kernel, node, port};
-            if (const auto found = requests.find(design.name(terminal)); found != requests.end())
-                design.placements.push_back({terminal, {}, found->second});
-        }
-    }
-    for (Net& net : design.nets) {
-        if (!design.has_dma_fifo(net)) continue;
-        for (const std::string& name :
-             {net.name + ".fifo", net.name + ".fifo." + design.name(net.to)}) {
-            if (const auto found = requests.find(name); found != requests.end())
-                net.fifo_place = found->second.front();
-        }
-    }
-    return design;
+    return edits;
 }
 
 class Search {
 public:
-    /// Simulates the design with its buffers where a plan has them.
-    using Trial = std::function<Run(const Floorplan&)>;
-
-    Search(Trial trial, const Image& image, const SearchOptions& options)
-        : trial_(std::move(trial)),
+    Search(const FrontEnd& design, const Image& image, const SearchOptions& options)
+        : design_(design),
           image_(image),
           options_(options),
           movable_(movable_sets(image, options.keep)),
@@ -94,7 +69,7 @@ public:
         found_.after = found_.before = std::move(before);
         found_.has_nothing_to_go_on = rearranger_.costs().empty();
         budget_ = options_.budget > 0 ? options_.budget : default_budget();
-        score_ = score_of(found_.before.result, best_);
+        score_ = score_of(found_.before, best_);
         seen_.insert(addresses_of(best_));
         if (found_.before.result.status == Status::finished && !movable_.empty()) {
             anneal();
@@ -125,17 +100,23 @@ private:
         return addresses;
     }
 
-    [[nodiscard]] Score score_of(const Result& result, const Floorplan& plan) const {
+    [[nodiscard]] Score score_of(const Run& run, const Floorplan& plan) const {
         std::size_t moved = 0;
         for (const BufferId id : image_.buffers.ids())
             moved += rearranger_.has_moved(plan, id) ? 1 : 0;
-        return {std::ranges::count(result.findings, Severity::error, &Diagnostic::severity),
-                result.iteration_cycles, total_cycles(result, CoreState::memory), moved};
+        // Where the work is fixed, the run's length is what counts.
+        const double length = image_.ending.has_fixed_work()
+                                  ? static_cast<double>(run.result.cycles)
+                                  : run.result.iteration_cycles;
+        return {std::ranges::count(run.verdicts, Severity::error, &Diagnostic::severity), length,
+                total_cycles(run.result, CoreState::memory), moved};
     }
 
-    [[nodiscard]] bool goes_on(std::uint64_t until) const {
-        return (!options_.on_progress || options_.on_progress(found_.simulations, budget_)) &&
-               found_.simulations < until;
+    [[nodiscard]] bool goes_on(std::uint64_t until) {
+        found_.was_interrupted =
+            found_.was_interrupted ||
+            (options_.on_progress && !options_.on_progress(found_.simulations, budget_));
+        return !found_.was_interrupted && found_.simulations < until;
     }
 
     void confirm(const Floorplan& plan) {
@@ -143,8 +124,8 @@ private:
         ++found_.simulations;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
         Diagnostics().attempt([&] {
-            Run run = trial_(plan);
-            const Score score = score_of(run.result, plan);
+            Run run = evaluate(design_.build(edits_for(image_, plan)), options_.run);
+            const Score score = score_of(run, plan);
             if (run.result.status != Status::finished || score >= score_) return;
             score_ = score;
             best_ = plan;
@@ -182,7 +163,7 @@ private:
         }
     }
 
-    Trial trial_;
+    const FrontEnd& design_;
     const Image& image_;
     const SearchOptions& options_;
     std::vector<BufferSetId> movable_;
@@ -196,32 +177,27 @@ private:
 
 }  // namespace
 
-std::set<std::string> kept_names(const Image& image, const std::vector<std::string>& keep) {
-    std::set<std::string> names;
-    for (const BufferSetId set : kept_sets(image, keep)) {
-        for (const SetName& name : image.sets[set].names) names.insert(image.name(name.label));
+Build legal_start(const FrontEnd& design, const std::vector<std::string>& keep) {
+    Build given = design.build_to_run();
+    const auto fault =
+        std::ranges::find(given.diagnostics.all(), Severity::error, &Diagnostic::severity);
+    Edits freed;
+    if (fault != given.diagnostics.all().end() && !fault->rule.empty()) {
+        for (const BufferSetId id : movable_sets(given.image, keep)) {
+            for (const SetName& name : given.image.sets[id].names) {
+                if (name.placed) freed.emplace_back(edit::Place{given.image.name(name.label)});
+            }
+        }
     }
-    return names;
+    Build start = freed.empty() ? given : design.build(freed);
+    if (!freed.empty()) start.diagnostics.add(new_start_warning(*fault));
+    start.diagnostics.throw_if_errors();
+    return start;
 }
 
-FoundPlacement find_placement(const Design& design, const SearchOptions& options) {
-    Diagnostics diagnostics;
-    const Image image = map_design(design, diagnostics);
-    const auto trial = [&](const Floorplan& plan) {
-        return evaluate(pinned(design, image, plan), options.run);
-    };
-    return Search(trial, image, options).run(evaluate(design, options.run));
-}
-
-FoundPlacement find_placement(const Image& image, const SearchOptions& options) {
-    const auto trial = [&](const Floorplan& plan) {
-        Image moved = image;
-        for (const BufferId id : moved.buffers.ids())
-            moved.buffers[id].requested.address = moved.buffers[id].address =
-                plan.spot_of(id)->address;
-        return evaluate(std::move(moved), options.run);
-    };
-    return Search(trial, image, options).run(evaluate(image, options.run));
+FoundPlacement find_placement(const FrontEnd& design, const Build& start,
+                              const SearchOptions& options) {
+    return Search(design, start.image, options).run(evaluate(start, options.run));
 }
 
 }  // namespace aiestall

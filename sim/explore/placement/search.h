@@ -6,7 +6,7 @@
 #include "models/base/image.h"
 #include "sim/analysis/run.h"
 #include "sim/engine/simulate.h"
-#include "sim/input/graph/design.h"
+#include "sim/input/front_end.h"
 
 namespace aiestall {
 
@@ -19,24 +19,14 @@ struct SearchOptions {
     std::function<bool(std::uint64_t, std::uint64_t)> on_progress;
 };
 
-struct FoundPlacement {
-    Run before;
-    Run after;
-    std::uint64_t simulations = 0;
-    std::size_t moved = 0;
-    bool has_nothing_to_go_on = false;  ///< No two buffers could meet in a bank.
-};
-
-/// Every name of the memory that `keep` names, the other ends of shared buffers too.
-[[nodiscard]] std::set<std::string> kept_names(const Image& image,
-                                               const std::vector<std::string>& keep);
+/// The design that a search starts from: as it is given, or if that placement is illegal, without
+/// the places that the search may change. Throws if that is illegal too.
+[[nodiscard]] Build legal_start(const FrontEnd& design, const std::vector<std::string>& keep);
 
 /// Minimises broken constraints, then the period, then memory stall cycles, then the buffers moved.
-/// The design's own placement takes part, so the answer is never worse. If that one does not
-/// finish, there is no search.
-[[nodiscard]] FoundPlacement find_placement(const Design& design, const SearchOptions& options);
-
-/// The same for a handwritten Image, whose buffers each have only one home.
-[[nodiscard]] FoundPlacement find_placement(const Image& image, const SearchOptions& options);
+/// `start` takes part, so the answer is never worse. If that one does not finish, there is no
+/// search.
+[[nodiscard]] FoundPlacement find_placement(const FrontEnd& design, const Build& start,
+                                            const SearchOptions& options);
 
 }  // namespace aiestall

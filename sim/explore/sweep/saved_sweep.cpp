@@ -58,19 +58,24 @@ std::string fingerprint_of(const Node& design, const std::vector<std::string>& o
     return fmt::format("{:016x}", crc.checksum());
 }
 
-SavedSweep::SavedSweep(fs::path folder, std::string fingerprint, std::string header)
+SavedSweep::SavedSweep(fs::path folder, const std::string& fingerprint, std::string header)
     : folder_(std::move(folder)),
-      id_("aiestall sweep 2 " + std::move(fingerprint)),
+      id_(fmt::format("aiestall sweep {} {}", kVersion, fingerprint)),
       header_(std::move(header)) {}
 
-bool SavedSweep::adopt_version_1() {
-    const std::string earlier = "aiestall sweep 1" + id_.substr(id_.rfind(' '));
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
-        if (entry.path().extension() == ".id" && file_starts_with(entry.path(), earlier))
+unsigned SavedSweep::adopt_earlier_version() {
+    for (unsigned version = 1; version < kVersion; ++version) {
+        const std::string earlier =
+            fmt::format("aiestall sweep {}{}", version, id_.substr(id_.rfind(' ')));
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+            if (entry.path().extension() != ".id" || !file_starts_with(entry.path(), earlier))
+                continue;
             id_ = earlier;
+            return version;
+        }
     }
-    return id_ == earlier;
+    return kVersion;
 }
 
 fs::path SavedSweep::path_of(Shard shard, const char* extension) const {

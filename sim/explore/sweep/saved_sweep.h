@@ -29,12 +29,14 @@ struct Shard {
 /// the fingerprint of the sweep that wrote it.
 class SavedSweep {
 public:
+    static constexpr unsigned kVersion = 3;
     using Lines = std::function<void(const std::string&)>;
 
-    SavedSweep(std::filesystem::path folder, std::string fingerprint, std::string header);
+    SavedSweep(std::filesystem::path folder, const std::string& fingerprint, std::string header);
 
-    /// If the folder holds this sweep in version 1, takes that as its own, and returns true.
-    bool adopt_version_1();
+    /// If the folder holds this sweep in an earlier version, takes that as its own. Returns the
+    /// version.
+    unsigned adopt_earlier_version();
 
     /// Opens a shard for `append`. With `resume` it passes the whole rows so far to `each_row`, and
     /// returns their number; without, it starts afresh.

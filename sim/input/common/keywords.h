@@ -63,9 +63,9 @@ inline const List kConstraint{"apart",   "together",    "inside",  "outside",   
 inline const List kLocation{"tile", "bank", "offset", "address"};
 inline const List kPlacement{"tile", "bank", "offset", "address", "at", "for", "if"};
 
-inline const List kMlirOverlay{"version",   "description", "device",  "hardware", "params",
-                               "allocator", "functions",   "kernels", "place",    "constraints",
-                               "release",   "select",      "code",    "find_code"};
+inline const List kMlirOverlay{
+    "version", "description", "device",  "hardware", "params", "allocator", "functions", "kernels",
+    "place",   "constraints", "release", "select",   "code",   "find_code", "fifos",     "tiles"};
 /// In the order of `MlirScheme`.
 inline const List kMlirAllocators{"mlir_default", "bank_aware", "sequential"};
 

@@ -118,6 +118,17 @@ Tile read_coordinates(const Node& node, const Scope& scope) {
 
 Tile read_tile(const Node& node, const Scope& scope, const Device& device) {
     const Tile tile = read_coordinates(node, scope);
+    if (device.tile_notation != nullptr) {
+        const int first_row = static_cast<int>(device.memory_tile_rows) + 1;
+        if (device.has_core({tile.column, tile.row - first_row}))
+            return device.tile_at(tile.column, tile.row);
+        throw InputError(
+            node.where,
+            fmt::format("{}({}, {}) is no compute tile", device.tile_notation->constructor,
+                        tile.column, tile.row),
+            fmt::format("{} has them in columns 0 to {} and rows {} to {}", device.name,
+                        device.columns - 1, first_row, first_row + device.rows - 1));
+    }
     if (device.has_core(tile)) return tile;
     throw InputError(node.where, fmt::format("tile {} is off the array", tile_text(tile)),
                      fmt::format("{} has columns 0 to {} and rows 0 to {}; row 0 is the lowest "

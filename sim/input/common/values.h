@@ -25,7 +25,7 @@ struct Range {
                                       const std::vector<std::string>& choices);
 /// `[column, row]`, which may lie anywhere.
 [[nodiscard]] Tile read_coordinates(const Node& node, const Scope& scope);
-/// `[column, row]` of a compute tile of `device`.
+/// `[column, row]` of a compute tile of `device`, in the numbers of the user's file.
 [[nodiscard]] Tile read_tile(const Node& node, const Scope& scope, const Device& device);
 /// Whether a map's `if` keeps it.
 [[nodiscard]] bool is_kept(const Node& node, const Scope& scope);

@@ -9,6 +9,7 @@
 #include "models/base/storage.h"
 #include "models/base/streams.h"
 
+#include "sim/input/common/constraint_reader.h"
 #include "sim/input/graph/compiled_main.h"
 #include "sim/kernel/language/kernel_function.h"
 
@@ -98,7 +99,8 @@ struct Placement {
 
 /// Something that a constraint names.
 struct Subject {
-    enum class Kind : std::uint8_t { kernel, io, memory, stream, fifo };
+    using Kind = Named::Kind;
+
     Kind kind = Kind::memory;
     Terminal terminal;  ///< For a DMA FIFO, its receiver.
 
@@ -157,6 +159,11 @@ struct Design {
     }
     [[nodiscard]] bool has_dma_fifo(const Net& net) const {
         return net.fifo_depth >= device.dma_fifo_threshold_words;
+    }
+    /// What names the DMA FIFO of a branch: `NET.fifo`, as it does those of all, and
+    /// `NET.fifo.RECEIVER`.
+    [[nodiscard]] std::array<std::string, 2> fifo_names(const Net& net) const {
+        return {net.name + ".fifo", net.name + ".fifo." + name(net.to)};
     }
     [[nodiscard]] std::uint64_t calls(std::size_t kernel) const {
         return kernels[kernel].is_idle ? 0 : iterations * kernels[kernel].repeat;

@@ -13,6 +13,7 @@
 #include "sim/input/mlir/lower/declarations.h"
 #include "sim/input/mlir/lower/descriptors.h"
 #include "sim/input/mlir/lower/dma_programs.h"
+#include "sim/input/mlir/lower/ending.h"
 #include "sim/input/mlir/lower/object_fifos.h"
 #include "sim/input/mlir/lower/overlay_sections.h"
 #include "sim/mapping/routing/router.h"
@@ -55,7 +56,7 @@ public:
     MlirReader(const DesignSource& source, Diagnostics& diagnostics)
         : diagnostics_(diagnostics),
           file_(source.design),
-          top_(file_.parse_case(source.mlir_case)),
+          top_(file_.parse_case(source.file_case)),
           overlay_(load_overlays(source, file_.location(), diagnostics)),
           fields_(overlay_, "an overlay for MLIR", keywords::kMlirOverlay, scope_, diagnostics) {}
 
@@ -70,6 +71,7 @@ public:
             fields_.choice<MlirScheme>("allocator", keywords::kMlirAllocators)
                 .value_or(MlirScheme::mlir_default);
         builder.columns = std::min(columns, builder.image.device.columns);
+        read_tile_moves(builder, body, fields_.find("tiles"), scope_);
         read_declarations(builder, body);
         stop_at_bad_input();
         if (builder.names.empty() && builder.functions.empty())
@@ -99,7 +101,8 @@ public:
         check_descriptors(builder);
         stop_at_bad_input();
         if (diagnostics_.error_count() == 0) route(builder.image, diagnostics_);
-        return {std::move(file_), std::move(builder.image), has_fifo_buffers};
+        return {std::move(file_), std::move(builder.image), has_fifo_buffers,
+                !builder.moved_tiles.empty()};
     }
 
 private:
@@ -208,7 +211,9 @@ private:
             });
         }
         stop_at_bad_input();
-        const bool has_fifo_buffers = lower_object_fifos(builder, flows, fifos);
+        Fifos object_fifos = read_fifos(builder, fifos);
+        read_fifo_depths(builder, object_fifos, fields_.find("fifos"), scope_);
+        const bool has_fifo_buffers = lower_object_fifos(builder, flows, object_fifos);
         number_locks(builder);
         if (const Op* sequence = choose(sequences, "sequence"))
             read_host_sequence(builder, flows, *sequence);
@@ -248,13 +253,11 @@ private:
             builder.diagnostics.warn(
                 image.labels[port.label].where, "assumed",
                 fmt::format("no known program uses {}, so nothing waits for it",
-                            ImageBuilder::name_of(end)),
+                            builder.name_of(end)),
                 "if an external function does, give it a program with 'get' or "
                 "'put' (docs/mlir.md)");
         }
-        image.runs_until_still = std::ranges::none_of(image.hosts, &Host::must_finish);
-        for (Core& core : image.cores)
-            core.must_finish = core.must_finish && image.runs_until_still;
+        set_ending(image);
     }
 
     Diagnostics& diagnostics_;
@@ -272,7 +275,7 @@ private:
 
 Node read_overlays(const DesignSource& source, Diagnostics& diagnostics) {
     const MlirFile file(source.design);
-    std::ignore = file.parse_case(source.mlir_case);
+    std::ignore = file.parse_case(source.file_case);
     return load_overlays(source, file.location(), diagnostics);
 }
 

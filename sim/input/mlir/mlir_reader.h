@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/input/design_source.h"
+#include "sim/input/front_end.h"
 #include "sim/input/mlir/syntax/mlir_file.h"
 
 namespace aiestall::mlir {
@@ -9,6 +9,7 @@ struct MlirDesign {
     MlirFile file;
     Image image;
     bool has_fifo_buffers = false;  ///< The file does not declare all of the Image's.
+    bool has_moved_tiles = false;
 };
 
 /// Reads an mlir-aie design with its overlays, gives its buffers addresses and routes it. Bad input

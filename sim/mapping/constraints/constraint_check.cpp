@@ -15,8 +15,8 @@ using Kind = Rule::Kind;
 
 class ConstraintCheck {
 public:
-    explicit ConstraintCheck(const Image& image)
-        : image_(image), rules_(image), plan_(Floorplan::as_placed(image)) {}
+    ConstraintCheck(const Image& image, const Language& language)
+        : image_(image), language_(language), rules_(image), plan_(Floorplan::as_placed(image)) {}
 
     std::vector<Diagnostic> run() {
         std::set<std::tuple<ConstraintId, BufferId, BufferId>> seen;
@@ -113,12 +113,11 @@ private:
         const std::vector<BufferId>& halves = image_.sets[id].buffers;
         for (const BufferId half : halves) plan_.vacate(half);
         const bool found = solve(image_, rules_, plan_, halves, false);
-        std::vector<std::string> locations;
+        std::vector<RequestedPlace> places;
         for (const BufferId half : halves) {
             if (found)
-                locations.push_back(fmt::format("{{tile: {}, address: {:#x}}}",
-                                                tile_text(plan_.spot_of(half)->tile),
-                                                plan_.spot_of(half)->address));
+                places.push_back(
+                    {.tile = plan_.spot_of(half)->tile, .address = plan_.spot_of(half)->address});
             plan_.vacate(half);
         }
         for (const BufferId half : halves)
@@ -126,7 +125,7 @@ private:
         if (!found) return {};
         const LabelId name =
             std::ranges::max_element(image_.sets[id].names, {}, &SetName::placed)->label;
-        return fmt::format("--set 'place.{}=[{}]'", image_.name(name), fmt::join(locations, ", "));
+        return command_line_of(language_.arguments({edit::Place{image_.name(name), places}}));
     }
 
     void check_kernels(const Constraint& constraint) {
@@ -137,7 +136,9 @@ private:
         };
         for (const KernelId kernel : constraint.kernels) {
             if (!admits(rule, image_.tile_of(kernel)))
-                add(rule, runs(kernel), fmt::format("change kernels.{}.tile", image_.name(kernel)));
+                add(rule, runs(kernel),
+                    "change " +
+                        language_.settings(edit::MoveKernel{image_.name(kernel)}).front().path);
         }
         if (rule.kind == Kind::inside && rule.exclusive) {
             const std::set<KernelId> members(constraint.kernels.begin(), constraint.kernels.end());
@@ -162,18 +163,22 @@ private:
     void check_io(const Rule& rule, const IoPort& port) {
         if (!port.column) return;
         const std::string& name = image_.name(port.label);
+        const auto change = [&](const char* key) {
+            return image_.labels[port.label].is_explicit
+                       ? fmt::format("give it another {}", key)
+                       : fmt::format("change io.{}.{}", name, key);
+        };
         if (std::ranges::any_of(rule.areas, [&](const Area& area) {
                 return area.has_column(*port.column);
             }) != (rule.kind == Kind::inside)) {
-            add(rule, fmt::format("'{}' is in column {}", name, *port.column),
-                fmt::format("change io.{}.column", name));
+            add(rule, fmt::format("'{}' is in column {}", name, *port.column), change("column"));
         } else if (rule.channel && port.channel && rule.channel != port.channel) {
-            add(rule, fmt::format("'{}' has channel {}", name, *port.channel),
-                fmt::format("change io.{}.channel", name));
+            add(rule, fmt::format("'{}' has channel {}", name, *port.channel), change("channel"));
         }
     }
 
     const Image& image_;
+    const Language& language_;
     BankRules rules_;
     Floorplan plan_;
     std::map<BufferSetId, std::string> cures_;
@@ -182,10 +187,32 @@ private:
 
 }  // namespace
 
-std::vector<Diagnostic> check_constraints(const Image& image) {
+std::vector<Diagnostic> check_constraints(const Image& image, const Language& language) {
     if (image.constraints.empty()) return {};
     std::vector<Diagnostic> findings = find_contradictions(image);
-    for (Diagnostic& finding : ConstraintCheck(image).run()) findings.push_back(std::move(finding));
+    for (Diagnostic& finding : ConstraintCheck(image, language).run())
+        findings.push_back(std::move(finding));
+    return findings;
+}
+
+std::vector<Diagnostic> check_stall_limits(const Image& image,
+                                           const std::vector<KernelCounters>& kernels,
+                                           Cycle cycles) {
+    std::vector<Diagnostic> findings;
+    for (const Constraint& constraint : image.constraints) {
+        const Rule& rule = constraint.rule;
+        if (rule.kind != Kind::stall) continue;
+        for (const KernelId kernel : constraint.kernels) {
+            const double percent = 100 *
+                                   static_cast<double>(kernels[kernel.index].cycles[rule.stall]) /
+                                   static_cast<double>(std::max<Cycle>(cycles, 1));
+            if (percent <= rule.max_percent) continue;
+            findings.push_back({rule.where,
+                                fmt::format("'{}' is stalled for {:.3g} % of the run, but {}",
+                                            image.name(kernel), percent, rule.text),
+                                "see the summary's advice", Severity::error, "constraint"});
+        }
+    }
     return findings;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/kernel/language/listing.h"
 #include "sim/report/figures.h"
 #include "sim/report/json/summary_json.h"
 #include "sim/report/text/summary_text.h"
@@ -29,12 +30,9 @@ void write_bank_map(std::ostream& out, const Result& layout) {
                 auto& names = banks[{buffer.tile, bank}];
                 if (!buffer.tile.is_compute() ||
                     (buffer.first_bank <= bank && bank <= buffer.last_bank))
-                    names.emplace(
-                        buffer.address,
-                        fmt::format("{} ({:#x}, {}{})", buffer.name, buffer.address, buffer.bytes,
-                                    layout.is_handwritten
-                                        ? fmt::format(", line {}", buffer.where.line)
-                                        : ""));
+                    names.emplace(buffer.address,
+                                  fmt::format("{} ({:#x}, {}{})", buffer.name, buffer.address,
+                                              buffer.bytes, line_note(", line {}", buffer.where)));
             }
         }
     }
@@ -44,9 +42,10 @@ void write_bank_map(std::ostream& out, const Result& layout) {
         std::string text;
         for (const auto& entry : names) text += (text.empty() ? "" : ", ") + entry.second;
         std::string tile = place.second == 0 ? tile_text(place.first) : "";
-        if (layout.is_handwritten && !tile.empty()) out << "  " << std::exchange(tile, "") << '\n';
+        const bool has_long_name = place.first.notation != nullptr;
+        if (has_long_name && !tile.empty()) out << "  " << std::exchange(tile, "") << '\n';
         write_wrapped(out,
-                      fmt::format("  {:<{}} {}  ", tile, layout.is_handwritten ? 1 : 9,
+                      fmt::format("  {:<{}} {}  ", tile, has_long_name ? 1 : 9,
                                   place.first.is_compute() ? fmt::format("bank {}", place.second)
                                                            : "memory tile"),
                       text.empty() ? "-" : text);
@@ -54,7 +53,8 @@ void write_bank_map(std::ostream& out, const Result& layout) {
     out << '\n';
 }
 
-void write_predictions(std::ostream& out, const Result& layout, bool in_full) {
+void write_predictions(std::ostream& out, const Run& run, bool in_full) {
+    const Result& layout = run.result;
     std::vector<const KernelResult*> kernels;
     kernels.reserve(layout.kernels.size());
     for (const KernelResult& kernel : layout.kernels) kernels.push_back(&kernel);
@@ -74,32 +74,32 @@ void write_predictions(std::ostream& out, const Result& layout, bool in_full) {
                    caveat_on(*kernel)});
     }
     table.write(out);
-    write_note_on_assumptions(out, layout);
+    write_note_on_assumptions(out, run);
     out << '\n';
 }
 
 }  // namespace
 
-void write_check_text(std::ostream& out, const CheckResult& result, bool in_full) {
-    const Result& layout = result.layout;
+void write_text(std::ostream& out, const CheckResult& result, bool in_full) {
+    const Result& layout = result.layout.result;
+    const std::vector<Diagnostic>& findings = result.layout.verdicts;
     write_bank_map(out, layout);
-    for (const auto& [function, lines] : result.programs) {
-        out << "Program of " << function << ", by PC\n";
-        for (const std::string& line : lines) out << line << '\n';
+    for (const Function& function : result.layout.image.functions) {
+        if (!result.lists_programs) break;
+        out << "Program of " << function.name << ", by PC\n";
+        for (const std::string& line : listing_of(function)) out << line << '\n';
         out << '\n';
     }
-    if (result.is_legal) write_predictions(out, layout, in_full);
-    const std::size_t errors =
-        std::ranges::count(layout.findings, Severity::error, &Diagnostic::severity);
-    const std::size_t shown =
-        in_full ? layout.findings.size() : std::min(layout.findings.size(), errors + 10);
-    for (std::size_t index = 0; index < shown; ++index) out << render(layout.findings[index]);
-    if (shown < layout.findings.size())
-        out << fmt::format("... and {} more; -v shows all\n", layout.findings.size() - shown);
+    if (result.is_legal) write_predictions(out, result.layout, in_full);
+    const std::size_t errors = std::ranges::count(findings, Severity::error, &Diagnostic::severity);
+    const std::size_t shown = in_full ? findings.size() : std::min(findings.size(), errors + 10);
+    for (std::size_t index = 0; index < shown; ++index) out << render(findings[index]);
+    if (shown < findings.size())
+        out << fmt::format("... and {} more; -v shows all\n", findings.size() - shown);
     out << fmt::format("{}{}: the placement on {} is {}; {}, {}", shown > 0 ? "\n" : "",
                        result.ok ? "OK" : "FAILED", layout.device,
                        result.is_legal ? "legal" : "illegal", counted(errors, "error"),
-                       counted(layout.findings.size() - errors, "warning"));
+                       counted(findings.size() - errors, "warning"));
     if (result.constraints_held > 0)
         out << fmt::format("; {} held", counted(result.constraints_held, "constraint"));
     if (result.constraints_untested > 0)
@@ -107,8 +107,9 @@ void write_check_text(std::ostream& out, const CheckResult& result, bool in_full
     out << '\n';
 }
 
-void write_check(JsonWriter& json, const CheckResult& result) {
-    const Result& layout = result.layout;
+void write_json(JsonWriter& json, const CheckResult& result) {
+    const Result& layout = result.layout.result;
+    const std::vector<Diagnostic>& findings = result.layout.verdicts;
     json.object([&] {
         json.member("version", 1)
             .member("ok", result.ok)
@@ -123,12 +124,12 @@ void write_check(JsonWriter& json, const CheckResult& result) {
                 json.member("predicted_memory_stall_cycles", predicted_stalls(kernel));
         });
         write_buffers(json, layout);
-        write_findings(json, layout.findings);
-        if (result.programs.empty()) return;
-        json.key("programs").objects(result.programs, [&](const auto& program) {
-            json.member("function", program.first)
+        write_findings(json, findings);
+        if (!result.lists_programs || result.layout.image.functions.empty()) return;
+        json.key("programs").objects(result.layout.image.functions, [&](const Function& function) {
+            json.member("function", function.name)
                 .key("lines")
-                .list(program.second, [&](const std::string& line) { json.value(line); });
+                .list(listing_of(function), [&](const std::string& line) { json.value(line); });
         });
     });
 }

@@ -30,11 +30,15 @@ double output_rate(const Result& result) {
 }
 
 void write_table(std::ostream& out, const std::vector<Variant>& variants, const Result* base) {
-    TextTable table("<>>>>>><");
-    const bool is_handwritten = std::ranges::any_of(variants, [](const Variant& variant) {
-        return variant.run && variant.run->result.is_handwritten;
+    // Where the work is fixed, the run's length is what counts.
+    const bool has_fixed_work = std::ranges::any_of(variants, [](const Variant& variant) {
+        return variant.run && variant.run->image.ending.has_fixed_work();
     });
-    table.add({"variant", is_handwritten ? "cycles" : "cycles/iteration", "MB/s", "memory",
+    const auto length_of = [&](const Result& result) {
+        return has_fixed_work ? static_cast<double>(result.cycles) : result.iteration_cycles;
+    };
+    TextTable table("<>>>>>><");
+    table.add({"variant", has_fixed_work ? "cycles" : "cycles/iteration", "MB/s", "memory",
                "stream", "cascade", "lock", "bottleneck"});
     for (const Variant& variant : variants) {
         const Result* result = finished(variant);
@@ -43,7 +47,7 @@ void write_table(std::ostream& out, const std::vector<Variant>& variants, const 
             continue;
         }
         std::vector<std::string> row{variant.name,
-                                     with_change(result->iteration_cycles, base->iteration_cycles),
+                                     with_change(length_of(*result), length_of(*base)),
                                      with_change(output_rate(*result), output_rate(*base))};
         for (const CoreState kind : kStallStates) {
             row.push_back(with_change(static_cast<double>(total_cycles(*result, kind)),
@@ -118,11 +122,11 @@ const char* status_of(const Variant& variant) {
                : status_name(variant.run->result.status);
 }
 
-void write_comparison_text(std::ostream& out, const std::vector<Variant>& variants, bool in_full) {
-    const Result* base = nullptr;
-    for (const Variant& variant : variants) base = base != nullptr ? base : finished(variant);
+void write_text(std::ostream& out, const std::vector<Variant>& variants, bool in_full) {
+    const auto first = std::ranges::find_if(variants, finished);
+    const Result* base = first != variants.end() ? finished(*first) : nullptr;
     write_table(out, variants, base);
-    if (base != nullptr) write_note_on_assumptions(out, *base);
+    if (base != nullptr) write_note_on_assumptions(out, *first->run);
     for (const Variant& variant : variants) {
         const Result* result = finished(variant);
         if (result == base && variant.fault.empty()) continue;
@@ -132,12 +136,12 @@ void write_comparison_text(std::ostream& out, const std::vector<Variant>& varian
     }
 }
 
-void write_comparison(JsonWriter& json, const std::vector<Variant>& variants) {
+void write_json(JsonWriter& json, const std::vector<Variant>& variants) {
     json.object([&] {
         json.member("version", 1).key("runs").objects(variants, [&](const Variant& variant) {
             json.member("name", variant.name).key("summary");
             if (variant.run) {
-                write_summary(json, variant.run->result);
+                write_json(json, *variant.run);
             } else {
                 json.object([&] { json.member("status", "error"); });
             }

@@ -11,7 +11,7 @@ namespace aiestall {
 [[nodiscard]] const char* status_of(const Variant& variant);
 
 /// One table, then what each variant changes against the first that finished.
-void write_comparison_text(std::ostream& out, const std::vector<Variant>& variants, bool in_full);
-void write_comparison(JsonWriter& json, const std::vector<Variant>& variants);
+void write_text(std::ostream& out, const std::vector<Variant>& variants, bool in_full);
+void write_json(JsonWriter& json, const std::vector<Variant>& variants);
 
 }  // namespace aiestall

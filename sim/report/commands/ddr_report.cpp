@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/report/figures.h"
+#include "sim/report/sentences/phrases.h"
 #include "sim/report/tables/csv.h"
 #include "sim/report/text/text_table.h"
 
@@ -19,7 +20,8 @@ std::string hundredths_text(std::int64_t hundredths) {
 
 std::string whole_percent(double percent) { return fmt::format("{:.0f} %", percent); }
 
-void write_port_table(std::ostream& out, const Result& result, bool in_full) {
+void write_port_table(std::ostream& out, const Run& run, bool in_full) {
+    const Result& result = run.result;
     std::vector<const IoResult*> ports;
     for (const IoResult& io : result.io) {
         if (io.ddr) ports.push_back(&io);
@@ -48,8 +50,10 @@ void write_port_table(std::ostream& out, const Result& result, bool in_full) {
              fmt::format("{:.0f} ns", port.mean_latency_ns),
              std::array{"demand", "port", "NoC", "DRAM"}[static_cast<std::size_t>(port.limit)]});
         if (in_full || index == 0)
-            limits.push_back(
-                fmt::format("{} is limited by {}.", ports[index]->name, port.limit_in_words));
+            limits.push_back(fmt::format(
+                "{} is limited by {}.", ports[index]->name,
+                ddr_limit_phrase(run,
+                                 {static_cast<std::uint32_t>(ports[index] - result.io.data())})));
     }
     table.write(out);
     for (const std::string& limit : limits) write_wrapped(out, "  ", limit);
@@ -114,7 +118,8 @@ void write_controller(JsonWriter& json, const ControllerResult& controller) {
     });
 }
 
-void write_ddr_port(JsonWriter& json, const DdrPortResult& port) {
+void write_ddr_port(JsonWriter& json, const Run& run, IoPortId id) {
+    const DdrPortResult& port = *run.result.io[id.index].ddr;
     json.member("access", port.writes ? "write" : "read").member("address", port.address);
     json.key("memory").values(port.controllers);
     json.member("bandwidth_mb_per_s", rounded(port.bandwidth_mb_per_s))
@@ -128,10 +133,11 @@ void write_ddr_port(JsonWriter& json, const DdrPortResult& port) {
         .member("max_latency_ns", port.max_latency_ns);
     json.member("limit",
                 std::array{"demand", "port", "noc", "dram"}[static_cast<std::size_t>(port.limit)])
-        .member("limited_by", port.limit_in_words);
+        .member("limited_by", ddr_limit_phrase(run, id));
 }
 
-void write_ddr_text(std::ostream& out, const Result& result, bool in_full) {
+void write_ddr_text(std::ostream& out, const Run& run, bool in_full) {
+    const Result& result = run.result;
     if (result.controllers.empty() || result.controllers.front().memory.empty()) return;
     TextTable table("<<>>>><");
     table.add({"controller", "memory", "GB/s", "of peak", "busy", "row hits", "bytes by port"});
@@ -153,14 +159,25 @@ void write_ddr_text(std::ostream& out, const Result& result, bool in_full) {
     }
     out << "\nDDR controllers\n";
     table.write(out);
-    write_port_table(out, result, in_full);
+    write_port_table(out, run, in_full);
 }
 
-void write_replay_text(std::ostream& out, const ControllerResult& controller, Picoseconds time) {
+void write_json(JsonWriter& json, const ReplayResult& replay) {
+    const ControllerCounters& counters = replay.controller.counters;
+    json.object([&] {
+        json.member("version", 1)
+            .member("requests", counters.reads + counters.writes)
+            .member("clocks", replay.clocks);
+        write_controller(json, replay.controller);
+    });
+}
+
+void write_text(std::ostream& out, const ReplayResult& replay, bool /*in_full*/) {
+    const ControllerResult& controller = replay.controller;
     const ControllerCounters& counters = controller.counters;
     out << fmt::format("{} on {} took {} ns\n",
                        counted(counters.reads + counters.writes, "request"), controller.memory,
-                       decimal(static_cast<double>(time) / 1000));
+                       decimal(static_cast<double>(replay.time) / 1000));
     TextTable table("<<");
     table.add({"Bandwidth", fmt::format("{:.2f} GB/s, {:.1f} % of the peak of {:.2f}",
                                         controller.peak_gb_per_s * controller.percent_of_peak / 100,

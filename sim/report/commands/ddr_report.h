@@ -2,7 +2,7 @@
 
 #include "models/base/device.h"
 #include "sim/analysis/ddr/bandwidth_log.h"
-#include "sim/analysis/result.h"
+#include "sim/analysis/run.h"
 #include "sim/support/json_writer.h"
 
 namespace aiestall {
@@ -13,12 +13,13 @@ void write_ddr_bandwidth(std::ostream& out, const Device& device, const Result& 
 
 // These write members into an open object.
 void write_controller(JsonWriter& json, const ControllerResult& controller);
-void write_ddr_port(JsonWriter& json, const DdrPortResult& port);
+void write_ddr_port(JsonWriter& json, const Run& run, IoPortId id);
 
 /// The summary's tables of controllers and of their ports; nothing if the design uses no DDR.
-void write_ddr_text(std::ostream& out, const Result& result, bool in_full);
+void write_ddr_text(std::ostream& out, const Run& run, bool in_full);
 
 /// What `ddr` prints.
-void write_replay_text(std::ostream& out, const ControllerResult& controller, Picoseconds time);
+void write_text(std::ostream& out, const ReplayResult& replay, bool in_full);
+void write_json(JsonWriter& json, const ReplayResult& replay);
 
 }  // namespace aiestall

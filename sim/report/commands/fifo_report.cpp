@@ -4,24 +4,27 @@
 
 #include "sim/report/figures.h"
 #include "sim/report/json/summary_json.h"
+#include "sim/report/sentences/advice_sentences.h"
+#include "sim/report/sentences/hang_sentences.h"
 #include "sim/report/text/text_table.h"
 
 namespace aiestall {
 namespace {
 
-std::string command_line(const FifoResult& result, FifoDepth NetDepths::*which) {
-    Advice advice;
-    for (const NetDepths& net : result.nets)
-        advice.settings.push_back((net.*which).setting(net.name));
-    return advice.command_line();
+using Choice = FifoResult::Choice;
+
+Edits edits_for(const FifoResult& result, Choice FifoResult::Net::*which) {
+    Edits edits;
+    for (const FifoResult::Net& net : result.nets) edits.emplace_back((net.*which).depths);
+    return edits;
 }
 
-void write_depth(JsonWriter& json, const std::string& key, const FifoDepth& depth) {
+void write_depth(JsonWriter& json, const std::string& key, const Choice& depth) {
     const auto write_branches = [&] {
-        for (const auto& [receiver, words] : depth.by_receiver) json.member(receiver, words);
+        for (const auto& [receiver, words] : depth.depths.by_queue) json.member(receiver, words);
     };
-    if (depth.on_every_branch) {
-        json.member(key, *depth.on_every_branch);
+    if (depth.on_every_queue) {
+        json.member(key, *depth.on_every_queue);
     } else {
         json.key(key).object(write_branches);
     }
@@ -30,7 +33,8 @@ void write_depth(JsonWriter& json, const std::string& key, const FifoDepth& dept
 
 }  // namespace
 
-void write_fifos_text(std::ostream& out, const FifoResult& result) {
+void write_text(std::ostream& out, const FifoResult& result, bool /*in_full*/) {
+    const Language& language = *result.language;
     if (result.status == Status::cycle_limit) {
         out << "A simulation reached the cycle limit. Raise --max-cycles, or lower 'iterations'.\n";
         return;
@@ -38,8 +42,10 @@ void write_fifos_text(std::ostream& out, const FifoResult& result) {
     if (result.status == Status::deadlock) {
         out << "No FIFO depth that fits, in memory and within the design's 'place', ends this "
                "deadlock.\n\n";
-        for (const Blockage& wait : result.deadlock.waits) write_wrapped(out, "  - ", wait.reason);
-        write_wrapped(out << '\n', "", result.advice.problem + ' ' + result.advice.cure);
+        for (const Blockage& wait : result.hang->result.deadlock.waits)
+            write_wrapped(out, "  - ", word_wait(*result.hang, wait).reason);
+        const AdviceText advice = word_hang(*result.hang);
+        write_wrapped(out << '\n', "", advice.problem + ' ' + advice.cure);
         return;
     }
     out << "As given, the design "
@@ -51,22 +57,29 @@ void write_fifos_text(std::ostream& out, const FifoResult& result) {
         return;
     }
     TextTable table("<>>");
-    table.add({"fifo_depth of net", "minimum", "full throughput"});
-    for (const NetDepths& net : result.nets)
-        table.add({net.name, net.minimum.text(), net.full_throughput.text()});
+    const auto setting = [&](const Choice& choice) {
+        return language.settings(choice.depths).front();
+    };
+    const std::string path = setting(result.nets.front().minimum).path;
+    table.add({fmt::format("{} of {}", path.substr(path.rfind('.') + 1), language.terms.connection),
+               "minimum", "full throughput"});
+    for (const FifoResult::Net& net : result.nets)
+        table.add({net.name, setting(net.minimum).value, setting(net.full_throughput).value});
     table.add({"cycles an iteration", decimal(result.minimum_period), decimal(result.full_period)});
     table.write(out << '\n');
-    out << "\nTo finish:            " << command_line(result, &NetDepths::minimum)
-        << "\nFor full throughput:  " << command_line(result, &NetDepths::full_throughput)
+    out << "\nTo finish:            "
+        << command_line_of(language.arguments(edits_for(result, &FifoResult::Net::minimum)))
+        << "\nFor full throughput:  "
+        << command_line_of(language.arguments(edits_for(result, &FifoResult::Net::full_throughput)))
         << fmt::format("\nBoth were confirmed by simulation, in {} runs.\n", result.simulations);
 }
 
-void write_fifos(JsonWriter& json, const FifoResult& result) {
+void write_json(JsonWriter& json, const FifoResult& result) {
     json.object([&] {
         json.member("version", 1)
             .member("status", status_name(result.status))
             .member("given_status", status_name(result.given_status));
-        json.key("nets").by_name(result.nets, [&](const NetDepths& net) {
+        json.key("nets").by_name(result.nets, [&](const FifoResult::Net& net) {
             write_depth(json, "minimum", net.minimum);
             write_depth(json, "full_throughput", net.full_throughput);
         });
@@ -76,10 +89,13 @@ void write_fifos(JsonWriter& json, const FifoResult& result) {
                 json.member("minimum", result.minimum_period)
                     .member("full_throughput", result.full_period);
         });
-        write_deadlock(json, result.deadlock);
+        const Run none;
+        write_deadlock(json, result.hang ? *result.hang : none);
         std::vector<std::string> advice;
         if (result.status == Status::deadlock)
-            advice.push_back("No FIFO depth that fits ends this deadlock. " + result.advice.text());
+            advice.push_back(
+                "No FIFO depth that fits ends this deadlock. " +
+                word_advice(*result.hang, result.hang->result.advice.front()).sentences);
         json.key("advice").values(advice);
         json.member("simulations", result.simulations);
     });

@@ -149,14 +149,14 @@ void write_meetings(JsonWriter& json, const std::vector<KernelStudy::Meeting>& m
 
 }  // namespace
 
-void write_kernel_text(std::ostream& out, const KernelStudy& study) {
+void write_text(std::ostream& out, const KernelStudy& study, bool /*in_full*/) {
     write_headline(out, study);
     write_loops(out, study);
     write_accesses(out, study);
     write_listing(out, study);
 }
 
-void write_kernel_study(JsonWriter& json, const KernelStudy& study) {
+void write_json(JsonWriter& json, const KernelStudy& study) {
     const bool is_exact = study.certainty == Certainty::exact;
     json.object([&] {
         json.member("function", study.function)
@@ -204,7 +204,8 @@ void write_kernel_study(JsonWriter& json, const KernelStudy& study) {
     });
 }
 
-void write_functions_text(std::ostream& out, const assembly::Code& code, bool with_bundles) {
+void write_text(std::ostream& out, const FunctionList& list, bool /*in_full*/) {
+    const assembly::Code& code = list.code;
     const std::vector<ListedFunction> functions = functions_of(code);
     out << fmt::format("{} for {}\n", counted(functions.size(), "function"),
                        assembly::name_of(code.isa));
@@ -216,21 +217,22 @@ void write_functions_text(std::ostream& out, const assembly::Code& code, bool wi
              function.unreadable() > 0 ? grouped(function.unreadable()) + " cannot be read" : ""});
     table.write(out);
     for (const ListedFunction& function :
-         with_bundles ? functions : std::vector<ListedFunction>()) {
+         list.with_bundles ? functions : std::vector<ListedFunction>()) {
         out << '\n' << function.name << ":\n";
         for (const assembly::Bundle& bundle : function.bundles)
             out << fmt::format("  {:>7}  {}\n", hex(bundle.pc), bundle.text);
     }
 }
 
-void write_functions(JsonWriter& json, const assembly::Code& code, bool with_bundles) {
+void write_json(JsonWriter& json, const FunctionList& list) {
+    const assembly::Code& code = list.code;
     json.object([&] {
         json.member("file", *code.file.file).member("generation", assembly::name_of(code.isa));
         json.key("functions").objects(functions_of(code), [&](const ListedFunction& function) {
             json.member("name", function.name).member("pc", function.bundles.front().pc);
             json.member("bundles", function.bundles.size())
                 .member("unreadable", function.unreadable());
-            if (!with_bundles) return;
+            if (!list.with_bundles) return;
             json.key("listing").objects(function.bundles, [&](const assembly::Bundle& bundle) {
                 json.member("pc", bundle.pc).member("text", bundle.text);
             });

@@ -8,11 +8,15 @@
 // What `aiestall kernel` prints.
 namespace aiestall {
 
-void write_kernel_text(std::ostream& out, const KernelStudy& study);
-void write_kernel_study(JsonWriter& json, const KernelStudy& study);
+void write_text(std::ostream& out, const KernelStudy& study, bool in_full);
+void write_json(JsonWriter& json, const KernelStudy& study);
 
-/// The functions of a file; `with_bundles`, their disassembly too.
-void write_functions_text(std::ostream& out, const assembly::Code& code, bool with_bundles);
-void write_functions(JsonWriter& json, const assembly::Code& code, bool with_bundles);
+/// The functions of a file.
+struct FunctionList {
+    const assembly::Code& code;
+    bool with_bundles = false;
+};
+void write_text(std::ostream& out, const FunctionList& list, bool in_full);
+void write_json(JsonWriter& json, const FunctionList& list);
 
 }  // namespace aiestall

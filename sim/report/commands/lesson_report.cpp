@@ -43,9 +43,62 @@ std::string link_to(const Lesson& lesson) {
     return fmt::format(R"(<a href="{}.html">{}</a>)", file_stem(lesson), html_text(lesson.title));
 }
 
+void write_lesson(JsonWriter& json, const Lesson& lesson) {
+    json.member("number", lesson.number).member("name", lesson.name).member("title", lesson.title);
+    json.member("design", lesson.design.string()).member("solution", lesson.solution.string());
+}
+
+std::string mark_text(const Mark& mark) {
+    switch (mark.kind) {
+    case Mark::Kind::changed:
+        return fmt::format("'{}' is changed, but only {} may be", mark.subject, mark.figure);
+    case Mark::Kind::hangs: return "the run hangs: " + mark.subject;
+    case Mark::Kind::too_long: return "the run takes far too long";
+    case Mark::Kind::breach: return mark.subject;
+    case Mark::Kind::other_work:
+        return "the kernels no longer make the same accesses and vector operations";
+    case Mark::Kind::finishes: return kGoalToFinish;
+    case Mark::Kind::goal: break;
+    }
+    return fmt::format("{}; yours has {}", mark.subject, mark.figure);
+}
+
 }  // namespace
 
-void write_lesson_list(std::ostream& out, const std::vector<Lesson>& lessons) {
+std::string goal_text(const LessonGoal& goal, const std::string& figure) {
+    return figure == "0"
+               ? "no " + goal.unit
+               : fmt::format("at {} {} {}", goal.is_least ? "least" : "most", figure, goal.unit);
+}
+
+void write_json(JsonWriter& json, const std::vector<Lesson>& lessons) {
+    json.object([&] {
+        json.member("version", 1).key("lessons").objects(lessons, [&](const Lesson& lesson) {
+            write_lesson(json, lesson);
+        });
+    });
+}
+
+void write_json(JsonWriter& json, const TaughtLesson& taught) {
+    const Lesson& lesson = taught.lesson;
+    json.object([&] {
+        write_lesson(json.member("version", 1), lesson);
+        json.member("intro", lesson.intro).member("question", lesson.question);
+        json.member("answer", taught.answer).member("explanation", lesson.explanation);
+        json.member("exercise", lesson.exercise).key("goals").values(taught.goals);
+    });
+}
+
+void write_json(JsonWriter& json, const std::vector<Mark>& marks) {
+    json.object([&] {
+        json.member("version", 1).member("ok", std::ranges::all_of(marks, &Mark::passes));
+        json.key("marks").objects(marks, [&](const Mark& mark) {
+            json.member("ok", mark.passes).member("message", mark_text(mark));
+        });
+    });
+}
+
+void write_text(std::ostream& out, const std::vector<Lesson>& lessons, bool /*in_full*/) {
     out << "Lessons (aiestall learn NUMBER, or NAME)\n";
     TextTable table("><<");
     for (const Lesson& lesson : lessons)
@@ -83,9 +136,9 @@ void write_lesson_answer(std::ostream& out, const TaughtLesson& taught,
         lesson.name);
 }
 
-void write_marks(std::ostream& out, const std::vector<Mark>& marks) {
+void write_text(std::ostream& out, const std::vector<Mark>& marks, bool /*in_full*/) {
     for (const Mark& mark : marks)
-        write_wrapped(out, mark.passes ? "  ok    " : "  FAIL  ", mark.text);
+        write_wrapped(out, mark.passes ? "  ok    " : "  FAIL  ", mark_text(mark));
     out << (std::ranges::all_of(marks, &Mark::passes) ? "Passed.\n" : "Not yet.\n");
 }
 

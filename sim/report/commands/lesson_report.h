@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "sim/input/lesson_reader.h"
+#include "sim/support/json_writer.h"
 
 namespace aiestall {
 
@@ -17,16 +18,27 @@ struct TaughtLesson {
 
 /// One thing that an answer to an exercise was held against.
 struct Mark {
+    enum class Kind : std::uint8_t { changed, hangs, too_long, breach, other_work, finishes, goal };
+
+    Kind kind = Kind::goal;
     bool passes = false;
-    std::string text;
+    std::string subject;  ///< The path, the wait, the constraint or the goal.
+    std::string figure;   ///< What may be changed, or what the answer has.
 };
 
-void write_lesson_list(std::ostream& out, const std::vector<Lesson>& lessons);
+/// Such as "at most 12 stalls", for the `figure` of the solution.
+[[nodiscard]] std::string goal_text(const LessonGoal& goal, const std::string& figure);
+inline constexpr const char* kGoalToFinish = "the run finishes";
+
+void write_text(std::ostream& out, const std::vector<Lesson>& lessons, bool in_full);
+void write_json(JsonWriter& json, const std::vector<Lesson>& lessons);
+void write_json(JsonWriter& json, const TaughtLesson& taught);
 /// A lesson in a terminal comes in two parts, with the learner's prediction between them.
 void write_lesson_question(std::ostream& out, const TaughtLesson& taught);
 void write_lesson_answer(std::ostream& out, const TaughtLesson& taught,
                          const std::string& prediction);
-void write_marks(std::ostream& out, const std::vector<Mark>& marks);
+void write_text(std::ostream& out, const std::vector<Mark>& marks, bool in_full);
+void write_json(JsonWriter& json, const std::vector<Mark>& marks);
 
 /// `01-two-loads`, which the names of a lesson's files in a course start with.
 [[nodiscard]] std::string file_stem(const Lesson& lesson);

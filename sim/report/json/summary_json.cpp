@@ -2,6 +2,10 @@
 
 #include "sim/report/commands/ddr_report.h"
 #include "sim/report/figures.h"
+#include "sim/report/sentences/advice_sentences.h"
+#include "sim/report/sentences/bottleneck_sentences.h"
+#include "sim/report/sentences/findings.h"
+#include "sim/report/sentences/hang_sentences.h"
 
 namespace aiestall {
 namespace {
@@ -13,10 +17,10 @@ void write_states(JsonWriter& json, const ByState& numbers, const States& states
     });
 }
 
-/// What comes from MLIR also has its line.
+/// What the user's file spells out also has its line.
 void write_place(JsonWriter& json, Tile tile, const Location& where) {
     json.tile_members(tile);
-    if (tile.is_from_mlir()) json.member("where", where.text());
+    if (where.file) json.member("where", where.text());
 }
 
 void write_kernel(JsonWriter& json, const KernelResult& kernel) {
@@ -62,12 +66,13 @@ void write_conflict(JsonWriter& json, const Conflict& conflict) {
     if (conflict.pc) json.member("pc", *conflict.pc);
 }
 
-void write_transfers(JsonWriter& json, const Result& result) {
+void write_transfers(JsonWriter& json, const Run& run) {
+    const Result& result = run.result;
     json.key("io").by_name(result.io, [&](const IoResult& io) {
         if (io.column) json.member("column", *io.column);
         json.member("bytes", io.bytes).member("first_ps", io.first_ps);
         json.member("last_ps", io.last_ps).member("mb_per_s", rounded(io.mb_per_s));
-        if (io.ddr) write_ddr_port(json, *io.ddr);
+        if (io.ddr) write_ddr_port(json, run, {static_cast<std::uint32_t>(&io - result.io.data())});
     });
     json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
         write_place(json.member("net", channel.net).member("port", channel.port), channel.tile,
@@ -86,24 +91,31 @@ void write_transfers(JsonWriter& json, const Result& result) {
     json.member("ddr_window_ns", result.ddr_window_ns);
 }
 
-void write_verdicts(JsonWriter& json, const Result& result) {
-    json.member("bottleneck", result.bottleneck.name).member("root_cause", result.bottleneck.cause);
-    json.key("causes").objects(result.bottleneck.chain, [&](const Cause& cause) {
+void write_verdicts(JsonWriter& json, const Run& run) {
+    const Result& result = run.result;
+    json.member("bottleneck", result.bottleneck.name).member("root_cause", root_cause(run));
+    json.key("causes").objects(word_causes(run), [&](const CauseText& cause) {
         json.member("waiter", cause.waiter)
             .member("on", cause.on)
             .member("waits_for", cause.waits_for);
-        json.member("kind", cause.is_packet ? "packet" : state_name(cause.kind))
-            .member("cycles", cause.cycles);
+        json.member("kind", cause.kind).member("cycles", cause.cycles);
     });
-    json.key("advice").list(result.advice,
-                            [&](const Advice& advice) { json.value(advice.text()); });
+    json.key("advice").list(result.advice, [&](const Advice& advice) {
+        json.value(word_advice(run, advice).sentences);
+    });
     json.key("remedies").objects(result.advice, [&](const Advice& advice) {
-        json.key("set").values(advice.settings);
-        json.member("vitis", advice.in_vitis).member("kernel", advice.kernel);
-        json.key("buffers").values(advice.buffers);
+        const SpeltAdvice spelt = word_advice(run, advice);
+        json.key("set").values(spelt.settings);
+        std::map<std::string, std::string> in_source{{"vitis", ""}};
+        in_source[fold(run.language->terms.tool)] = spelt.in_source;
+        for (const auto& [tool, text] : in_source) json.member(tool, text);
+        const Conflict* conflict = conflict_of(result, advice);
+        json.member("kernel", conflict != nullptr ? conflict->kernel : "");
+        json.key("buffers").values(conflict != nullptr ? conflict->buffers
+                                                       : std::vector<std::string>{});
     });
-    write_findings(json, result.findings);
-    write_deadlock(json, result.deadlock);
+    write_findings(json, findings_of(run));
+    write_deadlock(json, run);
 }
 
 }  // namespace
@@ -144,22 +156,26 @@ void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings) {
     });
 }
 
-void write_deadlock(JsonWriter& json, const Deadlock& deadlock) {
-    json.key("deadlock").objects(deadlock.waits, [&](const Blockage& wait) {
-        json.member("waiter", wait.waiter)
-            .member("on", wait.on)
-            .member("waits_for", wait.waits_for);
+void write_deadlock(JsonWriter& json, const Run& run) {
+    json.key("deadlock").objects(run.result.deadlock.waits, [&](const Blockage& wait) {
+        const WaitText text = word_wait(run, wait);
+        json.member("waiter", text.waiter)
+            .member("on", text.on)
+            .member("waits_for", text.waits_for);
         json.member("kind", std::array{"ring", "input_dry", "ended",
                                        "behind"}[static_cast<std::size_t>(wait.kind)]);
-        if (!wait.net.empty())
-            json.member("net", wait.net).member("words", wait.words).member("depth", wait.depth);
-        json.member("reason", wait.reason);
+        if (wait.net)
+            json.member("net", run.image.name(wait.net))
+                .member("words", wait.words)
+                .member("depth", wait.depth);
+        json.member("reason", text.reason);
         if (wait.where.file) json.member("where", wait.where.text());
     });
-    json.key("also_blocked").values(deadlock.bystanders);
+    json.key("also_blocked").values(bystander_names(run));
 }
 
-void write_summary(JsonWriter& json, const Result& result) {
+void write_json(JsonWriter& json, const Run& run) {
+    const Result& result = run.result;
     json.object([&] {
         json.member("version", 1)
             .member("status", status_name(result.status))
@@ -178,8 +194,8 @@ void write_summary(JsonWriter& json, const Result& result) {
         const auto write = [&](const Conflict& conflict) { write_conflict(json, conflict); };
         json.key("conflicts").objects(result.conflicts, write);
         json.key("dma_conflicts").objects(result.dma_conflicts, write);
-        write_transfers(json, result);
-        write_verdicts(json, result);
+        write_transfers(json, run);
+        write_verdicts(json, run);
     });
 }
 

@@ -46,23 +46,25 @@ std::vector<std::string> run_file_names(const Image& image) {
     return names;
 }
 
-void write_run_files(OutputFolder& folder, const Image& image, const Result& result,
-                     const StallLog& log) {
+void write_run_files(OutputFolder& folder, const Run& run, const StallLog& log) {
+    const Image& image = run.image;
     const StallTables tables(image, log);
     for (std::size_t table = 0; table < stall_tables().size(); ++table) {
         folder.write(table_file(stall_tables()[table]),
                      [&](std::ostream& out) { tables.write_table(out, table); });
     }
-    folder.write("metrics.csv", [&](std::ostream& out) { write_metrics(out, result); });
+    folder.write("metrics.csv", [&](std::ostream& out) {
+        write_metrics(out, run.result, image.device.tile_notation);
+    });
     folder.write("ddr_bandwidth.csv", [&](std::ostream& out) {
-        write_ddr_bandwidth(out, image.device, result, log.bandwidth(), log.most_ddr_windows());
+        write_ddr_bandwidth(out, image.device, run.result, log.bandwidth(), log.most_ddr_windows());
     });
     for (const auto& entry : beat_files(image))
         folder.write(entry.second,
                      [&](std::ostream& out) { tables.write_beats(out, entry.first); });
     folder.write("summary.json", [&](std::ostream& out) {
         JsonWriter json(out);
-        write_summary(json, result);
+        write_json(json, run);
     });
 }
 

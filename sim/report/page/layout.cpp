@@ -4,6 +4,9 @@
 
 #include "sim/kernel/language/listing.h"
 #include "sim/report/page/parts.h"
+#include "sim/report/sentences/advice_sentences.h"
+#include "sim/report/sentences/bottleneck_sentences.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -20,7 +23,11 @@ void write_device(JsonWriter& json, const Device& device) {
         json.member("columns", device.columns).member("rows", device.rows);
         json.member("memoryRows", device.memory_tile_rows).member("mhz", device.clock.megahertz());
 
-        json.member("isMlir", device.has_mlir_rows);
+        if (const TileNotation* notation = device.tile_notation)
+            json.key("notation").object([&] {
+                json.member("language", notation->language)
+                    .member("constructor", notation->constructor);
+            });
         write_memory(json.key("memory"), device.compute_tile.memory);
         write_memory(json.key("memoryTile"), device.memory_tile.memory);
     });
@@ -65,9 +72,13 @@ std::string tile_key(Tile tile) {
     return fmt::format("{}[{},{}]", tile.is_compute() ? "" : "M", tile.column, tile.row);
 }
 
-void write_layout(JsonWriter& json, const Image& image, const Result& result) {
+void write_layout(JsonWriter& json, const Run& run) {
+    const Image& image = run.image;
+    const Result& result = run.result;
     write_device(json, image.device);
-    json.member("hasPeriod", result.has_period).member("pace", result.bottleneck.reason);
+    json.member("hasPeriod", result.has_period).member("pace", bottleneck_reason(run));
+    json.member("hasFixedWork", image.ending.has_fixed_work())
+        .member("tool", run.language->terms.tool);
     json.key("functions").objects(image.functions, [&](const Function& function) {
         write_function(json, function);
     });
@@ -75,8 +86,9 @@ void write_layout(JsonWriter& json, const Image& image, const Result& result) {
         write_kernel(json, image, image.kernels[id], result.kernels[id.index]);
     });
     json.key("advice").objects(result.advice, [&](const Advice& advice) {
-        json.member("problem", advice.problem).member("cure", advice.cure);
-        json.member("command", advice.command_line()).member("vitis", advice.in_vitis);
+        const SpeltAdvice spelt = word_advice(run, advice);
+        json.member("problem", spelt.problem).member("cure", spelt.cure);
+        json.member("command", command_line_of(spelt.settings)).member("inSource", spelt.in_source);
     });
     json.key("statics").list(result.statics,
                              [&](const BufferResult& part) { json.value(part.name); });

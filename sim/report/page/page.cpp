@@ -34,10 +34,10 @@ void write_page(std::ostream& out, const std::string& title, const char* command
 }
 
 /// Everything that needs no records.
-PageGraph write_outline(JsonWriter& json, const Image& image, const Result& result) {
-    write_summary(json.key("summary"), result);
-    write_layout(json, image, result);
-    PageGraph graph(image);
+PageGraph write_outline(JsonWriter& json, const Run& run) {
+    write_json(json.key("summary"), run);
+    write_layout(json, run);
+    PageGraph graph(run.image);
     graph.write(json);
     return graph;
 }
@@ -78,27 +78,25 @@ std::deque<Excerpt> page_excerpts(const Image& image, const Result& result, Cycl
     return excerpts;
 }
 
-void write_run_page(std::ostream& out, const std::string& title, const Image& image,
-                    const Result& result, const StallLog& log,
-                    const std::deque<Excerpt>& excerpts) {
+void write_run_page(std::ostream& out, const std::string& title, const Run& run,
+                    const StallLog& log, const std::deque<Excerpt>& excerpts) {
     write_page(out, title, "run", [&](JsonWriter& json) {
         json.objects(std::array{title}, [&](const std::string& name) {
-            const PageGraph graph = write_outline(json.member("name", name), image, result);
-            write_records(json, image, log, graph);
-            write_excerpts(json, image, excerpts);
-            write_bandwidth(json, image, result, log);
+            const PageGraph graph = write_outline(json.member("name", name), run);
+            write_records(json, run.image, log, graph);
+            write_excerpts(json, run.image, excerpts);
+            write_bandwidth(json, run.image, run.result, log);
         });
     });
 }
 
-void write_check_page(std::ostream& out, const std::string& title, const Image& image,
-                      const CheckResult& result) {
+void write_check_page(std::ostream& out, const std::string& title, const CheckResult& result) {
     write_page(out, title, "check", [&](JsonWriter& json) {
         json.objects(std::array{title}, [&](const std::string& name) {
-            write_check(json.member("name", name).key("check"), result);
-            write_summary(json.key("summary"), result.layout);
-            write_layout(json, image, result.layout);
-            if (result.is_legal) PageGraph(image).write(json);
+            write_json(json.member("name", name).key("check"), result);
+            write_json(json.key("summary"), result.layout);
+            write_layout(json, result.layout);
+            if (result.is_legal) PageGraph(result.layout.image).write(json);
         });
     });
 }
@@ -108,7 +106,7 @@ void write_comparison_page(std::ostream& out, const std::string& title,
     write_page(out, title, "compare", [&](JsonWriter& json) {
         json.objects(variants, [&](const Variant& variant) {
             json.member("name", variant.name).member("fault", variant.fault);
-            if (variant.run) write_outline(json, variant.run->image, variant.run->result);
+            if (variant.run) write_outline(json, *variant.run);
         });
     });
 }

@@ -3,7 +3,6 @@
 #include <deque>
 #include <ostream>
 
-#include "sim/analysis/check.h"
 #include "sim/analysis/records/excerpt.h"
 #include "sim/analysis/records/stall_log.h"
 #include "sim/analysis/run.h"
@@ -20,10 +19,9 @@ inline constexpr const char* kPageFile = "report.html";
 [[nodiscard]] std::deque<Excerpt> page_excerpts(const Image& image, const Result& result,
                                                 CycleRange window);
 
-void write_run_page(std::ostream& out, const std::string& title, const Image& image,
-                    const Result& result, const StallLog& log, const std::deque<Excerpt>& excerpts);
-void write_check_page(std::ostream& out, const std::string& title, const Image& image,
-                      const CheckResult& result);
+void write_run_page(std::ostream& out, const std::string& title, const Run& run,
+                    const StallLog& log, const std::deque<Excerpt>& excerpts);
+void write_check_page(std::ostream& out, const std::string& title, const CheckResult& result);
 void write_comparison_page(std::ostream& out, const std::string& title,
                            const std::vector<Variant>& variants);
 

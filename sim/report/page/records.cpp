@@ -99,8 +99,7 @@ void write_records(JsonWriter& json, const Image& image, const StallLog& log,
     json.key("shapes").objects(log.shapes(), [&](const StallShape& shape) {
         json.member("table", table_of(shape.stall)).member("lane", lanes.of(shape.stall.agent));
         std::vector<std::string> cells = tables.cells_of(shape);
-        if (image.is_handwritten)
-            cells[1] += " = " + mlir_tile_text(tile_of(image, shape.stall.agent));
+        cells[1] += tile_alias(tile_of(image, shape.stall.agent));
         json.key("cells").values(cells);
         write_shape(json, image, shape, graph);
     });

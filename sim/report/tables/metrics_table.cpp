@@ -7,7 +7,7 @@
 
 namespace aiestall {
 
-void write_metrics(std::ostream& out, const Result& result) {
+void write_metrics(std::ostream& out, const Result& result, const TileNotation* notation) {
     std::string header = "Tile,Column,Row,Kernels,Buffers";
     for (const CoreState state : kStallStates) {
         std::string kind = state_name(state);
@@ -17,7 +17,9 @@ void write_metrics(std::ostream& out, const Result& result) {
     }
     ByState all_stalls;
     for (const TileResult& tile : result.tiles) all_stalls += tile.stalls;
-    CsvWriter csv(out, header + (result.is_handwritten ? ",Assumed,MLIR Tile" : ",Assumed"));
+    CsvWriter csv(out,
+                  header + ",Assumed" +
+                      (notation != nullptr ? fmt::format(",{} Tile", notation->language) : ""));
     for (const TileResult& tile : result.tiles) {
         csv.text(tile_cell(tile.tile)).number(tile.tile.column).number(tile.tile.row);
         csv.text(fmt::to_string(fmt::join(tile.kernels, " ")))
@@ -29,7 +31,7 @@ void write_metrics(std::ostream& out, const Result& result) {
             csv.number(rounded(percent(tile.stalls[state], all_stalls[state])));
         }
         csv.text(tile.has_assumed_kernel ? "true" : "false");
-        if (result.is_handwritten) csv.text(mlir_tile_text(tile.tile));
+        if (notation != nullptr) csv.text(written_tile(tile.tile));
         csv.end_row();
     }
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sim/analysis/names.h"
+#include "sim/report/sentences/phrases.h"
 #include "sim/report/tables/csv.h"
 #include "sim/support/wording.h"
 
@@ -39,7 +40,7 @@ std::array<std::string, 3> fixed_text(const StallTable& table,
 }
 
 /// The file's numbers for the stalled tile, and the lines of the lock, stream and buffers.
-std::string mlir_cells(const Image& image, const Stall& stall) {
+std::string source_cells(const Image& image, const Stall& stall) {
     std::vector<std::string> lines;
     const auto add = [&](LabelId label) {
         if (std::ranges::count(lines, with_line(image, label)) == 0)
@@ -51,7 +52,7 @@ std::string mlir_cells(const Image& image, const Stall& stall) {
     for (const Party& party : stall.parties) {
         if (party.region) add(image.buffers[image.regions[party.region].buffer].label);
     }
-    return fmt::format(",{},{}", csv_cell(mlir_tile_text(tile_of(image, stall.agent))),
+    return fmt::format(",{},{}", csv_cell(written_tile(tile_of(image, stall.agent))),
                        csv_cell(join(lines, ", ")));
 }
 
@@ -116,7 +117,7 @@ std::string StallTables::holder_cell(const Stall& stall) const {
         const std::string name =
             peer.agent == stall.agent ? ""
             : peer.kernel             ? kernel_cell(peer.kernel)
-            : id && !image_.is_handwritten
+            : id && !is_explicit(image_, peer.agent)
                 ? image_.name(image_.channels[id].label) + '/' + channel_name(image_.channels[id])
                 : name_of(image_, peer);
         if (cell.find(name) == std::string::npos) cell += (cell.empty() ? "" : " ") + name;
@@ -174,15 +175,17 @@ StallTables::Cells StallTables::cells_of(const StallShape& shape) const {
 void StallTables::write_table(std::ostream& out, std::size_t table) const {
     constexpr std::size_t kBlockBytes = 1U << 16U;
     const std::vector<StallTable>& tables = stall_tables();
+    const TileNotation* notation = image_.device.tile_notation;
     std::vector<std::array<std::string, 3>> texts;
     for (const StallShape& shape : log_.shapes()) {
         texts.emplace_back();
         if (table_of(shape.stall) != table) continue;
         texts.back() = fixed_text(tables[table], cells_of(shape));
-        if (image_.is_handwritten) texts.back()[2] += mlir_cells(image_, shape.stall);
+        if (notation != nullptr) texts.back()[2] += source_cells(image_, shape.stall);
     }
-    out << fmt::format("{}{}\n", fmt::join(tables[table].columns, ","),
-                       image_.is_handwritten ? ",MLIR Tile,MLIR Lines" : "");
+    out << fmt::format(
+        "{}{}\n", fmt::join(tables[table].columns, ","),
+        notation != nullptr ? fmt::format(",{0} Tile,{0} Lines", notation->language) : "");
     fmt::memory_buffer rows;
     const Frequency& clock = image_.device.clock;
     for (const StallRecord& record : log_.stalls()) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
-#include <boost/tokenizer.hpp>
 
 #include "sim/report/figures.h"
 #include "sim/support/expression.h"
@@ -30,14 +29,7 @@ void write_label(std::ostream& out, double x, double y, const char* anchor, cons
 
 }  // namespace
 
-void SweepPlot::add(const std::vector<std::string>& values, const std::string& row) {
-    using Separator = boost::escaped_list_separator<char>;
-    const boost::tokenizer<Separator> tokens(row, Separator("", ",", "\""));
-    const std::vector<std::string> cells(tokens.begin(), tokens.end());
-    const std::size_t status = values.size();
-    const bool has_finished =
-        cells.size() > status + 2 && (cells[status] == "finished" || cells[status] == "constraint");
-    const double cycles = has_finished ? parse_real(cells[status + 2]).value_or(0) : 0;
+void SweepPlot::add(const std::vector<std::string>& values, double cycles) {
     most_cycles_ = std::max(most_cycles_, cycles);
 
     std::string name;

@@ -15,8 +15,8 @@ public:
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="760" height=")";
     explicit SweepPlot(std::vector<std::string> paths) : paths_(std::move(paths)) {}
 
-    /// `row` is the point's line of the table. One that did not finish leaves a gap.
-    void add(const std::vector<std::string>& values, const std::string& row);
+    /// A point with a period of 0 leaves a gap.
+    void add(const std::vector<std::string>& values, double cycles);
     void write_svg(std::ostream& out) const;
 
 private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include <boost/tokenizer.hpp>
 #include "sim/report/commands/comparison_report.h"
 #include "sim/report/figures.h"
 #include "sim/report/tables/csv.h"
@@ -49,6 +50,15 @@ std::string sweep_row(const std::vector<std::string>& values, const Variant& poi
     }
     cells.push_back(point.fault);
     return line_of(cells);
+}
+
+double period_in(const std::string& row, std::size_t paths) {
+    using Separator = boost::escaped_list_separator<char>;
+    const boost::tokenizer<Separator> tokens(row, Separator("", ",", "\""));
+    const std::vector<std::string> cells(tokens.begin(), tokens.end());
+    const bool has_finished =
+        cells.size() > paths + 2 && (cells[paths] == "finished" || cells[paths] == "constraint");
+    return has_finished ? parse_real(cells[paths + 2]).value_or(0) : 0;
 }
 
 }  // namespace aiestall

@@ -5,7 +5,13 @@
 // The CSV of `sweep`. Each of these is one line, with its `\n`.
 namespace aiestall {
 
+inline constexpr const char* kDeadWorker = "its worker died";
+
 [[nodiscard]] std::string sweep_header(const std::vector<std::string>& paths);
 [[nodiscard]] std::string sweep_row(const std::vector<std::string>& values, const Variant& point);
+
+/// The period in a row, which may have been saved, of a sweep over so many `paths`; 0 if that point
+/// did not finish.
+[[nodiscard]] double period_in(const std::string& row, std::size_t paths);
 
 }  // namespace aiestall

@@ -9,6 +9,9 @@
 
 #include "sim/report/commands/ddr_report.h"
 #include "sim/report/figures.h"
+#include "sim/report/sentences/advice_sentences.h"
+#include "sim/report/sentences/bottleneck_sentences.h"
+#include "sim/report/sentences/hang_sentences.h"
 #include "sim/report/text/profile_comparison.h"
 #include "sim/report/text/text_table.h"
 #include "sim/support/wording.h"
@@ -25,23 +28,25 @@ std::string duration(double picoseconds) {
 
 class SummaryText {
 public:
-    SummaryText(std::ostream& out, const Result& result, bool in_full)
-        : out_(out), result_(result), in_full_(in_full) {}
+    SummaryText(std::ostream& out, const Run& run, bool in_full)
+        : out_(out), run_(run), result_(run.result), in_full_(in_full) {}
 
     void write() {
         write_headline();
         write_deadlock();
-        if (result_.is_handwritten && result_.status == Status::deadlock && !in_full_)
-            return write_advice();
+        if (has_waits_with_lines() && !in_full_) return write_advice();
         write_kernels();
-        if (result_.has_guessed_iterations)
+        if (run_.image.ending.is_count_guessed)
             write_wrapped(out_, "  ",
                           "Only the host program knows how many iterations it runs; give them with "
                           "--set iterations=N.");
         write_profile_comparison(out_, result_, in_full_);
-        if (result_.is_handwritten) write_transfers();
-        if (result_.status != Status::deadlock && (in_full_ || !result_.is_handwritten))
-            write_ddr_text(out_, result_, in_full_);
+        write_transfers();
+        // Where a host's buffers lie is not up to a design whose shim follows descriptors.
+        if (result_.status != Status::deadlock &&
+            (in_full_ ||
+             std::ranges::count(run_.image.io_ports, IoKind::shim_dma, &IoPort::kind) == 0))
+            write_ddr_text(out_, run_, in_full_);
         write_conflicts();
         write_advice();
     }
@@ -51,6 +56,12 @@ private:
         return in_full_ ? count : std::min(count, most);
     }
 
+    /// Those are many, and say all that there is to say of a hang.
+    [[nodiscard]] bool has_waits_with_lines() const {
+        return result_.status == Status::deadlock &&
+               std::ranges::all_of(result_.deadlock.waits,
+                                   [](const Blockage& wait) { return wait.where.file != nullptr; });
+    }
     static std::string share(std::size_t shown, std::size_t count) {
         return shown == count ? "" : fmt::format(" ({} of {}; -v shows all)", shown, count);
     }
@@ -63,7 +74,7 @@ private:
         out_ << fmt::format("{} {} ({}){} on {} at {} MHz\n", ending,
                             counted(result_.cycles, "cycle"),
                             duration(static_cast<double>(result_.cycles) * period),
-                            result_.kernels.empty() || result_.is_handwritten
+                            result_.kernels.empty() || run_.image.ending.has_fixed_work()
                                 ? ""
                                 : ": " + counted(result_.iterations, "iteration"),
                             result_.device, result_.clock.megahertz());
@@ -85,34 +96,41 @@ private:
                 ? ""
                 : fmt::format("; {} MB/s from {}", decimal(total),
                               outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
-        if (result_.kernels.empty() || result_.is_handwritten) {
-            std::uint64_t bytes = 0;
-            for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
+        const bool has_fixed_work = run_.image.ending.has_fixed_work();
+        const std::string pace =
+            fmt::format("{} cycles an iteration ({})", decimal(result_.iteration_cycles),
+                        duration(result_.iteration_cycles * period));
+        std::uint64_t bytes = 0;
+        for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
+        if (!result_.kernels.empty() && !has_fixed_work) {
+            write_wrapped(
+                out_, "Throughput  ",
+                result_.has_period ? pace + rate : "unknown: fewer than two iterations have ended");
+        } else if (bytes > 0 || !has_fixed_work) {
             const auto time = static_cast<double>(std::max<Cycle>(result_.cycles, 1)) * period;
-            if (bytes > 0 || !result_.is_handwritten)
-                write_wrapped(out_, "Throughput  ",
-                              fmt::format("{} MB/s over the whole run{}",
-                                          decimal(static_cast<double>(bytes) / time * 1e6),
-                                          result_.is_handwritten ? rate + " while it flows" : ""));
-        } else {
             write_wrapped(out_, "Throughput  ",
-                          !result_.has_period
-                              ? "unknown: fewer than two iterations have ended"
-                              : fmt::format("{} cycles an iteration ({}){}",
-                                            decimal(result_.iteration_cycles),
-                                            duration(result_.iteration_cycles * period), rate));
+                          fmt::format("{} MB/s over the whole run{}",
+                                      decimal(static_cast<double>(bytes) / time * 1e6),
+                                      has_fixed_work ? rate + " while it flows" : ""));
         }
+        if (has_fixed_work && result_.has_period && result_.iterations > 1)
+            write_wrapped(out_, "Period      ",
+                          fmt::format("{}; the run has {}{}", pace, grouped(result_.iterations),
+                                      run_.image.ending.until == Ending::Until::sequence
+                                          ? fmt::format(", each with {} of output",
+                                                        counted(bytes / result_.iterations, "byte"))
+                                          : ""));
         if (!result_.bottleneck.name.empty())
             write_wrapped(out_, "Bottleneck  ",
-                          result_.bottleneck.name + ": " + result_.bottleneck.reason);
-        if (!result_.bottleneck.cause.empty())
-            write_wrapped(out_, "Cause       ", result_.bottleneck.cause);
+                          result_.bottleneck.name + ": " + bottleneck_reason(run_));
+        if (const std::string cause = root_cause(run_); !cause.empty())
+            write_wrapped(out_, "Cause       ", cause);
     }
 
     void write_deadlock() {
         const std::vector<Blockage>& waits = result_.deadlock.waits;
         if (waits.empty()) return;
-        const std::size_t count = shown(waits.size(), result_.is_handwritten ? 12 : 8);
+        const std::size_t count = shown(waits.size(), has_waits_with_lines() ? 12 : 8);
         const bool has_ring = std::ranges::count(waits, Blockage::Kind::ring, &Blockage::kind) > 0;
         // The waits that only lead to the cause are the first to go.
         const std::size_t leading =
@@ -122,15 +140,15 @@ private:
         const std::size_t first = std::min(leading, waits.size() - count);
         out_ << (has_ring ? (leading > 0 ? "\nThe waits lead into a ring, marked *"
                                          : "\nA ring of waits")
-                 : result_.is_handwritten
+                 : has_waits_with_lines()
                      ? "\nThe waits, down to the cause"
                      : "\nNo ring: the waits end at something that has finished")
              << share(count, waits.size()) << '\n';
         for (std::size_t index = first; index < first + count; ++index)
             write_wrapped(
                 out_, leading > 0 && waits[index].kind == Blockage::Kind::ring ? "  * " : "  - ",
-                waits[index].reason);
-        const std::vector<std::string>& others = result_.deadlock.bystanders;
+                word_wait(run_, waits[index]).reason);
+        const std::vector<std::string> others = bystander_names(run_);
         if (!others.empty())
             write_wrapped(out_, "  Held up too: ", join(others, " and ", shown(others.size(), 6)));
     }
@@ -191,16 +209,21 @@ private:
         }
         out_ << "\nCycles by state" << share(kernels.size(), result_.kernels.size()) << '\n';
         table.write(out_);
-        write_note_on_assumptions(out_, result_);
+        write_note_on_assumptions(out_, run_);
     }
 
+    /// Of the channels that the user's file spells out.
     void write_transfers() {
-        if (result_.channels.empty() && result_.io.empty()) return;
+        const auto has_line = [](const auto& channel) { return channel.where.file != nullptr; };
+        if (std::ranges::none_of(result_.channels, has_line) &&
+            std::ranges::none_of(result_.io, has_line))
+            return;
         TextTable table("<<>>>");
         table.add({"channel", "tile", "line", "bytes", "lock wait"});
         const std::size_t ports = shown(result_.io.size(), 4);
         for (const IoResult& io : std::span(result_.io).first(ports))
-            table.add({io.name, fmt::format("shim = aie.tile({}, 0)", io.column.value_or(0)),
+            table.add({io.name,
+                       "shim" + tile_alias(run_.image.device.tile_at(io.column.value_or(0), 0)),
                        std::to_string(io.where.line), grouped(io.bytes), ""});
         const std::size_t channels = shown(result_.channels.size(), 6);
         for (const ChannelResult& channel : std::span(result_.channels).first(channels))
@@ -294,11 +317,8 @@ private:
                 const bool is_here =
                     buffer.tile == tile && buffer.first_bank <= bank && bank <= buffer.last_bank;
                 if (is_here && !port.is_alias)
-                    by_address.emplace(
-                        buffer.address,
-                        result_.is_handwritten
-                            ? fmt::format("{} (line {})", buffer.name, buffer.where.line)
-                            : buffer.name);
+                    by_address.emplace(buffer.address,
+                                       buffer.name + line_note(" (line {})", buffer.where));
             }
         }
         std::vector<std::string> names;
@@ -312,12 +332,15 @@ private:
         const std::size_t count = shown(result_.advice.size(), 2);
         out_ << "\nAdvice" << share(count, result_.advice.size()) << '\n';
         for (std::size_t index = 0; index < count; ++index) {
-            const Advice& advice = result_.advice[index];
+            const SpeltAdvice advice = word_advice(run_, result_.advice[index]);
             write_wrapped(out_, fmt::format("  {}. ", index + 1),
                           advice.problem + ' ' + advice.cure);
             // One line however long, so that it can be pasted.
-            if (!advice.settings.empty()) out_ << "     " << advice.command_line() << '\n';
-            if (!advice.in_vitis.empty()) write_wrapped(out_, "     In Vitis: ", advice.in_vitis);
+            if (!advice.settings.empty())
+                out_ << "     " << command_line_of(advice.settings) << '\n';
+            if (!advice.in_source.empty())
+                write_wrapped(out_, fmt::format("     In {}: ", run_.language->terms.tool),
+                              advice.in_source);
         }
         if (count == result_.advice.size() && result_.conflicts_without_advice > 0) {
             out_ << fmt::format("  {} of no greater cost remain.\n",
@@ -326,6 +349,7 @@ private:
     }
 
     std::ostream& out_;
+    const Run& run_;
     const Result& result_;
     bool in_full_;
 };
@@ -339,7 +363,8 @@ std::string caveat_on(const KernelResult& kernel) {
     return kernel.has_unknown_banks && kernel.touches_memory ? "some banks unknown" : "";
 }
 
-void write_note_on_assumptions(std::ostream& out, const Result& result) {
+void write_note_on_assumptions(std::ostream& out, const Run& run) {
+    const Result& result = run.result;
     const auto least_known = std::ranges::max_element(result.kernels, {}, &KernelResult::length);
     if (least_known != result.kernels.end() && least_known->length != Certainty::exact)
         write_wrapped(out, "  ",
@@ -365,14 +390,13 @@ void write_note_on_assumptions(std::ostream& out, const Result& result) {
         fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "
                     "To do better, give its compiled code with --code FILE; or give it a "
                     "'program', or make it 'like' a library function, "
-                    "in an overlay (docs/{}.md): {}: {{\"{}\": {{program: [...]}}}}",
-                    result.is_handwritten ? "mlir" : "vitis",
-                    result.is_handwritten ? "functions" : "kernels",
-                    result.is_handwritten ? assumed->function : assumed->name));
+                    "in an overlay ({}): {}",
+                    run.language->terms.manual,
+                    run.language->program_overlay(assumed->name, assumed->function)));
 }
 
-void write_summary_text(std::ostream& out, const Result& result, bool in_full) {
-    SummaryText(out, result, in_full).write();
+void write_text(std::ostream& out, const Run& run, bool in_full) {
+    SummaryText(out, run, in_full).write();
 }
 
 }  // namespace aiestall

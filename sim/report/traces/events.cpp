@@ -4,6 +4,7 @@
 
 #include "sim/analysis/names.h"
 #include "sim/analysis/records/stall_log.h"
+#include "sim/report/sentences/phrases.h"
 #include "sim/report/traces/trace_names.h"
 #include "sim/report/traces/traces.h"
 #include "sim/support/wording.h"
@@ -48,15 +49,14 @@ public:
 
 private:
     [[nodiscard]] std::string requester(AgentId agent, KernelId kernel) const {
-        return kernel ? image_.name(kernel) : phrase_for(image_, {agent});
+        return kernel ? image_.name(kernel) : channel_phrase(image_, agent.channel());
     }
 
     void write(const TracedCycle& traced, Tile tile, std::string_view unit, std::string_view event,
                std::string detail) {
         out_ << fmt::format("{}\t{}\t{}[{},{}]{}\t{}\t{}\t{}\n", traced.cycle,
                             image_.device.clock.time_of(traced.cycle), tile.is_compute() ? "" : "M",
-                            tile.column, tile.row,
-                            tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "", unit, event,
+                            tile.column, tile.row, tile_alias(tile), unit, event,
                             on_one_line(std::move(detail)));
     }
 

@@ -32,8 +32,7 @@ public:
         for (auto& [tile, process] : processes_) {
             process = ++pid;
             name_track("process", fmt::format(R"("pid":{})", pid), pid,
-                       tile_cell(tile) + (tile.is_from_mlir() ? " = " + mlir_tile_text(tile) : "") +
-                           (in_cycles ? " (1 us = 1 cycle)" : ""));
+                       tile_cell(tile) + tile_alias(tile) + (in_cycles ? " (1 us = 1 cycle)" : ""));
         }
         for (const AgentId agent : lanes_.agents()) {
             name_track("thread", track_of(agent), lanes_.of(agent),

@@ -13,8 +13,8 @@ std::string lane_name(const Image& image, AgentId agent) {
 
 std::string lane_subject(const Image& image, AgentId agent) {
     if (const ChannelId id = agent.channel())
-        return image.name(image.is_handwritten ? image.channels[id].label
-                                               : image.channels[id].port);
+        return image.name(is_explicit(image, agent) ? image.channels[id].label
+                                                    : image.channels[id].port);
     std::vector<std::string> names;
     for (const KernelId kernel : image.cores[agent.core()].kernels)
         names.push_back(image.name(kernel));

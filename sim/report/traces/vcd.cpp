@@ -7,6 +7,7 @@
 #include "sim/analysis/records/stall_log.h"
 #include "sim/report/traces/trace_names.h"
 #include "sim/report/traces/traces.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -113,10 +114,12 @@ private:
     }
 
     void declare_tile(Tile tile, const std::vector<AgentId>& agents) {
-        out_ << fmt::format(
-            "$scope module {}tile_{}_{}{} $end\n", tile.is_compute() ? "" : "memory_", tile.column,
-            tile.row,
-            tile.is_from_mlir() ? fmt::format("_mlir_{}_{}", tile.column, tile.mlir_row) : "");
+        out_ << fmt::format("$scope module {}tile_{}_{}{} $end\n",
+                            tile.is_compute() ? "" : "memory_", tile.column, tile.row,
+                            tile.notation != nullptr
+                                ? fmt::format("_{}_{}_{}", fold(tile.notation->language),
+                                              tile.column, tile.written_row)
+                                : "");
         for (const AgentId agent : agents) declare_lane(agent);
         out_ << "$scope module memory $end\n";
         bank_wires_[tile] = values_.size();

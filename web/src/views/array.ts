@@ -119,8 +119,8 @@ export class ArrayView implements View {
       const name = level === 0 ? "shim" : row < 0 ? `M${level - 1}` : row;
       const at = { x: first * PITCH - 30, y: -level * PITCH + SIDE / 2, class: "note" };
       backdrop.push(svg("text", at, name));
-      if (device.isMlir)
-        backdrop.push(svg("text", { ...at, x: (last + 1) * PITCH + 40 }, `MLIR row ${level}`));
+      if (device.notation)
+        backdrop.push(svg("text", { ...at, x: (last + 1) * PITCH + 40 }, `${device.notation.language} row ${level}`));
       for (let column = first; column <= last; column++) {
         const [x, y] = [column * PITCH, -level * PITCH];
         const height = level === 0 ? SIDE / 2 : SIDE;

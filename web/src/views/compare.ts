@@ -25,8 +25,8 @@ function figures(run: Run, base: Run): HTMLElement {
     "table",
     {},
     row(
-      run.data.device.isMlir ? "Cycles" : "Cycles an iteration",
-      (one) => one.summary.iteration_cycles,
+      run.data.hasFixedWork ? "Cycles" : "Cycles an iteration",
+      (one) => (run.data.hasFixedWork ? one.summary.cycles : one.summary.iteration_cycles),
     ),
     STALL_KINDS.map((kind) => row(`${capital(kind)} stall cycles`, (one) => one.total(kind))),
     h(

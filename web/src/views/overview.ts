@@ -43,13 +43,13 @@ function headline(run: Run): HTMLElement {
     !hangs &&
       cores > 0 &&
       data.hasPeriod &&
-      !data.device.isMlir &&
+      (!data.hasFixedWork || summary.iterations > 1) &&
       card(
-        "Throughput",
+        data.hasFixedWork ? "Period" : "Throughput",
         `${decimal(summary.iteration_cycles)} cycles`,
         `an iteration (${time(summary.iteration_cycles)}), over ${whole(summary.iterations)}`,
       ),
-    (cores === 0 || (data.device.isMlir && !hangs && bytes > 0)) &&
+    (cores === 0 || (data.hasFixedWork && !hangs && bytes > 0)) &&
       card(
         "Throughput",
         `${decimal((1e6 * bytes) / (summary.cycles * summary.cycle_ps))} MB/s`,
@@ -149,13 +149,13 @@ function ringOfWaits(run: Run): Child {
 }
 
 function advice(run: Run): Child {
-  const items = run.data.advice.map(({ problem, cure, command, vitis }) =>
+  const items = run.data.advice.map(({ problem, cure, command, inSource }) =>
     h(
       "li",
       {},
       `${problem} ${cure}`,
       command !== "" && h("pre", {}, command),
-      vitis !== "" && h("p", { class: "muted" }, "In Vitis: ", h("code", {}, vitis)),
+      inSource !== "" && h("p", { class: "muted" }, `In ${run.data.tool}: `, h("code", {}, inSource)),
     ),
   );
   return items.length > 0 && section("Advice", h("ol", { class: "advice" }, items));

@@ -13,13 +13,13 @@ constexpr DdrAddress kPage = 4096;
 constexpr DdrAddress kScatteredSpan = DdrAddress{1} << 28U;
 
 /// What a port takes of each of its controllers.
-struct Range {
+struct TakenRange {
     const DdrTraffic* traffic;
     DdrAddress start;
     DdrAddress end;
 };
 
-Range range_of(const DdrTraffic& traffic) {
+TakenRange range_of(const DdrTraffic& traffic) {
     const DdrAddress row = traffic.interleave * traffic.controllers.size();
     if (traffic.controllers.size() == 1)
         return {&traffic, traffic.address, traffic.address + traffic.span};
@@ -46,12 +46,12 @@ DdrAddress natural_span(const IoPort& port) {
         std::min<Wide>(reach, std::max(kScatteredSpan, 64 * traffic.stride)));
 }
 
-void place_after(DdrTraffic& traffic, const std::vector<Range>& taken) {
+void place_after(DdrTraffic& traffic, const std::vector<TakenRange>& taken) {
     const DdrAddress alignment =
         traffic.controllers.size() == 1 ? kPage : std::max(kPage, traffic.interleave);
     for (bool moved = true; std::exchange(moved, false);) {
-        for (const Range& other : taken) {
-            const Range mine = range_of(traffic);
+        for (const TakenRange& other : taken) {
+            const TakenRange mine = range_of(traffic);
             if (mine.start >= other.end || other.start >= mine.end) continue;
             if (std::ranges::find_first_of(traffic.controllers, other.traffic->controllers) ==
                 traffic.controllers.end())
@@ -67,7 +67,7 @@ void place_after(DdrTraffic& traffic, const std::vector<Range>& taken) {
 void lower_ddr_ranges(Lowering& lowering) {
     Image& image = lowering.image;
     const auto ports = std::ranges::count_if(image.io_ports, &IoPort::uses_ddr);
-    std::vector<Range> taken;
+    std::vector<TakenRange> taken;
     for (const bool given : {true, false}) {
         for (const IoPortId id : image.io_ports.ids()) {
             IoPort& port = image.io_ports[id];

@@ -19,8 +19,8 @@ public:
         : lowering_(lowering),
           design_(lowering.design),
           image_(lowering.image),
-          whole_run_(design_, image_.iterations),
-          first_half_(design_, image_.middle_iteration()) {}
+          whole_run_(design_, image_.ending.iterations),
+          first_half_(design_, image_.ending.middle_iteration()) {}
 
     void lower() {
         for (const IoNode& io : design_.ios) {
@@ -126,6 +126,7 @@ private:
     Endpoint add_branch(const Net& net, LabelId label) {
         const Words words = whole_run_.given_by(net.from);
         Endpoint sink = add_endpoint(label, net.to, words);
+        lowering_.receivers[net.to] = {sink, words};
         if (sink.agent.io())
             image_.io_ports[sink.agent.io()].middle_words = first_half_.given_by(net.from);
         if (sink.agent.channel() && net.to_channel)

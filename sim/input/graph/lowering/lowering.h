@@ -44,6 +44,8 @@ struct Lowering {
     std::map<Terminal, PortMemory> memories;
     std::map<Terminal, StreamPortId> streams;
     std::map<Terminal, RegionId> fifos;  ///< By the receiver that each serves.
+    /// Each receiver that a route ends at, and the words that reach it in the run.
+    std::map<Terminal, std::pair<Endpoint, Words>> receivers;
     std::vector<BufferId> reservations;  ///< In the design's order.
     std::map<BufferSetId, SetLocks> locks;
     std::map<Terminal, std::vector<LockId>>
@@ -92,6 +94,9 @@ void lower_programs(Lowering& lowering);
 Binding add_handshake(const Lowering& lowering, Terminal terminal, MainProgram& program,
                       Handshakes& steps);
 void write_compiled_program(Lowering& lowering, const CompiledMain& main, Core& core);
+
+/// After routing: a connection for each net, with a queue for each of its receivers.
+void lower_connections(Lowering& lowering);
 
 /// The DMA channel behind a port of a shared buffer.
 [[nodiscard]] Channel shared_buffer_channel(const Lowering& lowering, Terminal terminal);

@@ -11,8 +11,7 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     Lowering lowering{design, diagnostics};
     Image& image = lowering.image;
     image.device = design.device;
-    image.iterations = design.iterations;
-    image.has_guessed_iterations = design.has_guessed_iterations;
+    image.ending = {Ending::Until::iterations, design.iterations, design.has_guessed_iterations};
     image.allocator = design.allocator;
 
     lower_kernels(lowering);
@@ -38,6 +37,7 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     check_capacity(image, diagnostics);
     steer_open_columns(image);
     if (diagnostics.error_count() == 0) route(image, diagnostics);
+    if (diagnostics.error_count() == 0) lower_connections(lowering);
     return std::move(image);
 }
 

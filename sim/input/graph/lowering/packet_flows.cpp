@@ -100,7 +100,7 @@ private:
                 return (buffers_of(terminal, iterations) + later - 1) / routes.size();
             };
             note_volume(entry.second, words_of(terminal), share(design_.iterations),
-                        share(image_.middle_iteration()));
+                        share(image_.ending.middle_iteration()));
             --later;
         }
     }

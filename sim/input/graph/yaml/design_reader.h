@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/input/design_source.h"
+#include "sim/input/front_end.h"
 #include "sim/input/graph/design.h"
 #include "sim/support/tree.h"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/input/front_end.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall {

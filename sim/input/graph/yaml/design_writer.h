@@ -6,9 +6,6 @@
 
 namespace aiestall {
 
-/// How every imported file starts.
-inline constexpr const char* kImportHeading = "# Imported by aiestall from ";
-
 /// Writes a design's tree as a design file, with a comment on what to edit in each section.
 void write_design(std::ostream& out, const Node& root, const std::string& origin);
 

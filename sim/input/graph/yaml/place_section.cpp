@@ -72,8 +72,9 @@ bool read_fifo_placement(const Entry& entry, const Reading& reading) {
     bool is_known = false;
     bool is_used = false;
     for (Net& net : design.nets) {
-        const bool names_all = entry.name == net.name + ".fifo";
-        if (!names_all && entry.name != net.name + ".fifo." + design.name(net.to)) continue;
+        const auto [of_all, of_one] = design.fifo_names(net);
+        const bool names_all = entry.name == of_all;
+        if (!names_all && entry.name != of_one) continue;
         const Port* port = design.port(net.to);
         if (names_all && port != nullptr && design.name(net.to) == entry.name && port->has_memory())
             return false;

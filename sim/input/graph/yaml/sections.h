@@ -26,8 +26,6 @@ std::vector<std::string> read_io(const Reading& reading);
 std::vector<std::string> read_shared_buffers(const Reading& reading);
 void read_reservations(const Reading& reading);
 void read_constraints(const Reading& reading);
-/// A constraint's `stall` and `max_percent`, for the kernels `names`.
-void read_stall_limit(Fields& fields, const std::string& names, Rule& rule);
 void read_nets(const Reading& reading, const Terminals& terminals);
 void read_placements(const Reading& reading, const Terminals& terminals);
 

@@ -39,8 +39,8 @@ Subjects::Subjects(const Design& design) : design_(design) {
     }
     for (const Net& net : design.nets) {
         if (!design.has_dma_fifo(net)) continue;
-        by_name_.emplace(net.name + ".fifo", Subject{Kind::fifo, net.to});
-        by_name_.emplace(net.name + ".fifo." + design.name(net.to), Subject{Kind::fifo, net.to});
+        for (const std::string& name : design.fifo_names(net))
+            by_name_.emplace(name, Subject{Kind::fifo, net.to});
     }
 }
 

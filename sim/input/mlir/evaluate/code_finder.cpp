@@ -123,7 +123,7 @@ const CodeFinder::CoreCode& CodeFinder::of_core(Tile tile) {
     const auto [known, is_new] = cores_.try_emplace(tile);
     CoreCode& core = known->second;
     if (!is_new) return core;
-    const std::string name = ImageBuilder::name_of(tile);
+    const std::string name = builder_.name_of(tile);
     const Location& where = builder_.bodies_and_stacks.at(builder_.cores.at(tile)).first->where;
     if ((core.code = given_.choose(given_.with(name), name, where))) return core;
 

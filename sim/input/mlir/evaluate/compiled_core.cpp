@@ -122,7 +122,7 @@ private:
         assembly::MainRequest request{
             .entry = code_->functions.contains("__start") ? "__start"
                      : code_->is_chess_listing            ? code_->function_of(0)
-                                                          : ImageBuilder::name_of(tile_),
+                                                          : builder_.name_of(tile_),
             .buffers = buffers_in_reach(),
             .stack_address = kernels_.view().own_address() + stack.requested.address.value_or(0),
             .stack_bytes = stack.bytes,

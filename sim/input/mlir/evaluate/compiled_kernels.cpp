@@ -232,7 +232,7 @@ BufferId CompiledKernels::buffer_for(const Area& area, const assembly::Code& cod
     if (id) return id;
     // It takes no room until the design's own buffers have been placed.
     id = builder_.add_buffer(
-        ImageBuilder::name_of(tile_) + (area.name.starts_with('.') ? "" : ".") + area.name, tile_,
+        builder_.name_of(tile_) + (area.name.starts_with('.') ? "" : ".") + area.name, tile_,
         area.bytes, core_op_);
     Buffer& buffer = builder_.image.buffers[id];
     buffer.bytes = 0;
@@ -248,7 +248,7 @@ LockAction CompiledKernels::lock_for(const assembly::LockOperation& lock, const 
     if (found == builder_.lock_numbers.end())
         throw InputError(where,
                          fmt::format("the code of {} uses lock {}, which the design does not have",
-                                     ImageBuilder::name_of(tile_), lock.id),
+                                     builder_.name_of(tile_), lock.id),
                          "give the code of this design's build, with its lowered MLIR");
     // An acquire of -N waits for at least N, and takes them.
     return {found->second, std::abs(lock.value)};
@@ -344,7 +344,7 @@ void CompiledKernels::write_kernel(const std::vector<Variant>& variants) {
             const assembly::Profile& profile = record != nullptr ? record->profile : main_.profile;
             const std::vector<Area> areas = placed_areas(called);
             const std::string name =
-                record != nullptr ? called.name : ImageBuilder::name_of(tile_) + '.' + kOwnCode;
+                record != nullptr ? called.name : builder_.name_of(tile_) + '.' + kOwnCode;
             writer.add_unknowns(profile);
             ranges.push_back(
                 writer.add(record != nullptr ? record->trace : main_.inline_code[called.stretch],

@@ -38,7 +38,7 @@ public:
         add(effects);
         const Op& op = *builder_.bodies_and_stacks.at(id_).first;
         if (core_.kernels.empty())
-            add_kernel(ImageBuilder::name_of(core_.tile),
+            add_kernel(builder_.name_of(core_.tile),
                        image_.functions.add({.name = kOwnCode,
                                              .source = has_own_wrapper_ ? ProgramSource::compiled
                                                                         : ProgramSource::assumed}),
@@ -102,7 +102,7 @@ private:
             code.function.source = ProgramSource::assumed;
             code.function.name = fmt::format("line{}", op.where.line);
             const std::string name =
-                fmt::format("{}.{}", ImageBuilder::name_of(core_.tile), code.function.name);
+                fmt::format("{}.{}", builder_.name_of(core_.tile), code.function.name);
             kernel = add_kernel(name, image_.functions.add(std::move(code.function)), op);
         }
         add_step({std::move(code.ports), true}, kernel, op);
@@ -114,7 +114,7 @@ private:
             return image_.regions[core_.program.rings[ring].regions.front()].bytes;
         };
         CallSite site{effect.variant != 0 ? compiled_.name_of(effect.variant) : op.symbol(),
-                      core_.tile, bytes_of(stack_)};
+                      core_.tile, builder_.name_of(core_.tile), bytes_of(stack_)};
         for (const Place& place : effect.places)
             site.arguments.push_back(
                 {bytes_of(place.ring), core_.program.rings[place.ring].writes});

@@ -94,7 +94,7 @@ ExternalFunctions::Entries ExternalFunctions::entries_for(const CallSite& site) 
 }
 
 const Node* ExternalFunctions::entry_for(std::string_view function, Tile tile) {
-    const CallSite site{function, tile};
+    const CallSite site{function, tile, builder_.name_of(tile)};
     const Entries entries = entries_for(site);
     called_.insert({std::string(function), site.kernel_name()});
     if (function != kOwnCode) functions_.emplace(function);

@@ -16,12 +16,11 @@ struct CallSite {
 
     std::string_view function;
     Tile tile;
+    std::string core;  ///< The name of that tile.
     Bytes stack_bytes = 0;
     std::vector<Argument> arguments;  ///< The memrefs.
 
-    [[nodiscard]] std::string kernel_name() const {
-        return ImageBuilder::name_of(tile) + '.' + std::string(function);
-    }
+    [[nodiscard]] std::string kernel_name() const { return core + '.' + std::string(function); }
 };
 
 struct ExternalFunction {

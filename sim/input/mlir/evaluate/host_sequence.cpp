@@ -213,7 +213,7 @@ private:
         builder_.diagnostics.warn(
             op.where, "no_token",
             fmt::format("no transfer on {} issues the token that this waits for",
-                        ImageBuilder::name_of(end)),
+                        builder_.name_of(end)),
             "here it waits for the transfer, but on the device it may never "
             "end; add issue_token = true");
     }
@@ -235,8 +235,7 @@ private:
         if (queue.awaited < queue.length || !builder_.tasks_of(channel).empty())
             return await(channel, queue.length, op);
         // Tokens are counted as by a lock, and this one never comes.
-        const LabelId token =
-            builder_.add_label("the token of " + ImageBuilder::name_of(end), op.where);
+        const LabelId token = builder_.add_label("the token of " + builder_.name_of(end), op.where);
         add(step::Acquire{{{builder_.image.locks.add({end.tile, 0, {}, token})}, 1}}, op);
     }
 
@@ -255,8 +254,7 @@ private:
                             field("direction", 1) == 1};
         if (skipped_ == 0 || builder_.endpoints.contains(end)) return await_token(end, op);
         builder_.diagnostics.warn(
-            op.where, "skipped",
-            fmt::format("this wait for {} is skipped", ImageBuilder::name_of(end)),
+            op.where, "skipped", fmt::format("this wait for {} is skipped", builder_.name_of(end)),
             "only a direct write to a register can have started that channel");
     }
 

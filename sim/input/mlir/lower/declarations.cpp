@@ -56,18 +56,19 @@ private:
             op.fail(fmt::format("aie.tile({}, {}) is off the array", column, level),
                     fmt::format("this device has the columns 0 to {} and the rows 0 to {}",
                                 builder_.columns - 1, top));
+        Tile tile = device.tile_at(static_cast<int>(column), static_cast<int>(level));
+        if (const auto moved = builder_.moved_tiles.find(tile); moved != builder_.moved_tiles.end())
+            tile = moved->second;
         builder_.names.define(op, {{.kind = Value::Kind::tile,
-                                    .index = static_cast<std::uint32_t>(column),
-                                    .turn = level}});
-
+                                    .index = static_cast<std::uint32_t>(tile.column),
+                                    .turn = tile.written_row}});
         const std::optional<Terms> scheme = op.attribute("allocation_scheme");
         if (!scheme || scheme->empty()) return;
         const bool by_bank = scheme->front().is_word("bank-aware");
         if (!by_bank && !scheme->front().is_word("basic-sequential"))
             op.fail(fmt::format("unknown allocation scheme '{}'", scheme->front().text),
                     "it is bank-aware or basic-sequential");
-        builder_.allocation
-            .by_tile[device.tile_at(static_cast<int>(column), static_cast<int>(level))] =
+        builder_.allocation.by_tile[tile] =
             by_bank ? MlirScheme::bank_aware : MlirScheme::sequential;
     }
 
@@ -90,7 +91,7 @@ private:
                                       "the attribute is stack_size");
         const CoreId core = builder_.cores[tile] = image_.cores.add({tile});
         const BufferId id =
-            builder_.add_buffer(ImageBuilder::name_of(tile) + ".stack", tile,
+            builder_.add_buffer(builder_.name_of(tile) + ".stack", tile,
                                 op.integer("stack_size", 1, INT32_MAX).value_or(1024), op);
         Buffer& stack = image_.buffers[id];
         stack.requested.address = op.integer("stack_address", 0, INT32_MAX)
@@ -99,7 +100,7 @@ private:
         image_.sets[stack.set].kind = BufferSet::Kind::system;
         image_.sets[stack.set].homes.clear();
         image_.regions[builder_.region_of(id)].kind = Region::Kind::stack;
-        image_.labels[stack.label].owner = ImageBuilder::name_of(tile);
+        image_.labels[stack.label].owner = builder_.name_of(tile);
         builder_.bodies_and_stacks[core] = {&op, id};
     }
 
@@ -109,12 +110,13 @@ private:
             op.malformed("aie.shim_dma_allocation @in(%shim, MM2S, 0)");
         const bool names_tile = arguments[0].front().kind == Term::Kind::value;
         const std::size_t way = names_tile ? 1 : 0;
-        const Tile tile =
-            names_tile
-                ? builder_.tile_in(arguments[0], op)
-                : image_.device.tile_at(static_cast<int>(integer_in(
-                                            arguments[2], 0, builder_.columns - 1, "a column", op)),
-                                        0);
+        Tile tile = names_tile ? builder_.tile_in(arguments[0], op)
+                               : image_.device.tile_at(
+                                     static_cast<int>(integer_in(
+                                         arguments[2], 0, builder_.columns - 1, "a column", op)),
+                                     0);
+        if (!names_tile && builder_.moved_tiles.contains(tile))
+            tile = builder_.moved_tiles.at(tile);
         if (!tile.is_shim())
             op.fail(fmt::format("{} is no shim", tile_phrase(tile)), "shims are in row 0");
         builder_.shim_channels[std::string(op.symbol())] =

@@ -131,7 +131,7 @@ Descriptor DescriptorWriter::write(const Transfer& transfer, const Op& op) {
             fmt::format("the buffer has {} bytes; offsets, sizes and strides count elements",
                         bytes));
     if (!descriptor.padding.empty() && (!channel_.is_source || channel_.tile.is_shim()))
-        op.fail(fmt::format("{} cannot pad", ImageBuilder::name_of(channel_)),
+        op.fail(fmt::format("{} cannot pad", builder_.name_of(channel_)),
                 "only a channel that reads a tile's memory does");
     if (channel_.is_source)
         descriptor.packet =

@@ -19,7 +19,7 @@ void read_channel(ImageBuilder& builder, Flows& flows, Tile tile, const Blocks& 
     const StreamEnd end = dma_end(tile, arguments[0], arguments[1], op);
     const AgentId channel = builder.endpoint(end, op).agent;
     if (!builder.tasks_of(channel).empty())
-        op.fail(fmt::format("{} is started twice", ImageBuilder::name_of(end)),
+        op.fail(fmt::format("{} is started twice", builder.name_of(end)),
                 "join the chains, or use another channel");
     const std::optional<Terms> repeat =
         has_regions ? op.attribute("repeat_count") : after(arguments.back(), "repeat_count");

@@ -87,9 +87,8 @@ void Flows::read_packet_flow(const Op& op) {
     if (sources.empty()) trace_sinks_.insert(sinks.begin(), sinks.end());
     for (const StreamEnd& source : sources) {
         if (source.kind != StreamEnd::Kind::dma)
-            op.fail(
-                fmt::format("the packets of {} cannot be simulated", ImageBuilder::name_of(source)),
-                "their headers and their ends are data; send them through a DMA");
+            op.fail(fmt::format("the packets of {} cannot be simulated", builder_.name_of(source)),
+                    "their headers and their ends are data; send them through a DMA");
         join_traced(source, id, op);
         for (const StreamEnd& sink : sinks)
             builder_.image.flows[join(source, id, sink, "", op)].keeps_header =
@@ -117,7 +116,7 @@ void Flows::read_cascade_directions(const Op& op) {
         op.malformed("aie.configure_cascade(%t, West, East)");
     const Tile tile = builder_.tile_in(arguments[0], op);
     const auto beside = [&](int columns, int rows) {
-        return builder_.image.device.tile_at(tile.column + columns, tile.mlir_row + rows);
+        return builder_.image.device.tile_at(tile.column + columns, tile.written_row + rows);
     };
     cascade_inputs_.emplace(arguments[1][0].is_word("West") ? beside(-1, 0) : beside(0, 1), tile);
     cascade_outputs_[{tile, arguments[2][0].is_word("East") ? beside(1, 0) : beside(0, -1)}] = &op;
@@ -135,9 +134,8 @@ FlowId Flows::join(const StreamEnd& source, std::optional<unsigned> id, const St
     const Endpoint to = builder_.endpoint(sink, op);
     FlowId& flow = flows_[{source, id}];
     if (!flow) {
-        const std::string own =
-            id ? fmt::format("packet {} from {}", *id, ImageBuilder::name_of(source))
-               : ImageBuilder::name_of(source);
+        const std::string own = id ? fmt::format("packet {} from {}", *id, builder_.name_of(source))
+                                   : builder_.name_of(source);
         flow = image.flows.add(
             {.label = builder_.add_label(name.empty() ? own : std::string(name), op.where),
              .source = from,
@@ -151,18 +149,17 @@ FlowId Flows::join(const StreamEnd& source, std::optional<unsigned> id, const St
     sinks.push_back(to);
     if (source.kind == StreamEnd::Kind::cascade && sinks.size() > 1)
         builder_.finding(op.where, "route",
-                         fmt::format("{} has two receivers", ImageBuilder::name_of(source)),
+                         fmt::format("{} has two receivers", builder_.name_of(source)),
                          "a cascade has one");
     for (const StreamEnd* end : {&source, &sink}) {
         const Flow& first = image.flows[first_flows_.try_emplace(*end, flow).first->second];
         if (const ChannelId channel = builder_.endpoints.at(*end).agent.channel())
             image.channels[channel].label = first.label;
         if (&first == &image.flows[flow] || (id && first.packet_id)) continue;
-        builder_.finding(
-            op.where, "route",
-            fmt::format("{} already has a flow, from line {}", ImageBuilder::name_of(*end),
-                        image.labels[first.label].where.line),
-            "only packet flows can share a port");
+        builder_.finding(op.where, "route",
+                         fmt::format("{} already has a flow, from line {}", builder_.name_of(*end),
+                                     image.labels[first.label].where.line),
+                         "only packet flows can share a port");
     }
     return flow;
 }
@@ -189,9 +186,9 @@ FlowId Flows::route_of(const StreamEnd& source, std::optional<unsigned> id, cons
     if (!first_flows_.contains(source) && !switchboxes_.has_rules(source)) return {};
     builder_.finding(
         op.where, "route",
-        id ? fmt::format("no flow takes packet {} from {}", *id, ImageBuilder::name_of(source))
+        id ? fmt::format("no flow takes packet {} from {}", *id, builder_.name_of(source))
            : fmt::format("{} is packet-switched, but this transfer has no header",
-                         ImageBuilder::name_of(source)),
+                         builder_.name_of(source)),
         id ? "add an aie.packet_flow with that id, or correct the id"
            : "give it a packet attribute");
     return {};
@@ -221,7 +218,7 @@ void Flows::close() {
         builder_.diagnostics.warn(
             image.labels[label].where, "unrouted",
             fmt::format("column {} leaves {} unrouted: nothing leads {} that port of {}",
-                        end.tile.column, ImageBuilder::name_of(end), end.is_source ? "from" : "to",
+                        end.tile.column, builder_.name_of(end), end.is_source ? "from" : "to",
                         tile_phrase(end.tile)),
             "whoever uses it will wait for ever; add a flow, or complete the switch boxes");
     }

@@ -41,15 +41,17 @@ Tile ImageBuilder::tile_in(Terms terms, const Op& op) const {
     return image.device.tile_at(static_cast<int>(tile.index), static_cast<int>(tile.turn));
 }
 
-std::string ImageBuilder::name_of(Tile tile) {
+std::string ImageBuilder::name_of(Tile tile) const {
+    const auto moved = std::ranges::find(moved_tiles, tile, &std::pair<const Tile, Tile>::second);
+    if (moved != moved_tiles.end()) tile = moved->first;
     return fmt::format("{}_{}_{}",
                        tile.is_compute() ? "core"
                        : tile.is_shim()  ? "shim"
                                          : "memtile",
-                       tile.column, tile.mlir_row);
+                       tile.column, tile.written_row);
 }
 
-std::string ImageBuilder::name_of(const StreamEnd& end) {
+std::string ImageBuilder::name_of(const StreamEnd& end) const {
     const std::string tile = name_of(end.tile);
     const char* way = end.is_source ? "out" : "in";
     switch (end.kind) {
@@ -117,7 +119,8 @@ Endpoint ImageBuilder::add_shim_port(const StreamEnd& end, LabelId label, const 
                 .is_input = end.is_source,
                 .column = end.tile.column,
                 .beat_words = device.stream_words(),
-                .clock = device.clock};
+                .clock = device.clock,
+                .channel = end.number};
     if (uses_ddr && !device.controllers.empty()) {
         port.kind = IoKind::shim_dma;
         port.ddr = {.writes = !end.is_source,
@@ -138,7 +141,8 @@ Endpoint ImageBuilder::endpoint(const StreamEnd& end, const Op& op) {
     const Device& device = image.device;
     const std::string name = name_of(end);
     const std::string owner = name_of(end.tile);
-    const LabelId label = image.labels.add({name, op.where, owner, name.substr(owner.size() + 1)});
+    const LabelId label =
+        image.labels.add({name, op.where, owner, name.substr(owner.size() + 1), {}, true});
     const bool is_dma = end.kind == StreamEnd::Kind::dma;
     const unsigned ports = !is_dma              ? device.core_stream_ports
                            : end.tile.is_shim() ? device.gmio_channels

@@ -9,6 +9,8 @@
 
 namespace aiestall::mlir {
 
+inline constexpr TileNotation kTileNotation{"MLIR", "aie.tile"};
+
 /// A port at which a stream or a cascade starts or ends.
 struct StreamEnd {
     enum class Kind : std::uint8_t { dma, core, plio, cascade };
@@ -46,14 +48,14 @@ class ImageBuilder {
 public:
     ImageBuilder(Device device, Diagnostics& faults) : diagnostics(faults) {
         image.device = std::move(device);
-        image.device.has_mlir_rows = image.is_handwritten = true;
+        image.device.tile_notation = &kTileNotation;
     }
 
     void finding(const Location& where, const char* rule, std::string problem, std::string hint) {
         diagnostics.add({where, std::move(problem), std::move(hint), Severity::error, rule});
     }
     LabelId add_label(const std::string& name, const Location& where) {
-        return image.labels.add({name, where, name, name});
+        return image.labels.add({name, where, name, name, {}, true});
     }
     /// The same for every call with one `op`.
     LabelId site_of(const Op& op);
@@ -62,9 +64,10 @@ public:
     [[nodiscard]] Value operand(Terms terms, const Names& scope, Value::Kind kind, const char* what,
                                 const Op& op) const;
     [[nodiscard]] Tile tile_in(Terms terms, const Op& op) const;
-    /// `core_0_2`, `memtile_0_1` or `shim_0_0`, in the file's numbers.
-    [[nodiscard]] static std::string name_of(Tile tile);
-    [[nodiscard]] static std::string name_of(const StreamEnd& end);
+    /// `core_0_2`, `memtile_0_1` or `shim_0_0`, in the file's numbers. A tile keeps its name when
+    /// it is moved.
+    [[nodiscard]] std::string name_of(Tile tile) const;
+    [[nodiscard]] std::string name_of(const StreamEnd& end) const;
     [[nodiscard]] bool has_binary_locks() const {
         return image.device.lock_kind == LockKind::binary;
     }
@@ -92,7 +95,8 @@ public:
     Image image;
     Diagnostics& diagnostics;
     MlirAllocation allocation;
-    unsigned columns = 0;  ///< The file's device may have fewer than ours.
+    unsigned columns = 0;              ///< The file's device may have fewer than ours.
+    std::map<Tile, Tile> moved_tiles;  ///< By where the file has them.
     Names names;
     std::size_t evaluations = 0;
     std::size_t instructions = 0;

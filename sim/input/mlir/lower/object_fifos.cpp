@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sim/input/mlir/lower/dma_programs.h"
-#include "sim/input/mlir/lower/fifo_reader.h"
 
 namespace aiestall::mlir {
 namespace {
@@ -27,8 +26,8 @@ struct Pool {
 
 class FifoLowering {
 public:
-    FifoLowering(ImageBuilder& builder, Flows& flows, const std::vector<const Op*>& ops)
-        : builder_(builder), flows_(flows), fifos_(read_fifos(builder, ops)) {}
+    FifoLowering(ImageBuilder& builder, Flows& flows, const Fifos& fifos)
+        : builder_(builder), flows_(flows), fifos_(fifos) {}
 
     void run() {
         for (const Buffer& buffer : builder_.image.buffers)
@@ -37,8 +36,10 @@ public:
             std::set<const Op*> seen;
             note_acquires(*entry.second.first, builder_.image.cores[entry.first].tile, seen, 0);
         }
-        for (Fifo& fifo : fifos_.all) {
-            if (const std::optional<Tile> memory = shared_memory(fifo)) {
+        for (const Fifo& fifo : fifos_.all) {
+            const std::optional<Tile> memory = shared_memory(fifo);
+            add_connection(fifo, memory ? 1 : fifo.ends.size());
+            if (memory) {
                 const Pool pool = add_pool(fifo, 0, *memory, fifo.ends[0].depth, {});
                 for (std::size_t end = 0; end < 2; ++end) show_to_core(fifo, end, pool);
             } else {
@@ -49,6 +50,33 @@ public:
     }
 
 private:
+    /// Ends that share their memory have one queue between them.
+    void add_connection(const Fifo& fifo, std::size_t queues) {
+        Connection connection{builder_.add_label(std::string(fifo.name), fifo.op->where),
+                              Connection::Unit::objects};
+        for (std::size_t end = 0; end < queues; ++end)
+            connection.queues.push_back(
+                {.name = stem_of(fifo, end), .depth = static_cast<Words>(fifo.ends[end].depth)});
+        connections_[&fifo] = builder_.image.connections.add(std::move(connection));
+    }
+
+    void note_queue(const Fifo& fifo, std::size_t end, const Pool& pool) {
+        Connection::Queue& queue = builder_.image.connections[connections_.at(&fifo)].queues[end];
+        for (const Pool::Piece& piece : pool.pieces) {
+            queue.empty_locks.insert(queue.empty_locks.end(), piece.empty.begin(),
+                                     piece.empty.end());
+            queue.full_locks.insert(queue.full_locks.end(), piece.full.begin(), piece.full.end());
+        }
+        if (fifo.ends[end].tile.is_shim()) return;
+        for (const Value& memory : pool.memories) queue.buffers.push_back({memory.index});
+        queue.depth = queue.buffers.size();
+        // Without locks, or with initial values, the depth decides the data and not only its pace.
+        if (queue.empty_locks.empty() || (end == 0 && fifo.initial_objects > 0)) return;
+        queue.least = 1;
+        queue.most = builder_.has_binary_locks() ? builder_.image.device.compute_tile.locks
+                                                 : builder_.image.device.lock_max_value;
+    }
+
     void note_acquires(const Op& body, Tile tile, std::set<const Op*>& seen, std::size_t depth) {
         if (!seen.insert(&body).second || body.regions.empty() || depth > limits::kLoopNesting)
             return;
@@ -102,7 +130,7 @@ private:
         const Device& device = builder_.image.device;
         for (const int column : {tile.column, tile.column - 1, tile.column + 1}) {
             if (column < 0 || std::cmp_greater_equal(column, builder_.columns)) continue;
-            const Tile other = device.tile_at(column, tile.mlir_row);
+            const Tile other = device.tile_at(column, tile.written_row);
             if (taken_bytes_[other] + bytes > device.memory_tile.memory.bytes) continue;
             taken_bytes_[other] += bytes;
             return other;
@@ -123,7 +151,7 @@ private:
             pool.memories.push_back({.kind = Value::Kind::buffer, .index = id.index});
         }
         if (bounds.empty()) bounds = {0, fifo.type_at(end).elements()};
-        const std::uint32_t first_lock = builder_.image.locks.size();
+
         const auto count = static_cast<int>(pool.memories.size());
         const int filled =
             end == 0 ? static_cast<int>(std::min<std::int64_t>(fifo.initial_objects, count)) : 0;
@@ -146,8 +174,7 @@ private:
                                                         tile, buffer < filled ? 1 : 0, op));
             piece.full = piece.empty;
         }
-        for (std::uint32_t lock = first_lock; lock < builder_.image.locks.size(); ++lock)
-            builder_.image.labels[builder_.image.locks[LockId{lock}].label].owner = fifo.name;
+        note_queue(fifo, end, pool);
         return pool;
     }
 
@@ -155,9 +182,13 @@ private:
         const bool produces = index == 0;
         const Tile tile = fifo.ends[index].tile;
         const Pool::Piece& locks = pool.pieces.front();
-        const std::string owner = ImageBuilder::name_of(tile);
+        const std::string owner = builder_.name_of(tile);
         FifoEnd end{builder_.image.labels.add({fmt::format("{}.{}", owner, fifo.name),
-                                               fifo.op->where, owner, std::string(fifo.name)}),
+                                               fifo.op->where,
+                                               owner,
+                                               std::string(fifo.name),
+                                               {},
+                                               true}),
                     produces,
                     {},
                     produces ? locks.empty : locks.full,
@@ -269,7 +300,8 @@ private:
 
     ImageBuilder& builder_;
     Flows& flows_;
-    Fifos fifos_;
+    const Fifos& fifos_;
+    std::map<const Fifo*, Id<Connection>> connections_;
     std::map<Tile, std::int64_t> taken_bytes_;
     std::map<std::tuple<std::string_view, Tile, bool>, std::int64_t> most_acquired_;
     std::map<std::pair<const Fifo*, std::size_t>, StreamEnd> ports_;
@@ -283,9 +315,9 @@ bool is_about_object_fifos(const Op& op) {
            op.name == "aie.objectfifo.registerexternalbuffers";
 }
 
-bool lower_object_fifos(ImageBuilder& builder, Flows& flows, const std::vector<const Op*>& ops) {
+bool lower_object_fifos(ImageBuilder& builder, Flows& flows, const Fifos& fifos) {
     const std::uint32_t before = builder.image.buffers.size();
-    FifoLowering(builder, flows, ops).run();
+    FifoLowering(builder, flows, fifos).run();
     return builder.image.buffers.size() > before;
 }
 

@@ -148,7 +148,7 @@ std::optional<Switchboxes::Input> Switchboxes::beyond(const Input& from, SwitchP
         return circuits_.contains(mux) ? std::optional(mux) : std::nullopt;
     }
     return Input{builder_.image.device.tile_at(tile.column + std::array{0, 0, 1, -1}[way],
-                                               tile.mlir_row + std::array{1, -1, 0, 0}[way]),
+                                               tile.written_row + std::array{1, -1, 0, 0}[way]),
                  false, facing};
 }
 

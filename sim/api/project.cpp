@@ -1,0 +1,180 @@
+#include "sim/api/project.h"
+
+#include <sstream>
+
+#include "sim/explore/fifos/fifo_sizing.h"
+#include "sim/explore/sweep/saved_sweep.h"
+#include "sim/explore/sweep/sweep_grid.h"
+#include "sim/report/page/page.h"
+#include "sim/report/sentences/findings.h"
+#include "sim/support/text_file.h"
+
+namespace aiestall::api {
+
+Project::Project(DesignSource source, WarningHandler on_warning)
+    : source_(std::move(source)),
+      on_warning_(std::move(on_warning)),
+      design_(FrontEnd::open(source_)) {}
+
+Project Project::with(const Edits& edits) const {
+    return Project(source_.with(design_->settings_for(edits)), on_warning_);
+}
+
+Run Project::run(const RunOptions& options, const Recording& recording) const {
+    if (!recording.traces.empty() && recording.folder.empty())
+        throw InputError({}, "--trace writes files, and has no folder for them", "add --out DIR");
+    if (recording.window && recording.folder.empty() && recording.timeline == nullptr)
+        throw InputError({}, "--window has nothing to show its cycles in",
+                         "add --timeline, or --out DIR");
+    Build built = build();
+    const std::size_t shown = built.diagnostics.all().size();
+    Recorder recorder(std::move(built), options, recording, inputs());
+    warn(std::span(recorder.run.warnings).subspan(shown));
+    confirm_cure(*design_, {.max_cycles = options.max_cycles, .skips = options.skips},
+                 recorder.run);
+    recorder.write(title());
+    return std::move(recorder.run);
+}
+
+CheckResult Project::check(CheckOptions options, const std::string& folder) const {
+    CheckResult result = aiestall::check(design_->build({}), options);
+    if (folder.empty()) return result;
+    OutputFolder output(folder, inputs());
+    output.write(kPageFile, [&](std::ostream& out) { write_check_page(out, title(), result); });
+    output.publish();
+    return result;
+}
+
+std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
+                                      const RunOptions& options, const std::string& folder) const {
+    // A design that cannot be read, or a misspelt file, is no variant.
+    Build given = design_->build_to_run();
+    std::vector<std::string> read = inputs();
+    for (const std::string& overlay : overlays)
+        std::ignore = read_text_file(read.emplace_back(overlay));
+    std::optional<OutputFolder> output;
+    if (!folder.empty()) output.emplace(folder, read).reserve({kPageFile});
+    warn(given.diagnostics.all());
+
+    std::vector<Variant> variants{try_variant(
+        source_.design, [&] { return std::move(given); }, options)};
+    for (const std::string& overlay : overlays) {
+        DesignSource source = source_;
+        source.overlays.push_back(overlay);
+        variants.push_back(try_variant(
+            overlay, [&] { return FrontEnd::open(source)->build_to_run(); }, options));
+    }
+    if (!output) return variants;
+    output->write(kPageFile,
+                  [&](std::ostream& out) { write_comparison_page(out, title(), variants); });
+    output->publish();
+    return variants;
+}
+
+FoundPlacement Project::place(const SearchOptions& options, const std::string& folder) const {
+    const Build start = legal_start(*design_, options.keep);
+    std::vector<std::string> names;
+    std::optional<OutputFolder> output;
+    if (!folder.empty()) {
+        for (const auto& file : design_->export_placement(start.image).files)
+            names.push_back(file.first);
+        names.emplace_back(kPageFile);
+        output.emplace(folder, inputs()).reserve(names);
+    }
+    FoundPlacement found = find_placement(*design_, start, options);
+    if (placement_failure(found)) return found;
+
+    PlacementExport exported = design_->export_placement(found.after.image);
+    found.addresses = std::move(exported.addresses);
+    found.warnings = start.diagnostics.all();
+    std::ranges::move(exported.warnings, std::back_inserter(found.warnings));
+    std::ranges::move(placement_warnings(found), std::back_inserter(found.warnings));
+    warn(found.warnings);
+    if (!output) return found;
+    for (const auto& file : exported.files)
+        output->write(file.first, [&](std::ostream& out) { out << file.second; });
+    output->write(kPageFile, [&](std::ostream& out) {
+        write_comparison_page(out, title(), variants_of(found));
+    });
+    output->publish();
+    found.files = names;
+    found.folder = folder;
+    return found;
+}
+
+FifoResult Project::fifos(const RunOptions& options) const {
+    return size_fifos(*design_, build(), options);
+}
+
+void Project::prepare_sweep(const SweepOptions& options) const {
+    if (options.vary.empty())
+        throw InputError({}, "there is nothing to sweep",
+                         "add --vary, as in --vary iterations=1..8");
+    if ((options.resume || options.collect) && options.folder.empty())
+        throw InputError({}, "--resume, --slurm and --collect work on a saved sweep",
+                         "name it with --out DIR");
+    if (options.collect && !options.shard.empty())
+        throw InputError({}, "--collect merges all the shards", "leave out --shard");
+    std::ignore = design_->tree();
+    if (const std::optional<Build> first =
+            on_warning_ ? build_first_point(source_, options) : std::nullopt)
+        warn(first->diagnostics.all());
+}
+
+void Project::sweep(const SweepOptions& options, std::ostream& csv) const {
+    prepare_sweep(options);
+    run_sweep(source_, *design_, options, inputs(), csv);
+}
+
+std::string Project::submit_sweep(const SweepOptions& options, std::uint64_t shards) const {
+    if (options.folder.empty())
+        throw InputError({}, "--resume, --slurm and --collect work on a saved sweep",
+                         "name it with --out DIR");
+    if (options.collect || !options.shard.empty() || !options.plot.empty())
+        throw InputError({}, "--slurm only submits the shards",
+                         "afterwards, run the command again with --collect in its place");
+    prepare_sweep(options);
+    std::ignore = SweepGrid(options.vary);
+    return submit_to_slurm(source_, options, inputs(),
+                           Shard::parse("0/" + std::to_string(shards)).of);
+}
+
+WrittenDesign Project::write_design(const std::string& path, std::ostream& out) const {
+    std::ostringstream text;
+    WrittenDesign written = design_->write_design(text);
+    if (path.empty()) {
+        out << text.str();
+    } else {
+        refuse_to_overwrite(path, file_starts_with(path, kImportHeading), inputs());
+        write_whole_file(path, [&](std::ostream& file) { file << text.str(); });
+    }
+    warn(written.warnings);
+    return written;
+}
+
+Build Project::build() const {
+    Build built = design_->build_to_run();
+    built.diagnostics.throw_if_errors();
+    warn(built.diagnostics.all());
+    return built;
+}
+
+void Project::warn(std::span<const Diagnostic> findings) const {
+    for (const Diagnostic& finding : findings) {
+        if (on_warning_ && finding.severity == Severity::warning) on_warning_(finding);
+    }
+}
+
+std::vector<std::string> Project::inputs() const {
+    std::vector<std::string> files{source_.design, design_->path()};
+    for (const auto* more : {&source_.overlays, &source_.constraint_files, &source_.code_files})
+        files.insert(files.end(), more->begin(), more->end());
+    return files;
+}
+
+std::string Project::title() const {
+    const std::filesystem::path path = source_.design;
+    return (path.has_filename() ? path : path.parent_path()).filename();
+}
+
+}  // namespace aiestall::api

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include "sim/explore/placement/search.h"
+#include "sim/explore/recording.h"
+#include "sim/explore/sweep/sweep.h"
+#include "sim/report/commands/check_report.h"
+#include "sim/report/commands/comparison_report.h"
+#include "sim/report/commands/fifo_report.h"
+#include "sim/report/commands/placement_report.h"
+#include "sim/report/json/summary_json.h"
+#include "sim/report/text/summary_text.h"
+
+namespace aiestall::api {
+
+// The simulator as a library. Installed as <aiestall/project.h>; docs/install.md has an example.
+
+/// A design with its overlays, and all that the commands do with one. What they return is plain
+/// data, which `write_text` and `write_json` print as the commands do. Each throws an InputError
+/// for bad input. Use one Project at a time, from one thread, and not inside a SystemC simulation:
+/// SystemC's kernel is global.
+class Project {
+public:
+    using WarningHandler = std::function<void(const Diagnostic&)>;
+
+    /// `on_warning` gets the warnings about the design as they are found.
+    explicit Project(DesignSource source, WarningHandler on_warning = {});
+
+    /// The same design with `edits`, such as those of a piece of advice.
+    [[nodiscard]] Project with(const Edits& edits) const;
+
+    [[nodiscard]] Run run(const RunOptions& options = {}, const Recording& recording = {}) const;
+    // With a `folder`, these write their page there, and `place` the placement too.
+    [[nodiscard]] CheckResult check(CheckOptions options = {},
+                                    const std::string& folder = {}) const;
+    /// The design itself, and then each of `overlays` on it.
+    [[nodiscard]] std::vector<Variant> compare(const std::vector<std::string>& overlays,
+                                               const RunOptions& options = {},
+                                               const std::string& folder = {}) const;
+    [[nodiscard]] FoundPlacement place(const SearchOptions& options = {},
+                                       const std::string& folder = {}) const;
+    [[nodiscard]] FifoResult fifos(const RunOptions& options = {}) const;
+
+    void sweep(const SweepOptions& options, std::ostream& csv) const;
+    /// Hands the sweep to Slurm in so many `shards`, and returns the job's id.
+    [[nodiscard]] std::string submit_sweep(const SweepOptions& options, std::uint64_t shards) const;
+
+    /// As a design file that can be edited: to the file `path`, or if that is empty to `out`.
+    WrittenDesign write_design(const std::string& path, std::ostream& out) const;
+
+private:
+    /// Throws unless it is legal.
+    [[nodiscard]] Build build() const;
+    void warn(std::span<const Diagnostic> findings) const;
+    void prepare_sweep(const SweepOptions& options) const;
+    /// The files that the design is read from, and that no output may replace.
+    [[nodiscard]] std::vector<std::string> inputs() const;
+    [[nodiscard]] std::string title() const;
+
+    DesignSource source_;
+    WarningHandler on_warning_;
+    std::shared_ptr<const FrontEnd> design_;
+};
+
+}  // namespace aiestall::api

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+
+#include "sim/cli/command_line.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/json_writer.h"
+
+namespace aiestall {
+
+/// The console, as --format, -v and -q want it used.
+class Output {
+public:
+    explicit Output(const Console& of) : console(of) {}
+    Output(const Output&) = delete;
+    Output& operator=(const Output&) = delete;
+    ~Output() { erase_progress(); }
+
+    template <class Data>
+    void print(const Data& data) {
+        erase_progress();
+        if (!json) return write_text(console.out, data, verbose);
+        JsonWriter writer(console.out);
+        write_json(writer, data);
+    }
+
+    /// With -q, only an error.
+    void show(const Diagnostic& finding) {
+        erase_progress();
+        if (!quiet || finding.severity == Severity::error) console.err << render(finding);
+    }
+
+    /// On a line of the terminal that is written over, if the work takes a while.
+    void show_progress(const std::string& text) {
+        const Clock::time_point now = Clock::now();
+        if (!console.shows_progress || quiet || now < due_) return;
+        due_ = now + kInterval;
+        is_progress_shown_ = true;
+        console.err << kErase << text << std::flush;
+    }
+
+    const Console& console;
+    bool json = false;
+    bool verbose = false;
+    bool quiet = false;
+
+private:
+    using Clock = std::chrono::steady_clock;
+    static constexpr std::chrono::milliseconds kInterval{300};
+    static constexpr const char* kErase = "\r\x1b[K";
+
+    void erase_progress() {
+        if (std::exchange(is_progress_shown_, false)) console.err << kErase << std::flush;
+    }
+
+    Clock::time_point due_ = Clock::now() + kInterval;
+    bool is_progress_shown_ = false;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,79 @@
+#include "sim/explore/recording.h"
+
+#include <spdlog/spdlog.h>
+
+#include "sim/report/output/run_files.h"
+#include "sim/report/page/page.h"
+#include "sim/report/sentences/findings.h"
+#include "sim/report/traces/timeline.h"
+#include "sim/support/wording.h"
+
+namespace aiestall {
+
+Recorder::Recorder(Build built, const RunOptions& options, const Recording& wanted,
+                   const std::vector<std::string>& inputs)
+    : run{std::move(built.image), built.language}, options_(options), wanted_(wanted) {
+    spdlog::debug("mapped {}, {} and {}", counted(run.image.cores.size(), "core"),
+                  counted(run.image.buffers.size(), "buffer"),
+                  counted(run.image.flows.size(), "route"));
+    if (!wanted.folder.empty()) {
+        std::vector<std::string> names = run_file_names(run.image);
+        names.emplace_back(kPageFile);
+        for (const TraceFormat* format : wanted.traces) names.emplace_back(format->file);
+        folder_.emplace(wanted.folder, inputs).reserve(names);
+    }
+    Cycle skipped = 0;
+    evaluate(run, std::move(built.diagnostics), [&] {
+        RunOptions watched = options;
+        if (folder_)
+            watched.probe = &log_.emplace(run.image, wanted.max_records, wanted.ddr_window_ns);
+        watched.skipped = &skipped;
+        return simulate(run.image, watched);
+    });
+    spdlog::debug("islands skipped {} in all", counted(skipped, "cycle"));
+    if (wanted.ddr_window_ns > 0) run.result.ddr_window_ns = wanted.ddr_window_ns;
+    if (log_) log_->close();
+    warn_of_cuts();
+}
+
+void Recorder::warn_of_cuts() {
+    if (wanted_.window && wanted_.window->from >= run.result.cycles)
+        run.warnings.push_back(late_window_warning(run.result.cycles));
+    if (!log_) return;
+    const std::uint64_t stalls = stalls_in(run.outcome) - log_->stalls().size();
+    const std::uint64_t beats = beats_in(run.image, run.outcome) - log_->beats().size();
+    if (stalls + beats > 0)
+        run.warnings.push_back(cut_records_warning(wanted_.max_records, stalls, beats));
+    if (run.result.ddr_windows() > log_->most_ddr_windows())
+        run.warnings.push_back(cut_bandwidth_warning(log_->most_ddr_windows()));
+}
+
+// One more run serves all that need single cycles.
+void Recorder::write(const std::string& title) {
+    const CycleRange window = wanted_.window.value_or(CycleRange{});
+    std::vector<TraceSink*> sinks;
+    std::deque<Excerpt> excerpts;
+    std::vector<TraceWriter> writers;
+    std::optional<Excerpt> timeline;
+    if (folder_) excerpts = page_excerpts(run.image, run.result, window);
+    sinks.reserve(excerpts.size() + wanted_.traces.size() + 1);
+    for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
+    for (const TraceFormat* format : wanted_.traces)
+        sinks.push_back(
+            writers.emplace_back(format->make(folder_->open(format->file), run.image, window))
+                .get());
+    if (wanted_.timeline != nullptr)
+        sinks.push_back(&timeline.emplace(run.image, timeline_scope(run.result, wanted_.window)));
+    if (sinks.empty()) return;
+    retrace(run, sinks, options_);
+    if (timeline)
+        write_timeline(*wanted_.timeline, run.image, *timeline, wanted_.has_full_timeline);
+    if (!folder_) return;
+    write_run_files(*folder_, run, *log_);
+    folder_->write(kPageFile,
+                   [&](std::ostream& out) { write_run_page(out, title, run, *log_, excerpts); });
+    folder_->publish();
+    spdlog::debug("wrote {} to {}", counted(log_->stalls().size(), "stall"), wanted_.folder);
+}
+
+}  // namespace aiestall

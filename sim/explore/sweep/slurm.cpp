@@ -1,0 +1,64 @@
+
+
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <cstdio>
+
+#include <fmt/format.h>
+#include "sim/explore/sweep/sweep.h"
+#include "sim/report/output/draft_file.h"
+#include "sim/support/wording.h"
+
+namespace aiestall {
+namespace {
+
+std::string shard_command(const DesignSource& source, const SweepOptions& options,
+                          std::uint64_t shards) {
+    std::string command = shell_word(std::filesystem::read_symlink("/proc/self/exe").string()) +
+                          " sweep " + shell_word(source.design);
+    const auto add = [&](const char* option, const std::vector<std::string>& values) {
+        for (const std::string& value : values)
+            command += fmt::format(" \\\n    {} {}", option, shell_word(value));
+    };
+    add("--with", source.overlays);
+    add("--code", source.code_files);
+    add("--set", source.settings);
+    add("--constraints", source.constraint_files);
+    if (source.file_case > 0) add("--case", {std::to_string(source.file_case)});
+    add("--vary", options.vary);
+    add("--out", {options.folder});
+    return command + fmt::format(
+                         " --max-cycles {}{}{} \\\n    --shard \"$SLURM_ARRAY_TASK_ID/{}\" --jobs "
+                         "\"${{SLURM_CPUS_PER_TASK:-1}}\"",
+                         options.run.max_cycles, options.run.skips ? "" : " --no-skip",
+                         options.resume ? " --resume" : "", shards);
+}
+
+}  // namespace
+
+std::string submit_to_slurm(const DesignSource& source, const SweepOptions& options,
+                            const std::vector<std::string>& inputs, std::uint64_t shards) {
+    const std::string script = options.folder + "/sweep.sbatch";
+    refuse_to_overwrite(
+        script, file_starts_with(script, "#!/bin/sh\n#SBATCH --job-name=aiestall\n"), inputs);
+    write_whole_file(script, [&](std::ostream& out) {
+        out << fmt::format(
+            "#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\nexec {} >/dev/null\n",
+            shards - 1, shard_command(source, options, shards));
+    });
+    const std::string log = boost::replace_all_copy(options.folder, "%", "%%") + "/slurm-%a.log";
+    const std::string command =
+        fmt::format("sbatch --parsable --output={} -- {}", shell_word(log), shell_word(script));
+    std::array<char, 256> reply{};
+    std::FILE* sbatch = popen(command.c_str(), "r");
+    const bool has_reply =
+        sbatch != nullptr && std::fgets(reply.data(), reply.size(), sbatch) != nullptr;
+    if (sbatch == nullptr || pclose(sbatch) != 0 || !has_reply)
+        throw InputError(
+            Location::of_file(script), "sbatch did not take the job",
+            "run this where Slurm is, or add your site's options and submit that file");
+    const std::string id = reply.data();
+    return id.substr(0, id.find_first_of(";\n"));
+}
+
+}  // namespace aiestall

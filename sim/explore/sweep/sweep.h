@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/engine/simulate.h"
+#include "sim/input/front_end.h"
+
+namespace aiestall {
+
+struct SweepOptions {
+    std::vector<std::string> vary;  ///< Each is `PATH=V1,V2,...`.
+    std::string shard;              ///< `K/N`, or empty for all points.
+    std::uint64_t jobs = 0;         ///< 0 is one for each processor.
+    std::string folder;             ///< Where the rows are saved, if anywhere.
+    std::string plot;
+    bool resume = false;
+    bool collect = false;
+    RunOptions run;
+};
+
+/// Writes a row of CSV for each point, as they come. `design` is `source`, opened, and `inputs`
+/// must not be replaced.
+void run_sweep(const DesignSource& source, const FrontEnd& design, const SweepOptions& options,
+               const std::vector<std::string>& inputs, std::ostream& csv);
+
+/// Nothing if it is faulty. Rows have no room for warnings, such as that of a parameter that
+/// nothing uses, so those of this point stand for all.
+[[nodiscard]] std::optional<Build> build_first_point(const DesignSource& source,
+                                                     const SweepOptions& options);
+
+/// Writes `sweep.sbatch` into the folder, and submits it to Slurm as a job array with a task for
+/// each of `shards`, which runs this program. Returns the job's id.
+[[nodiscard]] std::string submit_to_slurm(const DesignSource& source, const SweepOptions& options,
+                                          const std::vector<std::string>& inputs,
+                                          std::uint64_t shards);
+
+}  // namespace aiestall

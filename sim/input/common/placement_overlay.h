@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "sim/mapping/language.h"
+
+namespace aiestall {
+
+/// `place.NAME=...`; `with_tiles` if the design lets a buffer leave its tile.
+[[nodiscard]] Setting place_setting(const edit::Place& place, bool with_tiles);
+
+/// An overlay that holds each buffer that may move where `image` has it.
+[[nodiscard]] std::string placement_overlay(const Image& image);
+
+}  // namespace aiestall

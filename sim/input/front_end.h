@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <ostream>
+
+#include "sim/mapping/language.h"
+#include "sim/support/diagnostics.h"
+#include "sim/support/tree.h"
+
+namespace aiestall {
+
+/// A design as the command line gives it.
+struct DesignSource {
+    std::string design;  ///< A file, the folder of a build, or the name of a bundled example.
+    std::vector<std::string> overlays;
+    std::vector<std::string> settings;  ///< Each is `PATH=VALUE`.
+    std::vector<std::string> constraint_files;
+    std::uint64_t file_case =
+        0;  ///< Of a file with several designs; from 1, and 0 if none is chosen.
+    std::vector<std::string> code_files;
+
+    /// The same with more settings.
+    [[nodiscard]] DesignSource with(const std::vector<std::string>& more) const {
+        DesignSource changed = *this;
+        changed.settings.insert(changed.settings.end(), more.begin(), more.end());
+        return changed;
+    }
+};
+
+/// A design that is placed and routed, as far as that was legal.
+struct Build {
+    Image image;
+    const Language* language = nullptr;
+    Diagnostics diagnostics;  ///< After an error the Image cannot run.
+};
+
+/// A placement in the forms that go back into a design.
+struct PlacementExport {
+    std::vector<std::pair<std::string, std::string>> files;  ///< Each name and its text.
+    std::vector<std::vector<std::string>>
+        addresses;  ///< A table with its heading, if no file of the source can hold them.
+    std::vector<Diagnostic> warnings;
+};
+
+struct WrittenDesign {
+    std::size_t kernels = 0;
+    std::size_t nets = 0;
+    std::vector<Diagnostic> warnings;
+};
+
+/// A design with its overlays, and all that knows its format. Bad input is thrown as an InputError,
+/// by `open` or when the design is first built.
+class FrontEnd {
+public:
+    [[nodiscard]] static std::unique_ptr<const FrontEnd> open(const DesignSource& source);
+    virtual ~FrontEnd() = default;
+
+    /// The design with `edits`, which act as their settings would. It need not be able to run.
+    [[nodiscard]] virtual Build build(const Edits& edits) const = 0;
+    /// The same, but a design that can only be checked is bad input.
+    [[nodiscard]] Build build_to_run(const Edits& edits = {}) const;
+
+    /// The arguments of `--set` that make `edits`.
+    [[nodiscard]] virtual std::vector<std::string> settings_for(const Edits& edits) const = 0;
+
+    /// Where the buffers of `image`, one of its own, lie.
+    [[nodiscard]] virtual PlacementExport export_placement(const Image& image) const = 0;
+    /// As a design file that the user can edit.
+    virtual WrittenDesign write_design(std::ostream& out) const = 0;
+
+    /// The design file, if there is one, with the overlays and settings merged into it.
+    [[nodiscard]] virtual const Node& tree() const = 0;
+    /// What else it is read from, compiled code apart.
+    [[nodiscard]] virtual std::vector<std::string> texts_beside_tree() const { return {}; }
+    /// The file or folder that the source's name stands for.
+    [[nodiscard]] virtual std::string path() const = 0;
+
+protected:
+    virtual void refuse_unless_runnable(const Build& built) const = 0;
+};
+
+/// How every file of `write_design` starts.
+inline constexpr const char* kImportHeading = "# Imported by aiestall from ";
+
+}  // namespace aiestall

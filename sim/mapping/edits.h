@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "models/base/image.h"
+
+namespace aiestall {
+
+// Changes to a design, as data. They go by names, since the ids of an Image last only until it is
+// built again.
+namespace edit {
+
+/// Where the buffers of a set go: one place for all, or one for each. None leaves them to the
+/// allocator.
+struct Place {
+    std::string memory;
+    std::vector<RequestedPlace> places;
+};
+
+struct MoveKernel {
+    std::string kernel;
+    Tile tile;
+};
+
+/// A depth for each queue of a connection, in their order.
+struct Depths {
+    std::string connection;
+    std::vector<std::pair<std::string, Words>> by_queue;
+};
+
+struct SharedBufferDepth {
+    std::string buffer;
+    unsigned depth = 1;
+};
+
+/// What is not set stays as it is.
+struct Port {
+    std::string name;
+    std::optional<unsigned> bits;
+    std::optional<double> megahertz;
+    std::optional<DdrAddress> address;
+    std::vector<std::string> controllers;
+    std::optional<unsigned> outstanding;
+};
+
+/// The locks that a host program releases at the start, each with its value.
+struct Releases {
+    std::vector<std::pair<std::string, int>> locks;
+};
+
+}  // namespace edit
+
+using Edit = std::variant<edit::Place, edit::MoveKernel, edit::Depths, edit::SharedBufferDepth,
+                          edit::Port, edit::Releases>;
+using Edits = std::vector<Edit>;
+
+/// For `std::visit`: one callable made of a lambda for each alternative.
+template <class... Cases>
+struct Overloaded : Cases... {
+    using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace aiestall

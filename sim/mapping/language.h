@@ -1,0 +1,77 @@
+#pragma once
+
+#include "sim/mapping/edits.h"
+
+namespace aiestall {
+
+/// An argument of `--set`.
+struct Setting {
+    std::string path;
+    std::string value;
+
+    [[nodiscard]] std::string text() const { return path + '=' + value; }
+};
+
+/// A change to the user's own source that goes beyond what Edits say.
+struct SourceChange {
+    enum class Kind : std::uint8_t {
+        none,
+        separate_buffers,  ///< Of `sets`, which one core uses.
+        separate_rivals,   ///< The same, where a DMA or another core is in the way.
+        spread_out,
+        share_a_resource,
+        unshare_a_static,
+        widen_port,
+        deepen_fifo,
+        ping_pong,
+        split_multicast,
+        lengthen_bursts,
+        start_channel,
+        loop_chain,
+        attend_fifo_end,
+        release_produced,  ///< An object of the connection `name`.
+        release_consumed,
+    };
+
+    Kind kind = Kind::none;
+    std::vector<BufferSetId> sets;
+    std::string name;
+};
+
+/// How the user of a front end writes things. Each front end has one, which lives for ever.
+class Language {
+public:
+    struct Terms {
+        const char* tool;  ///< In which the source is written, such as "Vitis".
+        const char* manual;
+        const char* connection;
+        const char* multicast;
+    };
+
+    explicit Language(Terms own) : terms(own) {}
+    Language(const Language&) = delete;
+    Language& operator=(const Language&) = delete;
+    virtual ~Language() = default;
+
+    /// Throws an InputError if such a design has nothing that `change` could set.
+    [[nodiscard]] virtual std::vector<Setting> settings(const Edit& change) const = 0;
+    /// What to write in the source for `change`, or else for `edits`; empty if there is no way.
+    [[nodiscard]] virtual std::string in_source(const Image& image, const SourceChange& change,
+                                                const Edits& edits) const = 0;
+    /// An overlay that gives a kernel a program.
+    [[nodiscard]] virtual std::string program_overlay(const std::string& kernel,
+                                                      const std::string& function) const = 0;
+
+    /// The arguments of `--set` for all of `edits`.
+    [[nodiscard]] std::vector<std::string> arguments(const Edits& edits) const {
+        std::vector<std::string> all;
+        for (const Edit& change : edits) {
+            for (const Setting& setting : settings(change)) all.push_back(setting.text());
+        }
+        return all;
+    }
+
+    const Terms terms;
+};
+
+}  // namespace aiestall

@@ -1,0 +1,72 @@
+#include "sim/report/commands/placement_report.h"
+
+#include <fmt/format.h>
+
+#include "sim/report/commands/comparison_report.h"
+#include "sim/report/json/summary_json.h"
+#include "sim/report/sentences/bottleneck_sentences.h"
+#include "sim/report/text/text_table.h"
+#include "sim/support/wording.h"
+
+namespace aiestall {
+namespace {
+
+void write_what_is_left(std::ostream& out, const Run& run) {
+    const Result& result = run.result;
+    Cycle in_one_buffer = 0;
+    for (const Conflict& conflict : result.conflicts)
+        in_one_buffer += conflict.curable ? 0 : conflict.stall_cycles;
+    const Cycle rest = total_cycles(result, CoreState::memory) - in_one_buffer;
+    out << "\nWhat is left\n";
+    if (in_one_buffer > 0)
+        write_wrapped(out, "  ",
+                      counted(in_one_buffer, "stall cycle") +
+                          " between accesses to one buffer, which no placement can "
+                          "part; in a schedule, give them one resource=.");
+    if (rest > 0)
+        write_wrapped(out, "  ",
+                      counted(rest, "stall cycle") +
+                          " between buffers for which the search found no better banks "
+                          "within reach and the constraints.");
+    if (in_one_buffer + rest == 0) out << "  No memory stall.\n";
+    if (result.bottleneck.name.empty()) return;
+    write_wrapped(
+        out, "  ",
+        fmt::format("The pace is set by {}: {}.", result.bottleneck.name, bottleneck_reason(run)));
+}
+
+}  // namespace
+
+std::vector<Variant> variants_of(const FoundPlacement& found) {
+    const Diagnostic* broken = found.before.first_breach();
+    return {{"before", found.before, broken != nullptr ? broken->problem : ""},
+            {"after", found.after}};
+}
+
+void write_text(std::ostream& out, const FoundPlacement& found, bool in_full) {
+    write_text(out, variants_of(found), in_full);
+    write_what_is_left(out, found.after);
+    if (!found.addresses.empty()) {
+        TextTable table("<<>>>");
+        for (const std::vector<std::string>& row : found.addresses) table.add(row);
+        table.write(out << "\nAddresses\n");
+    }
+    out << fmt::format("\nMoved {} after {}. {}\n", counted(found.moved, "buffer"),
+                       counted(found.simulations, "simulation"),
+                       found.files.empty()
+                           ? "--out DIR writes the placement."
+                           : fmt::format("Wrote {} to {}.", join(found.files), found.folder));
+}
+
+void write_json(JsonWriter& json, const FoundPlacement& found) {
+    json.object([&] {
+        json.member("version", 1)
+            .member("simulations", found.simulations)
+            .member("moved", found.moved);
+        write_json(json.key("before"), found.before);
+        write_json(json.key("after"), found.after);
+        write_findings(json, found.warnings);
+    });
+}
+
+}  // namespace aiestall

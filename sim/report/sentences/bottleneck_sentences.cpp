@@ -1,0 +1,126 @@
+#include "sim/report/sentences/bottleneck_sentences.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include <span>
+#include "sim/analysis/names.h"
+#include "sim/report/figures.h"
+#include "sim/support/wording.h"
+
+namespace aiestall {
+namespace {
+
+std::string pace_of(const Run& run) {
+    const Bottleneck& bottleneck = run.result.bottleneck;
+    const AgentId agent = bottleneck.culprit.agent;
+    const bool has_fixed_work = run.image.ending.has_fixed_work();
+    if (bottleneck.stream)
+        return has_fixed_work && !bottleneck.sets_the_pace(run.result.cycles)
+                   ? "is the busiest part of a run that is mostly latency"
+                   : "carries all that a stream can";
+    if (const ControllerId id = agent.controller()) {
+        const ControllerResult& figures = run.result.controllers[id.index];
+        return fmt::format("moves {:.0f} % of its peak, with {:.0f} % row hits",
+                           figures.percent_of_peak, figures.row_hit_percent);
+    }
+    const AgentCounters& counters = run.outcome.agents.at(agent);
+    if (agent.core() && has_fixed_work)
+        return "is on a core that works for " +
+               counted(std::llround(bottleneck.busy_cycles), "cycle");
+    if (agent.core()) {
+        const auto iterations =
+            static_cast<double>(std::max<std::uint64_t>(counters.iterations.count, 1));
+        return fmt::format("works for {} an iteration",
+                           counted(std::llround(bottleneck.busy_cycles / iterations), "cycle"));
+    }
+    const IoPort& io = run.image.io_ports[agent.io()];
+    if (io.uses_ddr()) return "is limited by " + ddr_limit_phrase(run, agent.io());
+    const Words words =
+        std::max<Words>(std::min(counters.words, io.needed_words.value_or(kEndless)), 1);
+    return (io.is_input ? "brings " : "takes ") +
+           word_rate(bottleneck.busy_cycles / static_cast<double>(words));
+}
+
+std::string story_of(const Run& run) {
+    constexpr std::size_t kMostSteps = 3;
+    const Bottleneck& bottleneck = run.result.bottleneck;
+    const Bottleneck::Cause& victim = bottleneck.chain.front();
+    Cycle lost = 0;
+    for (const KernelId kernel : run.image.cores[victim.waiter.agent.core()].kernels)
+        lost += run.outcome.kernels[kernel.index].cycles[victim.kind];
+    std::string story = fmt::format(
+        "{} loses {:.0f} % of its time on {}", name_of(run.image, victim.waiter),
+        percent(lost,
+                run.outcome.agents.at(victim.waiter.agent).finished_at.value_or(run.result.cycles)),
+        victim.kind == CoreState::cascade  ? "the cascade"
+        : victim.kind == CoreState::stream ? "a stream"
+                                           : "locks");
+    std::vector<std::string> between;
+    for (const Bottleneck::Cause& cause : std::span(bottleneck.chain).subspan(1)) {
+        if (cause.is_principal) between.push_back(name_of(run.image, cause.waiter));
+        if (cause.waiter.agent.junction() && cause.wait.resource.kind == Resource::Kind::room)
+            between.push_back(phrase_for(run, cause.waiter));
+    }
+    between.erase(std::unique(between.begin(), between.end()), between.end());
+    if (between.size() > kMostSteps)
+        between = {fmt::format("{}, by way of {} more,", between.front(), between.size() - 1)};
+    story +=
+        between.empty() ? ", waiting for " : fmt::format(" because {} waits for ", between.front());
+    for (std::size_t step = 1; step < between.size(); ++step)
+        story += between[step] + ", which waits for ";
+    return fmt::format("{}{}{}, which {}.", story, bottleneck.stream ? "net " : "", bottleneck.name,
+                       pace_of(run));
+}
+
+CauseText word_hold(const Run& run, const Bottleneck::ArbiterHold& held) {
+    std::vector<std::string> others;
+    for (const auto& route : run.image.junctions[held.junction].arbiter->routes) {
+        if (route.first != held.hold.flow) others.push_back(packet_phrase(run.image, route.first));
+    }
+    return {join(others, " or ", 3), phrase_for(run, {AgentId::of(held.junction)}),
+            packet_phrase(run.image, held.hold.flow), "packet", held.hold.cycles};
+}
+
+}  // namespace
+
+std::string bottleneck_reason(const Run& run) {
+    const Bottleneck& bottleneck = run.result.bottleneck;
+    const AgentId agent = bottleneck.culprit.agent;
+    if (!agent) return {};
+    const std::string origin =
+        bottleneck.stream ? run.image.labels[run.image.flows[bottleneck.stream].label].origin : "";
+    return fmt::format(
+        "{} is busy for {:.0f} % of the run{}",
+        bottleneck.stream    ? "the net"
+        : agent.core()       ? "its core"
+        : agent.controller() ? "the controller"
+                             : "the port",
+        100 * bottleneck.busy_cycles / static_cast<double>(std::max<Cycle>(run.result.cycles, 1)),
+        origin.empty() ? "" : "; it runs from " + origin);
+}
+
+std::string root_cause(const Run& run) {
+    const Bottleneck& bottleneck = run.result.bottleneck;
+    std::string story = bottleneck.holds_up_a_core(run.result.cycles) ? story_of(run) : "";
+    if (!bottleneck.has_blocking_packets(run.result.cycles)) return story;
+    const CauseText worst = word_hold(run, bottleneck.packet_holds.front());
+    return fmt::format("{}{}For {}, {} holds {} and blocks {}.", story, story.empty() ? "" : " ",
+                       counted(worst.cycles, "cycle"), worst.waits_for, worst.on, worst.waiter);
+}
+
+std::vector<CauseText> word_causes(const Run& run) {
+    const Bottleneck& bottleneck = run.result.bottleneck;
+    std::vector<CauseText> causes;
+    causes.reserve(bottleneck.chain.size() + bottleneck.packet_holds.size());
+    for (const Bottleneck::Cause& cause : bottleneck.chain)
+        causes.push_back({phrase_for(run, cause.waiter), port_name(run.image, cause.waiter),
+                          phrase_for(run, cause.wait.peer), state_name(cause.kind),
+                          cause.wait.cycles});
+    for (const Bottleneck::ArbiterHold& held : bottleneck.packet_holds)
+        causes.push_back(word_hold(run, held));
+    return causes;
+}
+
+}  // namespace aiestall

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/report/sentences/phrases.h"
+
+namespace aiestall {
+
+/// How busy the bottleneck is.
+[[nodiscard]] std::string bottleneck_reason(const Run& run);
+/// How it holds up the kernel that waits most, if any waits much.
+[[nodiscard]] std::string root_cause(const Run& run);
+
+/// One step of that, in names.
+struct CauseText {
+    std::string waiter;
+    std::string on;
+    std::string waits_for;
+    const char* kind;
+    Cycle cycles = 0;
+};
+[[nodiscard]] std::vector<CauseText> word_causes(const Run& run);
+
+}  // namespace aiestall
