@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(aiestall VERSION 0.2.0 DESCRIPTION "A stall simulator for AMD AI Engines" LANGUAGES CXX)
 
 option(AIESTALL_TESTS "Build the tests" OFF)
+option(AIESTALL_QUICK_TESTS "Of those, only the unit and property tests" OFF)
 option(AIESTALL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(AIESTALL_FUZZ "Build the fuzzer; needs clang, and AIESTALL_SANITIZE" OFF)
 option(AIESTALL_WERROR "Treat compiler warnings as errors" OFF)

@@ -1,19 +1,26 @@
 #!/usr/bin/env python3
-"""Fails if a file includes a later layer, or a library that its layer must not use."""
+"""Fails if the source breaks a rule of docs/architecture.md."""
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 # A layer may include itself and those before it.
 LAYERS = [
     "models/base", "models/clock", "models/stream", "models/tile", "models/ddr",
-    "sim/design", "sim/kernel", "sim/mapping", "sim/formats", "sim/engine", "sim/analysis",
+    "sim/support", "sim/kernel", "sim/mapping", "sim/input", "sim/engine", "sim/analysis",
     "sim/report", "sim/explore", "sim/api", "sim/cli",
 ]
 SYSTEMC_LAYERS = {"models/clock", "models/stream", "models/tile", "models/ddr", "sim/engine"}
-# These work on the Image and its names, so that they serve input that has no graph.
-IMAGE_ONLY_LAYERS = {"sim/engine", "sim/analysis", "sim/report"}
+# Only sim/input/front_end.cpp chooses between these, and neither sees the other.
+FRONT_ENDS = ("sim/input/graph/", "sim/input/mlir/")
+# What would tell a front end's name to the layers that must not know it. The command line's help
+# and the list of bundled files name the formats for the user.
+FORMAT_WORDS = re.compile(r"mlir|handwritten|objectfifo|aie\.", re.IGNORECASE)
+MAY_NAME_FORMATS = ("sim/input/", "sim/cli/", "sim/support/bundled.", "sim/explore/lone_kernel.")
+SENTENCE_HEADERS = ("fmt/", "sim/support/wording.h", "sim/support/diagnostics.h")
+MOST_FILES = 30
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
 
 
@@ -21,7 +28,12 @@ def layer_of(path: str) -> str:
     return "/".join(path.split("/")[:2])
 
 
-def objection(layer: str, header: str, is_ours: bool) -> str | None:
+def objection(name: str, header: str, is_ours: bool) -> str | None:
+    layer = layer_of(name)
+    # A result may carry the findings that it is given.
+    only_carries = name.endswith(".h") and header.endswith("diagnostics.h")
+    if layer == "sim/analysis" and header.startswith(SENTENCE_HEADERS) and not only_carries:
+        return "analysis returns data, and sim/report words it"
     if not is_ours:
         if header.startswith(("systemc", "tlm")):
             return None if layer in SYSTEMC_LAYERS else "this layer does not use SystemC"
@@ -35,23 +47,39 @@ def objection(layer: str, header: str, is_ours: bool) -> str | None:
         return f"{target} comes after {layer}"
     if target in SYSTEMC_LAYERS - {"sim/engine"} and layer not in SYSTEMC_LAYERS:
         return "only the engine sees the models beyond models/base"
-    if layer in IMAGE_ONLY_LAYERS and header == "sim/input/graph/design.h":
-        return "this layer works on the Image, never the Design"
+    for folder in FRONT_ENDS:
+        if header.startswith(folder) and not name.startswith((folder, "sim/input/front_end.cpp")):
+            return f"only a FrontEnd shows what is in {folder}"
+    if layer in ("sim/engine", "sim/analysis") and target == "sim/input":
+        return "this layer works on the Image alone"
+    if layer == "sim/cli" and target in ("sim/mapping", "sim/analysis"):
+        return "a command only calls the library"
     return None
 
 
+def faults_in(name: str, text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.splitlines(), 1):
+        match = INCLUDE.match(line)
+        if match and (reason := objection(name, match[2], match[1] == '"')):
+            yield number, f"includes {match[2]}, but {reason}"
+        word = FORMAT_WORDS.search(line.split("//")[0])
+        if word and not name.startswith(MAY_NAME_FORMATS):
+            yield number, f"says '{word[0]}', but only sim/input knows where an Image came from"
+
+
 def violations(root: Path) -> Iterator[str]:
-    for path in sorted([*root.glob("models/*/**/*"), *root.glob("sim/*/**/*")]):
-        if path.suffix not in (".h", ".cpp"):
-            continue
+    paths = [path for top in ("models", "sim", "testbench") for path in root.glob(f"{top}/**/*")
+             if path.suffix in (".h", ".cpp")]
+    for folder, files in Counter(path.parent.relative_to(root) for path in paths).items():
+        if files > MOST_FILES:
+            yield f"{folder}: error: it holds {files} source files; split it"
+    for path in sorted(paths):
         name = path.relative_to(root).as_posix()
-        if layer_of(name) not in LAYERS:
+        if layer_of(name) in LAYERS:
+            for number, fault in faults_in(name, path.read_text(encoding="utf-8")):
+                yield f"{name}:{number}: error: {fault}"
+        elif not name.startswith("testbench/"):
             yield f"{name}: error: {layer_of(name)} is not a known layer"
-            continue
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-            match = INCLUDE.match(line)
-            if match and (reason := objection(layer_of(name), match[2], match[1] == '"')):
-                yield f"{name}:{number}: error: includes {match[2]}, but {reason}"
 
 
 if __name__ == "__main__":

@@ -3,6 +3,9 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp system/*.cpp validation/*.cpp)
+if(AIESTALL_QUICK_TESTS)
+    list(FILTER sources INCLUDE REGEX "/(support|unit)/|(_properties|skipping)_test")
+endif()
 add_executable(aiestall_tests ${sources} fuzz/targets.cpp)
 add_dependencies(aiestall_tests aiestall)
 target_link_libraries(aiestall_tests PRIVATE aiestall_cli aiestall_tile aiestall_ddr GTest::gmock GTest::gtest)
@@ -11,6 +14,10 @@ target_compile_definitions(aiestall_tests PRIVATE AIESTALL_SOURCE_DIR="${PROJECT
 target_compile_options(aiestall_tests PRIVATE -O0)
 target_precompile_headers(aiestall_tests PRIVATE ${AIESTALL_COMMON_HEADERS} <fmt/format.h> <gmock/gmock.h>)
 gtest_discover_tests(aiestall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+if(AIESTALL_QUICK_TESTS)
+    return()
+endif()
 
 # Debian's Python packages belong to the system's interpreter.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
@@ -36,10 +43,11 @@ foreach(file IN LISTS page_tests)
 endforeach()
 
 # Outside.install builds these against an installed prefix. Here they only get commands for clang-tidy.
-configure_file(${PROJECT_SOURCE_DIR}/sim/api/simulator.h outside/aiestall/simulator.h COPYONLY)
-add_library(outside_project OBJECT EXCLUDE_FROM_ALL outside/project/one_link.cpp outside/project/two_placements.cpp)
-target_include_directories(outside_project PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/outside)
-target_link_libraries(outside_project PRIVATE aiestall_tile)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sim/api ${CMAKE_CURRENT_BINARY_DIR}/aiestall SYMBOLIC)
+add_library(outside_project OBJECT EXCLUDE_FROM_ALL outside/project/one_link.cpp
+            outside/project/two_placements.cpp outside/project/cured_hang.cpp)
+target_include_directories(outside_project PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(outside_project PRIVATE aiestall_tile aiestall_api)
 
 # The baseline of scripts/bench, built as its own first lines say.
 add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)

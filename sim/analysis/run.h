@@ -74,6 +74,7 @@ struct FifoResult {
     double given_period = 0;
     double minimum_period = 0;
     double full_period = 0;
+    bool has_depths = false;  ///< Any that the user could set.
     std::vector<Net> nets;
     std::optional<Run> hang;  ///< Of the design as given.
     std::size_t simulations = 0;

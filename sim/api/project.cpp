@@ -7,14 +7,16 @@
 #include "sim/explore/sweep/sweep_grid.h"
 #include "sim/report/page/page.h"
 #include "sim/report/sentences/findings.h"
+#include "sim/support/bundled.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall::api {
 
-Project::Project(DesignSource source, WarningHandler on_warning)
-    : source_(std::move(source)),
-      on_warning_(std::move(on_warning)),
-      design_(FrontEnd::open(source_)) {}
+Project::Project(DesignSource source, WarningHandler on_warning, const std::string& data_folder)
+    : source_(std::move(source)), on_warning_(std::move(on_warning)) {
+    if (!data_folder.empty()) set_data_folder(data_folder);
+    design_ = FrontEnd::open(source_);
+}
 
 Project Project::with(const Edits& edits) const {
     return Project(source_.with(design_->settings_for(edits)), on_warning_);

@@ -11,6 +11,11 @@
 #include "sim/report/json/summary_json.h"
 #include "sim/report/text/summary_text.h"
 
+// The CMake package defines this as its own share/aiestall.
+#ifndef AIESTALL_DATA_FOLDER
+#define AIESTALL_DATA_FOLDER ""
+#endif
+
 namespace aiestall::api {
 
 // The simulator as a library. Installed as <aiestall/project.h>; docs/install.md has an example.
@@ -23,8 +28,10 @@ class Project {
 public:
     using WarningHandler = std::function<void(const Diagnostic&)>;
 
-    /// `on_warning` gets the warnings about the design as they are found.
-    explicit Project(DesignSource source, WarningHandler on_warning = {});
+    /// `on_warning` gets the warnings about the design as they are found. `data_folder` has the
+    /// bundled devices, functions and examples; if it is empty, they lie beside the program.
+    explicit Project(DesignSource source, WarningHandler on_warning = {},
+                     const std::string& data_folder = AIESTALL_DATA_FOLDER);
 
     /// The same design with `edits`, such as those of a piece of advice.
     [[nodiscard]] Project with(const Edits& edits) const;

@@ -4,7 +4,6 @@
 
 #include "sim/api/project.h"
 #include "sim/report/figures.h"
-#include "sim/support/bundled.h"
 
 namespace aiestall::api {
 namespace {
@@ -35,8 +34,7 @@ Summary summary_of(const Run& run) {
 
 Summary simulate(const Job& job) {
     try {
-        set_data_folder(job.data_folder);
-        return summary_of(Project({job.design, job.overlays, job.settings})
+        return summary_of(Project({job.design, job.overlays, job.settings}, {}, job.data_folder)
                               .run({.max_cycles = job.max_cycles, .skips = job.skips}));
     } catch (const InputError& fault) {
         throw BadInput(fault.what());

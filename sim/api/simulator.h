@@ -1,4 +1,4 @@
-// The simulator as a library. Installed as <aiestall/simulator.h>; docs/library.md has an example.
+// The simulator as a library. Installed as <aiestall/simulator.h>; docs/install.md has an example.
 #pragma once
 
 #include <cstdint>

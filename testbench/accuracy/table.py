@@ -20,6 +20,8 @@ from compiled import Builds
 from rows import ROOT, Row, Simulator
 
 PAGE = ROOT / "docs" / "accuracy.md"
+ONE_RULE = "a core against itself"
+SIMULATED = "a controller, beside DRAMsim3"
 DEFAULT_POLICY = "round_robin"
 POLICIES = (DEFAULT_POLICY, "core_priority", "weighted")
 
@@ -60,7 +62,11 @@ def median_error(rows: list[Row]) -> str:
 
 def medians(groups: dict[str, list[Row]]) -> str:
     unfitted = {name: [row for row in rows if not row.fitted] for name, rows in groups.items()}
-    unfitted["**All**"] = [row for rows in unfitted.values() for row in rows]
+    # Those rows are all one rule, so its worst one stands for it.
+    unfitted[ONE_RULE] = [max(unfitted[ONE_RULE], key=lambda row: abs(row.error or 0))]
+    simulated = unfitted.pop(SIMULATED)
+    unfitted["**All of those**"] = [row for rows in unfitted.values() for row in rows]
+    unfitted[SIMULATED] = simulated
     return table(["Cases that nothing was fitted to", "Count", "Within 2 %", "Median error"],
                  ([name, str(len(rows)),
                    str(sum(row.error is not None and abs(row.error) <= 2 for row in rows)),
@@ -71,11 +77,11 @@ def tables(simulator: Simulator) -> dict[str, str]:
     """By the name in the comment that each follows in the page."""
     by_policy = {policy: list(cores.against_dma(simulator, policy)) for policy in POLICIES}
     groups = {
-        "a core against itself": list(cores.against_itself(simulator)),
+        ONE_RULE: list(cores.against_itself(simulator)),
         "a core against a DMA": by_policy[DEFAULT_POLICY],
         "DMA and streams": list(transfers.rows(simulator)),
         "whole designs": list(vendor.rows(simulator)),
-        "a controller, beside DRAMsim3": list(dram.against_dramsim3(simulator)),
+        SIMULATED: list(dram.against_dramsim3(simulator)),
         "a controller, beside AMD's figures": list(dram.against_pg313(simulator)),
         "GMIO": list(boards.gmio(simulator)),
         "other masters": list(boards.masters(simulator)),

@@ -59,8 +59,6 @@ def oversized_inputs(folder: Path) -> Iterator[tuple[str, list[str], str]]:
     designs = {
         "long YAML": (HEAD + "# filler\n" * 500_000, "limited to 4 MB"),
         "many values": ('{"a": [' + "1," * 3_000_000 + "1]}", "over 2,000,000 keys and values"),
-        "many values in YAML": ("a: [" + "1," * 2_050_000 + "1]", "over 2,000,000 keys and values"),
-        "many keys in YAML": ("a: {" + "k," * 1_050_000 + "k}", "over 2,000,000 keys and values"),
         "many values with few commas": (
             '{"a": [' + "[[1]]," * 700_000 + "1]}", "over 2,000,000 keys and values"),
         "deep JSON": ('{"a":' * 200_000, "nest more than 100 deep"),

@@ -40,6 +40,7 @@ class Install(InFolder):
                    f"-DCMAKE_PREFIX_PATH=$PWD/moved -DCMAKE_CXX_FLAGS={flags}; cmake --build build")
         # Eight calls of 64 bundles, each with two loads from one bank, and then from two.
         self.assertEqual(self.shell("build/two_placements").stdout, "512\n0\n")
+        self.assertIn("Finished in", self.shell("build/cured_hang").stdout)
         # A word takes the link's three cycles, and the port sends one every fourth.
         self.assertEqual(self.shell("build/one_link").stdout, "10 words, finished at cycle 41\n")
 

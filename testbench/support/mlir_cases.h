@@ -9,12 +9,12 @@ inline std::string mlir_case(const std::string& name) {
 }
 
 /// Pairs of a piece of text and what takes its place everywhere.
-using Edits = std::vector<std::pair<std::string, std::string>>;
+using Replacements = std::vector<std::pair<std::string, std::string>>;
 
 class MlirWorkspace : public Workspace {
 protected:
     /// Writes an edited copy of a file, and returns its path.
-    std::string edited(const std::string& file, const Edits& edits) {
+    std::string edited(const std::string& file, const Replacements& edits) {
         std::string text = contents_of(file);
         for (const auto& [before, after] : edits) {
             std::size_t at = text.find(before);

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "sim/engine/simulate.h"
+#include "sim/input/front_end.h"
 #include "sim/input/graph/lowering/map_design.h"
 #include "sim/input/graph/yaml/design_reader.h"
 #include "testbench/support/random_graph.h"
@@ -64,6 +65,37 @@ functions:
            fmt::format("allocator: {}\n", dice.pick({"packed", "spread"}));
 }
 
+/// Cores in a row that hand objects on, a few at a time, through shared memory or DMA. With no
+/// shim, nothing keeps the run from skipping.
+std::string random_mlir(unsigned seed) {
+    Dice dice(seed);
+    const int cores = dice.between(2, 4);
+    const int objects = 6 * dice.between(30, 90);
+    const std::string type = fmt::format("memref<{}xi32>", dice.pick({8, 64, 200}));
+    std::string text = fmt::format("aie.device({})", dice.pick({"npu2", "xcvc1902"})) +
+                       " {\nfunc.func private @work(" + type + ")\n";
+    for (int core = 0; core < cores; ++core)
+        text += fmt::format("%t{} = aie.tile({}, {})\n", core, dice.between(0, 1), 2 + core);
+    for (int core = 1; core < cores; ++core)
+        text += fmt::format(
+            "aie.objectfifo @f{0}(%t{1}, {{%t{0}}}, [{2}, {2}]) : !aie.objectfifo<{3}>\n", core,
+            core - 1, dice.between(1, 3), type);
+    for (int core = 0; core < cores; ++core) {
+        const int burst = dice.between(1, 3);
+        std::string body;
+        for (const int fifo : {core, core + 1}) {
+            for (int object = 0; object < burst && fifo > 0 && fifo < cores; ++object)
+                body += fmt::format(
+                    "%o{0}_{1} = aie.objectfifo.acquire @f{0}({2}, 1) : {3}\nfunc.call "
+                    "@work(%o{0}_{1}) : ({3}) -> ()\naie.objectfifo.release @f{0}({2}, 1)\n",
+                    fifo, object, fifo == core ? "Consume" : "Produce", type);
+        }
+        text += fmt::format("aie.core(%t{}) {{\naffine.for %i = 0 to {} {{\n{}}}\naie.end\n}}\n",
+                            core, objects / burst, body);
+    }
+    return text + "}\n";
+}
+
 std::string random_design(unsigned seed) {
     return seed % 3 == 0   ? random_pipeline(seed)
            : seed % 3 == 1 ? RandomGraph(seed).text()
@@ -106,6 +138,22 @@ TEST_F(Skipping, EveryCounterIsTheSameWhereverTheRunEnds) {
     }
     EXPECT_GT(finished, kSeeds / 2);
     EXPECT_GT(skipping, finished * 3 / 4);
+}
+
+TEST_F(Skipping, EveryCounterOfAnMlirDesignIsTheSame) {
+    constexpr unsigned kSeeds = 60;
+    unsigned skipping = 0;
+    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+        const Build built =
+            FrontEnd::open({write("random.mlir", random_mlir(seed))})->build_to_run();
+        built.diagnostics.throw_if_errors();
+        Cycle skipped = 0;
+        const Outcome outcome = simulate(built.image, {.skipped = &skipped});
+        ASSERT_TRUE(outcome == simulate(built.image, {.skips = false})) << random_mlir(seed);
+        EXPECT_EQ(outcome.status, Status::finished) << random_mlir(seed);
+        skipping += skipped > 0 ? 1 : 0;
+    }
+    EXPECT_GT(skipping, kSeeds * 3 / 4);
 }
 
 TEST_F(Skipping, EveryOutputIsTheSameByteForByte) {

@@ -6,6 +6,7 @@
 #include "sim/analysis/analyse.h"
 #include "sim/analysis/waits/wait_graph.h"
 #include "sim/engine/simulate.h"
+#include "sim/input/graph/design_tree.h"
 #include "sim/input/graph/lowering/map_design.h"
 #include "sim/input/graph/yaml/design_reader.h"
 #include "sim/support/bundled.h"

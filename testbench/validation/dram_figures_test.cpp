@@ -61,63 +61,58 @@ struct Reference {
     std::string name;
     Pattern pattern;
     double percent;
-    double tolerance;  ///< 0 where only the trend counts.
+    double tolerance;  ///< In points of the peak.
 };
 
-std::map<std::string, double> expect_near(const std::string& memory,
-                                          const std::vector<Reference>& references) {
-    std::map<std::string, double> ours;
-    for (const Reference& reference : references) {
-        const double percent = ours[reference.name] = percent_of_peak(memory, reference.pattern);
-        if (reference.tolerance > 0) {
-            EXPECT_NEAR(percent, reference.percent, reference.tolerance) << reference.name;
-        }
-    }
-    return ours;
+void expect_near(const std::string& memory, const std::vector<Reference>& references,
+                 const Strings& settings = {}) {
+    for (const Reference& reference : references)
+        EXPECT_NEAR(percent_of_peak(memory, reference.pattern, settings), reference.percent,
+                    reference.tolerance)
+            << reference.name;
 }
 
 TEST(Dramsim3, Ddr4MatchesItsWindowOfThirtyTwo) {
     constexpr DdrAddress kSize = kOne << 33;
     EXPECT_EQ(random_blocks(64, kSize)(0).address, 0x115dbeb00U);
-    auto ours =
-        expect_near("ddr4-3200", {{"seq_rd", sequential(false), 95.1, 2},
-                                  {"seq_wr", sequential(true), 94.8, 2},
-                                  {"mix_run1", mixed_runs(1), 88.7, 5},
-                                  {"mix_run4", mixed_runs(4), 89.1, 5},
-                                  {"mix_run1024", mixed_runs(1024), 94.6, 5},
-                                  {"mix_run4_samebank", mixed_runs(4, 0), 75.5, 0},
-                                  {"rand64_rd", random_blocks(64, kSize), 44.4, 2},
-                                  {"rand64_mix", random_blocks(64, kSize, 2), 43.1, 2},
-                                  {"rand256_rd", random_blocks(256, kSize), 86.5, 5},
-                                  {"rand256_wr", random_blocks(256, kSize, 3), 79.3, 8},
-                                  {"rand256_mix", random_blocks(256, kSize, 2), 69.7, 8},
-                                  {"stride128k_64", kStride, 5.2, 2},
-                                  {"streams2_aligned", streams(2, kAligned), 79.2, 0},
-                                  {"streams8_aligned", streams(8, kAligned), 39.5, 0},
-                                  {"streams32_aligned", streams(32, kAligned), 20.7, 0},
-                                  {"streams2_stagger", streams(2, kStaggered), 95.0, 2},
-                                  {"streams32_stagger", streams(32, kStaggered), 86.7, 8},
-                                  {"two_rd_two_wr", streams(4, kOne << 25, true), 52.4, 0}});
-    EXPECT_LT(ours["mix_run4_samebank"], ours["mix_run4"] - 5);
-    EXPECT_LT(ours["streams2_aligned"], ours["streams2_stagger"] - 5);
-    EXPECT_LT(ours["two_rd_two_wr"], ours["streams2_aligned"] - 5);
-    EXPECT_LT(ours["streams8_aligned"], ours["two_rd_two_wr"]);
-    EXPECT_LT(ours["streams32_aligned"], ours["streams8_aligned"]);
+    expect_near("ddr4-3200", {{"seq_rd", sequential(false), 95.1, 2},
+                              {"seq_wr", sequential(true), 94.8, 2},
+                              {"mix_run1", mixed_runs(1), 88.7, 5},
+                              {"mix_run4", mixed_runs(4), 89.1, 5},
+                              {"mix_run1024", mixed_runs(1024), 94.6, 5},
+                              {"mix_run4_samebank", mixed_runs(4, 0), 75.5, 2},
+                              {"rand64_rd", random_blocks(64, kSize), 44.4, 2},
+                              {"rand64_mix", random_blocks(64, kSize, 2), 43.1, 2},
+                              {"rand256_rd", random_blocks(256, kSize), 86.5, 5},
+                              {"rand256_wr", random_blocks(256, kSize, 3), 79.3, 8},
+                              {"rand256_mix", random_blocks(256, kSize, 2), 69.7, 8},
+                              {"stride128k_64", kStride, 5.2, 2},
+                              {"streams2_aligned", streams(2, kAligned), 79.2, 2},
+                              {"streams8_aligned", streams(8, kAligned), 39.5, 2},
+                              {"streams32_aligned", streams(32, kAligned), 20.7, 2},
+                              {"streams2_stagger", streams(2, kStaggered), 95.0, 2},
+                              {"streams32_stagger", streams(32, kStaggered), 86.7, 8},
+                              {"two_rd_two_wr", streams(4, kOne << 25, true), 52.4, 2}});
 }
 
 TEST(Dramsim3, Ddr3MatchesItsBankedQueues) {
     constexpr DdrAddress kSize = kOne << 31;
-    auto ours = expect_near("ddr3-1600", {{"seq_rd", sequential(false), 97.5, 2},
-                                          {"seq_wr", sequential(true), 97.3, 2},
-                                          {"mix_run4", mixed_runs(4), 90.7, 5},
-                                          {"rand64_rd", random_blocks(64, kSize), 63.0, 2},
-                                          {"rand256_rd", random_blocks(256, kSize), 96.3, 5},
-                                          {"stride128k_64", kStride, 10.0, 2},
-                                          {"streams2_aligned", streams(2, kAligned), 69.7, 0},
-                                          {"streams8_aligned", streams(8, kAligned), 40.0, 0},
-                                          {"streams32_aligned", streams(32, kAligned), 39.3, 0}});
-    EXPECT_LT(ours["streams2_aligned"], ours["seq_rd"] - 5);
-    EXPECT_LT(ours["streams32_aligned"], ours["streams2_aligned"] - 5);
+    expect_near("ddr3-1600", {{"seq_rd", sequential(false), 97.5, 2},
+                              {"seq_wr", sequential(true), 97.3, 2},
+                              {"mix_run4", mixed_runs(4), 90.7, 5},
+                              {"rand64_rd", random_blocks(64, kSize), 63.0, 2},
+                              {"rand256_rd", random_blocks(256, kSize), 96.3, 5},
+                              {"stride128k_64", kStride, 10.0, 2}});
+}
+
+// Aligned streams use one bank at a time, so all that DRAMsim3 can reorder is that bank's queue
+// of 8.
+TEST(Dramsim3, Ddr3MatchesItsQueueOfEightWhereStreamsShareABank) {
+    expect_near("ddr3-1600",
+                {{"streams2_aligned", streams(2, kAligned), 69.7, 5},
+                 {"streams8_aligned", streams(8, kAligned), 40.0, 2},
+                 {"streams32_aligned", streams(32, kAligned), 39.3, 2}},
+                {"queue_entries=8"});
 }
 
 TEST(Pg313, TheMapDecidesWhatLinearStreamsGet) {
@@ -138,15 +133,19 @@ protected:
     }
 };
 
-TEST_F(Boards, GmioKernelsReachWhatAVck190Does) {
-    EXPECT_NEAR(megabytes_a_second("gmio", {"params.kernels=1", "iterations=512"}), 6546,
-                0.15 * 6546);
-    EXPECT_LT(megabytes_a_second(
-                  "gmio", {"params.kernels=16", "params.spacing=0x100000", "--max-records=0"}),
-              10958);
-    EXPECT_GT(megabytes_a_second(
-                  "gmio", {"params.kernels=16", "params.spacing=0x104000", "--max-records=0"}),
-              10958);
+// With the board's own address map. Its buffers' addresses are not published, so they must not
+// matter.
+TEST_F(Boards, GmioKernelsReachWhatAVck190DoesWhereverTheirBuffersLie) {
+    for (const auto& [kernels, measured] : {std::pair(4, 11037), std::pair(16, 10958)}) {
+        for (const std::string spacing : {"0", "0x100000", "0x104000"}) {
+            const Strings settings{"hardware.ddr.DDR0.address_map=16R-7C-2B-2BG-3C",
+                                   fmt::format("params.kernels={}", kernels),
+                                   "params.spacing=" + spacing, "iterations=128",
+                                   "--max-records=0"};
+            EXPECT_NEAR(megabytes_a_second("gmio", settings), measured, 0.05 * measured)
+                << kernels << " at " << spacing;
+        }
+    }
 }
 
 TEST_F(Boards, S17AShimChannelMovesAboutAWordACycle) {

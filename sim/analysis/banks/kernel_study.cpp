@@ -1,7 +1,5 @@
 #include "sim/analysis/banks/kernel_study.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "models/base/stepper.h"

@@ -59,7 +59,7 @@ void size(FifoTrials& trials, FifoResult& result) {
 
 FifoResult size_fifos(const FrontEnd& design, const Build& given, const RunOptions& options) {
     FifoTrials trials(design, given.image, options);
-    FifoResult result{given.language};
+    FifoResult result{.language = given.language, .has_depths = !trials.given().empty()};
     try {
         size(trials, result);
     } catch (const FifoTrials::OutOfCycles&) {

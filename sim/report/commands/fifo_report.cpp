@@ -53,7 +53,9 @@ void write_text(std::ostream& out, const FifoResult& result, bool /*in_full*/) {
                 ? fmt::format("takes {} cycles an iteration.\n", decimal(result.given_period))
                 : "deadlocks.\n");
     if (result.nets.empty()) {
-        out << "No net needs a FIFO, and no depth makes it faster.\n";
+        out << (result.has_depths ? "No net needs a FIFO, and no depth makes it faster.\n"
+                                  : fmt::format("It has no {} whose depth can be set.\n",
+                                                language.terms.connection));
         return;
     }
     TextTable table("<>>");

@@ -7,5 +7,8 @@ find_package(aiestall 0.2 REQUIRED)
 add_executable(two_placements two_placements.cpp)
 target_link_libraries(two_placements PRIVATE aiestall::simulator)
 
+add_executable(cured_hang cured_hang.cpp)
+target_link_libraries(cured_hang PRIVATE aiestall::simulator)
+
 add_executable(one_link one_link.cpp)
 target_link_libraries(one_link PRIVATE aiestall::models)

@@ -120,7 +120,13 @@ export class ArrayView implements View {
       const at = { x: first * PITCH - 30, y: -level * PITCH + SIDE / 2, class: "note" };
       backdrop.push(svg("text", at, name));
       if (device.notation)
-        backdrop.push(svg("text", { ...at, x: (last + 1) * PITCH + 40 }, `${device.notation.language} row ${level}`));
+        backdrop.push(
+          svg(
+            "text",
+            { ...at, x: (last + 1) * PITCH + 40 },
+            `${device.notation.language} row ${level}`,
+          ),
+        );
       for (let column = first; column <= last; column++) {
         const [x, y] = [column * PITCH, -level * PITCH];
         const height = level === 0 ? SIDE / 2 : SIDE;

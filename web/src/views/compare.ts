@@ -24,9 +24,8 @@ function figures(run: Run, base: Run): HTMLElement {
   return h(
     "table",
     {},
-    row(
-      run.data.hasFixedWork ? "Cycles" : "Cycles an iteration",
-      (one) => (run.data.hasFixedWork ? one.summary.cycles : one.summary.iteration_cycles),
+    row(run.data.hasFixedWork ? "Cycles" : "Cycles an iteration", (one) =>
+      run.data.hasFixedWork ? one.summary.cycles : one.summary.iteration_cycles,
     ),
     STALL_KINDS.map((kind) => row(`${capital(kind)} stall cycles`, (one) => one.total(kind))),
     h(

@@ -155,7 +155,8 @@ function advice(run: Run): Child {
       {},
       `${problem} ${cure}`,
       command !== "" && h("pre", {}, command),
-      inSource !== "" && h("p", { class: "muted" }, `In ${run.data.tool}: `, h("code", {}, inSource)),
+      inSource !== "" &&
+        h("p", { class: "muted" }, `In ${run.data.tool}: `, h("code", {}, inSource)),
     ),
   );
   return items.length > 0 && section("Advice", h("ol", { class: "advice" }, items));

@@ -11,9 +11,9 @@ using Addresses = std::map<std::string, double>;
 
 class MlirReading : public MlirWorkspace {
 protected:
-    void expect_same_run(const std::string& name, const std::vector<Edits>& spellings) {
+    void expect_same_run(const std::string& name, const std::vector<Replacements>& spellings) {
         const Json plain = run(mlir_case(name));
-        for (const Edits& edits : spellings) {
+        for (const Replacements& edits : spellings) {
             SCOPED_TRACE(edits.front().second);
             const Json summary = run(edited(mlir_case(name), edits));
             EXPECT_EQ(summary["cycles"].number(), plain["cycles"].number());

@@ -21,7 +21,7 @@ protected:
     }
 
     /// Returns the folder.
-    std::string lowered(const Addresses& addresses, Edits edits = {},
+    std::string lowered(const Addresses& addresses, Replacements edits = {},
                         const std::string& folder = "aie.mlir.prj") {
         for (const auto& [name, address] : addresses)
             edits.emplace_back(fmt::format("\"{}\"}}", name),
@@ -133,8 +133,8 @@ TEST_F(CompiledBuild, TakesAProgramFromTheFirstSourceThatHasOne) {
     EXPECT_THAT(source_and_cycles(folder, {}), testing::StartsWith("assumed"));
     write("work.o", assemble_object(function(nops(1), "work"), Isa::aie2));
     EXPECT_EQ(source_and_cycles(folder, {}), "compiled 7");
-    const Edits linked{{"xi32>, memref<64xi32>)\n",
-                        "xi32>, memref<64xi32>) attributes {link_with = \"work.o\"}\n"}};
+    const Replacements linked{{"xi32>, memref<64xi32>)\n",
+                               "xi32>, memref<64xi32>) attributes {link_with = \"work.o\"}\n"}};
     EXPECT_EQ(source_and_cycles(edited(mlir_case("fifos"), linked), {}), "compiled 7");
     EXPECT_EQ(source_and_cycles(lowered(kApart, {{"work.o", "/moved/away/work.o"}}), {}),
               "compiled 7");

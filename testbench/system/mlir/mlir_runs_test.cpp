@@ -268,7 +268,7 @@ TEST_F(MlirRuns, ASweepVariesAnOverlayAndNoticesAChangedFile) {
     EXPECT_THAT(invoke(sweep).out, HasSubstr("sequential,finished"));
     edited(mlir_case("fifos"), {{"512", "256"}});
     EXPECT_EQ(invoke(sweep).status, 2);
-    EXPECT_THAT(invoke({"fifos", design}).err, HasSubstr("MLIR serves run, check"));
+    EXPECT_THAT(invoke({"import", design}).err, HasSubstr("MLIR has none"));
 }
 
 }  // namespace
