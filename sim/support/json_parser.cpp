@@ -25,6 +25,7 @@ public:
                                             : "check the commas, quotes and brackets");
     }
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON binds them statically.
     bool Null() { return add({.where = next_token()}); }
     bool Bool(bool value) {
         return add({Node::Kind::scalar, next_token(), value ? "true" : "false"});
@@ -39,6 +40,7 @@ public:
     bool StartArray() { return open(Node::Kind::list); }
     bool EndObject(rapidjson::SizeType /*members*/) { return close(); }
     bool EndArray(rapidjson::SizeType /*elements*/) { return close(); }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
     bool add(Node node) {

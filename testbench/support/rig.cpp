@@ -63,7 +63,9 @@ LabelId Rig::label(const std::string& stem) {
 
 RegionId Rig::memory(Tile tile, Bytes address, Bytes bytes) {
     const LabelId name = label("buffer");
-    const BufferId buffer = image.buffers.add({name, {}, bytes, tile, address});
+    const BufferSetId set = image.sets.add({});
+    const BufferId buffer = image.buffers.add({name, set, bytes, tile, address});
+    image.sets[set].buffers = {buffer};
     return image.regions.add({Region::Kind::data, name, buffer, 0, bytes});
 }
 

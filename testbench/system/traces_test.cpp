@@ -52,6 +52,7 @@ protected:
         const std::string convert =
             "cd " + path("out") +
             " && vcd2fst trace.vcd t.fst >/dev/null && fst2vcd t.fst >back.vcd";
+        // NOLINTNEXTLINE(bugprone-command-processor): the folder is the test's own.
         ASSERT_EQ(std::system(convert.c_str()), 0);
         std::map<std::string, double> times = high_times(file("trace.vcd"));
         EXPECT_EQ(high_times(file("back.vcd")), times);

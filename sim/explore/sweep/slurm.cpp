@@ -50,6 +50,7 @@ std::string submit_to_slurm(const DesignSource& source, const SweepOptions& opti
     const std::string command =
         fmt::format("sbatch --parsable --output={} -- {}", shell_word(log), shell_word(script));
     std::array<char, 256> reply{};
+    // NOLINTNEXTLINE(bugprone-command-processor): the one argument is quoted.
     std::FILE* sbatch = popen(command.c_str(), "r");
     const bool has_reply =
         sbatch != nullptr && std::fgets(reply.data(), reply.size(), sbatch) != nullptr;

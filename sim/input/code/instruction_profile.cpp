@@ -96,7 +96,7 @@ std::vector<fs::path> simulator_folders(const fs::path& work) {
 std::optional<fs::path> find_instruction_profile(const fs::path& work, const std::string& core) {
     for (const fs::path& folder : simulator_folders(work)) {
         for (const char* extension : {".xml", ".txt"}) {
-            const fs::path path = folder / ("profile_instr_" + core + extension);
+            fs::path path = folder / ("profile_instr_" + core + extension);
             if (std::error_code ignored; is_regular_file(path, ignored)) return path;
         }
     }

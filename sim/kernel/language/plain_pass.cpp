@@ -7,6 +7,7 @@
 #include <deque>
 #include <numeric>
 
+#include <fmt/format.h>
 #include "sim/kernel/language/program_builder.h"
 
 namespace aiestall {

@@ -36,8 +36,7 @@ fs::path control_of(const fs::path& work) {
 
 /// The compiler report, or else the mapped graph of a version that writes none.
 std::optional<fs::path> report_of(const fs::path& work) {
-    if (const fs::path path = work / "reports" / "compiler_report.json"; is_there(path))
-        return path;
+    if (fs::path path = work / "reports" / "compiler_report.json"; is_there(path)) return path;
     for (const fs::path& path : entries_of(work / "temp")) {
         if (path.filename().string().ends_with("_mapped.json") && is_there(control_of(work)))
             return path;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace aiestall::mlir {
@@ -110,9 +111,9 @@ void count_releases(Image& image) {
     for (const auto& [count, marked] : by_count) {
         if (count != image.ending.iterations) break;
         std::vector<Step>& steps = image.cores[marked.first].program.steps;
-        for (auto index = marked.second.rbegin(); index != marked.second.rend(); ++index)
-            steps.insert(steps.begin() + static_cast<std::ptrdiff_t>(*index) + 1,
-                         {step::EndIteration{}, steps[*index].kernel, steps[*index].site});
+        for (const std::size_t index : std::views::reverse(marked.second))
+            steps.insert(steps.begin() + static_cast<std::ptrdiff_t>(index) + 1,
+                         {step::EndIteration{}, steps[index].kernel, steps[index].site});
     }
 }
 
