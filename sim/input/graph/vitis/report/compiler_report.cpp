@@ -312,7 +312,7 @@ private:
     const Node& report_;
     const Node& mapping_;
     ReportIndex index_;
-    std::vector<Connection> connections_;
+    std::vector<ReportedConnection> connections_;
     std::set<const Block*> idle_;
     const BuildExtras& extras_;
     Diagnostics& diagnostics_;

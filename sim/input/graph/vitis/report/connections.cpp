@@ -20,23 +20,24 @@ std::set<std::int64_t> packet_ids(const Port& port) {
 }
 
 /// The nets that leave the packet blocks behind `net`.
-void add_exits(const Connection& net, const std::vector<Connection>& nets,
-               std::set<const Connection*>& seen, std::vector<const Connection*>& exits) {
+void add_exits(const ReportedConnection& net, const std::vector<ReportedConnection>& nets,
+               std::set<const ReportedConnection*>& seen,
+               std::vector<const ReportedConnection*>& exits) {
     if (!seen.insert(&net).second) return;
     if (!net.to->block->switches_packets()) return exits.push_back(&net);
-    for (const Connection& next : nets) {
+    for (const ReportedConnection& next : nets) {
         if (next.from->block == net.to->block) add_exits(next, nets, seen, exits);
     }
 }
 
 /// Nothing if a packet's id or size is unknown.
-std::optional<std::vector<Connection>> ways_from(const Connection& entry,
-                                                 const std::vector<Connection>& nets) {
-    std::set<const Connection*> seen;
-    std::vector<const Connection*> exits;
+std::optional<std::vector<ReportedConnection>> ways_from(
+    const ReportedConnection& entry, const std::vector<ReportedConnection>& nets) {
+    std::set<const ReportedConnection*> seen;
+    std::vector<const ReportedConnection*> exits;
     add_exits(entry, nets, seen, exits);
-    std::vector<Connection> ways;
-    for (const Connection* exit : exits) {
+    std::vector<ReportedConnection> ways;
+    for (const ReportedConnection* exit : exits) {
         const bool from_buffer = entry.from->kind == "mem";
         if (!from_buffer && (entry.from->block->kind != "plio" || exit->to->kind != "mem"))
             return {};
@@ -55,8 +56,8 @@ std::optional<std::vector<Connection>> ways_from(const Connection& entry,
 
 }  // namespace
 
-std::vector<Connection> connections_of(const Node& report, const ReportIndex& index) {
-    std::vector<Connection> nets;
+std::vector<ReportedConnection> connections_of(const Node& report, const ReportIndex& index) {
+    std::vector<ReportedConnection> nets;
     for (const Node& row : required(report, "nets").children) {
         if (!text_at(row, "srcPort").starts_with("ps_") &&
             !text_at(row, "dstPort").starts_with("ps_"))
@@ -71,7 +72,7 @@ std::vector<Connection> connections_of(const Node& report, const ReportIndex& in
                 groups.union_set(net, first_nets.try_emplace(end->block, net).first->second);
         }
     }
-    std::map<std::size_t, std::vector<Connection>> ways;
+    std::map<std::size_t, std::vector<ReportedConnection>> ways;
     std::set<std::size_t> unknown;
     for (std::size_t net = 0; net < nets.size(); ++net) {
         if (nets[net].from->block->switches_packets() || !nets[net].to->block->switches_packets())
@@ -82,7 +83,7 @@ std::vector<Connection> connections_of(const Node& report, const ReportIndex& in
             unknown.insert(groups.find_set(net));
         }
     }
-    std::vector<Connection> all;
+    std::vector<ReportedConnection> all;
     for (std::size_t net = 0; net < nets.size(); ++net) {
         const bool is_plain =
             !nets[net].from->block->switches_packets() && !nets[net].to->block->switches_packets();

@@ -7,7 +7,7 @@
 namespace aiestall {
 
 /// A net of the report, or a way through its `pktsplit` and `pktmerge` blocks.
-struct Connection {
+struct ReportedConnection {
     const Node* row = nullptr;  ///< The net that names it: the one at a kernel.
     const ReportIndex::Port* from = nullptr;
     const ReportIndex::Port* to = nullptr;
@@ -15,6 +15,7 @@ struct Connection {
 };
 
 /// Packets whose ids only a kernel's code or data know keep their nets, which end at those blocks.
-[[nodiscard]] std::vector<Connection> connections_of(const Node& report, const ReportIndex& index);
+[[nodiscard]] std::vector<ReportedConnection> connections_of(const Node& report,
+                                                             const ReportIndex& index);
 
 }  // namespace aiestall

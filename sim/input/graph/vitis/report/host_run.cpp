@@ -45,7 +45,7 @@ std::int64_t profiled_iterations(const Block& kernel, const BuildExtras& extras)
                : 0;
 }
 
-std::int64_t iterations_in_file(const Connection& net, const BuildExtras& extras) {
+std::int64_t iterations_in_file(const ReportedConnection& net, const BuildExtras& extras) {
     const Block& plio = *net.from->block;
     if (plio.kind != "plio" || net.packet || net.to->kind != "mem" || !net.to->block->is_kernel())
         return 0;
@@ -87,7 +87,7 @@ std::set<const Block*> idle_kernels(const ReportIndex& index, const BuildExtras&
 }
 
 std::optional<std::int64_t> iterations_of(const ReportIndex& index,
-                                          const std::vector<Connection>& connections,
+                                          const std::vector<ReportedConnection>& connections,
                                           const BuildExtras& extras, Diagnostics& diagnostics) {
     std::map<std::int64_t, const Block*> counts;
     for (const Block* block : index.blocks_in_order) {
@@ -102,7 +102,8 @@ std::optional<std::int64_t> iterations_of(const ReportIndex& index,
                         counted(counts.begin()->first, "iteration"), counts.begin()->second->name,
                         counts.rbegin()->first, counts.rbegin()->second->name),
             "choose another number with --set iterations=N");
-    for (const Connection& net : counts.empty() ? connections : std::vector<Connection>())
+    for (const ReportedConnection& net :
+         counts.empty() ? connections : std::vector<ReportedConnection>())
         counts.emplace(iterations_in_file(net, extras), nullptr);
     counts.erase(0);
     return counts.empty() ? std::nullopt : std::optional(counts.begin()->first);

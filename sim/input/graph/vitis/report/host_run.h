@@ -13,10 +13,9 @@ namespace aiestall {
                                                                const BuildExtras& extras);
 
 /// From the profiles, or else from how many whole iterations the input files hold.
-[[nodiscard]] std::optional<std::int64_t> iterations_of(const ReportIndex& index,
-                                                        const std::vector<Connection>& connections,
-                                                        const BuildExtras& extras,
-                                                        Diagnostics& diagnostics);
+[[nodiscard]] std::optional<std::int64_t> iterations_of(
+    const ReportIndex& index, const std::vector<ReportedConnection>& connections,
+    const BuildExtras& extras, Diagnostics& diagnostics);
 
 /// The ids in the headers of a PLIO's text file, until they repeat. None if it is not found.
 [[nodiscard]] std::vector<std::int64_t> packet_order_of(const ReportIndex::Block& plio,

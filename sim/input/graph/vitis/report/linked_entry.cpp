@@ -12,8 +12,8 @@ using namespace draft;
 using Port = ReportIndex::Port;
 
 /// A writer that shares its reader's buffers starts after that one's margin.
-std::int64_t margin_before(const Port& port, const std::vector<Connection>& connections) {
-    for (const Connection& net : connections) {
+std::int64_t margin_before(const Port& port, const std::vector<ReportedConnection>& connections) {
+    for (const ReportedConnection& net : connections) {
         if (net.from == &port && !net.to->buffers().empty() &&
             spot_of(net.to->buffers().front()) == spot_of(port.buffers().front()))
             return optional_integer(net.to->node, "margin");
@@ -24,7 +24,7 @@ std::int64_t margin_before(const Port& port, const std::vector<Connection>& conn
 }  // namespace
 
 Node linked_entry(const ReportIndex::Block& kernel, const Node& system, const ReportIndex& index,
-                  const std::vector<Connection>& connections, const BuildExtras& extras) {
+                  const std::vector<ReportedConnection>& connections, const BuildExtras& extras) {
     const Location& where = kernel.mapping->where;
     const assembly::CoreView view(
         index.is_first_generation ? assembly::Isa::aie : assembly::Isa::aie2, kernel.core());

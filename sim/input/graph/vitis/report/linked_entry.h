@@ -9,7 +9,7 @@ namespace aiestall {
 /// that core sees them. `system` is the report's entry for the core's system memory.
 [[nodiscard]] Node linked_entry(const ReportIndex::Block& kernel, const Node& system,
                                 const ReportIndex& index,
-                                const std::vector<Connection>& connections,
+                                const std::vector<ReportedConnection>& connections,
                                 const BuildExtras& extras);
 
 }  // namespace aiestall

@@ -11,8 +11,9 @@ using namespace draft;
 using Port = ReportIndex::Port;
 
 /// In an iteration; 0 if no kernel's buffer lies there.
-std::int64_t words_at_far_end(const Port& port, const std::vector<Connection>& connections) {
-    for (const Connection& net : connections) {
+std::int64_t words_at_far_end(const Port& port,
+                              const std::vector<ReportedConnection>& connections) {
+    for (const ReportedConnection& net : connections) {
         const Port* other = net.from == &port ? net.to : net.to == &port ? net.from : nullptr;
         if (other != nullptr && other->block->is_kernel() && other->kind == "mem")
             return integer_at(*other->node, "blockSize") * other->block->repeat / kWordBytes;
@@ -23,7 +24,8 @@ std::int64_t words_at_far_end(const Port& port, const std::vector<Connection>& c
 }  // namespace
 
 Node memory_tile_entry(const ReportIndex::Block& block, const ReportIndex& index,
-                       const std::vector<Connection>& connections, Diagnostics& diagnostics) {
+                       const std::vector<ReportedConnection>& connections,
+                       Diagnostics& diagnostics) {
     const Location& where = block.node->where;
     const std::int64_t size = std::max<std::int64_t>(block.shared_bytes / kWordBytes, 1);
     const Node& place = block.shared_halves.empty() ? required(*block.mapping, "memoryTile")

@@ -8,7 +8,7 @@ namespace aiestall {
 /// The entry under `shared_buffers` for a block that `is_shared_buffer`. No report has its tiling,
 /// so each port moves, in order, what the kernel at its far end moves in an iteration.
 [[nodiscard]] Node memory_tile_entry(const ReportIndex::Block& block, const ReportIndex& index,
-                                     const std::vector<Connection>& connections,
+                                     const std::vector<ReportedConnection>& connections,
                                      Diagnostics& diagnostics);
 
 }  // namespace aiestall

@@ -30,17 +30,17 @@ std::optional<RouteEnd> route_end_of(const Port& port) {
 
 class NetTranslation {
 public:
-    NetTranslation(const std::vector<Connection>& connections, const BuildExtras& extras,
+    NetTranslation(const std::vector<ReportedConnection>& connections, const BuildExtras& extras,
                    Node& design, Diagnostics& diagnostics)
         : connections_(connections), extras_(extras), design_(design), diagnostics_(diagnostics) {
-        for (const Connection& net : connections) {
+        for (const ReportedConnection& net : connections) {
             ++receivers_[net.from];
             ++names_[net.row->key];
             ends_.insert({net.from->block, net.to->block});
         }
     }
 
-    void add_net(const Connection& connection) {
+    void add_net(const ReportedConnection& connection) {
         const auto [row, from, to, packet] = connection;
         const auto is_dropped = [](const Port* port) {
             return port->block->is_kernel() && !port->is_modelled();
@@ -119,7 +119,7 @@ private:
         diagnostics_.warn(where, "not_modelled", problem, std::move(hint));
     }
 
-    void add_wiring(const Connection& connection, Node& net) const {
+    void add_wiring(const ReportedConnection& connection, Node& net) const {
         for (const auto& [key, end] :
              {std::pair("from", connection.from), std::pair("to", connection.to)}) {
             if (const Node* channel = member(member(end->mapping, "dmaInfo"), "channel");
@@ -142,7 +142,7 @@ private:
 
     void add_packet_order(const Port& port, Node& io) {
         std::set<std::int64_t> ids;
-        for (const Connection& net : connections_) {
+        for (const ReportedConnection& net : connections_) {
             if (net.from == &port && net.packet) ids.insert(*net.packet);
         }
         if (ids.size() < 2) return;
@@ -187,7 +187,7 @@ private:
         return name;
     }
 
-    const std::vector<Connection>& connections_;
+    const std::vector<ReportedConnection>& connections_;
     const BuildExtras& extras_;
     Node& design_;
     Diagnostics& diagnostics_;
@@ -201,11 +201,11 @@ private:
 }  // namespace
 
 std::set<const Port*> add_nets_and_io(const ReportIndex& index,
-                                      const std::vector<Connection>& connections,
+                                      const std::vector<ReportedConnection>& connections,
                                       const BuildExtras& extras, Node& design,
                                       Diagnostics& diagnostics) {
     NetTranslation translation(connections, extras, design, diagnostics);
-    for (const Connection& net : connections) translation.add_net(net);
+    for (const ReportedConnection& net : connections) translation.add_net(net);
     for (const Block* block : index.blocks_in_order) {
         if (!block->is_kernel() && !block->is_shared_buffer()) translation.note_other(*block);
     }
