@@ -15,7 +15,7 @@ memory_bytes: 65536             # documented: AM020, memory module
 banks: 8                        # documented: AM020, memory module
 bank_width_bytes: 16            # documented: AM020, memory module
 bank_interleave: 2              # documented: AM020, memory module
-arbitration: round_robin        # documented: AM020, memory module
+arbitration: weighted           # fitted: the best of the three on Phoenix (docs/accuracy.md)
 
 # Locks
 lock_kind: counting             # documented: AM020
@@ -79,6 +79,12 @@ memory_tile_dma_channels: 6     # documented: the same; in each direction
 memory_tile_dma_descriptors: 48 # documented: the same
 memory_tile_dimensions: 4       # documented: the same
 
+# The host sequence
+host_launch_cycles: 0           # assumed: left out; xdna-emu saw 25,000 to 32,000 on Phoenix
+host_write_cycles: 110          # measured: 100 in xdna-emu, 131 in ignite-xdna
+host_task_cycles: 1000          # measured: 975 in xdna-emu, 1,040 in ignite-xdna; a lower bound
+host_wait_cycles: 0             # assumed: left out; xdna-emu saw about 8,000 in one design
+
 # GMIO
 noc_columns: [0, 1, 2, 3]       # documented: mlir-aie, target model
 gmio_channels: 2                # documented: aie-rt; in each direction
@@ -96,6 +102,7 @@ noc_read_return_ns: 70          # assumed: as on Versal
 noc_write_return_ns: 30         # assumed: as on Versal
 ddr_ports: 4                    # assumed: as on Versal
 ddr_interleave: 4096            # assumed: as on Versal
+ddr_scattered_pages: true       # assumed: a PC's operating system puts each page where it likes
 ddr_default_controllers: 4      # assumed: a PC spreads every address range over all its channels
 ddr:                            # assumed: the controllers
   DDR0: {memory: lpddr5x-8533}  # assumed: it depends on the computer

@@ -79,6 +79,12 @@ memory_tile_dma_channels: 6     # assumed: as on AIE-ML v2
 memory_tile_dma_descriptors: 48 # assumed: as on AIE-ML v2
 memory_tile_dimensions: 4       # assumed: as on AIE-ML v2
 
+# The host sequence
+host_launch_cycles: 0           # assumed: left out; xdna-emu saw 25,000 to 32,000 on Phoenix
+host_write_cycles: 110          # assumed: as on npu1
+host_task_cycles: 1000          # assumed: as on npu1
+host_wait_cycles: 0             # assumed: left out; xdna-emu saw about 8,000 in one design
+
 # GMIO
 noc_columns: [0, 1, 2, 3, 4, 5, 6, 7] # documented: mlir-aie, target model
 gmio_channels: 2                # documented: aie-rt; in each direction
@@ -96,6 +102,7 @@ noc_read_return_ns: 70          # assumed: as on Versal
 noc_write_return_ns: 30         # assumed: as on Versal
 ddr_ports: 4                    # assumed: as on Versal
 ddr_interleave: 4096            # assumed: as on Versal
+ddr_scattered_pages: true       # assumed: a PC's operating system puts each page where it likes
 ddr_default_controllers: 4      # assumed: a PC spreads every address range over all its channels
 ddr:                            # assumed: the controllers
   DDR0: {memory: lpddr5x-8533}  # assumed: it depends on the computer

@@ -50,6 +50,7 @@ dma_setup_cycles: 4             # assumed: xdna-emu's model
 dma_gap_cycles: 1               # assumed: as measured on Phoenix
 dma_fifo_threshold_words: 40    # documented: UG1079 and UG1603, DMA FIFO
 dma_fifo_flush_cycles: 8        # assumed
+dma_fifo_max_words: 8188        # documented: UG1079, FIFO constraint
 
 # Stream switches
 stream_bits: 32                 # documented: AM009
@@ -71,6 +72,8 @@ plio_inputs: 8                  # documented: AM009; 64-bit channels in a column
 plio_outputs: 6                 # documented: the same
 plio_fifo_beats: 12             # documented: AM009; that an entry is a beat is assumed
 plio_crossing_cycles: 4         # assumed
+plio_register_mhz: 156          # assumed: an eighth of the array's clock; Vitis's --pl-register-threshold sets it
+plio_registered_wide_inputs: 78 # measured: Vitis 2023.2 refuses more, with AIE-PRE-MAPPER-11
 
 # GMIO
 noc_columns: [2, 3, 6, 7, 10, 11, 18, 19, 26, 27, 34, 35, 42, 43, 46, 47] # documented: mlir-aie, target model
@@ -90,6 +93,6 @@ noc_write_return_ns: 30         # assumed: the same, for writes
 ddr_ports: 4                    # documented: PG313
 ddr_interleave: 4096            # documented: PG313, with the processor powered
 ddr:                            # documented: the controllers
-  DDR0: {memory: ddr4-3200}     # documented: AMD's board file; its map is assumed
+  DDR0: {memory: ddr4-3200, address_map: 16R-7C-2B-2BG-3C} # documented: AMD's board file and base platform
   DDR1: {memory: lpddr4-3900}   # documented: AMD's board file
   DDR2: {memory: lpddr4-3900}   # documented: AMD's board file

@@ -91,6 +91,7 @@ struct Device {
     unsigned dma_gap_cycles = 0;
     unsigned dma_fifo_threshold_words = 0;
     unsigned dma_fifo_flush_cycles = 0;
+    unsigned dma_fifo_max_words = 0;  ///< 0 if only the memory limits it.
 
     unsigned stream_bits = 0;
     unsigned switch_port_cycles = 0;
@@ -110,6 +111,14 @@ struct Device {
     unsigned plio_outputs = 0;
     unsigned plio_fifo_beats = 0;
     unsigned plio_crossing_cycles = 0;
+    unsigned plio_register_mhz = 0;
+    unsigned plio_registered_wide_inputs = 0;  ///< 0 if no limit is known.
+
+    // What the firmware spends on each operation of a host sequence.
+    unsigned host_launch_cycles = 0;
+    unsigned host_write_cycles = 0;
+    unsigned host_task_cycles = 0;
+    unsigned host_wait_cycles = 0;
 
     std::vector<int> noc_columns;
     unsigned gmio_channels = 0;  ///< In each direction of each of those columns.
@@ -122,6 +131,12 @@ struct Device {
     [[nodiscard]] unsigned stream_words() const { return stream_bits / 32; }
     [[nodiscard]] const TileShape& shape_of(Tile tile) const {
         return tile.kind == Tile::Kind::memory ? memory_tile : compute_tile;
+    }
+    /// The addresses that one bank of a placement stands for. A memory tile interleaves its banks,
+    /// yet the compiler numbers equal stretches of it.
+    [[nodiscard]] Bytes placement_bank_bytes(Tile tile) const {
+        const MemoryShape& memory = shape_of(tile).memory;
+        return tile.is_compute() ? memory.logical_bank_bytes() : memory.bytes / memory.banks;
     }
     [[nodiscard]] Bytes alignment_of(Bytes access) const {
         return std::min(access, vector_alignment);

@@ -98,7 +98,10 @@ struct NocShape {
     unsigned controller_ports = 0;
     unsigned default_interleave = 0;
     unsigned default_controllers = 1;  ///< A port that names none stripes over so many.
+    bool scatters_pages = false;  ///< An operating system decides where each page of a buffer lies.
 };
+
+inline constexpr DdrAddress kPageBytes = 4096;
 
 /// What a GMIO or a traffic master reads or writes.
 struct DdrTraffic {
@@ -111,7 +114,11 @@ struct DdrTraffic {
     DdrAddress span = 0;     ///< Addresses wrap after this many bytes.
     std::uint64_t bytes = 0;
     unsigned burst = 0;
-    unsigned outstanding = 0;  ///< Bursts.
+    unsigned outstanding = 0;      ///< Bursts.
+    bool is_address_open = false;  ///< We chose it, not the user.
+    std::uint64_t page_seed = 0;   ///< Other than 0, it sends each page to a random place.
+    /// Its turn among the ports wherever the NoC must break a tie; equal ones go by their ids.
+    std::size_t rank = 0;
     // Traffic masters only.
     Pattern pattern = Pattern::linear;
     DdrAddress stride = 0;

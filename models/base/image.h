@@ -68,6 +68,7 @@ struct Ending {
     /// output that needs words has taken its share of them.
     std::uint64_t iterations = 1;
     bool is_count_guessed = false;  ///< The design does not tell its iterations.
+    bool input_ends = false;  ///< A file or a count of bytes limits it, so no run can be longer.
 
     /// Whether the design fixes the amount of work, so that the iterations only divide it up.
     [[nodiscard]] bool has_fixed_work() const { return until != Until::iterations; }
@@ -110,6 +111,19 @@ struct Image {
         return name(sets[id].names.front().label);
     }
     [[nodiscard]] Tile tile_of(KernelId id) const { return cores[kernels[id].core].tile; }
+    /// Those that use DDR, by their rank.
+    [[nodiscard]] std::vector<IoPortId> ddr_ports() const {
+        std::vector<IoPortId> ports;
+        for (const IoPortId id : io_ports.ids()) {
+            if (io_ports[id].uses_ddr()) ports.push_back(id);
+        }
+        std::ranges::stable_sort(ports, {}, [&](IoPortId id) { return io_ports[id].ddr.rank; });
+        return ports;
+    }
+    /// What an output has taken by the end of the first iteration.
+    [[nodiscard]] Words first_words(const IoPort& port) const {
+        return port.needed_words.value_or(0) / ending.iterations;
+    }
     [[nodiscard]] bool is_cascade(FlowId id) const {
         const Flow& flow = flows[id];
         const StreamPortId port = flow.source.agent ? flow.source.port : flow.sinks.front().port;

@@ -10,7 +10,7 @@ BurstWindow::BurstWindow(const Image& image, IoPortId port, Agent& owner, NocEnt
       owner_(owner),
       noc_(noc),
       access_bytes_(image.io_ports[port].access_bytes()),
-      random_(port.index) {
+      random_(traffic_.rank) {
     plan_next();
 }
 

@@ -70,7 +70,7 @@ private:
         bool has_served = false;  // Since it was activated.
         IoPortId user;
         // The last few rows that were closed on one port for another.
-        std::array<std::pair<IoPortId, std::uint32_t>, 8> evicted{};
+        std::array<std::pair<IoPortId, std::uint32_t>, 64> evicted{};
         unsigned evictions = 0;
     };
 

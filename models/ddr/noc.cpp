@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "models/base/random.h"
+
 namespace aiestall {
 namespace {
 
@@ -10,6 +12,14 @@ unsigned buffer_bytes(const Noc::Chop& chop, const NocShape& shape) {
     return chop.writes
                ? 0
                : std::min(round_up(chop.bytes, 2 * shape.flit_bytes), shape.read_buffer_bytes);
+}
+
+DdrAddress physical_address(const DdrTraffic& traffic, DdrAddress striped, const Memory& memory) {
+    const DdrAddress local = traffic.local(striped);
+    if (traffic.page_seed == 0) return local;
+    std::uint64_t state = local / kPageBytes + (traffic.page_seed << 40U);
+    const DdrAddress pages = std::max<DdrAddress>(memory.capacity() / kPageBytes, 1);
+    return next_random(state) % pages * kPageBytes + local % kPageBytes;
 }
 
 /// Takes `flits` of two links in a row, from `now` on. Returns when the last has left the second.
@@ -26,15 +36,17 @@ Noc::Noc(const Image& image, Clients& clients)
       shape_(image.device.noc),
       clients_(clients),
       master_of_port_(image.io_ports.size()),
+      turn_of_port_(image.io_ports.size()),
       outlets_(std::size_t{image.device.controllers.size()} * shape_.controller_ports),
       counters_(image.io_ports.size()),
       serials_(image.io_ports.size()) {
     // The GMIOs of a column share its master unit.
     std::map<int, std::size_t> by_column;
     std::size_t masters = 0;
-    for (const IoPortId id : image.io_ports.ids()) {
+    std::uint32_t turn = 0;
+    for (const IoPortId id : image.ddr_ports()) {
         const IoPort& port = image.io_ports[id];
-        if (!port.uses_ddr()) continue;
+        turn_of_port_[id.index] = turn++;
         master_of_port_[id.index] =
             port.column ? by_column.try_emplace(*port.column, masters).first->second : masters;
         masters = std::max(masters, master_of_port_[id.index] + 1);
@@ -43,7 +55,7 @@ Noc::Noc(const Image& image, Clients& clients)
 }
 
 void Noc::post(Event::Kind kind, ChopId id, Cycle clock) {
-    events_.push({clock, kind, chops_[id].port.index, chops_[id].serial, id});
+    events_.push({clock, kind, turn_of_port_[chops_[id].port.index], chops_[id].serial, id});
 }
 
 void Noc::submit(IoPortId port, std::uint64_t burst, DdrAddress address, unsigned bytes,
@@ -65,14 +77,15 @@ void Noc::submit(IoPortId port, std::uint64_t burst, DdrAddress address, unsigne
         const ControllerId controller = traffic.controller_at(address);
         const std::size_t outlet = std::size_t{controller.index} * shape_.controller_ports +
                                    master_of_port_[port.index] % shape_.controller_ports;
-        chops_[id] = {port,
-                      burst,
-                      serials_[port.index]++,
-                      outlet,
-                      controller,
-                      traffic.local(address),
-                      static_cast<unsigned>(chop_end - address),
-                      traffic.writes};
+        chops_[id] = {
+            port,
+            burst,
+            serials_[port.index]++,
+            outlet,
+            controller,
+            physical_address(traffic, address, image_.device.controllers[controller].memory),
+            static_cast<unsigned>(chop_end - address),
+            traffic.writes};
         post(Event::Kind::enter, id, clock);
         address = chop_end;
     }

@@ -103,6 +103,7 @@ private:
     Clients& clients_;
     std::vector<Master> masters_;
     std::vector<std::size_t> master_of_port_;
+    std::vector<std::uint32_t> turn_of_port_;
     std::vector<Outlet> outlets_;
     std::vector<Chop> chops_;
     std::vector<ChopId> free_chops_;

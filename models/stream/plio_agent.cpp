@@ -7,7 +7,8 @@ PlioAgent::PlioAgent(const Context& context, IoPortId id, LinkQueue& link)
       context_(context),
       plio_(context.image.io_ports[id]),
       link_(link),
-      ratio_(context.image.device.clock, plio_.clock) {
+      ratio_(context.image.device.clock, plio_.clock),
+      first_words_(context.image.first_words(plio_)) {
     context.scheduler.add(*this);
     if (plio_.is_input) {
         run_ = {.beats = kEndless, .words = plio_.beat_words};
@@ -90,6 +91,8 @@ void PlioAgent::take_beat(Cycle now) {
     if (context_.probe != nullptr) {
         context_.probe->beat(now, id().io(), plio_.clock.time_of(last_beat_edge_), last);
     }
+    if (counters.words - beat_words_ < first_words_ && counters.words >= first_words_)
+        counters.iterations.first = now + 1;
     if (counters.words - beat_words_ < plio_.middle_words && counters.words >= plio_.middle_words)
         counters.iterations.middle = now + 1;
     counters.iterations.latest = now + 1;
@@ -131,6 +134,7 @@ void PlioAgent::describe(Snapshot& snapshot) {
     snapshot.counter(last_beat_edge_);
     snapshot.counter(supply_passes_);
     if (plio_.is_input) return snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
+    snapshot.stop_short_of(first_words_, counters().words);
     snapshot.stop_short_of(plio_.middle_words, counters().words);
     // The last beat may be a short one.
     if (const std::optional<Words> needed = plio_.needed_words)

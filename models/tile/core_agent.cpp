@@ -303,6 +303,7 @@ void CoreAgent::describe(Snapshot& snapshot) {
     snapshot.deadline(last_busy_cycle_);
     snapshot.stamp(call_start_);
     snapshot.counter(tally().iterations.count);
+    snapshot.stop_short_of(1, counters().iterations.count);
     snapshot.stop_short_of(image.ending.middle_iteration(), counters().iterations.count);
     account_.describe(snapshot);
     judge_.describe(snapshot);

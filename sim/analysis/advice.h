@@ -18,8 +18,10 @@ struct BankConflict {
     std::size_t worst = 0;  ///< Among the result's conflicts.
     std::vector<BufferSetId> sets;
     Cycle stall_cycles = 0;
-    bool has_room = true;
+    bool has_room = true;  ///< One move, or a new order of its tile's buffers, was found.
 };
+/// More of them than single moves could end.
+struct ManyConflicts {};
 
 // These are about the result's bottleneck.
 struct PausedInput {};
@@ -30,6 +32,12 @@ struct SlowPorts {
 };
 struct FullNet {};
 struct SlowKernel {};
+/// Its core spends much of its work between calls.
+struct CallOverhead {
+    double between_cycles = 0;  ///< For each call, as is the next.
+    double call_cycles = 0;
+};
+struct SlowHost {};
 struct UnevenCascade {
     double own_cycles = 0;  ///< For each transfer, as is the next.
     double others_cycles = 0;
@@ -78,8 +86,30 @@ struct DdrImbalance {
 };
 struct ShortBursts {};
 struct DdrRoundTrip {};
+/// Shim transfers whose consecutive addresses are fewer than a burst.
+struct ShortRuns {
+    std::vector<IoPortId> ports;
+    Bytes run_bytes = 0;  ///< Of the advice's `ddr_port`, whose runs are shortest.
+};
 
 }  // namespace diagnosis
+
+/// By how much a simulation of some change shortens a result's `length`.
+struct Gain {
+    /// Less than this is lost in what a placement or a start changes by chance.
+    static constexpr double kLeastPercent = 0.5;
+
+    enum class Kind : std::uint8_t {
+        alone,
+        with_others,  ///< Nothing by itself; so much with all the other moves of buffers.
+        at_most,      ///< The cause was taken away whole, which no real change may do.
+    };
+
+    double percent = 0;
+    Kind kind = Kind::alone;
+
+    [[nodiscard]] bool matters() const { return percent >= kLeastPercent; }
+};
 
 struct Advice {
     std::variant<diagnosis::Hang, diagnosis::BankConflict, diagnosis::PausedInput,
@@ -87,10 +117,21 @@ struct Advice {
                  diagnosis::SlowKernel, diagnosis::UnevenCascade, diagnosis::Slack,
                  diagnosis::SingleBuffer, diagnosis::PacketBlocking, diagnosis::DramThrash,
                  diagnosis::DdrSaturation, diagnosis::DdrImbalance, diagnosis::ShortBursts,
-                 diagnosis::DdrRoundTrip>
+                 diagnosis::DdrRoundTrip, diagnosis::ShortRuns, diagnosis::CallOverhead,
+                 diagnosis::SlowHost, diagnosis::ManyConflicts>
         diagnosis;
     Edits edits;
-    IoPortId ddr_port;  ///< The one that advice on DDR is about.
+    IoPortId ddr_port;         ///< The one that advice on DDR is about.
+    std::optional<Gain> gain;  ///< None if it was not simulated.
+
+    template <class... Kinds>
+    [[nodiscard]] bool is() const {
+        return (std::holds_alternative<Kinds>(diagnosis) || ...);
+    }
+    /// All other advice rests on the run that shows the steady state.
+    [[nodiscard]] bool is_on_banks() const {
+        return is<diagnosis::BankConflict, diagnosis::ManyConflicts>();
+    }
 };
 
 }  // namespace aiestall

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/analysis/banks/bank_advice.h"
 #include "sim/analysis/banks/conflicts.h"
 #include "sim/analysis/ddr/bandwidth_log.h"
 #include "sim/analysis/ddr/ddr_advice.h"
 #include "sim/analysis/ddr/ddr_analysis.h"
 #include "sim/analysis/names.h"
+#include "sim/analysis/period.h"
 #include "sim/analysis/waits/bottleneck.h"
 #include "sim/analysis/waits/deadlock.h"
 #include "sim/analysis/waits/flow_advice.h"
@@ -122,6 +122,9 @@ void add_transfers(const Image& image, const Outcome& outcome, Result& result) {
                              {},
                              place_of(image, io.tasks, io.label)});
         if (io.uses_ddr()) result.io.back().ddr = describe_ddr_port(image, outcome, id);
+        if (!io.is_input && io.kind != IoKind::ddr_master && moved.beats > 0)
+            result.latency_cycles = std::min(result.latency_cycles.value_or(kNever),
+                                             image.device.clock.cycles_in(moved.first_beat_ps));
     }
     for (const ChannelId id : image.channels.ids()) {
         const Channel& channel = image.channels[id];
@@ -151,14 +154,22 @@ Result analyse(const Image& image, const Outcome& outcome) {
                   .iterations = image.ending.iterations,
                   .cycles = outcome.cycles,
                   .iteration_cycles = period.value_or(static_cast<double>(outcome.cycles)),
-                  .has_period = period.has_value()};
+                  .has_period = period.has_value(),
+                  .has_fixed_work = image.ending.has_fixed_work(),
+                  .steady_iterations = image.ending.iterations};
+    if (outcome.status == Status::finished && image.ending.input_ends)
+        result.steady_state =
+            has_settled(image, outcome) ? SteadyState::settles : SteadyState::input_ends;
     describe_layout(image, outcome, result);
     add_tiles(image, outcome, result);
     add_transfers(image, outcome, result);
+    set_rates(image, result);
     for (Conflict& conflict : rank_conflicts(image, outcome)) {
         (conflict.kernel_id ? result.conflicts : result.dma_conflicts)
             .push_back(std::move(conflict));
     }
+    result.controllers = describe_controllers(image, outcome);
+    result.ddr_window_ns = default_window_ns(result.clock.time_of(result.cycles));
     const WaitGraph waits(image, outcome);
     result.bottleneck = find_bottleneck(waits);
     result.left_waiting = find_left_waiting(waits);
@@ -170,19 +181,17 @@ Result analyse(const Image& image, const Outcome& outcome) {
         // one.
         result.bottleneck = {};
         result.has_period = false;
-    } else {
-        if (result.bottleneck.has_blocking_packets(result.cycles))
-            result.advice.push_back({diagnosis::PacketBlocking{}});
-        if (const std::optional<Advice> advice = advise_on_flow(waits, result))
-            result.advice.push_back(*advice);
     }
-    result.controllers = describe_controllers(image, outcome);
-    result.ddr_window_ns = default_window_ns(result.clock.time_of(result.cycles));
-    if (!outcome.controllers.empty() && outcome.status != Status::deadlock &&
-        result.kernel_of_unknown_length() == nullptr)
-        advise_on_ddr(image, result);
-    advise_on_banks(image, result);
     return result;
+}
+
+void advise_on_pace(const Image& image, const Outcome& outcome, Result& result) {
+    if (outcome.status == Status::deadlock || result.kernel_of_unknown_length() != nullptr) return;
+    if (result.bottleneck.has_blocking_packets(result.cycles))
+        result.advice.push_back({diagnosis::PacketBlocking{}});
+    if (const std::optional<Advice> advice = advise_on_flow(WaitGraph(image, outcome), result))
+        result.advice.push_back(*advice);
+    if (!outcome.controllers.empty()) advise_on_ddr(image, result);
 }
 
 }  // namespace aiestall

@@ -31,9 +31,10 @@ struct KernelResult {
     std::optional<ProfiledCalls> profiled;
     bool is_idle = false;
 
-    /// A program that touches no memory may say nothing of the real kernel's conflicts.
+    /// A guess says nothing of the real kernel's conflicts, nor does code whose banks are all
+    /// unknown.
     [[nodiscard]] bool has_unknown_stalls() const {
-        return (is_assumed || has_unknown_banks) && !touches_memory;
+        return is_assumed || (has_unknown_banks && !touches_memory);
     }
 
     [[nodiscard]] double cycles_per_call() const {
@@ -88,6 +89,7 @@ struct Conflict {
     Cycle first_loss = kNever;
     Cycle first_stall = kNever;
     bool curable = true;
+    bool is_guessed = false;  ///< An assumed program has a part in it.
     bool is_delayed = false;  ///< One of the accesses was issued by an earlier bundle.
     /// The bundle that loses the most, and where it lies in the call.
     Location where;
@@ -107,9 +109,11 @@ struct IoResult {
     std::uint64_t bytes = 0;
     Picoseconds first_ps = 0;
     Picoseconds last_ps = 0;
-    double mb_per_s = 0;
+    double beat_to_beat_mb_per_s = 0;  ///< From its first beat to its last, as Vitis has it.
     std::optional<DdrPortResult> ddr;
     Location where;
+    double mb_per_s = 0;
+    bool is_result = false;  ///< It counts for the design's throughput.
 };
 
 struct ChannelResult {
@@ -123,6 +127,16 @@ struct ChannelResult {
     Location where;
 };
 
+/// Whether a design has one, and how that is known.
+enum class SteadyState : std::uint8_t {
+    recurs,      ///< Its whole state comes again, so the period is exact.
+    settles,     ///< The period is a mean that no longer drifts.
+    input_ends,  ///< Before it has settled.
+    unsettled,   ///< Within the budget.
+    hangs,       ///< In a longer run.
+    not_sought,
+};
+
 struct Result {
     Status status = Status::finished;
     std::string device;
@@ -132,6 +146,15 @@ struct Result {
     Cycle cycles = 0;
     double iteration_cycles = 0;
     bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
+    bool has_fixed_work = false;
+    SteadyState steady_state = SteadyState::not_sought;
+    std::uint64_t steady_iterations = 0;  ///< Of the run that showed that.
+    double mb_per_s = 0;                  ///< Of all its results.
+    double run_mb_per_s = 0;              ///< The same over the whole run.
+    std::optional<Cycle> latency_cycles;  ///< To the first word of any output.
+    /// The least and the most of `length` with other DDR addresses, where we chose them and they
+    /// matter.
+    std::optional<std::pair<double, double>> length_range;
 
     std::vector<KernelResult> kernels;
     std::vector<TileResult> tiles;
@@ -150,6 +173,18 @@ struct Result {
     std::vector<ControllerResult> controllers;
     std::uint64_t ddr_window_ns = 1;  ///< What a row of `ddr_bandwidth.csv` covers.
 
+    [[nodiscard]] bool is_steady() const { return steady_state <= SteadyState::settles; }
+    /// What a better design shortens: the period, or where the work is fixed the whole run.
+    [[nodiscard]] double length() const {
+        return has_fixed_work ? static_cast<double>(cycles) : iteration_cycles;
+    }
+    /// The first that ran; null if there is none. With one, the period is only a lower bound.
+    [[nodiscard]] const KernelResult* assumed_kernel() const {
+        for (const KernelResult& kernel : kernels) {
+            if (kernel.is_assumed && kernel.counters.calls > 0) return &kernel;
+        }
+        return nullptr;
+    }
     [[nodiscard]] std::uint64_t ddr_windows() const {
         return divide_up(clock.time_of(cycles), 1000 * ddr_window_ns);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "sim/analysis/result.h"
 #include "sim/mapping/language.h"
 #include "sim/support/diagnostics.h"
@@ -14,6 +16,14 @@ struct Run {
     Result result;
     std::vector<Diagnostic> warnings;  ///< Of reading the design and of running it.
     std::vector<Diagnostic> verdicts;  ///< On its constraints, and on work that was left undone.
+
+    ImageMaker with_iterations;
+    /// The run that shows the steady state, if that is another. It has the same agents.
+    std::shared_ptr<Run> steady;
+
+    /// The run that the period, the bottleneck and the advice on them come from.
+    [[nodiscard]] const Run& paced() const { return steady ? *steady : *this; }
+    [[nodiscard]] Run& paced() { return steady ? *steady : *this; }
 
     /// The first broken constraint; none if all hold.
     [[nodiscard]] const Diagnostic* first_breach() const {
@@ -74,7 +84,8 @@ struct FifoResult {
     double given_period = 0;
     double minimum_period = 0;
     double full_period = 0;
-    bool has_depths = false;  ///< Any that the user could set.
+    bool are_lower_bounds = false;  ///< Those periods are, since a kernel is assumed.
+    bool has_depths = false;        ///< Any that the user could set.
     std::vector<Net> nets;
     std::optional<Run> hang;  ///< Of the design as given.
     std::size_t simulations = 0;

@@ -5,6 +5,7 @@
 #include "sim/explore/fifos/fifo_sizing.h"
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/sweep/sweep_grid.h"
+#include "sim/explore/trials/assessment.h"
 #include "sim/report/page/page.h"
 #include "sim/report/sentences/findings.h"
 #include "sim/support/bundled.h"
@@ -32,8 +33,10 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
     const std::size_t shown = built.diagnostics.all().size();
     Recorder recorder(std::move(built), options, recording, inputs());
     warn(std::span(recorder.run.warnings).subspan(shown));
-    confirm_cure(*design_, {.max_cycles = options.max_cycles, .skips = options.skips},
+    confirm_cure(*design_,
+                 {.max_cycles = options.max_cycles, .skips = options.skips, .trial_runs = 0},
                  recorder.run);
+    assess(recorder.run, *design_, options);
     recorder.write(title());
     return std::move(recorder.run);
 }
@@ -50,7 +53,7 @@ CheckResult Project::check(CheckOptions options, const std::string& folder) cons
 std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
                                       const RunOptions& options, const std::string& folder) const {
     // A design that cannot be read, or a misspelt file, is no variant.
-    Build given = design_->build_to_run();
+    const Build given = design_->build_to_run();
     std::vector<std::string> read = inputs();
     for (const std::string& overlay : overlays)
         std::ignore = read_text_file(read.emplace_back(overlay));
@@ -58,13 +61,13 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
     if (!folder.empty()) output.emplace(folder, read).reserve({kPageFile});
     warn(given.diagnostics.all());
 
-    std::vector<Variant> variants{try_variant(
-        source_.design, [&] { return std::move(given); }, options)};
+    std::vector<Variant> variants{
+        try_variant(source_.design, [&] { return run_and_assess(*design_, options); })};
     for (const std::string& overlay : overlays) {
         DesignSource source = source_;
         source.overlays.push_back(overlay);
-        variants.push_back(try_variant(
-            overlay, [&] { return FrontEnd::open(source)->build_to_run(); }, options));
+        variants.push_back(
+            try_variant(overlay, [&] { return run_and_assess(*FrontEnd::open(source), options); }));
     }
     if (!output) return variants;
     output->write(kPageFile,

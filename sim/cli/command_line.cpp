@@ -212,6 +212,8 @@ void Options::add_design(DesignSource& source) {
 void Options::add_simulation(DesignSource& source, RunOptions& run, std::uint64_t* jobs) {
     add_design(source);
     add_count("--max-cycles", 1, "Stop the run (default 1e10)", run.max_cycles);
+    add_count("--trial-runs", 0, "The runs to spend on the steady state and on gains (default 3)",
+              run.trial_runs);
     if (jobs != nullptr)
         add_count("--jobs", 1,
                   "The most processes; only 'sweep' uses more than one (default: all processors)",

@@ -14,10 +14,7 @@ DdrSystem::DdrSystem(const sc_core::sc_module_name& name, const Context& context
     : sc_module(name),
       image_(context.image),
       noc_(std::make_unique<NocModule>("noc", image_, clock)) {
-    std::vector<IoPortId> ids;
-    for (const IoPortId id : image_.io_ports.ids()) {
-        if (image_.io_ports[id].uses_ddr()) ids.push_back(id);
-    }
+    std::vector<IoPortId> ids = image_.ddr_ports();
     if (options.build_seed != 0)
         std::shuffle(ids.begin(), ids.end(), std::mt19937(options.build_seed));
     for (const IoPortId id : ids) {

@@ -22,6 +22,12 @@ Progress progress_of(const Image& image, const ClockDomain& clock, Cycle now) {
     return progress;
 }
 
+std::uint64_t steps_of(const ClockDomain& clock) {
+    std::uint64_t steps = 0;
+    for (const Scheduler* scheduler : clock.schedulers()) steps += scheduler->steps();
+    return steps;
+}
+
 std::optional<Cycle> first_watched(const RunOptions& options, Cycle now) {
     const Cycle traced = options.tracer != nullptr ? options.tracer->reached(now) : kNever;
     if (options.tracer != nullptr && traced == kNever) return {};
@@ -61,7 +67,8 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     const Cycle limit = std::min(options.max_cycles, image.device.clock.cycles_in(kLongestRun));
     ClockDomain clock("clock", image.device.clock, limit, options.skips, [&](Cycle now) {
         if (options.on_progress) options.on_progress(progress_of(image, clock, now));
-        return first_watched(options, now);
+        const bool is_spent = options.max_steps != kEndless && steps_of(clock) > options.max_steps;
+        return is_spent ? std::nullopt : first_watched(options, now);
     });
     const Context coupled{image, clock.coupled(), options.probe, options.tracer};
     ArrayModule array("array", image, Islands(coupled, clock), options.build_seed);
@@ -84,7 +91,7 @@ Outcome simulate(const Image& image, const RunOptions& options) {
         outcome.status = Status::finished;
     array.collect(outcome);
     if (ddr) ddr->collect(outcome);
-    if (options.skipped != nullptr) *options.skipped = clock.skipped();
+    if (options.effort != nullptr) *options.effort = {clock.skipped(), steps_of(clock)};
     return outcome;
 }
 

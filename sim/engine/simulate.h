@@ -19,12 +19,19 @@ struct Progress {
     std::uint64_t all_iterations = 0;  ///< 0 if they do not tell how far the run is.
 };
 
+/// Summed over the islands.
+struct Effort {
+    Cycle skipped = 0;        ///< The cycles that were jumped over.
+    std::uint64_t steps = 0;  ///< How often an agent was stepped.
+};
+
 struct RunOptions {
     Cycle max_cycles = kDefaultMaxCycles;
     Probe* probe = nullptr;
     /// Whether islands may jump over periods. No result depends on that.
     bool skips = true;
-    Cycle* skipped = nullptr;  ///< Gets the cycles that were jumped over, summed over the islands.
+    Effort* effort = nullptr;            ///< Gets what the run has cost.
+    std::uint64_t max_steps = kEndless;  ///< It stops as at the cycle limit soon after so many.
     /// The run stops some time after the last cycle that it wants, and its Outcome is then of no
     /// use.
     Tracer* tracer = nullptr;
@@ -33,6 +40,9 @@ struct RunOptions {
     unsigned build_seed = 0;
     /// Builds another model in place of a DDRMC, as a module of the given name.
     std::function<std::unique_ptr<MemoryTarget>(const char*, ControllerId)> make_memory;
+    /// What a Project may spend beyond the run, on its steady state and on trying its bottleneck
+    /// and its advice, in runs of the same size. With 0 it does none of that.
+    std::uint64_t trial_runs = 3;
 };
 
 /// Builds the modules of a routed and allocated Image, and runs them until the agents that must

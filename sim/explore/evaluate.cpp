@@ -5,6 +5,7 @@
 #include "sim/analysis/banks/bank_advice.h"
 #include "sim/analysis/banks/conflicts.h"
 #include "sim/explore/guesses.h"
+#include "sim/explore/trials/assessment.h"
 #include "sim/mapping/constraints/constraint_check.h"
 #include "sim/report/sentences/findings.h"
 
@@ -30,6 +31,12 @@ void add_constraints(CheckResult& result) {
 
 }  // namespace
 
+Run run_and_assess(const FrontEnd& design, const RunOptions& options) {
+    Run run = evaluate(design.build_to_run(), options);
+    assess(run, design, options);
+    return run;
+}
+
 void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once) {
     diagnostics.throw_if_errors();
     run.outcome = run_relieving_guesses(run.image, diagnostics, simulate_once);
@@ -43,16 +50,17 @@ void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>&
 }
 
 Run evaluate(Build built, const RunOptions& options) {
-    Run run{std::move(built.image), built.language};
+    Run run{.image = std::move(built.image),
+            .language = built.language,
+            .with_iterations = std::move(built.with_iterations)};
     evaluate(run, std::move(built.diagnostics), [&] { return simulate(run.image, options); });
     return run;
 }
 
-Variant try_variant(std::string name, const std::function<Build()>& build,
-                    const RunOptions& options) {
+Variant try_variant(std::string name, const std::function<Run()>& make) {
     Variant variant{std::move(name)};
     try {
-        variant.fault = fault_of(variant.run.emplace(evaluate(build(), options)));
+        variant.fault = fault_of(variant.run.emplace(make()));
     } catch (const InputError& failure) {
         const auto first =
             std::ranges::find(failure.diagnostics(), Severity::error, &Diagnostic::severity);
@@ -77,6 +85,9 @@ CheckResult check(Build built, CheckOptions options) {
     const Image& image = result.layout.image;
     Result& layout = result.layout.result;
     std::vector<Diagnostic>& findings = result.layout.verdicts = built.diagnostics.all();
+    for (Diagnostic& finding : findings) {
+        if (finding.is_unbuildable) finding.severity = Severity::error;
+    }
     Forecast foreseen;
     foreseen.outcome.kernels.resize(image.kernels.size());
     if (result.is_legal) foreseen = forecast(image);

@@ -8,14 +8,17 @@
 namespace aiestall {
 
 /// Simulates and analyses a design, and holds it against its constraints. Throws if it is illegal.
+/// The period and the bottleneck are this run's own, and only a hang has advice.
 [[nodiscard]] Run evaluate(Build built, const RunOptions& options);
 /// The same for a `run` that has only its Image and language. `simulate_once` may be called several
 /// times.
 void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once);
 
-/// The same for what `build` returns, with any fault of its own in the answer.
-[[nodiscard]] Variant try_variant(std::string name, const std::function<Build()>& build,
-                                  const RunOptions& options);
+/// All that `aiestall run` finds: that, with the steady state and the ranked advice.
+[[nodiscard]] Run run_and_assess(const FrontEnd& design, const RunOptions& options);
+
+/// What `make` returns, with any fault of its own in the answer.
+[[nodiscard]] Variant try_variant(std::string name, const std::function<Run()>& make);
 
 /// Simulates a run again, for as long as any of the sinks wants. Runs are deterministic, so the
 /// sinks see the very run that the results came from.

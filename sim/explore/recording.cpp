@@ -12,7 +12,11 @@ namespace aiestall {
 
 Recorder::Recorder(Build built, const RunOptions& options, const Recording& wanted,
                    const std::vector<std::string>& inputs)
-    : run{std::move(built.image), built.language}, options_(options), wanted_(wanted) {
+    : run{.image = std::move(built.image),
+          .language = built.language,
+          .with_iterations = std::move(built.with_iterations)},
+      options_(options),
+      wanted_(wanted) {
     spdlog::debug("mapped {}, {} and {}", counted(run.image.cores.size(), "core"),
                   counted(run.image.buffers.size(), "buffer"),
                   counted(run.image.flows.size(), "route"));
@@ -22,15 +26,15 @@ Recorder::Recorder(Build built, const RunOptions& options, const Recording& want
         for (const TraceFormat* format : wanted.traces) names.emplace_back(format->file);
         folder_.emplace(wanted.folder, inputs).reserve(names);
     }
-    Cycle skipped = 0;
+    Effort effort;
     evaluate(run, std::move(built.diagnostics), [&] {
         RunOptions watched = options;
         if (folder_)
             watched.probe = &log_.emplace(run.image, wanted.max_records, wanted.ddr_window_ns);
-        watched.skipped = &skipped;
+        watched.effort = &effort;
         return simulate(run.image, watched);
     });
-    spdlog::debug("islands skipped {} in all", counted(skipped, "cycle"));
+    spdlog::debug("islands skipped {} in all", counted(effort.skipped, "cycle"));
     if (wanted.ddr_window_ns > 0) run.result.ddr_window_ns = wanted.ddr_window_ns;
     if (log_) log_->close();
     warn_of_cuts();

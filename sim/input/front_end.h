@@ -31,7 +31,8 @@ struct DesignSource {
 struct Build {
     Image image;
     const Language* language = nullptr;
-    Diagnostics diagnostics;  ///< After an error the Image cannot run.
+    Diagnostics diagnostics;     ///< After an error the Image cannot run.
+    ImageMaker with_iterations;  ///< None if its input ends.
 };
 
 /// A placement in the forms that go back into a design.

@@ -171,6 +171,7 @@ private:
 std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Buffer& buffer) {
     const MemoryShape& memory = image.device.shape_of(*buffer.requested.tile).memory;
     const unsigned bank = *buffer.requested.bank;
+    if (!buffer.requested.tile->is_compute()) return "choose another bank, or leave it open";
     if (buffer.bytes > memory.bytes - bank * memory.logical_bank_bytes()) {
         return fmt::format(
             "from there it would run off the end of the tile's {} bytes; start it in a lower bank",
@@ -250,10 +251,8 @@ Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
     // One that runs on into the next bank goes last in its own, and before those of the next.
     std::ranges::stable_sort(in_banks, {}, [&](BufferId id) {
         const Buffer& buffer = image.buffers[id];
-        return std::pair(
-            *buffer.requested.bank,
-            buffer.bytes >
-                image.device.shape_of(*buffer.requested.tile).memory.logical_bank_bytes());
+        return std::pair(*buffer.requested.bank,
+                         buffer.bytes > image.device.placement_bank_bytes(*buffer.requested.tile));
     });
     for (const BufferId id : in_banks) {
         const RequestedPlace& requested = image.buffers[id].requested;

@@ -59,13 +59,11 @@ std::optional<Bytes> Floorplan::lowest_fit(BufferId buffer, Tile tile, Bytes fro
 }
 
 std::optional<Bytes> Floorplan::fit_in_bank(BufferId buffer, Tile tile, unsigned bank) const {
-    const MemoryShape& memory = image_->device.shape_of(tile).memory;
+    const Bytes bank_bytes = image_->device.placement_bank_bytes(tile);
     const Bytes bytes = image_->buffers[buffer].bytes;
-    const std::optional<Bytes> address =
-        lowest_fit(buffer, tile, bank * memory.logical_bank_bytes());
-    if (!address) return {};
-    const BankSpan span = BankSpan::of(memory, *address, bytes);
-    if (span.first != bank || (span.last != bank && bytes <= memory.logical_bank_bytes()))
+    const std::optional<Bytes> address = lowest_fit(buffer, tile, bank * bank_bytes);
+    if (!address || *address / bank_bytes != bank ||
+        (*address + bytes > (bank + 1) * bank_bytes && bytes <= bank_bytes))
         return {};
     return address;
 }

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <functional>
+
 #include "sim/mapping/edits.h"
 
 namespace aiestall {
+
+/// Makes a design again with so many iterations; nothing if it cannot have them.
+using ImageMaker = std::function<std::optional<Image>(std::uint64_t)>;
 
 /// An argument of `--set`.
 struct Setting {
@@ -21,7 +26,8 @@ struct SourceChange {
         spread_out,
         share_a_resource,
         unshare_a_static,
-        widen_port,
+        enlarge_buffers,
+        lengthen_runs,
         deepen_fifo,
         ping_pong,
         split_multicast,

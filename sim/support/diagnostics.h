@@ -22,6 +22,8 @@ struct Diagnostic {
     std::string rule;  ///< For a fault of placement, such as `overlap`.
     std::vector<std::string> buffers;
     std::string note;  ///< What was being read, if `where` does not tell.
+    /// A warning of what can be simulated, but not built. For `check` it is an error.
+    bool is_unbuildable = false;
 };
 
 /// `file:line:column: error: problem`, then the hint, each ending in a newline.

@@ -109,11 +109,9 @@ std::string written_tile(Tile tile) {
     return fmt::format("{}({}, {})", tile.notation->constructor, tile.column, tile.written_row);
 }
 
-std::string tile_alias(Tile tile) {
-    return tile.notation != nullptr ? " = " + written_tile(tile) : "";
+std::string tile_text(Tile tile) {
+    return tile.notation != nullptr ? written_tile(tile) : tile_value(tile);
 }
-
-std::string tile_text(Tile tile) { return tile_value(tile) + tile_alias(tile); }
 
 bool matches(std::string_view pattern, std::string_view name) {
     std::size_t star = pattern.find('*');
@@ -130,8 +128,8 @@ bool matches(std::string_view pattern, std::string_view name) {
 }
 
 std::string tile_phrase(Tile tile) {
-    if (tile.is_shim())
-        return fmt::format("the shim in column {}{}", tile.column, tile_alias(tile));
+    if (tile.notation != nullptr) return written_tile(tile);
+    if (tile.is_shim()) return fmt::format("the shim in column {}", tile.column);
     return (tile.is_compute() ? "tile " : "memory tile ") + tile_text(tile);
 }
 

@@ -41,9 +41,7 @@ namespace aiestall {
 [[nodiscard]] std::string tile_value(Tile tile);
 /// As the user's file names it, such as "aie.tile(24, 1)"; the tile has a notation.
 [[nodiscard]] std::string written_tile(Tile tile);
-/// " = " and that; empty for a tile with no notation.
-[[nodiscard]] std::string tile_alias(Tile tile);
-/// "[24, 0]", and its alias.
+/// Whichever of those two the user writes.
 [[nodiscard]] std::string tile_text(Tile tile);
 /// "tile [24, 0]", "memory tile [3, 0]", or "the shim in column 3".
 [[nodiscard]] std::string tile_phrase(Tile tile);

@@ -31,7 +31,7 @@ def flood_of_reads(simulator: Simulator) -> float:
     return float(simulator.run(str(design), "hardware.mhz=1000")["cycles"])
 
 
-def gmio(simulator: Simulator) -> Iterator[Row]:
+def gmio_designs(simulator: Simulator) -> Iterator[Row]:
     for kernels, rate in ((1, 6546), (4, 11037), (16, 10958)):
         summary = simulator.run("gmio", f"params.kernels={kernels}", "iterations=512")
         yield Row(f"{kernels} GMIO kernels, in and out: MB/s", TUTORIALS, "vck190", rate,
@@ -40,12 +40,15 @@ def gmio(simulator: Simulator) -> Iterator[Row]:
     yield Row("4 GMIO kernels at 1.25 GHz: MB/s", TUTORIALS, "vck190", 10572,
               megabytes_a_second(faster))
 
-    for way, reads, writes, cycles in (("read", 1, 0, (838, 5304, 17963)),
-                                       ("write", 0, 1, (726, 4261, 16525))):
-        for words, measured in zip((256, 4096, 16384), cycles):
+
+def shim_transfers(simulator: Simulator) -> Iterator[Row]:
+    for way, reads, writes, cycles in (("read", 1, 0, (400, 838, 5304, 17963)),
+                                       ("write", 0, 1, (254, 726, 4261, 16525))):
+        for words, measured in zip((64, 256, 4096, 16384), cycles):
             summary = simulator.run("shim_streams", f"params={{words: {words}, reads: {reads}, "
                                                     f"writes: {writes}}}")
-            yield Row(f"S17 a shim channel {way}s {words} words: cycles", EMU, "npu1", measured,
+            task = "a warm task" if words == 64 else "a first task"
+            yield Row(f"S17 {task} {way}s {words} words: cycles", EMU, "npu1", measured,
                       summary["cycles"], FITTED if words == 16384 else "")
     for channels, rate in ((1, 6900), (2, 13550), (4, 28100)):
         summary = simulator.run("shim_streams", f"params={{words: 65536, channels: {channels}}}")

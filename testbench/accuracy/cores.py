@@ -51,14 +51,13 @@ def disturbances() -> Iterator[tuple[str, str, int, int, tuple[str, ...]]]:
     yield "S8 stores", stores, 1100, 19, ()
     yield "S8 loads", stores.replace("store", "load"), 1162, 24, ()
     for run, conflicts, stalls in ((8, 98, 29), (16, 141, 46), (32, 443, 136)):
-        half = f"{{loop: {run}, do: [{STORE} step=0]}}, move scratch by="
-        yield (f"S9 runs of {run}", f"{{loop: {750 // run}, do: [{half}16, {half}-16]}}",
-               conflicts, stalls, ())
-    for busy, idle, conflicts, stalls in ((1, 2, 2, 1), (1, 1, 402, 106), (2, 1, 201, 45),
-                                          (4, 1, 621, 124), (8, 1, 528, 96)):
+        half = f"{{loop: {run}, do: [{STORE} step=0]}}"
+        yield f"S9 two runs of {run}", f"{half}, move scratch by=16, {half}", conflicts, stalls, ()
+    for busy, cycles, conflicts, stalls in ((1, 4, 2, 1), (1, 2, 52, 14), (2, 3, 402, 106),
+                                            (3, 4, 201, 45), (5, 6, 621, 124), (9, 10, 528, 96)):
         stores = f"{{loop: {busy}, do: [{STORE}]}}"
-        loop = f"{{loop: {1500 // (busy + idle)}, do: [{stores}, nop {idle}]}}"
-        yield f"S9 stores in {busy} of {busy + idle} cycles", loop, conflicts, stalls, ()
+        loop = f"{{loop: {600 // cycles}, do: [nop {cycles - busy}, {stores}]}}"
+        yield f"S9 stores in {busy} of {cycles} cycles", loop, conflicts, stalls, ()
 
 
 def against_dma(simulator: Simulator, policy: str) -> Iterator[Row]:
@@ -66,7 +65,7 @@ def against_dma(simulator: Simulator, policy: str) -> Iterator[Row]:
         runs = [simulator.run("core_against_dma", f"functions.probe.program.4.do=[{loop}]",
                               f"params.lead={lead}", f"hardware.arbitration={policy}", *placement)
                 for lead in LEADS]
-        fitted = "`dma_turn_losses`" if policy == "weighted" and conflicts > 0 else ""
+        fitted = "the policy, and `dma_turn_losses`" if conflicts > 0 else ""
         yield Row(f"{case}: conflicts", EMU, "npu1", conflicts,
                   statistics.mean(map(conflict_cycles, runs)), fitted)
         yield Row(f"{case}: core stalls", EMU, "npu1", stalls,

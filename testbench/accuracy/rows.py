@@ -44,6 +44,10 @@ class Simulator:
         return summary
 
     def run(self, design: str, *settings: str) -> Summary:
+        """Only the run itself, with no steady state."""
+        return self.settle(design, *settings, "--trial-runs=0")
+
+    def settle(self, design: str, *settings: str) -> Summary:
         """`design` is an example, a path from the root, or the name of a file in designs/."""
         own = Path(__file__).with_name("designs") / f"{design}.yaml"
         return self.call(["run", str(own) if own.exists() else design], settings)

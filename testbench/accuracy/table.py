@@ -22,8 +22,9 @@ from rows import ROOT, Row, Simulator
 PAGE = ROOT / "docs" / "accuracy.md"
 ONE_RULE = "a core against itself"
 SIMULATED = "a controller, beside DRAMsim3"
-DEFAULT_POLICY = "round_robin"
-POLICIES = (DEFAULT_POLICY, "core_priority", "weighted")
+WHOLE = ("graphs", "graphs that use DDR")
+NPU_POLICY = "weighted"
+POLICIES = ("round_robin", "core_priority", NPU_POLICY)
 
 
 def figure(value: float) -> str:
@@ -60,17 +61,28 @@ def median_error(rows: list[Row]) -> str:
     return f"{statistics.median(errors):.1f} %"
 
 
-def medians(groups: dict[str, list[Row]]) -> str:
-    unfitted = {name: [row for row in rows if not row.fitted] for name, rows in groups.items()}
+def summary_line(name: str, rows: list[Row]) -> list[str]:
+    """Of the cases that nothing was fitted to."""
+    unfitted = [row for row in rows if not row.fitted]
+    errors = [math.inf if row.error is None else abs(row.error) for row in unfitted]
+    return [name, str(len(unfitted)), str(sum(error <= 2 for error in errors)),
+            median_error(unfitted), f"{max(errors):.1f} %"]
+
+
+def summary_table(groups: dict[str, list[Row]]) -> str:
+    return table(["Cases that nothing was fitted to", "Count", "Within 2 %", "Median error",
+                  "Worst"], (summary_line(name, rows) for name, rows in groups.items()))
+
+
+def medians(groups: dict[str, list[Row]]) -> dict[str, str]:
+    whole = {name: groups[name] for name in WHOLE}
+    whole["**all whole designs**"] = [row for name in WHOLE for row in groups[name]]
+    parts = {name: rows for name, rows in groups.items() if name not in (*WHOLE, SIMULATED)}
     # Those rows are all one rule, so its worst one stands for it.
-    unfitted[ONE_RULE] = [max(unfitted[ONE_RULE], key=lambda row: abs(row.error or 0))]
-    simulated = unfitted.pop(SIMULATED)
-    unfitted["**All of those**"] = [row for rows in unfitted.values() for row in rows]
-    unfitted[SIMULATED] = simulated
-    return table(["Cases that nothing was fitted to", "Count", "Within 2 %", "Median error"],
-                 ([name, str(len(rows)),
-                   str(sum(row.error is not None and abs(row.error) <= 2 for row in rows)),
-                   median_error(rows)] for name, rows in unfitted.items()))
+    parts[ONE_RULE] = [max(parts[ONE_RULE], key=lambda row: abs(row.error or 0))]
+    return {"whole designs in short": summary_table(whole),
+            "parts in short": summary_table(parts),
+            "DRAMsim3 in short": summary_table({SIMULATED: groups[SIMULATED]})}
 
 
 def tables(simulator: Simulator) -> dict[str, str]:
@@ -78,12 +90,12 @@ def tables(simulator: Simulator) -> dict[str, str]:
     by_policy = {policy: list(cores.against_dma(simulator, policy)) for policy in POLICIES}
     groups = {
         ONE_RULE: list(cores.against_itself(simulator)),
-        "a core against a DMA": by_policy[DEFAULT_POLICY],
         "DMA and streams": list(transfers.rows(simulator)),
-        "whole designs": list(vendor.rows(simulator)),
+        WHOLE[0]: list(vendor.rows(simulator)),
+        WHOLE[1]: list(boards.gmio_designs(simulator)),
         SIMULATED: list(dram.against_dramsim3(simulator)),
         "a controller, beside AMD's figures": list(dram.against_pg313(simulator)),
-        "GMIO": list(boards.gmio(simulator)),
+        "shim transfers": list(boards.shim_transfers(simulator)),
         "other masters": list(boards.masters(simulator)),
     }
     stalls = {policy: [row for row in rows if row.case.endswith("stalls") and row.published > 0]
@@ -93,7 +105,7 @@ def tables(simulator: Simulator) -> dict[str, str]:
         "a core against a DMA": policy_table(by_policy),
         "policies": table(["`arbitration`", "Median error of the core's stalls"],
                           ([f"`{policy}`", median_error(rows)] for policy, rows in stalls.items())),
-        "medians": medians(groups),
+        **medians(groups),
     }
 
 

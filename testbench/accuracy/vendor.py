@@ -33,7 +33,8 @@ def rows(simulator: Simulator) -> Iterator[Row]:
     for example, case, rate in (("fir_stream", "one core", 225.40),
                                 ("fir_cascade", "a cascade of four", 951.67)):
         yield Row(f"a 32-tap FIR, {case}: Msps", TUTORIALS, "vck190", rate,
-                  simulator.run(example)["io"]["out"]["mb_per_s"] / 4, "its pipeline's fill")
+                  simulator.run(example)["io"]["out"]["beat_to_beat_mb_per_s"] / 4,
+                  "its pipeline's fill")
 
     simulator.record("memory_tile", "iterations=1")
     ends = [float(beat["TIME_NS"]) / 0.8 for beat in simulator.table("out.beats.csv")
@@ -42,6 +43,6 @@ def rows(simulator: Simulator) -> Iterator[Row]:
               (ends[-1] - ends[1]) / (len(ends) - 2))
 
     for types, args, cycles in GAMA_ROWS:
-        array = simulator.run("gemm_array", f"kernels.mm_$(j)_$(k)_$(i).args={{{args}}}")
+        array = simulator.settle("gemm_array", f"kernels.mm_$(j)_$(k)_$(i).args={{{args}}}")
         yield Row(f"288 cores, {types}: cycles an iteration", "GAMA", "vek280", cycles,
                   array["iteration_cycles"])

@@ -19,6 +19,11 @@ using testing::HasSubstr;
 /// A setting under which a conflict costs its requests less one, on the first generation too.
 inline constexpr const char* kPlainRule = "hardware.conflict_holds_next_bundle=false";
 
+/// An option for tests of a run's own counts, which spares them the steady state and the gains.
+inline constexpr const char* kPlainRun = "--trial-runs=0";
+/// A setting under which an NPU's host sequence takes no time.
+inline constexpr const char* kInstantHost = "hardware={host_write_cycles: 0, host_task_cycles: 0}";
+
 /// A value in a JSON document. Asking for one that is not there throws.
 class Json {
 public:

@@ -127,7 +127,8 @@ TEST_F(Conflicts, TheAdviceForEachExampleEndsTheConflictThatItNames) {
         for (const Json& remedy : run(example, {"--max-records=0"})["remedies"].items()) {
             if (remedy["set"].size() == 0 || remedy["buffers"].size() == 0) continue;
             for (const std::string& setting : remedy["set"].texts()) settings.push_back(setting);
-            for (const Strings& applied : {remedy["set"].texts(), settings}) {
+            for (Strings applied : {remedy["set"].texts(), settings}) {
+                applied.emplace_back(kPlainRun);
                 for (const Json& conflict : run(example, applied)["conflicts"].items()) {
                     EXPECT_NE(conflict["buffers"].texts(), remedy["buffers"].texts()) << example;
                 }

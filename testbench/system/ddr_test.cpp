@@ -124,7 +124,8 @@ TEST_F(Ddr, AStridedMasterHasBurstsOfOneAndGetsAdvice) {
 }
 
 TEST_F(Ddr, ASlowDramStallsTheCoresAndEachCureHelps) {
-    const Strings crowded{"params.kernels=8", "params.spacing=0x100000", "iterations=16"};
+    const Strings crowded{"hardware.ddr.DDR0.address_map=group_optimised", "params.kernels=8",
+                          "params.spacing=0x100000", "iterations=16"};
     const Json summary = run("gmio", crowded);
     EXPECT_EQ(summary["bottleneck"].text(), "DDR0");
     EXPECT_THAT(summary["root_cause"].text(),
@@ -135,6 +136,7 @@ TEST_F(Ddr, ASlowDramStallsTheCoresAndEachCureHelps) {
         rules, testing::UnorderedElementsAre("ddr_bank_thrash", "ddr_saturation", "ddr_imbalance"));
     for (const std::size_t remedy : {0, 1}) {
         Strings cured = crowded;
+        cured.emplace_back(kPlainRun);
         for (const std::string& setting : summary["remedies"][remedy]["set"].texts())
             cured.push_back(setting);
         EXPECT_LT(run("gmio", cured)["cycles"].number(), 0.8 * summary["cycles"].number());

@@ -129,12 +129,12 @@ TEST_F(Skipping, EveryCounterIsTheSameWhereverTheRunEnds) {
             random_design(seed) + fmt::format("iterations: {}\n", dice.between(60, 240));
         const Image image = map_design(
             read_design(parse_yaml(text, Location::of_file("random")), diagnostics), diagnostics);
-        Cycle skipped = 0;
+        Effort effort;
         const Cycle limit = dice.one_in(4) ? dice.between(5'000, 40'000) : kDefaultMaxCycles;
-        const Outcome outcome = simulate(image, {.max_cycles = limit, .skipped = &skipped});
+        const Outcome outcome = simulate(image, {.max_cycles = limit, .effort = &effort});
         ASSERT_TRUE(outcome == simulate(image, {.max_cycles = limit, .skips = false})) << text;
         finished += outcome.status == Status::finished ? 1 : 0;
-        skipping += outcome.status == Status::finished && skipped > 0 ? 1 : 0;
+        skipping += outcome.status == Status::finished && effort.skipped > 0 ? 1 : 0;
     }
     EXPECT_GT(finished, kSeeds / 2);
     EXPECT_GT(skipping, finished * 3 / 4);
@@ -147,11 +147,11 @@ TEST_F(Skipping, EveryCounterOfAnMlirDesignIsTheSame) {
         const Build built =
             FrontEnd::open({write("random.mlir", random_mlir(seed))})->build_to_run();
         built.diagnostics.throw_if_errors();
-        Cycle skipped = 0;
-        const Outcome outcome = simulate(built.image, {.skipped = &skipped});
+        Effort effort;
+        const Outcome outcome = simulate(built.image, {.effort = &effort});
         ASSERT_TRUE(outcome == simulate(built.image, {.skips = false})) << random_mlir(seed);
         EXPECT_EQ(outcome.status, Status::finished) << random_mlir(seed);
-        skipping += skipped > 0 ? 1 : 0;
+        skipping += effort.skipped > 0 ? 1 : 0;
     }
     EXPECT_GT(skipping, kSeeds * 3 / 4);
 }

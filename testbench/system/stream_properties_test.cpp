@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "sim/analysis/analyse.h"
+#include "sim/analysis/period.h"
 #include "sim/analysis/waits/wait_graph.h"
 #include "sim/engine/simulate.h"
 #include "sim/input/graph/design_tree.h"

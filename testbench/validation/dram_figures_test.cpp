@@ -138,8 +138,7 @@ protected:
 TEST_F(Boards, GmioKernelsReachWhatAVck190DoesWhereverTheirBuffersLie) {
     for (const auto& [kernels, measured] : {std::pair(4, 11037), std::pair(16, 10958)}) {
         for (const std::string spacing : {"0", "0x100000", "0x104000"}) {
-            const Strings settings{"hardware.ddr.DDR0.address_map=16R-7C-2B-2BG-3C",
-                                   fmt::format("params.kernels={}", kernels),
+            const Strings settings{kPlainRun, fmt::format("params.kernels={}", kernels),
                                    "params.spacing=" + spacing, "iterations=128",
                                    "--max-records=0"};
             EXPECT_NEAR(megabytes_a_second("gmio", settings), measured, 0.05 * measured)

@@ -164,10 +164,10 @@ TEST_F(Silicon, S9TheWeightedArbiterForetellsACoresStallsAgainstADma) {
     for (const auto& [loop, measured] : loops) {
         double sum = 0;
         for (int lead = 0; lead < 8; ++lead) {
-            const Reply reply = invoke(arguments(
-                "run", source_path("testbench/accuracy/designs/core_against_dma.yaml"),
-                {"functions.probe.program.4.do=[" + loop + ']', "hardware.arbitration=weighted",
-                 fmt::format("params.lead={}", lead), "--format=json"}));
+            const Reply reply = invoke(
+                arguments("run", source_path("testbench/accuracy/designs/core_against_dma.yaml"),
+                          {"functions.probe.program.4.do=[" + loop + ']', kPlainRun,
+                           fmt::format("params.lead={}", lead), "--format=json"}));
             sum += stall_cycles(Json(reply.out), "k");
         }
         errors.push_back(std::abs(sum / 8 - measured) / measured);

@@ -79,6 +79,11 @@ export interface Summary {
   cycles: number;
   cycle_ps: number;
   iteration_cycles: number;
+  steady_state: "recurs" | "settles" | "input_ends" | "unsettled" | "hangs" | "not_sought";
+  period_is: "simulated" | "lower_bound" | "unknown";
+  mb_per_s: number;
+  latency_cycles?: number;
+  ddr_address_range?: [number, number];
   kernels: Record<string, KernelSummary>;
   buffers: Record<string, BufferSummary[]>;
   conflicts: Conflict[];
@@ -195,11 +200,12 @@ export interface RunData {
   summary: Summary;
   check?: { ok: boolean; legal: boolean };
   device: Device;
-  hasPeriod: boolean;
+  /** The lines that head the summary in a terminal. */
+  headlines: { title: string; text: string }[];
   pace: string;
   functions: { lines: ProgramLine[] }[];
   kernels: Kernel[];
-  advice: { problem: string; cure: string; command: string; inSource: string }[];
+  advice: { problem: string; cure: string; gain: string; command: string; inSource: string }[];
   /** In which the source is written. */
   tool: string;
   /** The design fixes the amount of work, so that the length of the run is what counts. */

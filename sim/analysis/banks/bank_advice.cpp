@@ -17,7 +17,7 @@ std::vector<diagnosis::BankConflict> groups_in(const Image& image,
     std::map<std::pair<std::set<BufferSetId>, bool>, std::size_t> known;
     for (std::size_t index = 0; index < conflicts.size(); ++index) {
         const Conflict& conflict = conflicts[index];
-        if (conflict.stall_cycles == 0) continue;
+        if (conflict.stall_cycles == 0 || conflict.is_guessed) continue;
         std::set<BufferSetId> sets;
         for (const BufferId buffer : conflict.buffer_ids) sets.insert(image.buffers[buffer].set);
         const auto [entry, is_new] = known.try_emplace({sets, conflict.curable}, groups.size());
@@ -39,18 +39,12 @@ void advise_on_banks(const Image& image, Result& result) {
     groups.resize(groups.size() - result.conflicts_without_advice);
 
     BankSeparator separator(image, result.conflicts);
-    std::vector<Advice> pieces;
     for (diagnosis::BankConflict& group : groups) {
         const std::optional<Edits> moves =
             result.conflicts[group.worst].curable ? separator.part(group.sets) : Edits{};
         group.has_room = moves.has_value();
-        pieces.push_back({group, moves.value_or(Edits{})});
+        result.advice.push_back({group, moves.value_or(Edits{})});
     }
-    // Conflicts come first, unless the bottleneck lies elsewhere and has a cure ready.
-    const bool has_other_cure = !result.advice.empty() && !result.advice.front().edits.empty();
-    const bool matter_most = result.status != Status::deadlock && !has_other_cure;
-    result.advice.insert(matter_most ? result.advice.begin() : result.advice.end(), pieces.begin(),
-                         pieces.end());
 }
 
 }  // namespace aiestall

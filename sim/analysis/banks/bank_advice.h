@@ -5,8 +5,8 @@
 
 namespace aiestall {
 
-/// Adds advice for the costliest conflicts that stall a core. The edits of each piece work
-/// together with those of the pieces before it.
+/// Adds advice for the costliest conflicts that stall a core and are no guess. The edits of each
+/// piece work together with those of the pieces before it.
 void advise_on_banks(const Image& image, Result& result);
 
 }  // namespace aiestall

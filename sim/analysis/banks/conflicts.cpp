@@ -71,6 +71,9 @@ private:
         if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
 
+    [[nodiscard]] bool is_assumed(KernelId kernel) const {
+        return kernel && image_.kernels[kernel].is_assumed;
+    }
     [[nodiscard]] const Function& function_of(KernelId kernel) const {
         return image_.functions[image_.kernels[kernel].function];
     }
@@ -116,6 +119,7 @@ private:
                 .tile = image_.buffers[*buffers.begin()].tile,
                 .bank = count.key.bank,
                 .curable = buffers.size() > 1 && image_.buffers[*buffers.begin()].tile.is_compute(),
+                .is_guessed = is_assumed(kernel) || is_assumed(rival),
                 .kernel_id = kernel,
                 .buffer_ids = {buffers.begin(), buffers.end()}};
             for (const BufferId buffer : buffers) conflict.buffers.push_back(image_.name(buffer));

@@ -2,9 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace aiestall {
 namespace {
+
+/// The bytes that it moves at consecutive addresses; nothing if that is all of them.
+std::optional<Bytes> broken_run_of(const Descriptor& descriptor) {
+    std::uint64_t words = 1;
+    for (const Dimension& dimension : std::views::reverse(descriptor.dimensions)) {
+        if (dimension.count > 1 && dimension.stride != words)
+            return static_cast<Bytes>(std::min<std::uint64_t>(words * kWordBytes, INT32_MAX));
+        words *= dimension.count;
+    }
+    return {};
+}
 
 class DdrAdvisor {
 public:
@@ -12,6 +24,7 @@ public:
 
     void run() {
         if (!has_settings()) {
+            look_at_runs();
             const ControllerId slowest = result_.bottleneck.culprit.agent.controller();
             if (slowest && 3 * result_.controllers[slowest.index].busy_percent >= 2 * 100)
                 look_at_load();
@@ -19,9 +32,7 @@ public:
         }
         for (const ControllerId id : image_.device.controllers.ids()) look_at_banks(id);
         look_at_load();
-        for (const IoPortId id : image_.io_ports.ids()) {
-            if (image_.io_ports[id].uses_ddr()) look_at_port(id);
-        }
+        for (const IoPortId id : image_.ddr_ports()) look_at_port(id);
     }
 
 private:
@@ -39,7 +50,7 @@ private:
 
     [[nodiscard]] std::vector<IoPortId> users_of(ControllerId controller) const {
         std::vector<IoPortId> users;
-        for (const IoPortId id : image_.io_ports.ids()) {
+        for (const IoPortId id : image_.ddr_ports()) {
             if (std::ranges::count(image_.io_ports[id].ddr.controllers, controller) > 0)
                 users.push_back(id);
         }
@@ -68,8 +79,10 @@ private:
             static_cast<double>(reopened) < kNoticeableShare * columns || !holds_anyone_up(id))
             return;
         last_thrashers_ = ports;
-        result_.advice.push_back({diagnosis::DramThrash{id, ports, reopened}, staggered(id),
-                                  controller.counters.reopened_rows.begin()->first});
+        const Edits apart = staggered(id);
+        result_.advice.push_back({diagnosis::DramThrash{id, ports, reopened},
+                                  apart.empty() ? rebalanced(id, users_of(id)) : apart,
+                                  ports.front()});
     }
 
     /// Addresses that spread a controller's linear streams evenly over its banks; none if they are
@@ -79,7 +92,7 @@ private:
         // Bank bits below the highest column bit change within a row's worth, and part nothing.
         const DdrAddress step = std::bit_floor(memory.map.column) * 2;
         const DdrAddress cycle = memory.map.row & (~memory.map.row + 1);
-        if (cycle <= step) return {};
+        if (cycle <= step || image_.device.noc.scatters_pages) return {};
         const std::vector<IoPortId> users = users_of(id);
         Edits edits;
         DdrAddress free = 0;
@@ -119,7 +132,11 @@ private:
         const double share = static_cast<double>(busiest.bus_bytes) / static_cast<double>(total);
         if (share * static_cast<double>(all.size()) < 1.5 || !has_settings()) return;
         const Edits edits = rebalanced(worst, users);
-        if (!edits.empty())
+        const bool is_advised = std::ranges::any_of(result_.advice, [](const Advice& advice) {
+            return !advice.edits.empty() && advice.is<diagnosis::DramThrash>() &&
+                   !std::get<edit::Port>(advice.edits.front()).address;
+        });
+        if (!edits.empty() && !is_advised)
             result_.advice.insert(
                 result_.advice.end() - 1,
                 {diagnosis::DdrImbalance{worst, share, users.size() == 1}, edits, users.front()});
@@ -150,6 +167,35 @@ private:
                 edits.push_back(edit::Port{.name = name(id), .controllers = {controller}});
         }
         return edits;
+    }
+
+    void look_at_runs() {
+        std::map<IoPortId, Bytes> shortest;
+        const auto note = [&](IoPortId id, const Task& task) {
+            for (const Descriptor& descriptor : task.chain) {
+                const std::optional<Bytes> run = broken_run_of(descriptor);
+                if (!run || *run >= image_.io_ports[id].ddr.burst ||
+                    figures(id).limit < DdrLimit::noc)
+                    continue;
+                Bytes& least = shortest.try_emplace(id, *run).first->second;
+                least = std::min(least, *run);
+            }
+        };
+        for (const IoPortId id : image_.ddr_ports()) {
+            for (const Task& task : image_.io_ports[id].tasks) note(id, task);
+        }
+        for (const Host& host : image_.hosts) {
+            for (const Step& step : host.program.steps) {
+                const auto* queue = std::get_if<step::QueueTask>(&step.action);
+                if (queue != nullptr && queue->channel.io()) note(queue->channel.io(), queue->task);
+            }
+        }
+        if (shortest.empty()) return;
+        const auto worst =
+            std::ranges::min_element(shortest, {}, &std::pair<const IoPortId, Bytes>::second);
+        diagnosis::ShortRuns runs{.run_bytes = worst->second};
+        for (const auto& entry : shortest) runs.ports.push_back(entry.first);
+        result_.advice.push_back({runs, {}, worst->first});
     }
 
     void look_at_port(IoPortId id) {

@@ -5,6 +5,7 @@
 
 #include "sim/analysis/ddr/ddr_analysis.h"
 #include "sim/analysis/names.h"
+#include "sim/analysis/period.h"
 
 namespace aiestall {
 namespace {
@@ -41,6 +42,50 @@ KernelId heaviest_kernel(const WaitGraph& waits, CoreId core) {
     });
 }
 
+Bottleneck busiest_host(const WaitGraph& waits) {
+    Bottleneck busiest;
+    for (const HostId id : waits.image.hosts.ids()) {
+        const double busy = waits.busy_cycles(AgentId::of(id));
+        if (waits.image.hosts[id].must_finish && busy > busiest.busy_cycles)
+            busiest = {{}, {AgentId::of(id)}, {}, busy};
+    }
+    return busiest;
+}
+
+Cycle cycles_on_ddr(const WaitGraph& waits, AgentId port) {
+    Cycle cycles = 0;
+    for (const Wait& wait : waits.of(port).waits)
+        cycles += waits.peer_of(wait.resource, port).agent.controller() ? wait.cycles : 0;
+    return cycles;
+}
+
+/// For a port that DDR limits: its controller, if most of each trip is spent there. Else the port,
+/// which is as busy as it can be while its bursts are under way.
+Bottleneck blame_for_ddr(const WaitGraph& waits, AgentId port, AgentId controller) {
+    if (describe_ddr_port(waits.image, waits.outcome, port.io()).limit == DdrLimit::dram)
+        return {{}, {controller}, {}, waits.busy_cycles(controller)};
+    return {
+        {}, {port}, {}, waits.busy_cycles(port) + static_cast<double>(cycles_on_ddr(waits, port))};
+}
+
+bool is_limited_by_ddr(const WaitGraph& waits, IoPortId port) {
+    return waits.image.io_ports[port].uses_ddr() &&
+           describe_ddr_port(waits.image, waits.outcome, port).limit >= DdrLimit::noc;
+}
+
+Bottleneck slowest_of_ddr(const WaitGraph& waits) {
+    Bottleneck slowest;
+    Cycle longest = 0;
+    for (const IoPortId id : waits.image.ddr_ports()) {
+        const AgentId port = AgentId::of(id);
+        if (!is_limited_by_ddr(waits, id) || cycles_on_ddr(waits, port) <= longest) continue;
+        longest = cycles_on_ddr(waits, port);
+        slowest = blame_for_ddr(waits, port,
+                                AgentId::of(waits.image.io_ports[id].ddr.controllers.front()));
+    }
+    return slowest;
+}
+
 class CulpritSearch {
 public:
     explicit CulpritSearch(const WaitGraph& waits) : waits_(waits), image_(waits.image) {}
@@ -52,15 +97,18 @@ public:
              next = waits_.longest_wait(next).peer.agent)
             path.push_back(next);
         Bottleneck busiest = busiest_of(path);
+        if (Bottleneck host = busiest_host(waits_);
+            host.busy_cycles >
+            std::max(busiest.busy_cycles, 0.5 * static_cast<double>(waits_.outcome.cycles)))
+            return host;
         const bool is_core_bound =
             busiest.culprit.agent.core() && !busiest.stream &&
             busiest.busy_cycles >= kSaturated * static_cast<double>(waits_.outcome.cycles);
         if (path.size() > 1 && path.back().controller() && !is_core_bound) {
             // A controller has work whenever anyone waits for it, even just for the trip.
             const AgentId port = path[path.size() - 2];
-            const DdrLimit limit = describe_ddr_port(image_, waits_.outcome, port.io()).limit;
-            const AgentId culprit = limit == DdrLimit::dram ? path.back() : port;
-            if (limit >= DdrLimit::noc) return {{}, {culprit}, {}, waits_.busy_cycles(culprit)};
+            if (is_limited_by_ddr(waits_, port.io()))
+                return blame_for_ddr(waits_, port, path.back());
         }
         if (!next || !has_slack(busiest, waits_)) return busiest;
         // Nobody works all the time, so the pace is set by those at the end, who wait for one
@@ -69,7 +117,6 @@ public:
         return in_loop.culprit.agent ? in_loop : busiest;
     }
 
-private:
     Bottleneck busiest_of(const std::vector<AgentId>& agents) {
         best_ = {};
         most_ = 0;
@@ -90,6 +137,8 @@ private:
         }
         return best_;
     }
+
+private:
     // A core's port moves a word a cycle.
     void consider_streams(AgentId core) {
         for (const StreamPort& port : image_.stream_ports) {
@@ -148,7 +197,26 @@ std::vector<Bottleneck::ArbiterHold> longest_holds(const WaitGraph& waits) {
     return holds;
 }
 
+Bottleneck explained(Bottleneck found, const WaitGraph& waits) {
+    const Image& image = waits.image;
+    found.name =
+        found.stream ? image.name(image.flows[found.stream].label) : name_of(image, found.culprit);
+    if (waits.outcome.status == Status::deadlock || !found.culprit.agent) return found;
+    found.chain = chain_to(found.culprit.agent, waits);
+    found.packet_holds = longest_holds(waits);
+    return found;
+}
+
 }  // namespace
+
+LimitKind kind_of(const Bottleneck& bottleneck, const WaitGraph& waits) {
+    const AgentId agent = bottleneck.culprit.agent;
+    if (bottleneck.stream) return LimitKind::stream;
+    if (agent.core()) return LimitKind::core;
+    if (agent.host()) return LimitKind::host;
+    return agent.controller() || is_limited_by_ddr(waits, agent.io()) ? LimitKind::ddr
+                                                                      : LimitKind::stream;
+}
 
 bool has_slack(const Bottleneck& bottleneck, const WaitGraph& waits) {
     const Ending& ending = waits.image.ending;
@@ -160,14 +228,29 @@ bool has_slack(const Bottleneck& bottleneck, const WaitGraph& waits) {
 }
 
 Bottleneck find_bottleneck(const WaitGraph& waits) {
-    const Image& image = waits.image;
-    Bottleneck found = CulpritSearch(waits).run();
-    found.name =
-        found.stream ? image.name(image.flows[found.stream].label) : name_of(image, found.culprit);
-    if (waits.outcome.status == Status::deadlock || !found.culprit.agent) return found;
-    found.chain = chain_to(found.culprit.agent, waits);
-    found.packet_holds = longest_holds(waits);
-    return found;
+    return explained(CulpritSearch(waits).run(), waits);
+}
+
+std::vector<Bottleneck> other_suspects(const Bottleneck& found, const WaitGraph& waits) {
+    Bottleneck core;
+    std::vector<AgentId> movers;
+    for (const auto& entry : waits.outcome.agents) {
+        const AgentId agent = entry.first;
+        if (agent.channel() || (agent.io() && !waits.image.io_ports[agent.io()].uses_ddr()))
+            movers.push_back(agent);
+        if (agent.core() && waits.busy_cycles(agent) > core.busy_cycles)
+            core = {
+                {}, {agent, heaviest_kernel(waits, agent.core())}, {}, waits.busy_cycles(agent)};
+    }
+    std::vector<Bottleneck> suspects;
+    for (const Bottleneck& suspect :
+         {slowest_of_ddr(waits), core, CulpritSearch(waits).busiest_of(movers),
+          busiest_host(waits)}) {
+        if (suspect.culprit.agent && kind_of(suspect, waits) != kind_of(found, waits))
+            suspects.push_back(explained(suspect, waits));
+    }
+    std::ranges::stable_sort(suspects, std::greater{}, &Bottleneck::busy_cycles);
+    return suspects;
 }
 
 }  // namespace aiestall

@@ -13,20 +13,17 @@ double cycles_a_word(const Image& image, const IoPort& io) {
     return image.device.clock.megahertz() / io.clock.megahertz() / io.beat_words;
 }
 
-/// What brings a port nearest to the stream's rate; nothing if it is there already.
+/// The least that brings a port to the stream's rate, or nearest to it; nothing if it is there.
 Edits faster(const Image& image, const IoPort& io) {
     constexpr unsigned kWidestWords = 4;
-    const double half_clock = image.device.clock.megahertz() / 2;
-    const double words_wanted =
-        image.device.stream_words() * cycles_a_word(image, io) * io.beat_words;
-    if (io.uses_ddr() || io.beat_words >= words_wanted) return {};
-    edit::Port port{image.name(io.label)};
+    const double stream_rate = image.device.clock.megahertz() * image.device.stream_words();
+    if (io.uses_ddr() || io.beat_words * io.clock.megahertz() >= stream_rate) return {};
     // A file's lines hold as many words as the port is wide, so its width stays.
-    if (!io.supply && words_wanted <= kWidestWords)
-        return {edit::Port{port.name, 32 * kWidestWords}};
-    const unsigned words = 2 * image.device.stream_words();
-    if (!io.supply && io.beat_words < words) port.bits = 32 * std::min(words, kWidestWords);
-    if (io.clock.megahertz() < half_clock) port.megahertz = half_clock;
+    const unsigned words = io.supply ? io.beat_words : kWidestWords;
+    const double megahertz = std::min(stream_rate / words, image.device.clock.megahertz() / 2);
+    edit::Port port{image.name(io.label)};
+    if (words > io.beat_words) port.bits = 32 * words;
+    if (megahertz > io.clock.megahertz()) port.megahertz = megahertz;
     return port.bits || port.megahertz ? Edits{port} : Edits{};
 }
 
@@ -116,6 +113,18 @@ std::optional<Advice> advise_on_single_object(const Bottleneck& bottleneck,
     return Advice{diagnosis::SingleBuffer{queue.name}, {depths}};
 }
 
+/// The name of some queue that holds one object and could hold two; empty if there is none.
+std::string single_object(const Image& image) {
+    for (const Connection& connection : image.connections) {
+        for (const Connection::Queue& queue : connection.queues) {
+            if (connection.unit == Connection::Unit::objects && queue.is_adjustable() &&
+                queue.depth == 1)
+                return queue.name;
+        }
+    }
+    return {};
+}
+
 /// Nothing works all the time, so the agents must be waiting for one another.
 std::optional<Advice> advise_on_slack(AgentId agent, const WaitGraph& waits) {
     const Image& image = waits.image;
@@ -148,6 +157,24 @@ std::optional<Advice> advise_on_slack(AgentId agent, const WaitGraph& waits) {
     return Advice{Slack{Slack::Kind::single_buffer, wait.peer, image.name(set)}};
 }
 
+/// If the bottleneck's core spends most of its work between calls.
+std::optional<Advice> advise_on_calls(const Bottleneck& bottleneck, const WaitGraph& waits) {
+    const CoreId core = bottleneck.culprit.agent.core();
+    if (!core || bottleneck.stream) return {};
+    double calls = 0;
+    double between = 0;
+    for (const KernelId id : waits.image.cores[core].kernels) {
+        if (waits.image.kernels[id].is_assumed) return {};
+        calls += static_cast<double>(waits.outcome.kernels[id.index].calls);
+        between += static_cast<double>(waits.outcome.kernels[id.index].cycles[CoreState::wrapper]);
+    }
+    // A design with no nets has no buffers to enlarge.
+    const bool has_buffers = !waits.image.locks.empty() || !waits.image.flows.empty();
+    if (calls == 0 || !has_buffers || 2 * between < bottleneck.busy_cycles) return {};
+    return Advice{
+        diagnosis::CallOverhead{between / calls, (bottleneck.busy_cycles - between) / calls}};
+}
+
 Advice advise_on_kernel(const Bottleneck& bottleneck, const WaitGraph& waits) {
     const Bottleneck::Cause& next = bottleneck.chain.back();
     if (next.kind != CoreState::cascade) return {diagnosis::SlowKernel{}};
@@ -164,23 +191,24 @@ std::optional<Advice> advise_on_flow(const WaitGraph& waits, const Result& resul
     const Bottleneck& bottleneck = result.bottleneck;
     const AgentId agent = bottleneck.culprit.agent;
     if (!agent) return {};
+    if (agent.host()) return Advice{diagnosis::SlowHost{}};
     if (waits.image.ending.has_fixed_work()) {
         if (bottleneck.busy_cycles == 0) return {};
         if (std::optional<Advice> advice = advise_on_single_object(bottleneck, waits))
             return advice;
-        if (!bottleneck.sets_the_pace(result.cycles)) return Advice{Slack{}};
+        if (!bottleneck.sets_the_pace(result.cycles) &&
+            !(bottleneck.relief && bottleneck.relief->gain_percent >= 25))
+            return Advice{Slack{.buffer = single_object(waits.image)}};
     }
-    if (agent.controller()) return {};
+    if (kind_of(bottleneck, waits) == LimitKind::ddr) return {};
     if (agent.io() && waits.image.io_ports[agent.io()].kind == IoKind::shim_dma)
         return Advice{diagnosis::FullNet{}};
-    if (agent.io() && result.io[agent.index].ddr &&
-        (result.io[agent.index].ddr->is_master ||
-         result.io[agent.index].ddr->limit > DdrLimit::port))
-        return {};
+    if (agent.io() && waits.image.io_ports[agent.io()].kind == IoKind::ddr_master) return {};
     if (std::optional<Advice> advice = advise_on_single_frame(waits)) return advice;
     if (has_slack(bottleneck, waits)) return advise_on_slack(agent, waits);
     if (agent.io()) return advise_on_ports(bottleneck, waits);
     if (bottleneck.stream) return Advice{diagnosis::FullNet{}};
+    if (std::optional<Advice> advice = advise_on_calls(bottleneck, waits)) return advice;
     if (!bottleneck.holds_up_a_core(result.cycles)) return {};
     return advise_on_kernel(bottleneck, waits);
 }

@@ -30,6 +30,13 @@ PeerWait WaitGraph::longest_wait(AgentId agent) const {
     return largest;
 }
 
+Cycle WaitGraph::cycles_waited(AgentId waiter, AgentId peer) const {
+    Cycle cycles = 0;
+    for (const Wait& wait : of(waiter).waits)
+        cycles += peer_of(wait.resource, waiter).agent == peer ? wait.cycles : 0;
+    return cycles;
+}
+
 double WaitGraph::busy_cycles(AgentId agent) const {
     const AgentCounters& counters = of(agent);
     // A host may leave a channel idle between tasks, so only its words count.
@@ -84,29 +91,6 @@ QueueId queue_of(const Image& image, LockId lock) {
 
 QueueId queue_of(const Image& image, LinkId link) {
     return find_queue(image, [&](const Connection::Queue& queue) { return queue.link == link; });
-}
-
-// An iteration ends when the last core, and the last output, is through with it.
-std::optional<double> period_of(const Image& image, const Outcome& outcome) {
-    Cycle middle = 0;
-    Cycle last = 0;
-    const IterationMarks* slowest = nullptr;
-    for (const auto& [agent, counters] : outcome.agents) {
-        if (agent.io() && !image.io_ports[agent.io()].needed_words) continue;
-        const IterationMarks& marks = counters.iterations;
-        middle = std::max(middle, marks.middle);
-        last = std::max(last, marks.latest);
-        if (agent.core() && (slowest == nullptr || marks.count < slowest->count)) slowest = &marks;
-    }
-    if (outcome.status != Status::finished) {
-        if (slowest == nullptr || slowest->count < 2) return {};
-        return static_cast<double>(slowest->latest - slowest->first) /
-               static_cast<double>(slowest->count - 1);
-    }
-    if (image.ending.iterations == 1 || (image.cores.empty() && !image.ending.has_fixed_work()))
-        return static_cast<double>(outcome.cycles);
-    return static_cast<double>(last - middle) /
-           static_cast<double>(image.ending.iterations - image.ending.middle_iteration());
 }
 
 }  // namespace aiestall

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] Peer peer_of(Resource resource, AgentId waiter) const;
     /// No peer if it never waited.
     [[nodiscard]] PeerWait longest_wait(AgentId agent) const;
+    [[nodiscard]] Cycle cycles_waited(AgentId waiter, AgentId peer) const;
     /// The cycles in which it worked on what the run needed.
     [[nodiscard]] double busy_cycles(AgentId agent) const;
     /// As what a core's wait for `resource` counts.
@@ -38,9 +39,5 @@ public:
 /// The queue that `lock` guards, or that `link` ends; none if there is none.
 [[nodiscard]] QueueId queue_of(const Image& image, LockId lock);
 [[nodiscard]] QueueId queue_of(const Image& image, LinkId link);
-
-/// The mean time between iterations' ends over the second half of the run. A run that was cut
-/// short has only the iterations that it got through, and with fewer than two no period.
-[[nodiscard]] std::optional<double> period_of(const Image& image, const Outcome& outcome);
 
 }  // namespace aiestall

@@ -28,7 +28,7 @@ constexpr Cycle kMostCycles = 50'000'000;
 class Figures {
 public:
     explicit Figures(const DesignSource& design)
-        : run(evaluate(FrontEnd::open(design)->build_to_run(), {kMostCycles})) {
+        : run(run_and_assess(*FrontEnd::open(design), {kMostCycles})) {
         std::ostringstream text;
         {
             JsonWriter json(text);

@@ -59,7 +59,10 @@ void size(FifoTrials& trials, FifoResult& result) {
 
 FifoResult size_fifos(const FrontEnd& design, const Build& given, const RunOptions& options) {
     FifoTrials trials(design, given.image, options);
-    FifoResult result{.language = given.language, .has_depths = !trials.given().empty()};
+    FifoResult result{
+        .language = given.language,
+        .are_lower_bounds = std::ranges::any_of(given.image.kernels, &Kernel::is_assumed),
+        .has_depths = !trials.given().empty()};
     try {
         size(trials, result);
     } catch (const FifoTrials::OutOfCycles&) {

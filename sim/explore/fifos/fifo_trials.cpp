@@ -1,6 +1,8 @@
 #include "sim/explore/fifos/fifo_trials.h"
 
+#include "sim/analysis/period.h"
 #include "sim/explore/guesses.h"
+#include "sim/explore/trials/steady_state.h"
 
 namespace aiestall {
 
@@ -33,7 +35,7 @@ edit::Depths FifoTrials::edit_for(const std::vector<std::size_t>& queues,
     return change;
 }
 
-std::optional<Image> FifoTrials::build(const Depths& depths) {
+std::optional<Build> FifoTrials::build(const Depths& depths) {
     // Mapping and building cost about as much as this many cycles.
     constexpr Cycle kSetUpCycles = 2000;
     if (budget_ / agents_ <= kSetUpCycles) throw OutOfCycles{};
@@ -44,12 +46,10 @@ std::optional<Image> FifoTrials::build(const Depths& depths) {
                                 [&](std::size_t index) { return depths[index] != given_[index]; }))
             edits.emplace_back(edit_for(queues, depths));
     }
-    std::optional<Image> image;
-    Diagnostics().attempt([&] {
-        Build built = design_.build(edits);
-        if (built.diagnostics.error_count() == 0) image = std::move(built.image);
-    });
-    return image;
+    std::optional<Build> built;
+    Diagnostics().attempt([&] { built = design_.build(edits); });
+    if (built && built->diagnostics.error_count() > 0) built.reset();
+    return built;
 }
 
 bool FifoTrials::fits(const Depths& depths) {
@@ -61,14 +61,18 @@ bool FifoTrials::fits(const Depths& depths) {
 const FifoTrials::Trial& FifoTrials::run(const Depths& depths, const Depths& ideal) {
     const auto [entry, is_new] = trials_.try_emplace({depths, ideal});
     Trial& trial = entry->second;
-    std::optional<Image> image =
+    std::optional<Build> built =
         is_new || (trial.fits && !trial.status) ? build(depths) : std::nullopt;
-    if (!image) return trial;
-    for (std::size_t index = 0; index < ideal.size(); ++index) {
-        if (ideal[index] > 0)
-            image->links[image->queue(queues_[index]).link].depth +=
-                static_cast<unsigned>(ideal[index]);
-    }
+    if (!built) return trial;
+    const auto deepen = [&](Image& image) {
+        for (std::size_t index = 0; index < ideal.size(); ++index) {
+            if (ideal[index] > 0)
+                image.links[image.queue(queues_[index]).link].depth +=
+                    static_cast<unsigned>(ideal[index]);
+        }
+    };
+    Image* image = &built->image;
+    deepen(*image);
     Diagnostics unheard;
     const Outcome outcome = run_relieving_guesses(*image, unheard, [&] {
         RunOptions options = run_;
@@ -78,6 +82,20 @@ const FifoTrials::Trial& FifoTrials::run(const Depths& depths, const Depths& ide
     if (outcome.status == Status::cycle_limit) throw OutOfCycles{};
     budget_ -= outcome.cycles * agents_;
     trial = {true, outcome.status, period_of(*image, outcome).value_or(0)};
+    if (outcome.status == Status::finished && run_.trial_runs > 0) {
+        ImageMaker longer;
+        if (built->with_iterations)
+            longer = [&](std::uint64_t iterations) {
+                std::optional<Image> made = built->with_iterations(iterations);
+                if (made) deepen(*made);
+                return made;
+            };
+        const std::optional<Sample> steady = seek_steady_state(longer, *image, outcome, true);
+        if (steady && steady->outcome.status == Status::finished)
+            trial.period = image->ending.has_fixed_work()
+                               ? *period_of(steady->image, steady->outcome)
+                               : steady->length();
+    }
     if (outcome.status != Status::deadlock) return trial;
     const Deadlock deadlock = explain_deadlock(WaitGraph(*image, outcome));
     // What a finished receiver never takes is a fault of rates, which depth would only hide.

@@ -17,7 +17,7 @@ public:
     struct Trial {
         bool fits = false;             ///< Whether it could be placed and routed.
         std::optional<Status> status;  ///< Once it has run.
-        double period = 0;
+        double period = 0;             ///< The steady one, if the options allow trial runs.
 
         std::vector<std::size_t> full_queues;  ///< Those that could end its deadlock.
 
@@ -52,7 +52,7 @@ public:
 
 private:
     /// Nothing if it does not fit.
-    [[nodiscard]] std::optional<Image> build(const Depths& depths);
+    [[nodiscard]] std::optional<Build> build(const Depths& depths);
 
     const FrontEnd& design_;
     const Image& image_;

@@ -151,4 +151,23 @@ bool Rearranger::move_back(Floorplan& plan, BufferSetId set) const {
     return true;
 }
 
+void Rearranger::anneal(Floorplan& plan, const std::function<bool()>& goes_on) {
+    for (const double tolerance : {0.5, 0.2, 0.05, 0.0, 0.0}) {
+        if (goes_on()) improve(plan, 20 * movable_.size(), tolerance);
+    }
+}
+
+Edits pinning(const Image& image, const Floorplan& plan, const std::vector<BufferSetId>& sets) {
+    Edits edits;
+    for (const BufferSetId id : sets) {
+        std::vector<RequestedPlace> places;
+        for (const BufferId buffer : image.sets[id].buffers)
+            places.push_back(
+                {.tile = plan.spot_of(buffer)->tile, .address = plan.spot_of(buffer)->address});
+        for (const SetName& name : image.sets[id].names)
+            edits.emplace_back(edit::Place{image.name(name.label), places});
+    }
+    return edits;
+}
+
 }  // namespace aiestall

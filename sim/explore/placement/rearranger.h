@@ -2,6 +2,7 @@
 
 #include "sim/explore/placement/pair_costs.h"
 #include "sim/mapping/constraints/bank_rules.h"
+#include "sim/mapping/edits.h"
 
 namespace aiestall {
 
@@ -14,6 +15,9 @@ public:
     /// Tries `steps` changes, and keeps those that raise the cheap cost by no more than a share
     /// `tolerance` of what the buffers concerned cost before.
     void improve(Floorplan& plan, std::size_t steps, double tolerance);
+    /// One descent on the cheap cost, in stages, for as long as `goes_on` says.
+    void anneal(
+        Floorplan& plan, const std::function<bool()>& goes_on = [] { return true; });
     /// Makes one change that keeps to the constraints, whatever it costs.
     void shake(Floorplan& plan);
     /// Puts a set back where the Image has it. Returns whether it had moved, and there was room.
@@ -38,5 +42,9 @@ private:
     std::vector<BufferSetId> movable_;  // Sorted.
     std::uint64_t random_;
 };
+
+/// The edits that hold `sets` where `plan` has them.
+[[nodiscard]] Edits pinning(const Image& image, const Floorplan& plan,
+                            const std::vector<BufferSetId>& sets);
 
 }  // namespace aiestall

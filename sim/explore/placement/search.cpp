@@ -5,6 +5,10 @@
 
 #include "sim/explore/evaluate.h"
 #include "sim/explore/placement/rearranger.h"
+#include "sim/explore/trials/assessment.h"
+#include "sim/explore/trials/reliefs.h"
+#include "sim/explore/trials/steady_state.h"
+#include "sim/report/figures.h"
 #include "sim/report/sentences/findings.h"
 
 namespace aiestall {
@@ -39,37 +43,39 @@ std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std:
     return movable;
 }
 
-/// Every buffer that could move, pinned where `plan` has it.
-Edits edits_for(const Image& image, const Floorplan& plan) {
-    Edits edits;
-    for (const BufferSet& set : image.sets) {
-        if (!set.is_movable()) continue;
-        std::vector<RequestedPlace> places;
-        places.reserve(set.buffers.size());
-        for (const BufferId buffer : set.buffers)
-            places.push_back(
-                {.tile = plan.spot_of(buffer)->tile, .address = plan.spot_of(buffer)->address});
-        for (const SetName& name : set.names)
-            edits.emplace_back(edit::Place{image.name(name.label), places});
-    }
-    return edits;
+Image without_guesses(Image image) {
+    end_guessed_conflicts(image);
+    return image;
 }
+
+/// What a placement is judged by, the most important first.
+struct Score {
+    std::ptrdiff_t broken_constraints = 0;
+    double length = 0;
+    double stalls_an_iteration = 0;
+    std::size_t moved = 0;
+
+    auto operator<=>(const Score&) const = default;
+};
 
 class Search {
 public:
     Search(const FrontEnd& design, const Image& image, const SearchOptions& options)
         : design_(design),
-          image_(image),
+          image_(without_guesses(image)),
           options_(options),
           movable_(movable_sets(image, options.keep)),
-          rearranger_(image, movable_, options.seed),
-          best_(Floorplan::as_placed(image)) {}
+          rearranger_(image_, movable_, options.seed),
+          best_(Floorplan::as_placed(image_)) {}
 
     FoundPlacement run(Run before) {
-        found_.after = found_.before = std::move(before);
+        own_score_ = score_of(before, best_);
+        found_.before = before;
+        settling_work_ = settle(before);
+        found_.after = std::move(before);
         found_.has_nothing_to_go_on = rearranger_.costs().empty();
         budget_ = options_.budget > 0 ? options_.budget : default_budget();
-        score_ = score_of(found_.before, best_);
+        score_ = score_of(found_.after, best_);
         seen_.insert(addresses_of(best_));
         if (found_.before.result.status == Status::finished && !movable_.empty()) {
             anneal();
@@ -78,18 +84,21 @@ public:
             undo_needless_moves(budget_);
         }
 
-        found_.moved = std::get<3>(score_);
+        found_.moved = score_.moved;
+        find_pace(found_.before, options_.run);
+        if (best_run_) find_pace(*best_run_, options_.run);
+        found_.after = best_run_ ? std::move(*best_run_) : found_.before;
         return std::move(found_);
     }
 
 private:
-    using Score = std::tuple<std::ptrdiff_t, double, Cycle, std::size_t>;
     using Addresses = std::vector<std::pair<Tile, Bytes>>;
 
     // It goes by the work in a run and not by the time, so that every machine finds the same.
     [[nodiscard]] std::uint64_t default_budget() const {
         constexpr std::uint64_t kTileCycles = 100'000'000;
-        const std::uint64_t run = 1 + found_.before.result.cycles * image_.cores.size();
+        const std::uint64_t run =
+            1 + found_.before.result.cycles * image_.cores.size() + settling_work_ / 2;
         return std::clamp<std::uint64_t>(kTileCycles / run, 8, 160);
     }
 
@@ -104,12 +113,23 @@ private:
         std::size_t moved = 0;
         for (const BufferId id : image_.buffers.ids())
             moved += rearranger_.has_moved(plan, id) ? 1 : 0;
-        // Where the work is fixed, the run's length is what counts.
-        const double length = image_.ending.has_fixed_work()
-                                  ? static_cast<double>(run.result.cycles)
-                                  : run.result.iteration_cycles;
-        return {std::ranges::count(run.verdicts, Severity::error, &Diagnostic::severity), length,
-                total_cycles(run.result, CoreState::memory), moved};
+        const Result& paced = run.paced().result;
+        Cycle stalls = 0;
+        for (const Conflict& conflict : paced.conflicts)
+            stalls += conflict.is_guessed ? 0 : conflict.stall_cycles;
+        const double stalls_an_iteration =
+            static_cast<double>(stalls) / static_cast<double>(paced.iterations);
+        return {std::ranges::count(run.verdicts, Severity::error, &Diagnostic::severity),
+                paced.length(), rounded(stalls_an_iteration), moved};
+    }
+
+    /// A mean can differ by a little through chance alone, so that counts as no gain.
+    [[nodiscard]] bool is_better(Score score, const Result& result) const {
+        const bool is_exact = result.steady_state == SteadyState::recurs || !result.is_steady() ||
+                              result.has_fixed_work;
+        if (!is_exact && score.length < score_.length && score.length > 0.997 * score_.length)
+            score.length = score_.length;
+        return score < score_;
     }
 
     [[nodiscard]] bool goes_on(std::uint64_t until) {
@@ -124,12 +144,29 @@ private:
         ++found_.simulations;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
         Diagnostics().attempt([&] {
-            Run run = evaluate(design_.build(edits_for(image_, plan)), options_.run);
-            const Score score = score_of(run, plan);
-            if (run.result.status != Status::finished || score >= score_) return;
+            Run run = evaluate(design_.build(pinning(image_, plan, movable_sets(image_, {}))),
+                               options_.run);
+            if (run.result.status != Status::finished) return;
+            // The run as asked for is the cheaper one. What is no better in any way there is
+            // dropped.
+            const Score own = score_of(run, plan);
+            if (run.result.assumed_kernel() == nullptr &&
+                own.broken_constraints >= own_score_.broken_constraints &&
+                own.length >= own_score_.length &&
+                own.stalls_an_iteration >= own_score_.stalls_an_iteration &&
+                (own.moved >= own_score_.moved ||
+                 own.stalls_an_iteration > own_score_.stalls_an_iteration))
+                return;
+            Run settled = run;
+            settle(settled);
+            const Score score = score_of(settled, plan);
+            if (settled.result.steady_state == SteadyState::hangs ||
+                !is_better(score, settled.result))
+                return;
             score_ = score;
+            own_score_ = own;
             best_ = plan;
-            found_.after = std::move(run);
+            best_run_ = std::move(run);
         });
     }
 
@@ -138,9 +175,7 @@ private:
         const std::uint64_t until = std::max<std::uint64_t>(budget_ / 4, 1);
         for (std::uint64_t round = 0; round < until && goes_on(until); ++round) {
             Floorplan plan = Floorplan::as_placed(image_);
-            for (const double tolerance : {0.5, 0.2, 0.05, 0.0, 0.0}) {
-                if (goes_on(until)) rearranger_.improve(plan, 20 * movable_.size(), tolerance);
-            }
+            rearranger_.anneal(plan, [&] { return goes_on(until); });
             confirm(plan);
         }
     }
@@ -164,12 +199,15 @@ private:
     }
 
     const FrontEnd& design_;
-    const Image& image_;
+    const Image image_;  // With no guessed accesses.
     const SearchOptions& options_;
     std::vector<BufferSetId> movable_;
     Rearranger rearranger_;
     Floorplan best_;
     Score score_;
+    Score own_score_;  // The same in the run as asked for.
+    std::optional<Run> best_run_;
+    std::uint64_t settling_work_ = 0;
     std::set<Addresses> seen_;
     std::uint64_t budget_ = 0;
     FoundPlacement found_;

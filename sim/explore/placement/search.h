@@ -23,9 +23,9 @@ struct SearchOptions {
 /// the places that the search may change. Throws if that is illegal too.
 [[nodiscard]] Build legal_start(const FrontEnd& design, const std::vector<std::string>& keep);
 
-/// Minimises broken constraints, then the period, then memory stall cycles, then the buffers moved.
-/// `start` takes part, so the answer is never worse. If that one does not finish, there is no
-/// search.
+/// Minimises broken constraints, then the steady period, then memory stall cycles, then the buffers
+/// moved. `start` takes part, so the answer is never worse. If that one does not finish, there is
+/// no search.
 [[nodiscard]] FoundPlacement find_placement(const FrontEnd& design, const Build& start,
                                             const SearchOptions& options);
 

@@ -6,6 +6,7 @@
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/sweep/sweep_grid.h"
 #include "sim/explore/sweep/worker_pool.h"
+#include "sim/explore/trials/assessment.h"
 #include "sim/report/output/draft_file.h"
 #include "sim/report/tables/sweep_plot.h"
 #include "sim/report/tables/sweep_table.h"
@@ -19,6 +20,31 @@ Build build_at(const DesignSource& source, const SweepGrid& grid, std::uint64_t 
     for (std::size_t axis = 0; axis < settings.size(); ++axis)
         settings[axis].insert(0, grid.paths()[axis] + '=');
     return FrontEnd::open(source.with(settings))->build_to_run();
+}
+
+/// A figure of a bundled device as it was in the sweeps before some version.
+struct EarlierDefault {
+    unsigned until_version;
+    const char* device;  ///< Empty for all.
+    const char* path;
+    const char* value;
+};
+
+constexpr std::array<EarlierDefault, 7> kEarlierDefaults{{
+    {2, "", "hardware.conflict_holds_next_bundle", "false"},
+    {2, "npu2", "hardware.arbitration", "round_robin"},
+    {3, "npu1", "hardware.arbitration", "round_robin"},
+    {3, "vck190", "hardware.ddr.DDR0.address_map", "group_optimised"},
+    {3, "", "hardware.ddr_scattered_pages", "false"},
+    {3, "", "hardware.host_write_cycles", "0"},
+    {3, "", "hardware.host_task_cycles", "0"},
+}};
+
+bool has_path(const Node& tree, std::string_view path) {
+    const std::size_t dot = path.find('.');
+    const Node* member = tree.find(path.substr(0, dot));
+    return member != nullptr &&
+           (dot == std::string_view::npos || has_path(*member, path.substr(dot + 1)));
 }
 
 class Sweep {
@@ -61,12 +87,14 @@ private:
         saved_.emplace(options_.folder,
                        fingerprint_of(design.tree(), beside_the_tree(design, first)), header);
         if (options_.resume || options_.collect) version_ = saved_->adopt_earlier_version();
-        if (version_ > 1) return;
-        source_.settings.emplace_back("hardware.conflict_holds_next_bundle=false");
-        const Node* hardware = design.tree().find("hardware");
-        if ((hardware == nullptr || hardware->find("arbitration") == nullptr) && first &&
-            first->image.device.name == "npu2")
-            source_.settings.emplace_back("hardware.arbitration=round_robin");
+        if (!first) return;
+        for (const EarlierDefault& earlier : kEarlierDefaults) {
+            const bool is_of_device =
+                *earlier.device == 0 || first->image.device.name == earlier.device;
+            if (version_ < earlier.until_version && is_of_device &&
+                !has_path(design.tree(), earlier.path))
+                source_.settings.push_back(fmt::format("{}={}", earlier.path, earlier.value));
+        }
     }
 
     /// All else that decides the rows.
@@ -89,10 +117,14 @@ private:
     }
 
     [[nodiscard]] std::string run_point(std::uint64_t point) const {
-        Variant variant = try_variant(
-            "", [&] { return build_at(source_, grid_, point); }, options_.run);
-        // Before version 3, a design with fixed work was one iteration.
-        if (version_ < 3 && variant.run && variant.run->image.ending.has_fixed_work())
+        Variant variant = try_variant("", [&] {
+            Run run = evaluate(build_at(source_, grid_, point), options_.run);
+            if (version_ >= 3) find_pace(run, options_.run);
+            return run;
+        });
+        // Before version 3, a design with fixed work or with no kernel was one iteration.
+        if (version_ < 3 && variant.run &&
+            (variant.run->result.has_fixed_work || variant.run->result.kernels.empty()))
             variant.run->result.iteration_cycles = static_cast<double>(variant.run->result.cycles);
         return sweep_row(grid_.values_at(point), variant);
     }

@@ -69,6 +69,7 @@ std::vector<Figure> array_figures(Device& device) {
         {"cascade_cycles", device.cascade_cycles, {1, 64}},
         {"dma_fifo_threshold_words", device.dma_fifo_threshold_words, {1, 1 << 20}},
         {"dma_fifo_flush_cycles", device.dma_fifo_flush_cycles, {0, 1 << 20}},
+        {"dma_fifo_max_words", device.dma_fifo_max_words, {0, 1 << 20}, false, true},
         {"switch_north_links", device.switch_north_links, {0, 64}},
         {"switch_south_links", device.switch_south_links, {0, 64}},
         {"switch_side_links", device.switch_side_links, {0, 64}},
@@ -93,6 +94,17 @@ std::vector<Figure> array_figures(Device& device) {
         {"plio_outputs", device.plio_outputs, {0, 64}},
         {"plio_fifo_beats", device.plio_fifo_beats, {1, 256}},
         {"plio_crossing_cycles", device.plio_crossing_cycles, {0, 256}},
+        {"plio_register_mhz", device.plio_register_mhz, {0, 1 << 20}, false, true},
+        {"plio_registered_wide_inputs",
+         device.plio_registered_wide_inputs,
+         {0, 1 << 20},
+         false,
+         true},
+        {"host_launch_cycles", device.host_launch_cycles, {0, 1 << 20}, false, true},
+        {"host_write_cycles", device.host_write_cycles, {0, 1 << 20}, false, true},
+        {"host_task_cycles", device.host_task_cycles, {0, 1 << 20}, false, true},
+        {"host_wait_cycles", device.host_wait_cycles, {0, 1 << 20}, false, true},
+
     };
 }
 
@@ -171,6 +183,7 @@ void read_ddr(Fields& fields, bool with_memories, const Scope& scope, Device& de
               Scope& constants, Diagnostics& diagnostics) {
     fields.require("noc_mhz", kSeeDevices);
     device.noc.clock = fields.read("noc_mhz", read_megahertz).value_or(Frequency{});
+    device.noc.scatters_pages = fields.flag("ddr_scattered_pages");
     read_figures(noc_figures(device), fields, device, constants, diagnostics);
     for (const Node& item : items_of(fields.find("noc_columns"))) {
         const auto column = static_cast<int>(read_integer(item, scope, {0, 255}));
@@ -208,6 +221,7 @@ std::vector<std::string> device_keys() {
                                   "noc_mhz",
                                   "noc_columns",
                                   "ddr",
+                                  "ddr_scattered_pages",
                                   "conflict_holds_next_bundle"};
     Device device;
     for (const auto& figures : {array_figures(device), noc_figures(device), gmio_figures(device)}) {

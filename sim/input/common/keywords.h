@@ -51,8 +51,8 @@ inline const List kNet{"from",     "to",     "dma",    "fifo_depth", "route",
                        "channels", "source", "packet", "for",        "if"};
 inline const List kRoute{"from", "path"};
 inline const List kChannels{"from", "to"};
-inline const List kReservation{"tile",    "memory_tile", "bank", "offset",
-                               "address", "bytes",       "for",  "if"};
+inline const List kReservation{
+    "tile", "memory_tile", "memory_tile_bank", "bank", "offset", "address", "bytes", "for", "if"};
 /// In the order of `Rule::Kind`.
 inline const List kConstraintKinds{"apart", "together", "inside", "outside",
                                    "at",    "stamped",  "kernel"};
@@ -60,8 +60,9 @@ inline const List kConstraint{"apart",   "together",    "inside",  "outside",   
                               "stamped", "kernel",      "halves",  "exclusive", "tiles",
                               "columns", "tile_of",     "channel", "locations", "like",
                               "stall",   "max_percent", "source",  "if"};
-inline const List kLocation{"tile", "bank", "offset", "address"};
-inline const List kPlacement{"tile", "bank", "offset", "address", "at", "for", "if"};
+inline const List kLocation{"tile", "bank", "memory_tile_bank", "offset", "address"};
+inline const List kPlacement{"tile", "bank", "memory_tile_bank", "offset", "address", "at",
+                             "for",  "if"};
 
 inline const List kMlirOverlay{
     "version", "description", "device",  "hardware", "params", "allocator", "functions", "kernels",

@@ -1,6 +1,25 @@
 #include "sim/input/common/locations.h"
 
 namespace aiestall {
+namespace {
+
+RequestedPlace read_memory_tile_bank(Fields& fields, const Location& where, const Device& device,
+                                     std::optional<Tile> own_tile) {
+    const bool has_more =
+        std::ranges::any_of(std::array{"tile", "bank", "address", "offset"},
+                            [&](const char* key) { return fields.find(key) != nullptr; });
+    if (has_more || device.memory_tile_rows == 0 || device.tile_notation != nullptr ||
+        (own_tile && own_tile->is_compute()))
+        throw InputError(where,
+                         "'memory_tile_bank' places a graph's shared buffer, and stands alone",
+                         "give either that, or an 'address'");
+    RequestedPlace requested{.tile = own_tile, .where = where};
+    requested.bank = fields.integer("memory_tile_bank", {0, device.memory_tile.memory.banks - 1});
+    fields.abandon_if_faulty();
+    return requested;
+}
+
+}  // namespace
 
 RequestedPlace read_requested_place(Fields& fields, const Location& where, const Device& device,
                                     std::optional<Tile> own_tile) {
@@ -11,6 +30,8 @@ RequestedPlace read_requested_place(Fields& fields, const Location& where, const
         throw InputError(where, "a shared buffer is placed by 'address' alone",
                          "its 'memory_tile' says where it is, and the banks there are interleaved");
     }
+    if (fields.find("memory_tile_bank") != nullptr)
+        return read_memory_tile_bank(fields, where, device, own_tile);
     requested.tile = fields.tile("tile", device);
     requested.bank = fields.integer("bank", {0, memory.logical_banks() - 1});
     requested.address = fields.integer("address", {0, INT32_MAX});

@@ -71,6 +71,14 @@ std::string constraints_for(const Edits& edits) {
                 depths->by_queue.size() > 1 ? " on the connection to " + receiver : ""));
         } else if (const auto* shared = std::get_if<edit::SharedBufferDepth>(&change)) {
             lines.push_back(fmt::format("num_buffers({}) = {}", shared->buffer, shared->depth));
+        } else if (const auto* port = std::get_if<edit::Port>(&change);
+                   port != nullptr && (port->bits || port->megahertz)) {
+            std::vector<std::string> arguments;
+            if (port->bits) arguments.push_back(fmt::format("plio_{}_bits", *port->bits));
+            if (port->megahertz)
+                arguments.push_back(fmt::format("a frequency of {} MHz", *port->megahertz));
+            const std::string line = join(arguments) + " where the PLIO is created";
+            if (std::ranges::count(lines, line) == 0) lines.push_back(line);
         } else if (const auto* move = std::get_if<edit::MoveKernel>(&change)) {
             lines.push_back(fmt::format("location<kernel>({}) = tile({}, {})", move->kernel,
                                         move->tile.column, move->tile.row));
@@ -120,7 +128,7 @@ public:
         case unshare_a_static:
             return fmt::format("make the static a graph parameter, which has its own place; or {}",
                                one_resource);
-        case widen_port: return "a PLIO of 128 bits, or one of 64 bits at half the array's clock";
+        case enlarge_buffers: return "dimensions() of its buffer ports";
         case deepen_fifo: return "fifo_depth(net) = N, which from 40 words on is a DMA FIFO";
         case ping_pong: return "ping-pong buffers, the default without single_buffer()";
         case split_multicast: return "a port for each receiver";

@@ -65,6 +65,16 @@ private:
     std::map<std::pair<std::string, std::string>, Net*> branches_;
 };
 
+ImageMaker maker_of(Design given) {
+    return [design = std::make_shared<Design>(std::move(given))](std::uint64_t iterations) {
+        design->iterations = iterations;
+        Diagnostics diagnostics;
+        std::optional<Image> image;
+        if (!diagnostics.attempt([&] { image = map_design(*design, diagnostics); })) image.reset();
+        return image;
+    };
+}
+
 class GraphFrontEnd final : public FrontEnd {
 public:
     explicit GraphFrontEnd(DesignSource source)
@@ -80,6 +90,7 @@ public:
         }
         Build built{.language = &adf_language(), .diagnostics = diagnostics_};
         built.image = map_as_far_as_legal(edited, built.diagnostics);
+        if (!built.image.ending.input_ends) built.with_iterations = maker_of(std::move(edited));
         return built;
     }
 

@@ -76,6 +76,10 @@ public:
             return edits.empty()
                        ? ""
                        : "the buffer's mem_bank in the lowered file, which 'place' writes";
+        case enlarge_buffers: return "a larger type for its ObjectFifos";
+        case lengthen_runs:
+            return "the transfer's sizes and strides; a memory tile's dims_to_stream can reorder "
+                   "the rest";
         case start_channel: return "dma_start(...), or a transfer in the runtime sequence";
         case loop_chain: return "next_bd(...) back to its first descriptor";
         case attend_fifo_end: return "object_fifo_link(...), or a Worker on that tile";

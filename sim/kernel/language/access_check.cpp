@@ -123,7 +123,25 @@ private:
                    fmt::format("this access is misaligned once it wraps: {} has {} bytes", name(),
                                decimal(size)),
                    fmt::format("make the size a multiple of {}", alignment));
+        } else if (!inside && on_stack && pointer.name == "stack") {
+            warn_of_overrun(op, offset);
         }
+    }
+
+    // A pointer that steps on may only stand for many spills, but an `at` names its place.
+    void warn_of_overrun(const PointerOp& op, Wide offset) {
+        const Location& where = body_.sites[op.site];
+        if (function_.body.source != ProgramSource::overlay || !overruns_.insert(op.site).second)
+            return;
+        diagnostics_.add(
+            {.where = where,
+             .problem = fmt::format("this access overruns the stack: it reaches byte {}, of {}",
+                                    decimal(offset), stack_bytes_),
+             .hint = "here it wraps, but on the device it would hit what lies next; give the "
+                     "kernel a larger 'stack', or bring the pointer back with 'move'",
+             .severity = Severity::warning,
+             .rule = "stack_overrun",
+             .is_unbuildable = std::cmp_greater(op.at + std::int64_t{op.bytes}, stack_bytes_)});
     }
 
     void report(const Location& where, std::string problem, std::string hint) {
@@ -135,6 +153,7 @@ private:
     const Function& body_;
     const Device& device_;
     Bytes stack_bytes_;
+    std::set<std::uint32_t> overruns_;
     Diagnostics& diagnostics_;
     std::vector<Wide> state_;  // Each pointer's offset, then the halves held of each port.
     std::vector<std::vector<Wide>> after_first_passes_;  // The state, for each open loop.

@@ -18,7 +18,7 @@ bool is_at(const Image& image, const RequestedPlace& location, Spot spot) {
     return location.tile.value_or(spot.tile) == spot.tile &&
            location.address.value_or(spot.address) == spot.address &&
            (!location.bank ||
-            location.bank == image.device.shape_of(spot.tile).memory.logical(spot.address));
+            location.bank == spot.address / image.device.placement_bank_bytes(spot.tile));
 }
 
 }  // namespace

@@ -23,20 +23,20 @@ std::string with_change(double value, double base) {
     return fmt::format("{} ({:+.1f} %)", decimal(value), 100 * (value - base) / base);
 }
 
-double output_rate(const Result& result) {
-    double total = 0;
-    for (const IoResult& io : result.io) total += io.is_input ? 0 : io.mb_per_s;
-    return total;
+/// Marked where it is no figure of the design's steady state.
+std::string length_cell(const Result& result, const Result& base) {
+    if (result.kernel_of_unknown_length() != nullptr) return "unknown";
+    const std::string text = with_change(result.length(), base.length());
+    if (result.assumed_kernel() != nullptr) return "at least " + text;
+    return result.is_steady() || result.has_fixed_work || result.kernels.empty()
+               ? text
+               : "unsteady " + text;
 }
 
 void write_table(std::ostream& out, const std::vector<Variant>& variants, const Result* base) {
-    // Where the work is fixed, the run's length is what counts.
     const bool has_fixed_work = std::ranges::any_of(variants, [](const Variant& variant) {
-        return variant.run && variant.run->image.ending.has_fixed_work();
+        return variant.run && variant.run->result.has_fixed_work;
     });
-    const auto length_of = [&](const Result& result) {
-        return has_fixed_work ? static_cast<double>(result.cycles) : result.iteration_cycles;
-    };
     TextTable table("<>>>>>><");
     table.add({"variant", has_fixed_work ? "cycles" : "cycles/iteration", "MB/s", "memory",
                "stream", "cascade", "lock", "bottleneck"});
@@ -46,9 +46,11 @@ void write_table(std::ostream& out, const std::vector<Variant>& variants, const 
             table.add({variant.name, status_of(variant), "-", "-", "-", "-", "-", "-"});
             continue;
         }
-        std::vector<std::string> row{variant.name,
-                                     with_change(length_of(*result), length_of(*base)),
-                                     with_change(output_rate(*result), output_rate(*base))};
+        std::vector<std::string> row{
+            variant.name, length_cell(*result, *base),
+            result->kernel_of_unknown_length() != nullptr || result->assumed_kernel() != nullptr
+                ? "unknown"
+                : with_change(result->mb_per_s, base->mb_per_s)};
         for (const CoreState kind : kStallStates) {
             row.push_back(with_change(static_cast<double>(total_cycles(*result, kind)),
                                       static_cast<double>(total_cycles(*base, kind))));
@@ -76,7 +78,7 @@ std::map<std::string, Cycle> conflicts_of(const Result& result) {
     for (const Conflict& conflict : result.conflicts) {
         std::vector<std::string> names = conflict.buffers;
         std::ranges::sort(names);
-        if (conflict.stall_cycles > 0)
+        if (conflict.stall_cycles > 0 && !conflict.is_guessed)
             stalls[conflict.kernel + " on " + join(names)] += conflict.stall_cycles;
     }
     return stalls;

@@ -50,7 +50,9 @@ void write_text(std::ostream& out, const FifoResult& result, bool /*in_full*/) {
     }
     out << "As given, the design "
         << (result.given_status == Status::finished
-                ? fmt::format("takes {} cycles an iteration.\n", decimal(result.given_period))
+                ? fmt::format("takes {}{} cycles an iteration.\n",
+                              result.are_lower_bounds ? "at least " : "",
+                              decimal(result.given_period))
                 : "deadlocks.\n");
     if (result.nets.empty()) {
         out << (result.has_depths ? "No net needs a FIFO, and no depth makes it faster.\n"
@@ -67,7 +69,8 @@ void write_text(std::ostream& out, const FifoResult& result, bool /*in_full*/) {
                "minimum", "full throughput"});
     for (const FifoResult::Net& net : result.nets)
         table.add({net.name, setting(net.minimum).value, setting(net.full_throughput).value});
-    table.add({"cycles an iteration", decimal(result.minimum_period), decimal(result.full_period)});
+    table.add({result.are_lower_bounds ? "cycles an iteration, at least" : "cycles an iteration",
+               decimal(result.minimum_period), decimal(result.full_period)});
     table.write(out << '\n');
     out << "\nTo finish:            "
         << command_line_of(language.arguments(edits_for(result, &FifoResult::Net::minimum)))

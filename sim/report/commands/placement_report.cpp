@@ -14,9 +14,11 @@ namespace {
 void write_what_is_left(std::ostream& out, const Run& run) {
     const Result& result = run.result;
     Cycle in_one_buffer = 0;
-    for (const Conflict& conflict : result.conflicts)
-        in_one_buffer += conflict.curable ? 0 : conflict.stall_cycles;
-    const Cycle rest = total_cycles(result, CoreState::memory) - in_one_buffer;
+    Cycle rest = 0;
+    for (const Conflict& conflict : result.conflicts) {
+        if (!conflict.is_guessed)
+            (conflict.curable ? rest : in_one_buffer) += conflict.stall_cycles;
+    }
     out << "\nWhat is left\n";
     if (in_one_buffer > 0)
         write_wrapped(out, "  ",
@@ -28,7 +30,14 @@ void write_what_is_left(std::ostream& out, const Run& run) {
                       counted(rest, "stall cycle") +
                           " between buffers for which the search found no better banks "
                           "within reach and the constraints.");
-    if (in_one_buffer + rest == 0) out << "  No memory stall.\n";
+    if (const KernelResult* assumed = result.assumed_kernel()) {
+        write_wrapped(out, "  ",
+                      fmt::format("The conflicts of assumed kernels, such as {}, are unknown, so "
+                                  "no buffer was moved for them.",
+                                  assumed->name));
+    } else if (in_one_buffer + rest == 0) {
+        out << "  No memory stall.\n";
+    }
     if (result.bottleneck.name.empty()) return;
     write_wrapped(
         out, "  ",

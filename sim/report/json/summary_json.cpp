@@ -6,6 +6,7 @@
 #include "sim/report/sentences/bottleneck_sentences.h"
 #include "sim/report/sentences/findings.h"
 #include "sim/report/sentences/hang_sentences.h"
+#include "sim/report/sentences/pace_sentences.h"
 
 namespace aiestall {
 namespace {
@@ -56,6 +57,7 @@ void write_conflict(JsonWriter& json, const Conflict& conflict) {
     json.member("conflict_cycles", conflict.conflict_cycles)
         .member("stall_cycles", conflict.stall_cycles)
         .member("curable", conflict.curable);
+    if (conflict.is_guessed) json.member("assumed", true);
     json.key("parties").values(conflict.parties);
     if (conflict.first_cycle() != kNever) json.member("first_cycle", conflict.first_cycle());
     if (conflict.stall_cycles == 0) return;
@@ -72,6 +74,7 @@ void write_transfers(JsonWriter& json, const Run& run) {
         if (io.column) json.member("column", *io.column);
         json.member("bytes", io.bytes).member("first_ps", io.first_ps);
         json.member("last_ps", io.last_ps).member("mb_per_s", rounded(io.mb_per_s));
+        json.member("beat_to_beat_mb_per_s", rounded(io.beat_to_beat_mb_per_s));
         if (io.ddr) write_ddr_port(json, run, {static_cast<std::uint32_t>(&io - result.io.data())});
     });
     json.key("dma").objects(result.channels, [&](const ChannelResult& channel) {
@@ -91,9 +94,26 @@ void write_transfers(JsonWriter& json, const Run& run) {
     json.member("ddr_window_ns", result.ddr_window_ns);
 }
 
+void write_pace(JsonWriter& json, const Result& result) {
+    json.member("iteration_cycles", result.iteration_cycles)
+        .member("steady_state", steady_state_name(result.steady_state));
+    json.member("period_is", result.kernel_of_unknown_length() != nullptr ? "unknown"
+                             : result.assumed_kernel() != nullptr         ? "lower_bound"
+                                                                          : "simulated");
+    json.member("mb_per_s", rounded(result.mb_per_s));
+    if (result.latency_cycles) json.member("latency_cycles", *result.latency_cycles);
+    if (result.length_range)
+        json.key("ddr_address_range")
+            .values(std::array{rounded(result.length_range->first),
+                               rounded(result.length_range->second)});
+}
+
 void write_verdicts(JsonWriter& json, const Run& run) {
     const Result& result = run.result;
     json.member("bottleneck", result.bottleneck.name).member("root_cause", root_cause(run));
+    if (!room_to_gain(run).empty())
+        json.member("bottleneck_gain_percent", rounded(result.bottleneck.relief->gain_percent))
+            .member("next_bottleneck", result.bottleneck.relief->next);
     json.key("causes").objects(word_causes(run), [&](const CauseText& cause) {
         json.member("waiter", cause.waiter)
             .member("on", cause.on)
@@ -109,6 +129,11 @@ void write_verdicts(JsonWriter& json, const Run& run) {
         std::map<std::string, std::string> in_source{{"vitis", ""}};
         in_source[fold(run.language->terms.tool)] = spelt.in_source;
         for (const auto& [tool, text] : in_source) json.member(tool, text);
+        if (advice.gain)
+            json.member("gain_percent", rounded(advice.gain->percent))
+                .member("gain_is",
+                        std::array{"alone", "with_others",
+                                   "at_most"}[static_cast<std::size_t>(advice.gain->kind)]);
         const Conflict* conflict = conflict_of(result, advice);
         json.member("kernel", conflict != nullptr ? conflict->kernel : "");
         json.key("buffers").values(conflict != nullptr ? conflict->buffers
@@ -187,7 +212,7 @@ void write_json(JsonWriter& json, const Run& run) {
         } else {
             json.member("cycle_ps", period);
         }
-        json.member("iteration_cycles", result.iteration_cycles);
+        write_pace(json, result);
         json.key("kernels").by_name(
             result.kernels, [&](const KernelResult& kernel) { write_kernel(json, kernel); });
         write_buffers(json, result);

@@ -6,6 +6,7 @@
 #include "sim/report/page/parts.h"
 #include "sim/report/sentences/advice_sentences.h"
 #include "sim/report/sentences/bottleneck_sentences.h"
+#include "sim/report/sentences/pace_sentences.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
@@ -76,7 +77,10 @@ void write_layout(JsonWriter& json, const Run& run) {
     const Image& image = run.image;
     const Result& result = run.result;
     write_device(json, image.device);
-    json.member("hasPeriod", result.has_period).member("pace", bottleneck_reason(run));
+    json.key("headlines").objects(headlines_of(run), [&](const Headline& line) {
+        json.member("title", line.title).member("text", line.text);
+    });
+    json.member("pace", bottleneck_reason(run));
     json.member("hasFixedWork", image.ending.has_fixed_work())
         .member("tool", run.language->terms.tool);
     json.key("functions").objects(image.functions, [&](const Function& function) {
@@ -87,7 +91,7 @@ void write_layout(JsonWriter& json, const Run& run) {
     });
     json.key("advice").objects(result.advice, [&](const Advice& advice) {
         const SpeltAdvice spelt = word_advice(run, advice);
-        json.member("problem", spelt.problem).member("cure", spelt.cure);
+        json.member("problem", spelt.problem).member("cure", spelt.cure).member("gain", spelt.gain);
         json.member("command", command_line_of(spelt.settings)).member("inSource", spelt.in_source);
     });
     json.key("statics").list(result.statics,

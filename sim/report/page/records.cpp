@@ -99,7 +99,8 @@ void write_records(JsonWriter& json, const Image& image, const StallLog& log,
     json.key("shapes").objects(log.shapes(), [&](const StallShape& shape) {
         json.member("table", table_of(shape.stall)).member("lane", lanes.of(shape.stall.agent));
         std::vector<std::string> cells = tables.cells_of(shape);
-        cells[1] += tile_alias(tile_of(image, shape.stall.agent));
+        if (const Tile tile = tile_of(image, shape.stall.agent); tile.notation != nullptr)
+            cells[1] = written_tile(tile);
         json.key("cells").values(cells);
         write_shape(json, image, shape, graph);
     });

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "sim/analysis/names.h"
+#include "sim/report/figures.h"
 #include "sim/report/sentences/hang_sentences.h"
 #include "sim/support/wording.h"
 
@@ -44,6 +45,46 @@ public:
         return text;
     }
 
+    AdviceText operator()(const diagnosis::ManyConflicts& /*many*/) const {
+        const auto stalled = std::ranges::count_if(result_.kernels, [](const KernelResult& kernel) {
+            return !kernel.is_assumed && kernel.counters.cycles[CoreState::memory] > 0;
+        });
+        return {fmt::format("Bank conflicts stall {}, in more ways than are listed here.",
+                            counted(stalled, "kernel")),
+                "'aiestall place' searches for a placement that ends them together."};
+    }
+
+    AdviceText operator()(const diagnosis::CallOverhead& calls) const {
+        return {fmt::format("The core of {} spends {:.0f} % of its work between calls: {:.0f} "
+                            "cycles on locks and the call, for {:.0f} in the kernel.",
+                            name_,
+                            100 * calls.between_cycles / (calls.between_cycles + calls.call_cycles),
+                            calls.between_cycles, calls.call_cycles),
+                "Use larger buffers, so that each call does more; try twice the size.",
+                {Change::enlarge_buffers}};
+    }
+
+    AdviceText operator()(const diagnosis::SlowHost& /*host*/) const {
+        return {fmt::format("The host sequence sets the pace: each task takes it at least {}.",
+                            counted(image_.device.host_task_cycles, "cycle")),
+                "Move the data in fewer and longer transfers, or repeat one with repeat_count."};
+    }
+
+    AdviceText operator()(const diagnosis::ShortRuns& runs) const {
+        const IoPort& port = image_.io_ports[advice_.ddr_port];
+        return {fmt::format(
+                    "The transfer of {} {} DDR in runs of only {}, where a burst could move {}{}.",
+                    result_.io[advice_.ddr_port.index].name, port.is_input ? "reads" : "writes",
+                    counted(runs.run_bytes, "byte"), port.ddr.burst,
+                    runs.ports.size() > 1
+                        ? fmt::format("; {} short runs too",
+                                      counted(runs.ports.size() - 1, "other channel") +
+                                          (runs.ports.size() > 2 ? " have" : " has"))
+                        : ""),
+                "Make the runs longer: put the longest contiguous dimension innermost.",
+                {Change::lengthen_runs}};
+    }
+
     AdviceText operator()(const diagnosis::PausedInput& /*input*/) const {
         return {fmt::format("The file of {} has pauses, and the array waits for them.", name_),
                 "Only a faster source helps."};
@@ -58,8 +99,7 @@ public:
         return {fmt::format("{} moves only {}.", name_, word_rate(slow.cycles_a_word)),
                 slow.all.size() > 1
                     ? fmt::format("Speed up {} together.", join(names_of(slow.all), " and ", 8))
-                    : "",
-                {Change::widen_port}};
+                    : ""};
     }
 
     AdviceText operator()(const diagnosis::FullNet& /*net*/) const {
@@ -100,8 +140,9 @@ public:
             return {
                 "Nothing is busy all the time: the stages take turns, or the run is too short to "
                 "fill the pipeline.",
-                "Give each stage two buffers, start transfers before waiting for earlier ones, or "
-                "move more data in a run."};
+                fmt::format(
+                    "{}tart transfers before waiting for earlier ones, or move more data in a run.",
+                    slack.buffer.empty() ? "S" : "Give " + slack.buffer + " two buffers, s")};
         case stream_and_cascade:
             return {
                 problem,
@@ -150,13 +191,18 @@ public:
     }
 
     AdviceText operator()(const diagnosis::DramThrash& thrash) const {
-        return {
-            fmt::format("{} thrash the DRAM banks of {}: they close one another's rows {} times.",
-                        join(names_of(thrash.ports), " and ", 4),
-                        result_.controllers[thrash.controller.index].name,
-                        grouped(thrash.reopened_rows)),
-            advice_.edits.empty() ? "Give them different controllers."
-                                  : "Start each in another bank."};
+        const ControllerResult& controller = result_.controllers[thrash.controller.index];
+        const bool moves_addresses =
+            !advice_.edits.empty() && std::get<edit::Port>(advice_.edits.front()).address;
+        return {fmt::format("{} thrash the DRAM banks of {}: {:.0f} % of its accesses open a row "
+                            "that another has just closed.",
+                            join(names_of(thrash.ports), " and ", 4), controller.name,
+                            percent(thrash.reopened_rows,
+                                    controller.counters.reads + controller.counters.writes)),
+                moves_addresses
+                    ? "Start each in another bank."
+                    : "Other addresses would not help. Give them different controllers, or the "
+                      "controller an address map that keeps a stream in one bank."};
     }
 
     AdviceText operator()(const diagnosis::DdrSaturation& saturation) const {
@@ -170,8 +216,11 @@ public:
                             join(names), names.size() == 1 ? "is" : "are", busiest.name,
                             100 * busiest.percent_of_peak / busiest.busy_percent,
                             busiest.row_hit_percent),
-                "More masters or faster ones would only wait longer; longer bursts and fewer "
-                "streams at a time use it better."};
+                result_.has_fixed_work
+                    ? "Move less through DDR: keep what is used again in the memory tiles, or use "
+                      "narrower types."
+                    : "More masters or faster ones would only wait longer; longer bursts and fewer "
+                      "streams at a time use it better."};
     }
 
     AdviceText operator()(const diagnosis::DdrImbalance& imbalance) const {
@@ -258,11 +307,11 @@ private:
                         names.size() == 1 ? "the halves of " : "", join(names));
         if (!group.has_room)
             return {problem,
-                    "No bank in reach has room to part them: shrink a buffer, or give the kernel "
-                    "idle neighbours.",
+                    "No move was found that parts them; 'aiestall place' searches further. Else "
+                    "shrink a buffer, or give the kernel idle neighbours.",
                     {Change::spread_out}};
         return {problem,
-                advice_.edits.empty() ? "The settings above part them too." : "",
+                advice_.edits.empty() ? "The other moves part them too." : "",
                 {is_own ? Change::separate_buffers : Change::separate_rivals, group.sets}};
     }
 
@@ -273,13 +322,40 @@ private:
     const std::string& name_;  // The bottleneck's.
 };
 
+std::string gain_sentence(const Result& result, const Advice& advice) {
+    if (!advice.gain)
+        return advice.edits.empty() || result.status != Status::finished
+                   ? ""
+                   : "Its gain was not simulated; --trial-runs allows more.";
+    const Gain& gain = *advice.gain;
+    const char* length = length_phrase(result);
+    if (gain.percent <= -Gain::kLeastPercent && gain.kind == Gain::Kind::alone)
+        return fmt::format("Simulated, this gains nothing: {} is {} longer.", length,
+                           percent_text(-gain.percent));
+    if (!gain.matters())
+        return fmt::format("Simulated, this gains nothing: {} stays as long.", length);
+    if (gain.kind == Gain::Kind::with_others)
+        return fmt::format(
+            "Simulated, this gains nothing alone, but all the moves together shorten {} by {}.",
+            length, percent_text(gain.percent));
+    const bool is_bound = gain.kind == Gain::Kind::at_most || result.assumed_kernel() != nullptr;
+    return fmt::format("Simulated, this shortens {} by {}{}.", length, is_bound ? "up to " : "",
+                       percent_text(gain.percent));
+}
+
 }  // namespace
 
 SpeltAdvice word_advice(const Run& run, const Advice& advice) {
-    const AdviceText text = std::visit(AdviceWords(run, advice), advice.diagnosis);
-    SpeltAdvice spelt{text.problem, text.cure, run.language->arguments(advice.edits),
-                      run.language->in_source(run.image, text.change, advice.edits), text.problem};
+    const AdviceText text =
+        std::visit(AdviceWords(advice.is_on_banks() ? run : run.paced(), advice), advice.diagnosis);
+    SpeltAdvice spelt{text.problem,
+                      text.cure,
+                      run.language->arguments(advice.edits),
+                      run.language->in_source(run.image, text.change, advice.edits),
+                      gain_sentence(run.result, advice),
+                      text.problem};
     if (!spelt.cure.empty()) spelt.sentences += ' ' + spelt.cure;
+    if (!spelt.gain.empty()) spelt.sentences += ' ' + spelt.gain;
     if (!spelt.settings.empty()) spelt.sentences += " Try: " + command_line_of(spelt.settings);
     if (!spelt.in_source.empty())
         spelt.sentences += fmt::format(" (In {}: {})", run.language->terms.tool, spelt.in_source);

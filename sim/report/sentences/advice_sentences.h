@@ -10,6 +10,7 @@ struct SpeltAdvice {
     std::string cure;
     std::vector<std::string> settings;  ///< Each is an argument for `--set`.
     std::string in_source;
+    std::string gain;       ///< What a simulation of it has shown; may be empty.
     std::string sentences;  ///< All of that as one text.
 };
 

@@ -25,6 +25,7 @@ std::string pace_of(const Run& run) {
         return fmt::format("moves {:.0f} % of its peak, with {:.0f} % row hits",
                            figures.percent_of_peak, figures.row_hit_percent);
     }
+    if (agent.host()) return "sets its transfers up one after another";
     const AgentCounters& counters = run.outcome.agents.at(agent);
     if (agent.core() && has_fixed_work)
         return "is on a core that works for " +
@@ -74,50 +75,92 @@ std::string story_of(const Run& run) {
                        pace_of(run));
 }
 
+std::string easing_phrase(LimitKind kind, std::size_t equals) {
+    const std::string others =
+        fmt::format("{} as busy", counted(equals, kind == LimitKind::core ? "core" : "stream"));
+    switch (kind) {
+    case LimitKind::core:
+        return equals == 0 ? "If its kernels took no time"
+                           : "If its kernels took no time, nor those of " + others;
+    case LimitKind::stream:
+        return equals == 0 ? "If it were twice as fast"
+                           : "If it and " + others + " were twice as fast";
+    case LimitKind::ddr: return "If DDR and the way there were four times as fast";
+    default: return "If it took no time";
+    }
+}
+
 CauseText word_hold(const Run& run, const Bottleneck::ArbiterHold& held) {
     std::vector<std::string> others;
     for (const auto& route : run.image.junctions[held.junction].arbiter->routes) {
         if (route.first != held.hold.flow) others.push_back(packet_phrase(run.image, route.first));
     }
+    Cycle cycles = 0;
+    for (const PacketHold& own : run.outcome.agents.at(AgentId::of(held.junction)).holds)
+        cycles += own.flow == held.hold.flow ? own.cycles : 0;
     return {join(others, " or ", 3), phrase_for(run, {AgentId::of(held.junction)}),
-            packet_phrase(run.image, held.hold.flow), "packet", held.hold.cycles};
+            packet_phrase(run.image, held.hold.flow), "packet", cycles};
 }
 
 }  // namespace
 
 std::string bottleneck_reason(const Run& run) {
-    const Bottleneck& bottleneck = run.result.bottleneck;
+    const Run& paced = run.paced();
+    const Bottleneck& bottleneck = paced.result.bottleneck;
     const AgentId agent = bottleneck.culprit.agent;
     if (!agent) return {};
     const std::string origin =
         bottleneck.stream ? run.image.labels[run.image.flows[bottleneck.stream].label].origin : "";
-    return fmt::format(
-        "{} is busy for {:.0f} % of the run{}",
-        bottleneck.stream    ? "the net"
-        : agent.core()       ? "its core"
-        : agent.controller() ? "the controller"
-                             : "the port",
-        100 * bottleneck.busy_cycles / static_cast<double>(std::max<Cycle>(run.result.cycles, 1)),
-        origin.empty() ? "" : "; it runs from " + origin);
+    const double share =
+        bottleneck.busy_cycles / static_cast<double>(std::max<Cycle>(paced.result.cycles, 1));
+    return fmt::format("{} is busy for {:.0f} % of the {}{}",
+                       bottleneck.stream    ? "the net"
+                       : agent.core()       ? "its core"
+                       : agent.controller() ? "the controller"
+                       : agent.host()       ? "its sequence"
+                                            : "the port",
+                       100 * std::min(share, 1.0),
+                       run.steady && !run.result.has_fixed_work ? "time" : "run",
+                       origin.empty() ? "" : "; it runs from " + origin);
 }
 
-std::string root_cause(const Run& run) {
+std::string room_to_gain(const Run& run) {
+    const Run& paced = run.paced();
+    const Bottleneck& bottleneck = paced.result.bottleneck;
+    const KernelId kernel = bottleneck.stream ? KernelId{} : bottleneck.culprit.kernel;
+    if (!bottleneck.relief || (kernel && run.image.kernels[kernel].is_assumed)) return {};
+    const Bottleneck::Relief& relief = *bottleneck.relief;
+    const LimitKind kind = kind_of(bottleneck, WaitGraph(paced.image, paced.outcome));
+    const std::string eased = easing_phrase(kind, relief.equals);
+    if (relief.gain_percent < Gain::kLeastPercent)
+        return fmt::format("{}, {} would be no shorter{}.", eased, length_phrase(run.result),
+                           relief.next.empty() ? "" : ": " + relief.next + " is a limit too");
+    return fmt::format("{}, {} would be {}{} shorter{}.", eased, length_phrase(run.result),
+                       run.result.assumed_kernel() != nullptr ? "at most " : "",
+                       percent_text(relief.gain_percent),
+                       !relief.next.empty()      ? "; the next limit is " + relief.next
+                       : kind == LimitKind::core ? "; the rest is its calls, locks and streams"
+                                                 : ", and it would still be the limit");
+}
+
+std::string root_cause(const Run& own) {
+    const Run& run = own.paced();
     const Bottleneck& bottleneck = run.result.bottleneck;
     std::string story = bottleneck.holds_up_a_core(run.result.cycles) ? story_of(run) : "";
     if (!bottleneck.has_blocking_packets(run.result.cycles)) return story;
-    const CauseText worst = word_hold(run, bottleneck.packet_holds.front());
+    const CauseText worst = word_hold(own, bottleneck.packet_holds.front());
     return fmt::format("{}{}For {}, {} holds {} and blocks {}.", story, story.empty() ? "" : " ",
                        counted(worst.cycles, "cycle"), worst.waits_for, worst.on, worst.waiter);
 }
 
 std::vector<CauseText> word_causes(const Run& run) {
     const Bottleneck& bottleneck = run.result.bottleneck;
+    const WaitGraph waits(run.image, run.outcome);
     std::vector<CauseText> causes;
-    causes.reserve(bottleneck.chain.size() + bottleneck.packet_holds.size());
     for (const Bottleneck::Cause& cause : bottleneck.chain)
         causes.push_back({phrase_for(run, cause.waiter), port_name(run.image, cause.waiter),
                           phrase_for(run, cause.wait.peer), state_name(cause.kind),
-                          cause.wait.cycles});
+                          waits.cycles_waited(cause.waiter.agent, cause.wait.peer.agent)});
     for (const Bottleneck::ArbiterHold& held : bottleneck.packet_holds)
         causes.push_back(word_hold(run, held));
     return causes;

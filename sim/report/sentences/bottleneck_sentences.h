@@ -6,6 +6,8 @@ namespace aiestall {
 
 /// How busy the bottleneck is.
 [[nodiscard]] std::string bottleneck_reason(const Run& run);
+/// What easing the bottleneck would gain, as a sentence; empty if that is not known.
+[[nodiscard]] std::string room_to_gain(const Run& run);
 /// How it holds up the kernel that waits most, if any waits much.
 [[nodiscard]] std::string root_cause(const Run& run);
 

@@ -29,7 +29,8 @@ std::pair<std::string, std::string> on_own_conflict(const Run& layout,
                         likely.cycles_a_call, join(conflict.parties),
                         conflict.parties.size() == 1 ? "s itself" : "", conflict.bank,
                         tile_phrase(conflict.tile)),
-            cure != layout.result.advice.end() && !cure->edits.empty()
+            conflict.is_guessed ? "that is a guess; give the kernel its code or a program"
+            : cure != layout.result.advice.end() && !cure->edits.empty()
                 ? "try " + command_line_of(layout.language->arguments(cure->edits))
             : conflict.curable ? "put them in different banks"
             : conflict.pc
@@ -62,6 +63,7 @@ std::vector<Diagnostic> findings_of(const Run& run) {
                                   [](const diagnosis::DdrSaturation&) { return "ddr_saturation"; },
                                   [](const diagnosis::DdrImbalance&) { return "ddr_imbalance"; },
                                   [](const diagnosis::ShortBursts&) { return "ddr_short_bursts"; },
+                                  [](const diagnosis::ShortRuns&) { return "ddr_short_bursts"; },
                                   [](const auto&) -> const char* { return nullptr; }},
                        advice.diagnosis);
         if (rule == nullptr) continue;

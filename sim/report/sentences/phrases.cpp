@@ -66,6 +66,15 @@ std::string ddr_limit_phrase(const Run& run, IoPortId id) {
                : fmt::format("the NoC: its latency, with {} bytes in flight", seen.bytes_in_flight);
 }
 
+const char* length_phrase(const Result& result) {
+    return result.has_fixed_work || (result.kernels.empty() && !result.is_steady()) ? "the run"
+                                                                                    : "the period";
+}
+
+std::string percent_text(double percent) {
+    return fmt::format("{:.{}f} %", percent, percent < 9.95 ? 1 : 0);
+}
+
 std::string capitalised(std::string text) {
     text.front() = static_cast<char>(std::toupper(text.front()));
     return text;

@@ -16,6 +16,10 @@ namespace aiestall {
 [[nodiscard]] std::string word_rate(double cycles_a_word);
 /// What holds the rate of a port to DDR down.
 [[nodiscard]] std::string ddr_limit_phrase(const Run& run, IoPortId id);
+/// "the period", or where the work is fixed "the run".
+[[nodiscard]] const char* length_phrase(const Result& result);
+/// "33 %", or "2.5 %".
+[[nodiscard]] std::string percent_text(double percent);
 [[nodiscard]] std::string capitalised(std::string text);
 
 /// A piece of advice in words.

@@ -10,8 +10,8 @@
 #include "sim/report/commands/ddr_report.h"
 #include "sim/report/figures.h"
 #include "sim/report/sentences/advice_sentences.h"
-#include "sim/report/sentences/bottleneck_sentences.h"
 #include "sim/report/sentences/hang_sentences.h"
+#include "sim/report/sentences/pace_sentences.h"
 #include "sim/report/text/profile_comparison.h"
 #include "sim/report/text/text_table.h"
 #include "sim/support/wording.h"
@@ -19,17 +19,30 @@
 namespace aiestall {
 namespace {
 
-std::string duration(double picoseconds) {
-    if (picoseconds < 1e6) return fmt::format("{:.4g} ns", picoseconds / 1e3);
-    if (picoseconds < 1e9) return fmt::format("{:.4g} us", picoseconds / 1e6);
-    return picoseconds < 1e12 ? fmt::format("{:.4g} ms", picoseconds / 1e9)
-                              : fmt::format("{:.4g} s", picoseconds / 1e12);
+/// In lines that a shell joins, so that they can be pasted.
+void write_settings(std::ostream& out, const std::vector<std::string>& settings) {
+    const std::string indent = "    ";
+    std::string line = indent;
+    for (const std::string& setting : settings) {
+        const std::string option = ' ' + command_line_of({setting});
+        if (line != indent && line.size() + option.size() + 2 > kTextWidth)
+            out << std::exchange(line, indent) << " \\\n";
+        line += option;
+    }
+    if (line != indent) out << line << '\n';
 }
 
 class SummaryText {
 public:
     SummaryText(std::ostream& out, const Run& run, bool in_full)
-        : out_(out), run_(run), result_(run.result), in_full_(in_full) {}
+        : out_(out),
+          run_(run),
+          result_(run.result),
+          in_full_(in_full),
+          known_conflicts_(run.result.conflicts) {
+        std::erase_if(known_conflicts_,
+                      [](const Conflict& conflict) { return conflict.is_guessed; });
+    }
 
     void write() {
         write_headline();
@@ -67,64 +80,19 @@ private:
     }
 
     void write_headline() {
-        const double period = result_.clock.period_ps();
         const char* ending =
             std::array{"Finished in", "DEADLOCK after",
                        "Stopped at the limit, after"}[static_cast<std::size_t>(result_.status)];
-        out_ << fmt::format("{} {} ({}){} on {} at {} MHz\n", ending,
-                            counted(result_.cycles, "cycle"),
-                            duration(static_cast<double>(result_.cycles) * period),
-                            result_.kernels.empty() || run_.image.ending.has_fixed_work()
-                                ? ""
-                                : ": " + counted(result_.iterations, "iteration"),
-                            result_.device, result_.clock.megahertz());
-        if (result_.status == Status::deadlock) return;
-        if (const KernelResult* kernel = result_.kernel_of_unknown_length())
-            return write_wrapped(out_, "Throughput  ",
-                                 fmt::format("unknown, as are the real run's length and its "
-                                             "bottleneck, until the cycles of {} are known",
-                                             kernel->name));
-        std::vector<std::string> outputs;
-        double total = 0;
-        for (const IoResult& io : result_.io) {
-            if (io.is_input || io.bytes == 0 || (io.ddr && io.ddr->is_master)) continue;
-            outputs.push_back(io.name);
-            total += io.mb_per_s;
-        }
-        const std::string rate =
-            outputs.empty()
-                ? ""
-                : fmt::format("; {} MB/s from {}", decimal(total),
-                              outputs.size() == 1 ? outputs[0] : counted(outputs.size(), "output"));
-        const bool has_fixed_work = run_.image.ending.has_fixed_work();
-        const std::string pace =
-            fmt::format("{} cycles an iteration ({})", decimal(result_.iteration_cycles),
-                        duration(result_.iteration_cycles * period));
-        std::uint64_t bytes = 0;
-        for (const IoResult& io : result_.io) bytes += io.is_input ? 0 : io.bytes;
-        if (!result_.kernels.empty() && !has_fixed_work) {
-            write_wrapped(
-                out_, "Throughput  ",
-                result_.has_period ? pace + rate : "unknown: fewer than two iterations have ended");
-        } else if (bytes > 0 || !has_fixed_work) {
-            const auto time = static_cast<double>(std::max<Cycle>(result_.cycles, 1)) * period;
-            write_wrapped(out_, "Throughput  ",
-                          fmt::format("{} MB/s over the whole run{}",
-                                      decimal(static_cast<double>(bytes) / time * 1e6),
-                                      has_fixed_work ? rate + " while it flows" : ""));
-        }
-        if (has_fixed_work && result_.has_period && result_.iterations > 1)
-            write_wrapped(out_, "Period      ",
-                          fmt::format("{}; the run has {}{}", pace, grouped(result_.iterations),
-                                      run_.image.ending.until == Ending::Until::sequence
-                                          ? fmt::format(", each with {} of output",
-                                                        counted(bytes / result_.iterations, "byte"))
-                                          : ""));
-        if (!result_.bottleneck.name.empty())
-            write_wrapped(out_, "Bottleneck  ",
-                          result_.bottleneck.name + ": " + bottleneck_reason(run_));
-        if (const std::string cause = root_cause(run_); !cause.empty())
-            write_wrapped(out_, "Cause       ", cause);
+        write_wrapped(
+            out_, "",
+            fmt::format("{} {} ({}){} on {} at {} MHz", ending, counted(result_.cycles, "cycle"),
+                        duration_text(result_, static_cast<double>(result_.cycles)),
+                        result_.kernels.empty() || result_.has_fixed_work
+                            ? ""
+                            : ": " + counted(result_.iterations, "iteration"),
+                        result_.device, result_.clock.megahertz()));
+        for (const Headline& line : headlines_of(run_))
+            write_wrapped(out_, fmt::format("{:12}", line.title), line.text);
     }
 
     void write_deadlock() {
@@ -222,8 +190,7 @@ private:
         table.add({"channel", "tile", "line", "bytes", "lock wait"});
         const std::size_t ports = shown(result_.io.size(), 4);
         for (const IoResult& io : std::span(result_.io).first(ports))
-            table.add({io.name,
-                       "shim" + tile_alias(run_.image.device.tile_at(io.column.value_or(0), 0)),
+            table.add({io.name, tile_text(run_.image.device.tile_at(io.column.value_or(0), 0)),
                        std::to_string(io.where.line), grouped(io.bytes), ""});
         const std::size_t channels = shown(result_.channels.size(), 6);
         for (const ChannelResult& channel : std::span(result_.channels).first(channels))
@@ -235,7 +202,7 @@ private:
     }
 
     void write_conflicts() {
-        const std::vector<Conflict>& conflicts = result_.conflicts;
+        const std::vector<Conflict>& conflicts = known_conflicts_;
         const std::size_t costly = std::ranges::count_if(
             conflicts, [](const Conflict& conflict) { return conflict.stall_cycles > 0; });
         if (result_.status == Status::deadlock && !in_full_) return;
@@ -255,7 +222,7 @@ private:
         const std::size_t listed = in_full_ ? conflicts.size() : costly;
         const std::size_t count = shown(listed, 4);
         out_ << "\nConflicts, by cycles stalled" << share(count, listed) << '\n';
-        TextTable table("><<<<<<");
+        TextTable table("><<<<<");
         for (std::size_t index = 0; index < count; ++index) {
             const Conflict& conflict = conflicts[index];
             const std::string rival = conflict.against == Conflict::Rival::self ? "itself"
@@ -277,7 +244,7 @@ private:
     void write_bank_map() {
         std::map<Tile, std::vector<Cycle>> stalls;
         std::vector<Tile> tiles;
-        for (const Conflict& conflict : result_.conflicts) {
+        for (const Conflict& conflict : known_conflicts_) {
             if (conflict.stall_cycles == 0) continue;
             const auto [entry, is_new] =
                 stalls.try_emplace(conflict.tile, result_.logical_banks, 0);
@@ -304,7 +271,7 @@ private:
     }
 
     [[nodiscard]] std::string as_many_as_fit(const std::vector<std::string>& names) const {
-        constexpr std::size_t kRoom = 66;
+        constexpr std::size_t kRoom = 56;
         std::size_t count = names.size();
         while (!in_full_ && count > 1 && join(names, ", ", count).size() > kRoom) --count;
         return join(names, ", ", count);
@@ -334,10 +301,8 @@ private:
         for (std::size_t index = 0; index < count; ++index) {
             const SpeltAdvice advice = word_advice(run_, result_.advice[index]);
             write_wrapped(out_, fmt::format("  {}. ", index + 1),
-                          advice.problem + ' ' + advice.cure);
-            // One line however long, so that it can be pasted.
-            if (!advice.settings.empty())
-                out_ << "     " << command_line_of(advice.settings) << '\n';
+                          advice.problem + ' ' + advice.cure + ' ' + advice.gain);
+            write_settings(out_, advice.settings);
             if (!advice.in_source.empty())
                 write_wrapped(out_, fmt::format("     In {}: ", run_.language->terms.tool),
                               advice.in_source);
@@ -352,6 +317,7 @@ private:
     const Run& run_;
     const Result& result_;
     bool in_full_;
+    std::vector<Conflict> known_conflicts_;
 };
 
 }  // namespace
@@ -385,14 +351,14 @@ void write_note_on_assumptions(std::ostream& out, const Run& run) {
     if (assumed == result.kernels.end() || !assumed->is_assumed ||
         assumed->length != Certainty::exact)
         return;
-    write_wrapped(
-        out, "  ",
-        fmt::format("An assumed kernel came with no program, so its figures rest on a plain pass. "
-                    "To do better, give its compiled code with --code FILE; or give it a "
-                    "'program', or make it 'like' a library function, "
-                    "in an overlay ({}): {}",
-                    run.language->terms.manual,
-                    run.language->program_overlay(assumed->name, assumed->function)));
+    write_wrapped(out, "  ",
+                  fmt::format("An assumed kernel came with no program, so its figures and the "
+                              "run's length rest on a plain pass. "
+                              "To do better, give its compiled code with --code FILE; or give it a "
+                              "'program', or make it 'like' a library function, "
+                              "in an overlay ({}): {}",
+                              run.language->terms.manual,
+                              run.language->program_overlay(assumed->name, assumed->function)));
 }
 
 void write_text(std::ostream& out, const Run& run, bool in_full) {

@@ -56,7 +56,8 @@ private:
                std::string detail) {
         out_ << fmt::format("{}\t{}\t{}[{},{}]{}\t{}\t{}\t{}\n", traced.cycle,
                             image_.device.clock.time_of(traced.cycle), tile.is_compute() ? "" : "M",
-                            tile.column, tile.row, tile_alias(tile), unit, event,
+                            tile.column, tile.row,
+                            tile.notation != nullptr ? " = " + written_tile(tile) : "", unit, event,
                             on_one_line(std::move(detail)));
     }
 

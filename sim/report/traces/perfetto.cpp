@@ -32,7 +32,8 @@ public:
         for (auto& [tile, process] : processes_) {
             process = ++pid;
             name_track("process", fmt::format(R"("pid":{})", pid), pid,
-                       tile_cell(tile) + tile_alias(tile) + (in_cycles ? " (1 us = 1 cycle)" : ""));
+                       (tile.notation != nullptr ? written_tile(tile) : tile_cell(tile)) +
+                           (in_cycles ? " (1 us = 1 cycle)" : ""));
         }
         for (const AgentId agent : lanes_.agents()) {
             name_track("thread", track_of(agent), lanes_.of(agent),

@@ -15,7 +15,7 @@ protected:
 TEST_F(MlirEdits, AnIterationIsAnObjectOfTheOutput) {
     // Eight objects of 64 words, at a word a cycle and a cycle between descriptors.
     for (const char* name : {"fifos", "lowered"}) {
-        const Json summary = run(mlir_case(name));
+        const Json summary = run(mlir_case(name), {kInstantHost});
         EXPECT_EQ(summary["iterations"].number(), 8);
         EXPECT_EQ(summary["iteration_cycles"].number(), 65);
     }
@@ -65,7 +65,7 @@ TEST_F(MlirEdits, FifosFindsWhatEndsTheHangAndWhatKeepsTheStreamsFull) {
 }
 
 TEST_F(MlirEdits, ASingleObjectThatHoldsTheCoreUpIsGivenASecond) {
-    const Strings slow{"fifos.in.depth=[1, 1]", "functions.work.program=[nop 64]"};
+    const Strings slow{kInstantHost, "fifos.in.depth=[1, 1]", "functions.work.program=[nop 64]"};
     Strings cured = slow;
     cured.push_back(run(mlir_case("fifos"), slow)["remedies"][0]["set"][0].text());
     EXPECT_EQ(cured.back(), "fifos.in.depth=[1, 2]");
@@ -74,11 +74,13 @@ TEST_F(MlirEdits, ASingleObjectThatHoldsTheCoreUpIsGivenASecond) {
 }
 
 TEST_F(MlirEdits, AMovedTileRunsAsIfTheFileHadItThere) {
-    const Json moved = run(mlir_case("fifos"), {"tiles={core_0_2: [2, 4], shim_0_0: [1, 0]}"});
+    const Json moved =
+        run(mlir_case("fifos"), {kInstantHost, "tiles={core_0_2: [2, 4], shim_0_0: [1, 0]}"});
     const Json written = run(
-        edited(mlir_case("fifos"), {{"tile(0, 2)", "tile(2, 4)"}, {"tile(0, 0)", "tile(1, 0)"}}));
+        edited(mlir_case("fifos"), {{"tile(0, 2)", "tile(2, 4)"}, {"tile(0, 0)", "tile(1, 0)"}}),
+        {kInstantHost});
     EXPECT_EQ(moved["cycles"].number(), written["cycles"].number());
-    EXPECT_NE(moved["cycles"].number(), run(mlir_case("fifos"))["cycles"].number());
+    EXPECT_NE(moved["cycles"].number(), run(mlir_case("fifos"), {kInstantHost})["cycles"].number());
     EXPECT_EQ(moved["kernels"]["core_0_2.work"]["mlir_tile"].texts(), (Strings{"2", "4"}));
     EXPECT_EQ(blocks_of(moved), blocks_of(written));
 }

@@ -32,9 +32,8 @@ TEST_F(MlirHangs, AFifoThatIsNeverFilledIsTracedFromTheHostsWait) {
     const Json summary = run(mlir_case("never_filled"), {}, 3);
     EXPECT_EQ(waits_in(summary), (Strings{"host:25 behind", "out:21 behind",
                                           "core_0_3.MM2S0:7 behind", "core_0_3:13 ended"}));
-    EXPECT_THAT(
-        summary["deadlock"][3]["reason"].text(),
-        HasSubstr("[0, 1] = aie.tile(0, 3) waits at line 13 for lock middle_cons_lock_0 (line 6)"));
+    EXPECT_THAT(summary["deadlock"][3]["reason"].text(),
+                HasSubstr("aie.tile(0, 3) waits at line 13 for lock middle_cons_lock_0 (line 6)"));
     EXPECT_THAT(summary["advice"][0].text(), HasSubstr("FIFO middle (line 6) is never filled"));
     run(edited(
         mlir_case("never_filled"),
@@ -129,8 +128,7 @@ TEST_F(MlirHangs, ATransferThatOutlastsTheSequenceIsNotCalledAWait) {
 TEST_F(MlirHangs, AnEndWithNoCoreIsNotToldToRelease) {
     const std::string design = on_one_tile(
         "%m = aie.tile(0, 1)\naie.objectfifo @f(%m, {%t}, 1) : !aie.objectfifo<memref<8xi32>>");
-    EXPECT_THAT(advice_on(design),
-                HasSubstr("its producer, memory tile [0, 0] = aie.tile(0, 1), has no core"));
+    EXPECT_THAT(advice_on(design), HasSubstr("its producer, aie.tile(0, 1), has no core"));
 }
 
 TEST_F(MlirHangs, AWaitWithNoTransferNeverEnds) {

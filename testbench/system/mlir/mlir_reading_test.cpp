@@ -12,10 +12,10 @@ using Addresses = std::map<std::string, double>;
 class MlirReading : public MlirWorkspace {
 protected:
     void expect_same_run(const std::string& name, const std::vector<Replacements>& spellings) {
-        const Json plain = run(mlir_case(name));
+        const Json plain = run(mlir_case(name), {kInstantHost});
         for (const Replacements& edits : spellings) {
             SCOPED_TRACE(edits.front().second);
-            const Json summary = run(edited(mlir_case(name), edits));
+            const Json summary = run(edited(mlir_case(name), edits), {kInstantHost});
             EXPECT_EQ(summary["cycles"].number(), plain["cycles"].number());
             EXPECT_EQ(bytes_by_channel(summary), bytes_by_channel(plain));
             EXPECT_EQ(findings_of(summary), "");

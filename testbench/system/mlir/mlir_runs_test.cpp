@@ -190,7 +190,7 @@ TEST_F(MlirRuns, APacketWhoseReceiverIsNotReadyDelaysThoseBehindIt) {
                   stall_cycles(with_delay(1000), "core_0_4", "lock"),
               1000);
     EXPECT_THAT(summary["root_cause"].text(),
-                HasSubstr("packet 4 of core_0_2.MM2S0 (line 12) holds the switch of tile [0, 1] = "
+                HasSubstr("packet 4 of core_0_2.MM2S0 (line 12) holds the switch of "
                           "aie.tile(0, 3) and blocks packet 5"));
 }
 
@@ -243,7 +243,9 @@ TEST_F(MlirRuns, PlaceWritesACopyWithOnlyTheAddressesChanged) {
 }
 
 TEST_F(MlirRuns, PlaceListsTheAddressesOfFifoBuffers) {
-    const Reply reply = invoke({"place", "iron_add.mlir", "--budget=8", "--out", path("placed")});
+    const std::string program = "functions.add={like: vector_add, args: {n: 1024, type: int32}}";
+    const Reply reply =
+        invoke({"place", "iron_add.mlir", "--set", program, "--budget=8", "--out", path("placed")});
     EXPECT_EQ(reply.status, 0);
     EXPECT_THAT(reply.err, HasSubstr("needs the lowered file"));
     EXPECT_THAT(reply.out, HasSubstr("sum_buff_1"));
@@ -251,14 +253,14 @@ TEST_F(MlirRuns, PlaceListsTheAddressesOfFifoBuffers) {
     const Reply compared =
         invoke({"compare", "iron_add.mlir", path("placed/placement.yaml"), "--format=json"});
     EXPECT_EQ(compared.status, 0);
-    // The assumed program stores each of its 128 vectors beside two loads.
+    // Each of the 128 vectors is stored beside two loads.
     const auto own_stalls = [&](const Strings& settings) {
         return check("iron_add.mlir",
                      settings)["kernels"]["core_0_2.add"]["predicted_memory_stall_cycles"]
             .number();
     };
-    EXPECT_EQ(own_stalls({}), 128);
-    EXPECT_EQ(own_stalls({"--with=" + path("placed/placement.yaml")}), 0);
+    EXPECT_EQ(own_stalls({program}), 128);
+    EXPECT_EQ(own_stalls({program, "--with=" + path("placed/placement.yaml")}), 0);
 }
 
 TEST_F(MlirRuns, ASweepVariesAnOverlayAndNoticesAChangedFile) {

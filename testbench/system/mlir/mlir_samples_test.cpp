@@ -85,8 +85,7 @@ TEST_F(MlirSamples, FailWhereMlirAieFails) {
         {"bad_alignment", 2, "mlir_default", "start is misaligned: byte 7 "},
         {"bad_alignment", 4, "mlir_default", "start is misaligned: byte 6 "},
         {"bad_buffer", 1, "mlir_default", "'c' is declared inside a core"},
-        {"unreachable_buffer", 1, "mlir_default",
-         "out of reach of the core of tile [4, 3] = aie.tile(4, 4)"}};
+        {"unreachable_buffer", 1, "mlir_default", "out of reach of the core of aie.tile(4, 4)"}};
     for (const auto& [name, number, scheme, message] : rows)
         EXPECT_THAT(findings_of(allocate(name, number, scheme, 1)), HasSubstr(message));
     EXPECT_THAT(findings_of(allocate("bad_alignment", 3, "mlir_default", 1)),

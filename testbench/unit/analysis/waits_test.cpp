@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "sim/analysis/period.h"
 #include "sim/analysis/waits/bottleneck.h"
 #include "sim/analysis/waits/deadlock.h"
 #include "testbench/support/rig.h"

@@ -23,6 +23,19 @@ function section(title: string, ...children: Child[]): HTMLElement {
   return h("section", { "aria-label": title }, h("h2", {}, title), children);
 }
 
+/** What stands in large type above a line of the summary; nothing for one that has no card. */
+function figureOf({ summary, data, kernels }: Run, title: string): string | undefined {
+  if (title === "Latency") return counted(summary.latency_cycles ?? 0, "cycle");
+  if (title === "Range")
+    return summary.ddr_address_range?.map((cycles) => whole(Math.round(cycles))).join(" to ");
+  if (title !== "Throughput" && title !== "Period") return undefined;
+  if (summary.period_is !== "simulated") return "Unknown";
+  if (title === "Throughput" && (data.hasFixedWork || kernels.size === 0))
+    return `${decimal(summary.mb_per_s)} MB/s`;
+  const isSteady = summary.steady_state === "recurs" || summary.steady_state === "settles";
+  return isSteady ? `${decimal(summary.iteration_cycles)} cycles` : "No steady state";
+}
+
 function headline(run: Run): HTMLElement {
   const { summary, data } = run;
   const time = (cycles: number) => duration(cycles * summary.cycle_ps);
@@ -30,7 +43,7 @@ function headline(run: Run): HTMLElement {
   const hangs = summary.status === "deadlock";
   const stalled = run.total("memory");
   const cores = [...run.tiles.values()].filter((tile) => tile.kernels.length).length;
-  const bytes = Object.values(summary.io).reduce((sum, io) => sum + io.bytes, 0);
+  const gain = data.headlines.find(({ title }) => title === "To gain");
   return h(
     "div",
     { class: "cards" },
@@ -40,24 +53,17 @@ function headline(run: Run): HTMLElement {
       `${time(summary.cycles)} on ${summary.device} at ${data.device.mhz} MHz`,
       summary.status !== "finished",
     ),
-    !hangs &&
-      cores > 0 &&
-      data.hasPeriod &&
-      (!data.hasFixedWork || summary.iterations > 1) &&
-      card(
-        data.hasFixedWork ? "Period" : "Throughput",
-        `${decimal(summary.iteration_cycles)} cycles`,
-        `an iteration (${time(summary.iteration_cycles)}), over ${whole(summary.iterations)}`,
-      ),
-    (cores === 0 || (data.hasFixedWork && !hangs && bytes > 0)) &&
-      card(
-        "Throughput",
-        `${decimal((1e6 * bytes) / (summary.cycles * summary.cycle_ps))} MB/s`,
-        "through all ports, over the whole run",
-      ),
+    data.headlines.map(({ title, text }) => {
+      const figure = figureOf(run, title);
+      return figure !== undefined && card(title, figure, text);
+    }),
     !hangs &&
       summary.bottleneck !== "" &&
-      card("Bottleneck", controls.nameLink(run, summary.bottleneck), data.pace),
+      card(
+        "Bottleneck",
+        controls.nameLink(run, summary.bottleneck),
+        gain ? `${data.pace}. ${gain.text}` : data.pace,
+      ),
     cores > 0 &&
       card(
         "Memory stalls",
@@ -149,11 +155,11 @@ function ringOfWaits(run: Run): Child {
 }
 
 function advice(run: Run): Child {
-  const items = run.data.advice.map(({ problem, cure, command, inSource }) =>
+  const items = run.data.advice.map(({ problem, cure, gain, command, inSource }) =>
     h(
       "li",
       {},
-      `${problem} ${cure}`,
+      `${problem} ${cure} ${gain}`,
       command !== "" && h("pre", {}, command),
       inSource !== "" &&
         h("p", { class: "muted" }, `In ${run.data.tool}: `, h("code", {}, inSource)),

@@ -27,6 +27,8 @@ Connection::Queue queue_of(const Lowering& lowering, const Net& net) {
     queue.depth = net.fifo_depth;
     queue.most = image.device.compute_tile.memory.bytes / kWordBytes;
     queue.step = image.device.switch_fifo_words;
+    if (const Words most = image.device.dma_fifo_max_words; most > 0)
+        queue.most = std::min(queue.most, most / queue.step * queue.step);
     queue.volume = receiver->second.second;
     return queue;
 }

@@ -8,7 +8,6 @@
 namespace aiestall {
 namespace {
 
-constexpr DdrAddress kPage = 4096;
 // Large enough that chance hits on an open row do not matter.
 constexpr DdrAddress kScatteredSpan = DdrAddress{1} << 28U;
 
@@ -46,9 +45,14 @@ DdrAddress natural_span(const IoPort& port) {
         std::min<Wide>(reach, std::max(kScatteredSpan, 64 * traffic.stride)));
 }
 
+/// Sorts `in2` before `in10`.
+std::tuple<std::string, std::size_t, std::string> natural_key(const std::string& name) {
+    return {name.substr(0, name.find_last_not_of("0123456789") + 1), name.size(), name};
+}
+
 void place_after(DdrTraffic& traffic, const std::vector<TakenRange>& taken) {
     const DdrAddress alignment =
-        traffic.controllers.size() == 1 ? kPage : std::max(kPage, traffic.interleave);
+        traffic.controllers.size() == 1 ? kPageBytes : std::max(kPageBytes, traffic.interleave);
     for (bool moved = true; std::exchange(moved, false);) {
         for (const TakenRange& other : taken) {
             const TakenRange mine = range_of(traffic);
@@ -66,23 +70,32 @@ void place_after(DdrTraffic& traffic, const std::vector<TakenRange>& taken) {
 
 void lower_ddr_ranges(Lowering& lowering) {
     Image& image = lowering.image;
-    const auto ports = std::ranges::count_if(image.io_ports, &IoPort::uses_ddr);
+    // By name, so that the order in which the user lists them decides nothing.
+    std::vector<IoPortId> by_name = image.ddr_ports();
+    std::ranges::sort(by_name, {}, [&](IoPortId id) {
+        return natural_key(image.name(image.io_ports[id].label));
+    });
+    const std::size_t ports = by_name.size();
+    for (std::size_t rank = 0; rank < ports; ++rank) image.io_ports[by_name[rank]].ddr.rank = rank;
     std::vector<TakenRange> taken;
     for (const bool given : {true, false}) {
-        for (const IoPortId id : image.io_ports.ids()) {
+        for (const IoPortId id : by_name) {
             IoPort& port = image.io_ports[id];
             const std::optional<Location>& given_at =
                 lowering.design.ios[id.index].address_given_at;
-            if (!port.uses_ddr() || given_at.has_value() != given) continue;
+            if (given_at.has_value() != given) continue;
             DdrTraffic& traffic = port.ddr;
+            traffic.is_address_open = !given;
+            traffic.page_seed = !given && image.device.noc.scatters_pages ? 1 : 0;
             if (port.kind == IoKind::gmio)
                 traffic.bytes = static_cast<std::uint64_t>(
                     std::min<Wide>(Wide{*port.needed_words} * kWordBytes, Wide{1} << 62));
             const DdrAddress capacity = capacity_of(image.device, traffic);
             if (traffic.span == 0) {
                 // Traffic that has no address of its own wraps within its share of the memory.
-                const DdrAddress share = std::max(capacity / ports / kPage, DdrAddress{2}) * kPage -
-                                         (ports > 1 ? kPage : 0);
+                const DdrAddress share =
+                    std::max(capacity / ports / kPageBytes, DdrAddress{2}) * kPageBytes -
+                    (ports > 1 ? kPageBytes : 0);
                 const bool may_shrink = !given || traffic.pattern == DdrTraffic::Pattern::random;
                 const DdrAddress room =
                     given && traffic.address < capacity ? capacity - traffic.address : share;

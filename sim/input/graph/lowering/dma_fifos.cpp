@@ -67,10 +67,10 @@ void lower_dma_fifos(Lowering& lowering) {
              .write_channels = 1,
              .read_channels = 1,
              .descriptors = 2});
-        Buffer buffer{
-            label, set,
-            static_cast<Bytes>(round_up<Words>(net.fifo_depth, design.device.switch_fifo_words) *
-                               kWordBytes)};
+        Words words = round_up<Words>(net.fifo_depth, design.device.switch_fifo_words);
+        if (net.fifo_depth <= design.device.dma_fifo_max_words)
+            words = std::min<Words>(words, design.device.dma_fifo_max_words);
+        Buffer buffer{label, set, static_cast<Bytes>(words * kWordBytes)};
         if (net.fifo_place) {
             buffer.requested = *net.fifo_place;
             if (!buffer.requested.tile) buffer.requested.tile = image.sets[set].homes.front();

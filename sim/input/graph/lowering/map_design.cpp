@@ -11,7 +11,10 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     Lowering lowering{design, diagnostics};
     Image& image = lowering.image;
     image.device = design.device;
-    image.ending = {Ending::Until::iterations, design.iterations, design.has_guessed_iterations};
+    image.ending = {Ending::Until::iterations, design.iterations, design.has_guessed_iterations,
+                    std::ranges::any_of(design.ios, [](const IoNode& io) {
+                        return io.supply || io.kind == IoKind::ddr_master;
+                    })};
     image.allocator = design.allocator;
 
     lower_kernels(lowering);
@@ -25,6 +28,7 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
         buffer.address = buffer.requested.address.value_or(0);
     }
     check_requested_places(image, diagnostics);
+    check_vendor_limits(lowering);
 
     // A buffer's tile decides whose locks and DMA serve it, and only allocation can tell whether
     // it fits there. So allocation comes before the rest of the lowering.

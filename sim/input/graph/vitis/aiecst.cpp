@@ -87,6 +87,10 @@ private:
         Node location = map({}, node.where);
         const Node* bank = member(&node, "bankId");
         const Node* offset = member(&node, "offset");
+        if (in_memory_tile && bank != nullptr && offset == nullptr) {
+            add(location, "memory_tile_bank", number(integer(*bank), bank->where));
+            return location;
+        }
         if (in_memory_tile) {
             const MemoryShape& memory = design_.device.memory_tile.memory;
             add(location, "address",

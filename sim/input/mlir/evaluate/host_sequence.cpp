@@ -22,7 +22,7 @@ bool writes_registers(const Op& op) {
 class HostSequence final : public Interpreter {
 public:
     HostSequence(ImageBuilder& builder, Flows& flows)
-        : Interpreter(builder, false), flows_(flows) {}
+        : Interpreter(builder, false), device_(builder.image.device), flows_(flows) {}
 
     Host read(const Op& op) {
         Values arguments;
@@ -31,6 +31,7 @@ public:
             arguments.push_back(type ? builder_.add_ddr_buffer(*type) : Value{});
         }
         if (op.regions.empty()) op.malformed("aie.runtime_sequence(%a: memref<64xi32>) { ... }");
+        take_time(device_.host_launch_cycles, op);
         call(op, arguments, op);
         for (const auto& [channel, queue] : queues_) {
             if (queue.last != nullptr)
@@ -66,6 +67,7 @@ private:
         const std::string& name = op.name;
         if (name == "aiex.npu.dmamemcpynd") {
             Configured transfer = read_memcpy(op);
+            write_descriptor(op);
             start(transfer, op);
         } else if (name == "aiex.npu.dmawait") {
             await_token(channel_named(op.attribute("symbol").value_or(op.terms), op), op);
@@ -86,12 +88,13 @@ private:
             if (op.arguments().size() != 2) op.malformed("aiex.set_lock(%lock, 1)");
             const LockId lock{
                 builder_.operand(op.arguments()[0], names_, Value::Kind::lock, "a lock", op).index};
-            const std::int64_t value =
-                names_.integer(op.arguments()[1], 0, builder_.image.device.lock_max_value,
-                               "this lock's value", op);
+            const std::int64_t value = names_.integer(op.arguments()[1], 0, device_.lock_max_value,
+                                                      "this lock's value", op);
+            take_time(device_.host_write_cycles, op);
             add(step::Release{{{lock}, static_cast<int>(value)}}, op);
         } else if (writes_registers(op)) {
             if (skipped_++ == 0) first_skipped_ = &op;
+            take_time(device_.host_write_cycles, op);
         } else if (name != "aiex.dmafreetask" && !is_ignored(op) &&
                    !bind_declaration(builder_, op, names_)) {
             if (name != "memref.getglobal") builder_.meet_unknown(op, names_, true);
@@ -103,6 +106,23 @@ private:
     void add(Action action, const Op& op) {
         spend(op, 3);
         program_.steps.push_back({std::move(action), {}, builder_.site_of(op)});
+    }
+
+    /// The firmware runs the sequence one operation after another, while transfers go on.
+    void take_time(Cycle cycles, const Op& op) {
+        if (cycles == 0) return;
+        auto* last = program_.steps.empty()
+                         ? nullptr
+                         : std::get_if<step::Delay>(&program_.steps.back().action);
+        if (last == nullptr)
+            return program_.steps.push_back({step::Delay{cycles}, {}, builder_.site_of(op)});
+        last->cycles += cycles;
+    }
+    /// All of a task but the write that pushes it.
+    void write_descriptor(const Op& op) {
+        take_time(device_.host_task_cycles -
+                      std::min(device_.host_task_cycles, device_.host_write_cycles),
+                  op);
     }
 
     StreamEnd channel_named(Terms terms, const Op& op) {
@@ -186,9 +206,11 @@ private:
                                    .read_chain(op.regions.front(), 0, passes, names_),
                                op.flag("issue_token")});
         for (const Task& task : configured_.back().tasks) spend(op, 3 * task.chain.size());
+        write_descriptor(op);
     }
 
     void start(Configured& configured, const Op& op) {
+        take_time(device_.host_write_cycles, op);
         if (flows_.is_for_tracing(configured.end)) return;
         const AgentId channel = builder_.endpoint(configured.end, op).agent;
         Queue& queue = queues_[channel];
@@ -207,6 +229,7 @@ private:
         std::erase_if(queue.tokens, [&](std::size_t token) { return token <= position; });
         queue.awaited = std::max(queue.awaited, position);
         add(step::AwaitTasks{channel, queue.length - position}, op);
+        take_time(device_.host_wait_cycles, op);
     }
 
     void warn_of_no_token(const StreamEnd& end, const Op& op) {
@@ -247,9 +270,8 @@ private:
                 "aiex.npu.sync {column = 0 : i32, row = 0 : i32, direction = 0 : i32, channel = 0 "
                 ": i32}");
         };
-        const Device& device = builder_.image.device;
-        const StreamEnd end{device.tile_at(field("column", device.columns - 1),
-                                           field("row", device.memory_tile_rows + device.rows)),
+        const StreamEnd end{device_.tile_at(field("column", device_.columns - 1),
+                                            field("row", device_.memory_tile_rows + device_.rows)),
                             StreamEnd::Kind::dma, static_cast<unsigned>(field("channel", 15)),
                             field("direction", 1) == 1};
         if (skipped_ == 0 || builder_.endpoints.contains(end)) return await_token(end, op);
@@ -275,9 +297,10 @@ private:
                 "this parameter is written a second time, and keeps its first value",
                 "if a loop's bound or a branch depends on it, a hang that follows may not be real");
         }
-        add(step::Delay{}, op);
+        add(step::Delay{std::max(device_.host_write_cycles, 1U)}, op);
     }
 
+    const Device& device_;
     Flows& flows_;
     MainProgram program_;
     std::vector<Configured> configured_;

@@ -122,6 +122,7 @@ void count_releases(Image& image) {
 void set_ending(Image& image) {
     const bool has_sequence = std::ranges::any_of(image.hosts, &Host::must_finish);
     image.ending.until = has_sequence ? Ending::Until::sequence : Ending::Until::standstill;
+    image.ending.input_ends = true;
     for (Core& core : image.cores) core.must_finish = core.must_finish && !has_sequence;
     has_sequence ? count_outputs(image) : count_releases(image);
 }

@@ -128,7 +128,9 @@ Endpoint ImageBuilder::add_shim_port(const StreamEnd& end, LabelId label, const 
                     .interleave = device.noc.default_interleave,
                     .span = device.controllers.begin()->memory.capacity(),
                     .burst = device.gmio_max_burst,
-                    .outstanding = device.gmio_outstanding};
+                    .outstanding = device.gmio_outstanding,
+                    .is_address_open = true,
+                    .page_seed = device.noc.scatters_pages ? 1U : 0U};
     } else if (uses_ddr) {
         op.fail(fmt::format("{} has no DDR for this shim channel", device.name),
                 "use a device that has");
@@ -190,7 +192,7 @@ void ImageBuilder::need_reach(Tile user, bool is_core, Tile tile, LabelId what, 
         {op.where,
          fmt::format("'{}' in {} is out of reach of the {} of {}", image.name(what),
                      tile_phrase(tile), is_core ? "core" : "DMA", tile_phrase(user)),
-         is_core ? "that core reaches tile " + either_tile(image.device.reach_of(user))
+         is_core ? "that core reaches " + either_tile(image.device.reach_of(user))
                  : "a DMA sees only its own tile, and a memory tile's those to its east and west",
          Severity::error,
          "unreachable",

@@ -1,0 +1,239 @@
+#include "sim/explore/trials/assessment.h"
+
+#include "sim/analysis/analyse.h"
+#include "sim/analysis/banks/bank_advice.h"
+#include "sim/explore/placement/rearranger.h"
+#include "sim/explore/trials/reliefs.h"
+#include "sim/explore/trials/trials.h"
+
+namespace aiestall {
+namespace {
+
+// Nothing else can then gain more than the rest.
+constexpr double kBeyondDoubt = 0.98;
+
+void try_relief(Bottleneck& bottleneck, const WaitGraph& waits, Trials& trials) {
+    const Easing easing(bottleneck, waits);
+    const std::optional<Trials::Trial> trial =
+        trials.attempt([&](Image& image) { easing.apply(image); });
+    if (!trial) return;
+    const WaitGraph eased(trial->sample.image, trial->sample.outcome);
+    const Bottleneck next = find_bottleneck(eased);
+    bottleneck.relief = {std::max(trial->gain_percent, 0.0), easing.equals(),
+                         !next.culprit.agent || easing.covers(next, eased) ? "" : next.name};
+}
+
+/// Tries the suspect that the waits point to, and then others for as long as one could gain more.
+void confirm_bottleneck(Run& run, Trials& trials, bool wants_gain) {
+    Run& paced = run.paced();
+    Bottleneck& best = paced.result.bottleneck;
+    if (!best.culprit.agent) return;
+    const WaitGraph waits(paced.image, paced.outcome);
+    // DDR is busy whenever anyone waits for it, so its share proves nothing.
+    const double share = kind_of(best, waits) == LimitKind::ddr
+                             ? 0.75
+                             : best.busy_cycles / static_cast<double>(paced.result.cycles);
+    if (share >= kBeyondDoubt && !wants_gain) return;
+    try_relief(best, waits, trials);
+    for (Bottleneck& suspect : other_suspects(best, waits)) {
+        if (!best.relief || share >= kBeyondDoubt || best.relief->gain_percent >= 100 * (1 - share))
+            break;
+        // It cannot give back more time than it takes.
+        if (100 * suspect.busy_cycles <=
+            best.relief->gain_percent * static_cast<double>(paced.result.cycles))
+            continue;
+        try_relief(suspect, waits, trials);
+        if (suspect.relief &&
+            suspect.relief->gain_percent > best.relief->gain_percent + 2 * Gain::kLeastPercent)
+            best = std::move(suspect);
+    }
+    run.result.bottleneck = best;
+}
+
+void give_advice(Run& run) {
+    Run& paced = run.paced();
+    advise_on_pace(paced.image, paced.outcome, paced.result);
+    if (run.steady) run.result.advice = paced.result.advice;
+    if (run.result.status == Status::deadlock) return;
+    // Until gains are known, conflicts come first, unless the bottleneck has a cure ready.
+    std::vector<Advice>& advice = run.result.advice;
+    const bool has_cure = !advice.empty() && !advice.front().edits.empty();
+    advise_on_banks(run.image, run.result);
+    if (!has_cure) std::ranges::stable_partition(advice, &Advice::is_on_banks);
+}
+
+/// Where no single move parts a conflict's buffers, a new order of all in their tiles may.
+Edits rearranged(const Image& image, const diagnosis::BankConflict& conflict) {
+    Floorplan plan = Floorplan::as_placed(image);
+    std::set<BufferSetId> movable;
+    for (const BufferSetId set : conflict.sets) {
+        for (const BufferId buffer :
+             plan.residents(image.buffers[image.sets[set].buffers.front()].tile)) {
+            if (image.sets[image.buffers[buffer].set].is_movable())
+                movable.insert(image.buffers[buffer].set);
+        }
+    }
+    if (movable.empty()) return {};
+    Image known = image;
+    end_guessed_conflicts(known);
+    Rearranger rearranger(known, {movable.begin(), movable.end()}, 1);
+    rearranger.anneal(plan);
+    const auto has_moved = [&](BufferSetId set) {
+        return std::ranges::any_of(image.sets[set].buffers, [&](BufferId buffer) {
+            return rearranger.has_moved(plan, buffer);
+        });
+    };
+    return std::ranges::any_of(movable, has_moved)
+               ? pinning(image, plan, {movable.begin(), movable.end()})
+               : Edits{};
+}
+
+class Ranking {
+public:
+    Ranking(Run& run, const FrontEnd& design, Trials& trials)
+        : run_(run), result_(run.result), design_(design), trials_(trials) {}
+
+    void rank() {
+        std::vector<Advice>& all = result_.advice;
+        if (result_.conflicts_without_advice > 0)
+            all.insert(all.begin(), {diagnosis::ManyConflicts{}});
+        for (Advice& advice : all) measure(advice);
+        try_moves_together();
+        // What merely names the bottleneck follows the cures that work, whatever it could gain.
+        std::ranges::stable_sort(all, std::greater{}, [](const Advice& advice) {
+            if (!advice.gain)
+                return std::pair(
+                    advice.is<diagnosis::BankConflict>() && advice.edits.empty() ? -1 : 1, 0.0);
+            const bool is_general = advice.is<diagnosis::SlowKernel, diagnosis::UnevenCascade,
+                                              diagnosis::DdrSaturation>();
+            return std::pair(!advice.gain->matters() ? 0
+                             : is_general            ? 2
+                                                     : 3,
+                             advice.gain->percent);
+        });
+    }
+
+private:
+    static std::optional<Gain> gain_of(const std::optional<Trials::Trial>& trial, Gain::Kind kind) {
+        return trial ? std::optional(Gain{trial->gain_percent, kind}) : std::nullopt;
+    }
+    std::optional<Gain> at_most(const Trials::Change& change) {
+        return gain_of(trials_.attempt(change), Gain::Kind::at_most);
+    }
+
+    void measure(Advice& advice) {
+        using namespace diagnosis;
+        if (auto* conflict = std::get_if<BankConflict>(&advice.diagnosis))
+            return measure(advice, *conflict);
+        if (!advice.edits.empty()) {
+            advice.gain = gain_of(trials_.attempt(design_, advice.edits), Gain::Kind::alone);
+        } else if (const auto* runs = std::get_if<ShortRuns>(&advice.diagnosis)) {
+            advice.gain = at_most([&](Image& image) { join_runs(image, runs->ports); });
+        } else if (advice.is<CallOverhead>()) {
+            // Compiled code has its own cycles between calls, which no figure of the device
+            // changes.
+            const std::optional<Gain> gain = at_most(halve_call_overhead);
+            if (result_.kernels[result_.bottleneck.culprit.kernel.index].source !=
+                    ProgramSource::compiled ||
+                (gain && gain->matters()))
+                advice.gain = gain;
+        } else if (advice.is<ManyConflicts>()) {
+            std::vector<KernelId> all;
+            for (const KernelId id : run_.image.kernels.ids()) all.push_back(id);
+            of_all_conflicts_ = advice.gain =
+                at_most([&](Image& image) { end_conflicts(image, all); });
+        } else if (result_.bottleneck.relief &&
+                   (advice.is<SlowKernel, UnevenCascade, FullNet, FastestPort, SlowHost>() ||
+                    (advice.is<DdrSaturation>() &&
+                     result_.bottleneck.culprit.agent.controller()))) {
+            advice.gain = Gain{result_.bottleneck.relief->gain_percent, Gain::Kind::at_most};
+        }
+    }
+
+    void measure(Advice& advice, diagnosis::BankConflict& conflict) {
+        if (of_all_conflicts_ && !of_all_conflicts_->matters()) {
+            advice.gain = of_all_conflicts_;
+            return;
+        }
+        const Conflict& worst = result_.conflicts[conflict.worst];
+        if (!conflict.has_room) {
+            advice.edits = rearranged(run_.image, conflict);
+            conflict.has_room = !advice.edits.empty();
+        }
+        if (!advice.edits.empty()) {
+            advice.gain = gain_of(trials_.attempt(design_, advice.edits), Gain::Kind::alone);
+        } else if (!worst.curable || !conflict.has_room) {
+            advice.gain = at_most([&](Image& image) { end_conflicts(image, {worst.kernel_id}); });
+        }
+    }
+
+    /// Kernels that are equally slow gain only once all of them are cured.
+    void try_moves_together() {
+        std::vector<Advice*> idle;
+        Edits edits;
+        double best = 0;
+        for (Advice& advice : result_.advice) {
+            if (!advice.is<diagnosis::BankConflict>()) continue;
+            edits.insert(edits.end(), advice.edits.begin(), advice.edits.end());
+            if (!advice.gain || advice.gain->kind != Gain::Kind::alone) continue;
+            best = std::max(best, advice.gain->percent);
+            if (!advice.gain->matters()) idle.push_back(&advice);
+        }
+        if (idle.empty() || edits.size() == idle.front()->edits.size()) return;
+        const std::optional<Gain> gain =
+            gain_of(trials_.attempt(design_, edits), Gain::Kind::with_others);
+        if (!gain || gain->percent < best + Gain::kLeastPercent) return;
+        for (Advice* advice : idle) advice->gain = gain;
+    }
+
+    Run& run_;
+    Result& result_;
+    const FrontEnd& design_;
+    Trials& trials_;
+    std::optional<Gain> of_all_conflicts_;
+};
+
+void try_other_addresses(Run& run, Trials& trials) {
+    constexpr std::uint64_t kLayouts = 3;
+    const Run& paced = run.paced();
+    if (std::ranges::none_of(paced.image.ddr_ports(), [&](IoPortId id) {
+            return paced.image.io_ports[id].ddr.is_address_open &&
+                   paced.result.io[id.index].ddr->limit >= DdrLimit::noc;
+        }))
+        return;
+    const double length = paced.result.length();
+    std::pair range(length, length);
+    for (std::uint64_t layout = 0; layout < kLayouts; ++layout) {
+        const auto trial = trials.attempt([&](Image& image) { move_ddr_ranges(image, layout); });
+        if (!trial) continue;
+        const double other = length * (1 - trial->gain_percent / 100);
+        range = {std::min(range.first, other), std::max(range.second, other)};
+    }
+    if (range.second - range.first >= 0.01 * length) run.result.length_range = range;
+}
+
+bool can_be_tried(const Run& run, const RunOptions& options) {
+    return options.trial_runs > 0 && run.result.status == Status::finished &&
+           run.result.kernel_of_unknown_length() == nullptr;
+}
+
+}  // namespace
+
+void find_pace(Run& run, const RunOptions& options) {
+    if (!can_be_tried(run, options)) return;
+    const std::uint64_t spent = settle(run);
+    Trials trials(run, options.trial_runs, spent);
+    confirm_bottleneck(run, trials, false);
+}
+
+void assess(Run& run, const FrontEnd& design, const RunOptions& options) {
+    if (!can_be_tried(run, options)) return give_advice(run);
+    const std::uint64_t spent = settle(run);
+    Trials trials(run, options.trial_runs, spent);
+    confirm_bottleneck(run, trials, true);
+    give_advice(run);
+    Ranking(run, design, trials).rank();
+    try_other_addresses(run, trials);
+}
+
+}  // namespace aiestall

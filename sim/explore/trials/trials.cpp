@@ -1,0 +1,76 @@
+#include "sim/explore/trials/trials.h"
+
+#include <cmath>
+
+#include "sim/analysis/period.h"
+
+namespace aiestall {
+namespace {
+
+constexpr std::size_t kMostCoresOfASmallDesign = 32;
+constexpr std::uint64_t kWorkForASmallDesign = 40'000'000;
+
+}  // namespace
+
+Trials::Trials(const Run& run, std::uint64_t trial_runs, std::uint64_t spent)
+    : run_(run), base_(&run.paced()), base_length_(base_->result.length()) {
+    const bool recurs = run.result.steady_state == SteadyState::recurs;
+    const bool is_small = run.image.cores.size() <= kMostCoresOfASmallDesign;
+    std::uint64_t plain = work_in(run.image, run.outcome);
+    // The user's own run skips as much as the one that found it to recur.
+    if (recurs) plain = std::min(plain, spent);
+    cost_ = recurs ? spent : work_in(base_->image, base_->outcome);
+    // On a large design a shorter run serves, if it has the steady period already.
+    const double own = period_of(run.image, run.outcome).value_or(0);
+    if (!is_small && plain < cost_ && run.result.assumed_kernel() == nullptr &&
+        100 * std::abs(own - base_length_) < Gain::kLeastPercent * base_length_) {
+        base_ = &run;
+        base_length_ = own;
+        cost_ = plain;
+    }
+    const auto budget =
+        static_cast<std::uint64_t>(std::min<Wide>(Wide{trial_runs} * plain, INT64_MAX));
+    left_ = budget - std::min(budget, spent) + (is_small ? kWorkForASmallDesign : 0);
+}
+
+std::optional<Trials::Trial> Trials::attempt(const Change& change) {
+    return attempt(ImageMaker([&](std::uint64_t iterations) {
+        std::optional<Image> image = iterations == base_->image.ending.iterations
+                                         ? base_->image
+                                         : run_.with_iterations(iterations);
+        if (image) change(*image);
+        return image;
+    }));
+}
+
+std::optional<Trials::Trial> Trials::attempt(const FrontEnd& design, const Edits& edits) {
+    if (is_spent()) return {};
+    std::optional<Build> built;
+    if (!Diagnostics().attempt([&] { built = design.build(edits); }) ||
+        built->diagnostics.error_count() > 0)
+        return {};
+    return attempt(ImageMaker([&](std::uint64_t iterations) {
+        return iterations == built->image.ending.iterations || !built->with_iterations
+                   ? built->image
+                   : built->with_iterations(iterations);
+    }));
+}
+
+std::optional<Trials::Trial> Trials::attempt(const ImageMaker& make) {
+    if (is_spent()) return {};
+    has_tried_ = true;
+    std::optional<Sample> sample;
+    if (base_ != &run_ && base_->result.steady_state == SteadyState::recurs) {
+        // With the change it may not recur, so it is settled afresh.
+        sample = seek_steady_state(make, base_->image, base_->outcome, false);
+    } else if (std::optional<Image> image = make(base_->image.ending.iterations)) {
+        sample = take_sample(std::move(*image));
+    }
+    if (!sample) return {};
+    left_ -= std::min(left_, sample->work);
+    if (sample->outcome.status != Status::finished || base_length_ == 0) return {};
+    const double gain = 100 * (base_length_ - sample->length()) / base_length_;
+    return Trial{std::move(*sample), gain};
+}
+
+}  // namespace aiestall
