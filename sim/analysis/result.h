@@ -178,6 +178,13 @@ struct Result {
     [[nodiscard]] double length() const {
         return has_fixed_work ? static_cast<double>(cycles) : iteration_cycles;
     }
+    /// The share of the time that `busy` cycles are, leaving out how a steady run starts and ends.
+    [[nodiscard]] double share_of(double busy) const {
+        const double span = is_steady() && !has_fixed_work
+                                ? iteration_cycles * static_cast<double>(iterations)
+                                : static_cast<double>(cycles);
+        return std::min(busy / std::max(span, 1.0), 1.0);
+    }
     /// The first that ran; null if there is none. With one, the period is only a lower bound.
     [[nodiscard]] const KernelResult* assumed_kernel() const {
         for (const KernelResult& kernel : kernels) {

@@ -17,6 +17,8 @@ from oversized import oversized_inputs
 
 TEXTBOOK_TILES = 400
 TEXTBOOK_CYCLES = 20000
+# The run alone, with no steady state and no gains.
+PLAIN = "--trial-runs=0"
 # In the folder of public builds that docs/accuracy.md describes.
 SIXTEEN_CORES = ("mlir-aie/programming_examples/basic/matrix_multiplication/whole_array/build/"
                  "aie_1280x1280x32_32x32x8_4c.mlir.prj")
@@ -136,12 +138,12 @@ def measure_speed(build: Path, rounds: int, folder: str) -> bool:
     tenth = write_design("tenth", folder)
     example = Path(__file__).resolve().parents[1] / "cases" / "vector_add.yaml"
     works: dict[str, list[object]] = {
-        "cores": [cores, "--no-skip"],
-        "fed": [fed, "--no-skip"],
-        "fed, skipping": [fed, "--set", "iterations=2000"],
-        "tenth": [tenth, "--no-skip"],
-        "one iteration": [cores, "--no-skip", "--set", "iterations=1"],
-        "out": [cores, "--out", Path(folder) / "cores"],
+        "cores": [cores, PLAIN, "--no-skip"],
+        "fed": [fed, PLAIN, "--no-skip"],
+        "fed, skipping": [fed, PLAIN, "--set", "iterations=2000"],
+        "tenth": [tenth, PLAIN, "--no-skip"],
+        "one iteration": [cores, PLAIN, "--no-skip", "--set", "iterations=1"],
+        "out": [cores, PLAIN, "--out", Path(folder) / "cores"],
         "thousand": [example, "--set", "iterations=1000"],
         "million": [example, "--set", "iterations=1000000"],
         "answer": ["vector_add"],
@@ -185,6 +187,28 @@ def measure_speed(build: Path, rounds: int, folder: str) -> bool:
     ])
 
 
+def measure_trials(build: Path, rounds: int, folder: str) -> bool:
+    fed = write_design("fed", folder)
+    works: dict[str, list[object]] = {
+        "cores": [write_design("cores", folder)],
+        "fed": [fed],
+        "fed, 2000 iterations": [fed, "--set", "iterations=2000"],
+        "gemm_array": ["gemm_array"],
+    }
+    if "BUILDS" in os.environ:
+        works["a Work folder"] = [Path(os.environ["BUILDS"]) / VITIS_CORES]
+
+    def extra_runs(arguments: list[object]) -> float:
+        whole, plain = (timed(build / "aiestall", "run", *arguments, *more).seconds
+                        for more in ([], [PLAIN]))
+        return whole / plain - 1
+
+    extras = {name: statistics.median(extra_runs(arguments) for _ in range(rounds))
+              for name, arguments in works.items()}
+    return all([report(f"steady state and gains, {name}", f"{extra:.1f} plain runs", "3 or less",
+                       extra <= 3) for name, extra in extras.items()])
+
+
 def measure_page(build: Path, rounds: int, folder: str) -> bool:
     page = Path(folder) / "cores" / "report.html"
     timed(build / "aiestall", "run", write_design("cores", folder), "--out", page.parent)
@@ -209,7 +233,7 @@ def measure_refusals(build: Path, _rounds: int, folder: str) -> bool:
 
 PARTS = {"speed": measure_speed, "page": measure_page, "refusals": measure_refusals,
          "ddr": measure_ddr, "check": measure_check, "what-if": measure_what_if,
-         "code": measure_code}
+         "code": measure_code, "trials": measure_trials}
 
 
 if __name__ == "__main__":

@@ -102,6 +102,13 @@ std::string findings_of(const Json& report) {
     return lines;
 }
 
+Json Workspace::figures(const std::string& design, Strings settings) {
+    settings.emplace_back("--format=json");
+    const Reply reply = invoke(arguments("run", design, settings));
+    EXPECT_EQ(reply.status, 0) << reply.err;
+    return Json(reply.out);
+}
+
 Json Workspace::check(const std::string& design, const Strings& settings, int status) {
     Strings all = arguments("check", design, settings);
     all.insert(all.end(), {"--format", "json"});

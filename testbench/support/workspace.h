@@ -78,6 +78,8 @@ protected:
                                     const Strings& settings);
     /// Runs it with `--out`, expects `status`, and returns the summary.
     Json run(const std::string& design, const Strings& settings = {}, int status = 0);
+    /// Its summary alone, with no file written. It must finish.
+    Json figures(const std::string& design, Strings settings = {});
     /// Checks it, expects `status`, and returns the report.
     Json check(const std::string& design, const Strings& settings = {}, int status = 0);
     /// Expects bad input, and returns the message.

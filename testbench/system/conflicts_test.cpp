@@ -124,12 +124,13 @@ TEST_F(Conflicts, TheAdviceForEachExampleEndsTheConflictThatItNames) {
     for (const std::string& example : bundled_names(BundledKind::examples)) {
         if (example.starts_with("hang")) continue;
         Strings settings;
-        for (const Json& remedy : run(example, {"--max-records=0"})["remedies"].items()) {
+        for (const Json& remedy : figures(example, {})["remedies"].items()) {
             if (remedy["set"].size() == 0 || remedy["buffers"].size() == 0) continue;
+            if (example == "gemm_array" && !settings.empty()) break;  // Its cures are all alike.
             for (const std::string& setting : remedy["set"].texts()) settings.push_back(setting);
             for (Strings applied : {remedy["set"].texts(), settings}) {
                 applied.emplace_back(kPlainRun);
-                for (const Json& conflict : run(example, applied)["conflicts"].items()) {
+                for (const Json& conflict : figures(example, applied)["conflicts"].items()) {
                     EXPECT_NE(conflict["buffers"].texts(), remedy["buffers"].texts()) << example;
                 }
             }

@@ -24,10 +24,9 @@ constexpr double kHeavyPeriod = 32 * 152 + 24 + 4 * 7;
 TEST_F(Steady, ThePeriodAndTheBottleneckDoNotDependOnTheIterations) {
     // The mean over the second half of a long run, with no search for a steady state.
     const double period =
-        run("memory_tile", {"iterations=4000", "--max-records=0", kPlainRun})["iteration_cycles"]
-            .number();
+        figures("memory_tile", {"iterations=4000", kPlainRun})["iteration_cycles"].number();
     for (const char* iterations : {"iterations=1", "iterations=2", "iterations=5"}) {
-        const Json summary = run("memory_tile", {iterations, "--max-records=0"});
+        const Json summary = figures("memory_tile", {iterations});
         EXPECT_NEAR(summary["iteration_cycles"].number(), period, 0.001 * period) << iterations;
         EXPECT_EQ(summary["bottleneck"].text(), "to_norm");
         EXPECT_EQ(summary["steady_state"].text(), "recurs");
@@ -107,7 +106,7 @@ nets: {x: {from: a.out, to: b.in}}
 }
 
 TEST_F(Steady, EveryCommandGivesTheSameFigures) {
-    const Json summary = run("memory_tile", {"--max-records=0"});
+    const Json summary = figures("memory_tile");
     const std::string period = summary["iteration_cycles"].text();
     const std::string same = write("same.yaml", "description: the same\n");
     const Json compared =
@@ -139,14 +138,24 @@ TEST_F(Steady, PortsThatNeverRunTogetherAreNotAddedUp) {
 
 TEST_F(Steady, WhatPlaceGainsHoldsInALongRun) {
     const Strings settings{"iterations=2", "--budget=24", "--format=json", "--out=" + path("best")};
-    const Json found(invoke(arguments("place", "gemm_cascade", settings)).out);
+    const Json found(invoke(arguments("place", "gemm", settings)).out);
     const auto in_a_long_run = [&](Strings more) {
-        more.insert(more.end(), {"iterations=400", "--max-records=0", kPlainRun});
-        return run("gemm_cascade", more)["iteration_cycles"].number();
+        more.insert(more.end(), {"iterations=400", kPlainRun});
+        return figures("gemm", more)["iteration_cycles"].number();
     };
     const double after = in_a_long_run({"--with=" + path("best/placement.yaml")});
     EXPECT_NEAR(found["after"]["iteration_cycles"].number(), after, 0.002 * after);
     EXPECT_LT(after, in_a_long_run({}));
+}
+
+TEST_F(Steady, GmioKernelsHaveTheBoardsRateThoughTheRunIsShort) {
+    // AMD's tutorial measures 11,037 MB/s in and out together.
+    for (const char* iterations : {"iterations=2", "iterations=64"}) {
+        const Json io = figures("gmio", {iterations})["io"];
+        double rate = 0;
+        for (const Json& port : io.items()) rate += port["mb_per_s"].number();
+        EXPECT_NEAR(rate, 11037, 0.03 * 11037) << iterations;
+    }
 }
 
 TEST_F(Steady, TheOrderOfTheIoChangesNothing) {
@@ -168,14 +177,28 @@ io:
 TEST_F(Steady, AddressesThatWeChoseGiveARangeWhereTheyMatter) {
     const Strings crowded{"hardware.ddr.DDR0.address_map=group_optimised", "params.kernels=8",
                           "iterations=16"};
-    const Json summary = run("gmio", crowded);
+    const Json summary = figures("gmio", crowded);
     Strings aligned = crowded;
     aligned.emplace_back("params.spacing=0x400000");
-    const Json worst = run("gmio", aligned);
-    EXPECT_LE(summary["ddr_address_range"][0].number(), summary["iteration_cycles"].number());
-    EXPECT_NEAR(summary["ddr_address_range"][1].number(), worst["iteration_cycles"].number(),
-                0.05 * worst["iteration_cycles"].number());
-    EXPECT_ANY_THROW(std::ignore = worst["ddr_address_range"]);
+    Strings staggered = crowded;
+    staggered.emplace_back("params.spacing=0x404000");
+    const Json best = figures("gmio", staggered);
+    EXPECT_ANY_THROW(std::ignore = best["ddr_address_range"]);
+    // Streams that all start in the same banks are the slow end.
+    aligned.insert(aligned.end(), {"iterations=" + summary["steady_iterations"].text(), kPlainRun});
+    const double worst = figures("gmio", aligned)["iteration_cycles"].number();
+    const Json range = summary["ddr_address_range"];
+    EXPECT_NEAR(range[1].number(), worst, 0.05 * worst);
+    EXPECT_LE(range[0].number(), summary["iteration_cycles"].number());
+}
+
+TEST_F(Steady, ASettingThatTakesTwoLinesCanBePasted) {
+    const std::string text = invoke({"run", "system_memory", "-v"}).out;
+    const std::size_t start = text.find("'place.amp.gain=") + 1;
+    const std::string setting = text.substr(start, text.find('\'', start) - start);
+    ASSERT_THAT(setting, HasSubstr("\n"));
+    EXPECT_EQ(figures("system_memory", {setting})["buffers"]["amp.gain"][2]["banks"].texts(),
+              Strings{"2"});
 }
 
 TEST_F(Steady, ASummaryFitsAHundredColumns) {

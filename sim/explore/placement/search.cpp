@@ -71,7 +71,7 @@ public:
     FoundPlacement run(Run before) {
         own_score_ = score_of(before, best_);
         found_.before = before;
-        settling_work_ = settle(before);
+        if (options_.run.trial_runs > 0) settling_work_ = settle(before);
         found_.after = std::move(before);
         found_.has_nothing_to_go_on = rearranger_.costs().empty();
         budget_ = options_.budget > 0 ? options_.budget : default_budget();
@@ -158,7 +158,7 @@ private:
                  own.stalls_an_iteration > own_score_.stalls_an_iteration))
                 return;
             Run settled = run;
-            settle(settled);
+            if (options_.run.trial_runs > 0) settle(settled);
             const Score score = score_of(settled, plan);
             if (settled.result.steady_state == SteadyState::hangs ||
                 !is_better(score, settled.result))

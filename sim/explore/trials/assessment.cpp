@@ -30,18 +30,15 @@ void confirm_bottleneck(Run& run, Trials& trials, bool wants_gain) {
     if (!best.culprit.agent) return;
     const WaitGraph waits(paced.image, paced.outcome);
     // DDR is busy whenever anyone waits for it, so its share proves nothing.
-    const double share = kind_of(best, waits) == LimitKind::ddr
-                             ? 0.75
-                             : best.busy_cycles / static_cast<double>(paced.result.cycles);
+    const double share =
+        kind_of(best, waits) == LimitKind::ddr ? 0.75 : paced.result.share_of(best.busy_cycles);
     if (share >= kBeyondDoubt && !wants_gain) return;
     try_relief(best, waits, trials);
     for (Bottleneck& suspect : other_suspects(best, waits)) {
         if (!best.relief || share >= kBeyondDoubt || best.relief->gain_percent >= 100 * (1 - share))
             break;
         // It cannot give back more time than it takes.
-        if (100 * suspect.busy_cycles <=
-            best.relief->gain_percent * static_cast<double>(paced.result.cycles))
-            continue;
+        if (100 * paced.result.share_of(suspect.busy_cycles) <= best.relief->gain_percent) continue;
         try_relief(suspect, waits, trials);
         if (suspect.relief &&
             suspect.relief->gain_percent > best.relief->gain_percent + 2 * Gain::kLeastPercent)

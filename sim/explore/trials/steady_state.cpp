@@ -16,12 +16,14 @@ constexpr std::uint64_t kEndlessIterations = 100'000'000;
 // About a second: what the search for a state that recurs may take.
 constexpr std::uint64_t kRecurrenceWork = 32'000'000;
 constexpr std::uint64_t kFewestToRecur = 32;
-constexpr std::uint64_t kMostToRecur = 512;
+constexpr std::uint64_t kMostToRecur = 128;
+constexpr std::uint64_t kMostForALargeDesignToRecur = 16;
 // A first mean is taken over as many iterations as this work allows.
 constexpr std::uint64_t kFirstMeanWork = 4'000'000;
-constexpr std::uint64_t kMostInFirstMean = 256;
+constexpr std::uint64_t kMostInFirstMean = 64;
+constexpr std::uint64_t kMostInFirstMeanWithDdr = 256;
 // No run is longer than the larger of these.
-constexpr std::uint64_t kLongestRunWork = 128'000'000;
+constexpr std::uint64_t kLongestRunWork = 32'000'000;
 constexpr std::uint64_t kLongestRunIterations = 32;
 
 bool has_guessed_conflicts(const Image& image, const Outcome& outcome) {
@@ -34,11 +36,19 @@ bool has_guessed_conflicts(const Image& image, const Outcome& outcome) {
     });
 }
 
-std::optional<Sample> seek_recurrence(const ImageMaker& make, std::uint64_t iteration_work) {
+// In a long run, no two streams are near enough to share a row of the DRAM.
+constexpr DdrAddress kLongRange = DdrAddress{1} << 18U;
+
+bool has_short_ddr_range(const Image& image) {
+    return std::ranges::any_of(image.io_ports, [](const IoPort& port) {
+        return port.ddr.is_address_open && port.ddr.page_seed == 0 && port.ddr.span < kLongRange;
+    });
+}
+
+std::optional<Sample> seek_recurrence(const ImageMaker& make, std::uint64_t most_work) {
     std::optional<Image> image = make(kEndlessIterations);
     if (!image) return {};
-    Sample sample =
-        take_sample(std::move(*image), std::min(kRecurrenceWork, kMostToRecur * iteration_work));
+    Sample sample = take_sample(std::move(*image), std::min(kRecurrenceWork, most_work));
     if (sample.outcome.status == Status::finished) sample.steady_state = SteadyState::recurs;
     if (sample.outcome.status == Status::deadlock) sample.steady_state = SteadyState::hangs;
     return sample;
@@ -64,6 +74,16 @@ double Sample::length() const {
     if (image.ending.has_fixed_work()) return static_cast<double>(outcome.cycles);
     const double period = period_of(image, outcome).value_or(0);
     return steady_state == SteadyState::recurs ? std::round(period * 1000) / 1000 : period;
+}
+
+std::optional<Image> longer_run(const ImageMaker& make, std::uint64_t iterations) {
+    std::optional<Image> image = make(iterations);
+    if (!image || !has_short_ddr_range(*image)) return image;
+    for (IoPort& port : image->io_ports) {
+        if (port.ddr.is_address_open)
+            port.ddr.address += port.ddr.rank * kLongRange * port.ddr.controllers.size();
+    }
+    return image;
 }
 
 Sample take_sample(Image image, std::uint64_t max_steps) {
@@ -95,18 +115,25 @@ std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& ima
     std::uint64_t spent = 0;
     // Refresh and open rows keep whatever touches DDR from ever recurring.
     if (own.controllers.empty() && kFewestToRecur * iteration_work <= kRecurrenceWork) {
-        std::optional<Sample> sample = seek_recurrence(make, iteration_work);
+        std::optional<Sample> sample = seek_recurrence(
+            make, (is_small(image) ? kMostToRecur : kMostForALargeDesignToRecur) * iteration_work);
         if (sample && sample->outcome.status != Status::cycle_limit) return sample;
         spent = sample ? sample->work : 0;
     }
-    std::uint64_t iterations = std::bit_floor(
-        std::clamp(kFirstMeanWork / iteration_work, kFewestSteadyIterations, kMostInFirstMean));
-    if (asked >= iterations && is_own_pure && has_settled(image, own)) return {};
+    std::uint64_t iterations =
+        std::bit_floor(std::clamp(kFirstMeanWork / iteration_work, kFewestSteadyIterations,
+                                  !is_small(image)          ? kFewestSteadyIterations
+                                  : own.controllers.empty() ? kMostInFirstMean
+                                                            : kMostInFirstMeanWithDdr));
+    if (asked >= iterations && is_own_pure && !has_short_ddr_range(image) &&
+        has_settled(image, own))
+        return {};
     std::optional<Sample> sample;
     for (; iterations <= std::max(kLongestRunIterations, kLongestRunWork / iteration_work);
          iterations *= 2) {
-        std::optional<Image> longer = make(iterations);
+        std::optional<Image> longer = longer_run(make, iterations);
         if (!longer) break;
+
         sample = take_sample(std::move(*longer));
         spent = sample->work += spent;
         sample->steady_state = sample->outcome.status != Status::finished ? SteadyState::hangs

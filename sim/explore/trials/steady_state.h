@@ -9,6 +9,9 @@ namespace aiestall {
 /// this and never time, so every machine gives the same answer, with --no-skip too.
 [[nodiscard]] std::uint64_t work_in(const Image& image, const Outcome& outcome);
 
+/// Such a design may take a second or so for what it is tried with, however short its own run is.
+[[nodiscard]] inline bool is_small(const Image& image) { return image.cores.size() <= 32; }
+
 /// A run beside the user's own.
 struct Sample {
     Image image;
@@ -19,6 +22,9 @@ struct Sample {
     /// As `Result::length`.
     [[nodiscard]] double length() const;
 };
+
+/// What `make` gives, with the DDR ranges that we chose as far apart as in a run of any length.
+[[nodiscard]] std::optional<Image> longer_run(const ImageMaker& make, std::uint64_t iterations);
 
 /// Simulates `image` without the conflicts that are guesses.
 [[nodiscard]] Sample take_sample(Image image, std::uint64_t max_steps = kEndless);

@@ -7,7 +7,6 @@
 namespace aiestall {
 namespace {
 
-constexpr std::size_t kMostCoresOfASmallDesign = 32;
 constexpr std::uint64_t kWorkForASmallDesign = 40'000'000;
 
 }  // namespace
@@ -15,22 +14,25 @@ constexpr std::uint64_t kWorkForASmallDesign = 40'000'000;
 Trials::Trials(const Run& run, std::uint64_t trial_runs, std::uint64_t spent)
     : run_(run), base_(&run.paced()), base_length_(base_->result.length()) {
     const bool recurs = run.result.steady_state == SteadyState::recurs;
-    const bool is_small = run.image.cores.size() <= kMostCoresOfASmallDesign;
+
     std::uint64_t plain = work_in(run.image, run.outcome);
     // The user's own run skips as much as the one that found it to recur.
     if (recurs) plain = std::min(plain, spent);
     cost_ = recurs ? spent : work_in(base_->image, base_->outcome);
-    // On a large design a shorter run serves, if it has the steady period already.
+    // The user's own run serves where there is no steady state to go by; and on a large design, if
+    // it is shorter and has the steady period already.
     const double own = period_of(run.image, run.outcome).value_or(0);
-    if (!is_small && plain < cost_ && run.result.assumed_kernel() == nullptr &&
-        100 * std::abs(own - base_length_) < Gain::kLeastPercent * base_length_) {
+    const bool is_as_good = !is_small(run.image) &&
+                            100 * std::abs(own - base_length_) < Gain::kLeastPercent * base_length_;
+    if (plain < cost_ && run.result.assumed_kernel() == nullptr &&
+        (is_as_good || !run.result.is_steady())) {
         base_ = &run;
         base_length_ = own;
         cost_ = plain;
     }
     const auto budget =
         static_cast<std::uint64_t>(std::min<Wide>(Wide{trial_runs} * plain, INT64_MAX));
-    left_ = budget - std::min(budget, spent) + (is_small ? kWorkForASmallDesign : 0);
+    left_ = budget - std::min(budget, spent) + (is_small(run.image) ? kWorkForASmallDesign : 0);
 }
 
 std::optional<Trials::Trial> Trials::attempt(const Change& change) {
@@ -50,9 +52,9 @@ std::optional<Trials::Trial> Trials::attempt(const FrontEnd& design, const Edits
         built->diagnostics.error_count() > 0)
         return {};
     return attempt(ImageMaker([&](std::uint64_t iterations) {
-        return iterations == built->image.ending.iterations || !built->with_iterations
+        return base_ == &run_ || !built->with_iterations
                    ? built->image
-                   : built->with_iterations(iterations);
+                   : longer_run(built->with_iterations, iterations);
     }));
 }
 

@@ -97,6 +97,9 @@ void write_transfers(JsonWriter& json, const Run& run) {
 void write_pace(JsonWriter& json, const Result& result) {
     json.member("iteration_cycles", result.iteration_cycles)
         .member("steady_state", steady_state_name(result.steady_state));
+    if (result.steady_state == SteadyState::settles ||
+        result.steady_state == SteadyState::unsettled)
+        json.member("steady_iterations", result.steady_iterations);
     json.member("period_is", result.kernel_of_unknown_length() != nullptr ? "unknown"
                              : result.assumed_kernel() != nullptr         ? "lower_bound"
                                                                           : "simulated");

@@ -111,16 +111,15 @@ std::string bottleneck_reason(const Run& run) {
     if (!agent) return {};
     const std::string origin =
         bottleneck.stream ? run.image.labels[run.image.flows[bottleneck.stream].label].origin : "";
-    const double share =
-        bottleneck.busy_cycles / static_cast<double>(std::max<Cycle>(paced.result.cycles, 1));
+
     return fmt::format("{} is busy for {:.0f} % of the {}{}",
                        bottleneck.stream    ? "the net"
                        : agent.core()       ? "its core"
                        : agent.controller() ? "the controller"
                        : agent.host()       ? "its sequence"
                                             : "the port",
-                       100 * std::min(share, 1.0),
-                       run.steady && !run.result.has_fixed_work ? "time" : "run",
+                       100 * paced.result.share_of(bottleneck.busy_cycles),
+                       run.result.is_steady() && !run.result.has_fixed_work ? "time" : "run",
                        origin.empty() ? "" : "; it runs from " + origin);
 }
 
@@ -138,7 +137,9 @@ std::string room_to_gain(const Run& run) {
     return fmt::format("{}, {} would be {}{} shorter{}.", eased, length_phrase(run.result),
                        run.result.assumed_kernel() != nullptr ? "at most " : "",
                        percent_text(relief.gain_percent),
-                       !relief.next.empty()      ? "; the next limit is " + relief.next
+                       relief.next == bottleneck.name && kind == LimitKind::ddr
+                           ? "; the next limit is the rate of its stream"
+                       : !relief.next.empty()    ? "; the next limit is " + relief.next
                        : kind == LimitKind::core ? "; the rest is its calls, locks and streams"
                                                  : ", and it would still be the limit");
 }
@@ -150,7 +151,12 @@ std::string root_cause(const Run& own) {
     if (!bottleneck.has_blocking_packets(run.result.cycles)) return story;
     const CauseText worst = word_hold(own, bottleneck.packet_holds.front());
     return fmt::format("{}{}For {}, {} holds {} and blocks {}.", story, story.empty() ? "" : " ",
-                       counted(worst.cycles, "cycle"), worst.waits_for, worst.on, worst.waiter);
+                       own.steady
+                           ? percent_text(percent(bottleneck.packet_holds.front().hold.cycles,
+                                                  run.result.cycles)) +
+                                 " of the time"
+                           : counted(worst.cycles, "cycle"),
+                       worst.waits_for, worst.on, worst.waiter);
 }
 
 std::vector<CauseText> word_causes(const Run& run) {

@@ -28,6 +28,13 @@ void write_settings(std::ostream& out, const std::vector<std::string>& settings)
         if (line != indent && line.size() + option.size() + 2 > kTextWidth)
             out << std::exchange(line, indent) << " \\\n";
         line += option;
+        // Within its quotes a list may go on in the next line as it is.
+        while (line.size() + 2 > kTextWidth &&
+               line.rfind("}, {", kTextWidth - 2) != std::string::npos) {
+            const std::size_t end = line.rfind("}, {", kTextWidth - 2) + 2;
+            out << line.substr(0, end) << '\n';
+            line = indent + "  " + line.substr(end);
+        }
     }
     if (line != indent) out << line << '\n';
 }
@@ -140,7 +147,11 @@ private:
     void write_kernels() {
         if (result_.kernels.empty()) return;
         const std::vector<const KernelResult*> kernels = chosen_kernels();
-        std::vector<std::string> header{"kernel", "tile", "calls", "cycles/call"};
+        // The heading has the word that each tile would start with, which saves room.
+        const TileNotation* notation = run_.image.device.tile_notation;
+        const std::string word = notation != nullptr ? notation->constructor : "";
+        std::vector<std::string> header{"kernel", word.empty() ? "tile" : word, "calls",
+                                        "cycles/call"};
         const bool has_events = std::ranges::any_of(
             kernels, [](const KernelResult* kernel) { return kernel->counters.event_spans > 0; });
         if (has_events) header.emplace_back("event 0-1");
@@ -158,11 +169,11 @@ private:
         table.add(header);
         for (const KernelResult* kernel : kernels) {
             const std::string caveat = caveat_on(*kernel);
-            std::vector<std::string> row{kernel->name + (caveat.empty() ? "" : " (" + caveat + ")"),
-                                         tile_text(kernel->tile), grouped(kernel->counters.calls),
-                                         kernel->length == Certainty::unknown
-                                             ? "unknown"
-                                             : decimal(kernel->cycles_per_call())};
+            std::vector<std::string> row{
+                kernel->name + (caveat.empty() ? "" : " (" + caveat + ")"),
+                tile_text(kernel->tile).substr(word.size()), grouped(kernel->counters.calls),
+                kernel->length == Certainty::unknown ? "unknown"
+                                                     : decimal(kernel->cycles_per_call())};
             if (has_events) {
                 const std::optional<double> cycles = kernel->counters.mean_event_cycles();
                 row.push_back(!cycles                                ? "-"

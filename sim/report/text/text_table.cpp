@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <sstream>
 #include <utility>
 
@@ -11,6 +12,33 @@ namespace {
 std::size_t width_of(const std::string& text) {
     const auto starts_a_character = [](char byte) { return (byte & 0xC0) != 0x80; };
     return std::ranges::count_if(text, starts_a_character);
+}
+
+/// The columns that share a line.
+struct Stretch {
+    std::size_t first;
+    std::size_t end;
+    std::size_t indent;
+    std::size_t gap;
+};
+
+/// From the right, as many columns to a line as fit with narrow gaps.
+std::vector<Stretch> fold(const std::vector<std::size_t>& widths, std::size_t indent) {
+    constexpr std::size_t kFoldIndent = 4;
+    const auto start_of = [&](std::size_t first) { return indent + (first > 0 ? kFoldIndent : 0); };
+    std::vector<Stretch> stretches;
+    for (std::size_t end = widths.size(); end > 0; end = stretches.front().first) {
+        const auto fits = [&](std::size_t first, std::size_t gap) {
+            const auto part = std::span(widths).subspan(first, end - first);
+            return std::reduce(part.begin(), part.end(),
+                               start_of(first) + gap * (part.size() - 1)) <= kTextWidth;
+        };
+        std::size_t first = 0;
+        while (first + 1 < end && !fits(first, 1)) ++first;
+        stretches.insert(stretches.begin(),
+                         {first, end, start_of(first), fits(first, 2) ? 2U : 1U});
+    }
+    return stretches;
 }
 
 /// Adds `text` to `line`, broken at spaces. Writes the full lines, and returns the last.
@@ -32,7 +60,6 @@ std::string continued(std::ostream& out, std::string line, const std::string& te
 }  // namespace
 
 void TextTable::write(std::ostream& out, std::size_t indent) const {
-    constexpr std::size_t kFoldIndent = 4;
     std::vector<std::size_t> widths(alignments_.size());
     for (const std::vector<std::string>& row : rows_) {
         for (std::size_t column = 0; column < row.size(); ++column)
@@ -40,38 +67,25 @@ void TextTable::write(std::ostream& out, std::size_t indent) const {
     }
     // Text in the last column can go on in the next line.
     if (alignments_.back() == '<') widths.back() = std::min(widths.back(), kTextWidth / 4);
-    const auto fits = [&](std::size_t first, std::size_t start, std::size_t gap) {
-        return std::reduce(widths.begin() + static_cast<std::ptrdiff_t>(first), widths.end(),
-                           start) +
-                   gap * (widths.size() - first - 1) <=
-               kTextWidth;
-    };
-    const std::size_t gap = !fits(0, indent, 2) && fits(0, indent, 1) ? 1 : 2;
-    // A row that is still too wide is folded before this column.
-    std::size_t fold = 0;
-    while (fold + 1 < widths.size() && !fits(fold, indent + (fold > 0 ? kFoldIndent : 0), gap))
-        ++fold;
+    const std::vector<Stretch> stretches = fold(widths, indent);
     for (const std::vector<std::string>& row : rows_) {
-        std::string line(indent, ' ');
-        const auto end_line = [&] {
-            out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
-        };
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            if (column == fold && fold > 0) {
-                end_line();
-                line.assign(indent + kFoldIndent, ' ');
+        for (const Stretch& stretch : stretches) {
+            std::string line(stretch.indent, ' ');
+            for (std::size_t column = stretch.first; column < std::min(stretch.end, row.size());
+                 ++column) {
+                const std::string& cell = row[column];
+                const std::string padding(widths[column] - std::min(widths[column], width_of(cell)),
+                                          ' ');
+                if (width_of(line) + width_of(cell) > kTextWidth) {
+                    line = continued(out, line, cell);
+                } else {
+                    line += (alignments_[column] == '<' ? cell + padding : padding + cell) +
+                            std::string(stretch.gap, ' ');
+                }
             }
-            const std::string& cell = row[column];
-            if (width_of(line) + width_of(cell) > kTextWidth && column + 1 == widths.size()) {
-                line = continued(out, line, cell);
-                break;
-            }
-            const std::string padding(widths[column] - std::min(widths[column], width_of(cell)),
-                                      ' ');
-            line += (alignments_[column] == '<' ? cell + padding : padding + cell) +
-                    std::string(gap, ' ');
+            line.erase(line.find_last_not_of(' ') + 1);
+            if (!line.empty() || stretches.size() == 1) out << line << '\n';
         }
-        end_line();
     }
 }
 

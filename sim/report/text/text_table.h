@@ -9,7 +9,8 @@ namespace aiestall {
 /// The width to which sentences are wrapped.
 inline constexpr std::size_t kTextWidth = 100;
 
-/// Columns of text, each as wide as its widest cell. A row that is too wide for a line takes two.
+/// Columns of text, each as wide as its widest cell. A row that is too wide for a line takes
+/// several.
 class TextTable {
 public:
     /// `alignments` has a `<` or a `>` for each column.
