@@ -1,6 +1,6 @@
 # After the GMIO tutorial of AMD's Vitis-Tutorials; the kernel's length is an estimate.
-# Try --set params.kernels=16. With params.spacing=0x100000 every stream starts in the same DRAM
-# banks; with 0x104000 they are staggered.
+# Try --set params.kernels=16. With --set hardware.ddr.DDR0.address_map=group_optimised the addresses
+# matter: params.spacing=0x100000 starts every stream in the same DRAM banks, and 0x104000 staggers them.
 version: 1
 description: Kernels that read from DDR and write to it, each through two GMIOs
 device: vck190

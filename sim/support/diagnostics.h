@@ -24,6 +24,8 @@ struct Diagnostic {
     std::string note;  ///< What was being read, if `where` does not tell.
     /// A warning of what can be simulated, but not built. For `check` it is an error.
     bool is_unbuildable = false;
+    /// The other tiles, kernels or lines of which a warning says the same.
+    std::vector<std::string> also;
 };
 
 /// `file:line:column: error: problem`, then the hint, each ending in a newline.
@@ -46,6 +48,7 @@ private:
 /// Collects faults, so that the user gets all of a file's at once.
 class Diagnostics {
 public:
+    /// A warning that differs from an earlier one only in numbers is added to its `also`.
     void add(Diagnostic diagnostic);
     void error(Location where, std::string problem, std::string hint) {
         add({std::move(where), std::move(problem), std::move(hint)});
@@ -92,6 +95,7 @@ private:
     std::vector<Diagnostic> all_;
     std::map<std::string, std::vector<std::string>> problems_by_place_;
     std::map<std::string, std::string> notes_by_place_;
+    std::map<std::string, std::size_t> warnings_by_shape_;
     std::size_t errors_ = 0;
     std::string note_;
 };

@@ -124,12 +124,15 @@ def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
     program = build / "aiestall"
     one = statistics.median(timed(program, "place", "gemm").seconds for _ in range(rounds))
     array = timed(program, "place", "gemm_array", "--out", folder).seconds
-    rate = 2000 / timed(program, "sweep", "vector_add", "--jobs", 1, "--vary",
-                        "hardware.mhz=501..2500").seconds
+    rate, settled = (2000 / timed(program, "sweep", "vector_add", "--jobs", 1, "--vary",
+                                  "hardware.mhz=501..2500", *more).seconds
+                     for more in ([PLAIN], []))
     return all([
         report("place gemm", f"{one:.2f} s", "under 1", one < 1),
         report("place gemm_array, 288 cores", f"{array:.0f} s", "under 60", array < 60),
-        report("sweep vector_add, one worker", f"{rate:.0f} points/s", "200 or more", rate >= 200),
+        report("sweep vector_add, plain runs", f"{rate:.0f} points/s", "200 or more", rate >= 200),
+        report("the same with the steady state", f"{settled:.0f} points/s", "a quarter of that",
+               4 * settled >= rate),
     ])
 
 

@@ -35,7 +35,7 @@ class Manual(InFolder):
         self.run_commands_of(text)
 
     def test_the_pages_show_what_their_commands_print(self):
-        for page in ("README.md", "docs/mlir.md", "docs/compiled.md"):
+        for page in ("README.md", "docs/mlir.md", "docs/compiled.md", "docs/throughput.md"):
             text = (ROOT / page).read_text()
             printed = self.run_commands_of(text)
             blocks = re.findall(r"```text\n(.*?)```", text, re.S)

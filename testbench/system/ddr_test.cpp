@@ -144,6 +144,14 @@ TEST_F(Ddr, ASlowDramStallsTheCoresAndEachCureHelps) {
     EXPECT_EQ(run("ddr_phases", {"params.balanced=1"})["findings"].size(), 0U);
 }
 
+TEST_F(Ddr, AnotherMemoryOnTheBoardsControllerBringsItsOwnMap) {
+    const auto cycles = [&](const char* setting) {
+        return figures("gmio", {setting, "params.kernels=1", kPlainRun})["cycles"].number();
+    };
+    EXPECT_EQ(cycles("hardware.ddr.DDR0.memory=lpddr4-3900"),
+              cycles("hardware.ddr={DDR0: null, DDR2: null}"));
+}
+
 TEST_F(Ddr, AHangInAGmioDesignEndsAtOnce) {
     const Json summary = run(
         "hang_stream_and_buffer",

@@ -163,6 +163,15 @@ TEST_F(Gains, AnAssumedKernelGivesALowerBoundAndNeitherAdviceNorMoves) {
               0);
 }
 
+TEST_F(Gains, AWarningThatManyKernelsShareIsGivenOnce) {
+    const Strings silent{"params.n=5", "functions.f.ports.out.async=true", kPlainRun};
+    const Json findings = run(kPair, silent)["findings"];
+    ASSERT_EQ(findings.size(), 1U);
+    EXPECT_THAT(findings[0]["message"].text(), HasSubstr("'k0.out' never gives anything"));
+    EXPECT_EQ(findings[0]["also"].texts(),
+              (Strings{"'k1.out'", "'k2.out'", "'k3.out'", "'k4.out'"}));
+}
+
 TEST_F(Gains, AHangHasNoAdviceOnBanks) {
     const Json summary = run(kPair,
                              {"io.src={kind: input_plio, file: " + write("few.txt", "1\n") + "}",

@@ -16,9 +16,10 @@ async function visitEveryView(report) {
 test("the overview and the metrics equal summary.json", async (t) => {
   const report = await open(t, "run", "gemm_cascade");
   const { summary } = report;
-  const [cycles, period, bottleneck] = await report.texts(".card strong");
+  const [cycles, period, latency, bottleneck] = await report.texts(".card strong");
   assert.equal(figureIn(cycles), summary.cycles);
-  assert.equal(figureIn(period), summary.iteration_cycles);
+  assert.equal(figureIn(period), Math.round(10 * summary.iteration_cycles) / 10);
+  assert.equal(figureIn(latency), summary.latency_cycles);
   assert.equal(bottleneck, summary.bottleneck);
   const waits = await report.texts(".chain .wait small");
   assert.deepEqual(

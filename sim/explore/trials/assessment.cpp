@@ -219,14 +219,14 @@ bool can_be_tried(const Run& run, const RunOptions& options) {
 void find_pace(Run& run, const RunOptions& options) {
     if (!can_be_tried(run, options)) return;
     const std::uint64_t spent = settle(run);
-    Trials trials(run, options.trial_runs, spent);
+    Trials trials(run, options, spent);
     confirm_bottleneck(run, trials, false);
 }
 
 void assess(Run& run, const FrontEnd& design, const RunOptions& options) {
     if (!can_be_tried(run, options)) return give_advice(run);
     const std::uint64_t spent = settle(run);
-    Trials trials(run, options.trial_runs, spent);
+    Trials trials(run, options, spent);
     confirm_bottleneck(run, trials, true);
     give_advice(run);
     Ranking(run, design, trials).rank();

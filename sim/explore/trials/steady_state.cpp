@@ -86,14 +86,17 @@ std::optional<Image> longer_run(const ImageMaker& make, std::uint64_t iterations
     return image;
 }
 
-Sample take_sample(Image image, std::uint64_t max_steps) {
+Sample take_sample(Image image, std::uint64_t max_steps,
+                   const std::function<void(const Progress&)>& on_progress) {
     Sample sample{std::move(image)};
     end_guessed_conflicts(sample.image);
     Diagnostics unheard;
     sample.outcome = run_relieving_guesses(sample.image, unheard, [&] {
         Effort effort;
-        Outcome outcome = simulate(
-            sample.image, {.max_cycles = kNever, .effort = &effort, .max_steps = max_steps});
+        Outcome outcome = simulate(sample.image, {.max_cycles = kNever,
+                                                  .effort = &effort,
+                                                  .max_steps = max_steps,
+                                                  .on_progress = on_progress});
         sample.work += effort.steps;
         return outcome;
     });
@@ -106,7 +109,7 @@ std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& ima
     const bool is_own_pure = may_serve && !has_guessed_conflicts(image, own);
     if (!make) {
         if (is_own_pure) return {};
-        Sample sample = take_sample(image);
+        Sample sample = take_sample(image, patience_for(work_in(image, own)));
         sample.steady_state = has_settled(sample.image, sample.outcome) ? SteadyState::settles
                                                                         : SteadyState::input_ends;
         return sample;
@@ -134,13 +137,15 @@ std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& ima
         std::optional<Image> longer = longer_run(make, iterations);
         if (!longer) break;
 
-        sample = take_sample(std::move(*longer));
+        sample = take_sample(std::move(*longer), patience_for(iterations * iteration_work));
         spent = sample->work += spent;
-        sample->steady_state = sample->outcome.status != Status::finished ? SteadyState::hangs
+        sample->steady_state = sample->outcome.status == Status::deadlock ? SteadyState::hangs
                                : has_settled(sample->image, sample->outcome)
                                    ? SteadyState::settles
                                    : SteadyState::unsettled;
-        if (sample->steady_state != SteadyState::unsettled) break;
+        if (sample->steady_state != SteadyState::unsettled ||
+            sample->outcome.status != Status::finished)
+            break;
     }
     return sample;
 }

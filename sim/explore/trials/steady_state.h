@@ -26,12 +26,18 @@ struct Sample {
 /// What `make` gives, with the DDR ranges that we chose as far apart as in a run of any length.
 [[nodiscard]] std::optional<Image> longer_run(const ImageMaker& make, std::uint64_t iterations);
 
-/// Simulates `image` without the conflicts that are guesses.
-[[nodiscard]] Sample take_sample(Image image, std::uint64_t max_steps = kEndless);
+/// The steps after which a run that should take `work` is given up.
+[[nodiscard]] inline std::uint64_t patience_for(std::uint64_t work) {
+    return 32 * std::min<std::uint64_t>(work, INT64_MAX / 64) + 1'000'000;
+}
 
-/// Runs ever more iterations of what `make` gives, until their period holds; docs/waits.md has the
-/// rules and the budget. `own` is a finished run of `image`, which tells how much work an iteration
-/// is. Nothing if no longer run can be made, or if `own` `may_serve` and does.
+/// Simulates `image` without the conflicts that are guesses.
+[[nodiscard]] Sample take_sample(Image image, std::uint64_t max_steps,
+                                 const std::function<void(const Progress&)>& on_progress = {});
+
+/// Runs ever more iterations of what `make` gives, until their period holds; docs/throughput.md has
+/// the rules and the budget. `own` is a finished run of `image`, which tells how much work an
+/// iteration is. Nothing if no longer run can be made, or if `own` `may_serve` and does.
 [[nodiscard]] std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& image,
                                                       const Outcome& own, bool may_serve);
 

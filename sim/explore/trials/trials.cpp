@@ -11,8 +11,8 @@ constexpr std::uint64_t kWorkForASmallDesign = 40'000'000;
 
 }  // namespace
 
-Trials::Trials(const Run& run, std::uint64_t trial_runs, std::uint64_t spent)
-    : run_(run), base_(&run.paced()), base_length_(base_->result.length()) {
+Trials::Trials(const Run& run, const RunOptions& options, std::uint64_t spent)
+    : run_(run), options_(options), base_(&run.paced()), base_length_(base_->result.length()) {
     const bool recurs = run.result.steady_state == SteadyState::recurs;
 
     std::uint64_t plain = work_in(run.image, run.outcome);
@@ -31,7 +31,7 @@ Trials::Trials(const Run& run, std::uint64_t trial_runs, std::uint64_t spent)
         cost_ = plain;
     }
     const auto budget =
-        static_cast<std::uint64_t>(std::min<Wide>(Wide{trial_runs} * plain, INT64_MAX));
+        static_cast<std::uint64_t>(std::min<Wide>(Wide{options.trial_runs} * plain, INT64_MAX));
     left_ = budget - std::min(budget, spent) + (is_small(run.image) ? kWorkForASmallDesign : 0);
 }
 
@@ -66,7 +66,7 @@ std::optional<Trials::Trial> Trials::attempt(const ImageMaker& make) {
         // With the change it may not recur, so it is settled afresh.
         sample = seek_steady_state(make, base_->image, base_->outcome, false);
     } else if (std::optional<Image> image = make(base_->image.ending.iterations)) {
-        sample = take_sample(std::move(*image));
+        sample = take_sample(std::move(*image), patience_for(cost_), options_.on_progress);
     }
     if (!sample) return {};
     left_ -= std::min(left_, sample->work);

@@ -17,9 +17,9 @@ public:
         double gain_percent = 0;
     };
 
-    /// The budget is `trial_runs` runs like `run`, less what was `spent` to settle it, but at least
-    /// one trial. A small design gets a second or so more.
-    Trials(const Run& run, std::uint64_t trial_runs, std::uint64_t spent);
+    /// The budget is the `trial_runs` of `options`, each like `run`, less what was `spent` to
+    /// settle it, but at least one trial. A small design gets a second or so more.
+    Trials(const Run& run, const RunOptions& options, std::uint64_t spent);
 
     [[nodiscard]] bool is_spent() const { return has_tried_ && left_ < cost_; }
     // These give nothing if the budget is spent, or if the changed design does not finish.
@@ -30,6 +30,7 @@ private:
     [[nodiscard]] std::optional<Trial> attempt(const ImageMaker& make);
 
     const Run& run_;
+    const RunOptions& options_;
     const Run* base_;  // The run that trials are as long as.
     double base_length_;
     std::uint64_t left_ = 0;

@@ -198,6 +198,22 @@ void read_ddr(Fields& fields, bool with_memories, const Scope& scope, Device& de
     }
 }
 
+/// A board's address map is for the memory that the board has.
+void drop_maps_of_replaced_memories(Node& device, const Node& overrides) {
+    for (Node& section : device.children) {
+        if (section.key != "ddr") continue;
+        for (Node& controller : section.children) {
+            const Node* ddr = overrides.find("ddr");
+            const Node* given = ddr != nullptr ? ddr->find(controller.key) : nullptr;
+            const Node* memory = given != nullptr ? given->find("memory") : nullptr;
+            const Node* own = controller.find("memory");
+            if (memory != nullptr && own != nullptr && memory->text != own->text)
+                std::erase_if(controller.children,
+                              [](const Node& key) { return key.key == "address_map"; });
+        }
+    }
+}
+
 }  // namespace
 
 void check_version(const Node& root, const Scope& scope) {
@@ -238,6 +254,7 @@ Device read_device(const Node& name, const Node* overrides, bool with_memories, 
     if (tree.is_map() && !members_of(overrides).empty()) {
         Node given = *overrides;
         std::erase_if(given.children, [](const Node& member) { return member.is_absent(); });
+        drop_maps_of_replaced_memories(tree, given);
         merge_entry(tree, given);
     }
     Fields fields(tree, "a device", device_keys(), scope, diagnostics);

@@ -181,6 +181,7 @@ void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings) {
             .member("hint", finding.hint)
             .member("where", finding.where.text());
         json.key("buffers").values(finding.buffers);
+        if (!finding.also.empty()) json.key("also").values(finding.also);
     });
 }
 

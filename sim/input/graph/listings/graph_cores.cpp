@@ -64,7 +64,8 @@ private:
             .system_address = first_.system,
             .system_bytes = design_.kernels[first_.kernel].system.value_or(0),
             .settlements = read_settlements(first_.node, functions, code_, scope_),
-            .iterations = design_.iterations};
+            // The first starts the core up, so a longer run must repeat the second.
+            .iterations = std::max<std::uint64_t>(design_.iterations, 2)};
         for (const LinkedKernel* linked : core_.kernels) {
             const KernelNode& kernel = design_.kernels[linked->kernel];
             request.kernels.push_back({kernel.function->body.name, kernel.repeat});
