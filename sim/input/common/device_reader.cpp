@@ -204,7 +204,7 @@ void drop_maps_of_replaced_memories(Node& device, const Node& overrides) {
         if (section.key != "ddr") continue;
         for (Node& controller : section.children) {
             const Node* ddr = overrides.find("ddr");
-            const Node* given = ddr != nullptr ? ddr->find(controller.key) : nullptr;
+            const Node* given = ddr != nullptr ? ddr->find(fold(controller.key)) : nullptr;
             const Node* memory = given != nullptr ? given->find("memory") : nullptr;
             const Node* own = controller.find("memory");
             if (memory != nullptr && own != nullptr && memory->text != own->text)
