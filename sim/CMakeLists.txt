@@ -1,7 +1,7 @@
 list(APPEND AIESTALL_COMMON_HEADERS <fmt/format.h>)
 # Boost's parts are all headers, so a program that links the installed layers does not need it.
 set(boost $<BUILD_INTERFACE:Boost::headers>)
-aiestall_layer(support PUBLIC aiestall_base fmt::fmt PRIVATE ${boost} yaml-cpp)
+aiestall_layer(support PUBLIC aiestall_base fmt::fmt PRIVATE ${boost} yaml-cpp ZLIB::ZLIB)
 aiestall_layer(kernel PUBLIC aiestall_support PRIVATE ${boost} PkgConfig::LIBELF)
 aiestall_layer(mapping PUBLIC aiestall_support PRIVATE ${boost})
 aiestall_layer(input PUBLIC aiestall_mapping aiestall_kernel PRIVATE ${boost} yaml-cpp pugixml::pugixml)

@@ -33,7 +33,7 @@ call_cycles: 24                 # assumed: as on AIE-ML v2
 lock_cycles: 5                  # assumed: as on AIE-ML v2
 core_stream_ports: 1            # assumed: as on AIE-ML v2
 core_stream_fifo_words: 0       # assumed: as on AIE-ML v2
-core_stream_burst_words: 1      # assumed: as on AIE-ML v2
+core_stream_burst_words: 4      # assumed: as on AIE-ML v2
 cascade_path: east_or_south     # assumed: as on AIE-ML v2
 cascade_depth: 4                # assumed: as on AIE-ML v2
 cascade_cycles: 2               # assumed: as on AIE-ML v2
@@ -60,7 +60,7 @@ switch_north_links: 6           # assumed: as on AIE-ML v2
 switch_south_links: 4           # assumed: as on AIE-ML v2
 switch_side_links: 4            # assumed: as on AIE-ML v2
 switch_fifos: 1                 # assumed: as on AIE-ML v2
-switch_fifo_words: 16           # assumed: as on AIE-ML v2
+switch_fifo_words: 32           # assumed: as on AIE-ML v2
 switch_loopback: same_port      # assumed: as on AIE-ML v2
 
 # PLIO

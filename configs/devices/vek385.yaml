@@ -33,7 +33,7 @@ call_cycles: 24                 # assumed: as fitted for vck190
 lock_cycles: 5                  # assumed: llvm-aie's 4, and the 1 measured on Phoenix
 core_stream_ports: 1            # documented: AM027, interfaces; in each direction
 core_stream_fifo_words: 0       # assumed: as on AIE-ML
-core_stream_burst_words: 1      # documented: AM027, interfaces
+core_stream_burst_words: 4      # documented: AM027, interfaces
 cascade_path: east_or_south     # documented: AM027, tile architecture
 cascade_depth: 4                # documented: AM027, interfaces
 cascade_cycles: 2               # assumed
@@ -60,7 +60,7 @@ switch_north_links: 6           # documented: aie-rt
 switch_south_links: 4           # documented: aie-rt
 switch_side_links: 4            # documented: aie-rt
 switch_fifos: 1                 # documented: AM027, stream switch
-switch_fifo_words: 16           # documented: the same
+switch_fifo_words: 32           # documented: UG1603, 16 entries of 64 bits; that a core's words pair up is assumed
 switch_loopback: same_port      # assumed: as on AIE-ML
 
 # PLIO
@@ -96,6 +96,7 @@ noc_read_return_ns: 70          # assumed: as on the first generation
 noc_write_return_ns: 30         # assumed: as on the first generation
 ddr_ports: 2                    # documented: PG456
 ddr_interleave: 128             # documented: public VEK385 designs
+ddr_range_gap: 262144           # assumed: streams share no DRAM row, as in a run of any real length
 ddr:                            # documented: the controllers
   DDR0: {memory: lpddr5x-8533}  # documented: public VEK385 designs
   DDR1: {memory: lpddr5x-8533}  # documented: public VEK385 designs

@@ -74,6 +74,7 @@ struct Wait {
 struct IterationMarks {
     std::uint64_t count = 0;
     Cycle first = 0;
+    Cycle early = 0;
     Cycle middle = 0;
     Cycle latest = 0;
 

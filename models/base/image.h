@@ -68,10 +68,15 @@ struct Ending {
     /// output that needs words has taken its share of them.
     std::uint64_t iterations = 1;
     bool is_count_guessed = false;  ///< The design does not tell its iterations.
-    bool input_ends = false;  ///< A file or a count of bytes limits it, so no run can be longer.
+    bool input_ends = false;        ///< A file or a count of bytes limits how long a run can be.
 
     /// Whether the design fixes the amount of work, so that the iterations only divide it up.
     [[nodiscard]] bool has_fixed_work() const { return until != Until::iterations; }
+    /// From the end of this one on, a run is taken to have warmed up. In a very long run the first
+    /// does as well, and interrupts no skipping.
+    [[nodiscard]] std::uint64_t early_iteration() const {
+        return iterations < 8 || iterations > 1'000'000 ? 1 : iterations / 4;
+    }
     /// The period is measured from the end of this iteration to the end of the last.
     [[nodiscard]] std::uint64_t middle_iteration() const { return iterations / 2; }
 };
@@ -120,9 +125,10 @@ struct Image {
         std::ranges::stable_sort(ports, {}, [&](IoPortId id) { return io_ports[id].ddr.rank; });
         return ports;
     }
-    /// What an output has taken by the end of the first iteration.
-    [[nodiscard]] Words first_words(const IoPort& port) const {
-        return port.needed_words.value_or(0) / ending.iterations;
+    /// What an output has taken by the end of the early iteration.
+    [[nodiscard]] Words early_words(const IoPort& port) const {
+        return static_cast<Words>(Wide{port.needed_words.value_or(0)} * ending.early_iteration() /
+                                  ending.iterations);
     }
     [[nodiscard]] bool is_cascade(FlowId id) const {
         const Flow& flow = flows[id];

@@ -38,6 +38,12 @@ public:
         if (!failure_) schedule_edge();
     }
 
+    /// For such a module: ends the run, and has `conclude` throw `failure`.
+    void fail(const std::exception_ptr& failure) {
+        if (!failure_) failure_ = failure;
+        edge_.cancel();
+    }
+
     /// Call once, when SystemC has returned. Brings every island to the end of the run, and throws
     /// what a model threw, which SystemC would have replaced with a report of its own.
     void conclude();

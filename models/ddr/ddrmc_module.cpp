@@ -9,7 +9,11 @@ DdrmcModule::DdrmcModule(const sc_core::sc_module_name& name, const Context& con
       id_(id),
       probe_(context.probe),
       controller_(memory_),
-      intakes_(sockets.size()) {
+      intakes_(sockets.size()),
+      responses_(sockets.size()) {
+    SC_METHOD(respond);
+    sensitive << respond_next_;
+    dont_initialize();
     SC_METHOD(tick);
     sensitive << edge_;
     dont_initialize();
@@ -17,6 +21,12 @@ DdrmcModule::DdrmcModule(const sc_core::sc_module_name& name, const Context& con
 
 tlm::tlm_sync_enum DdrmcModule::nb_transport_fw(int port, tlm::tlm_generic_payload& payload,
                                                 tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+    if (phase == tlm::END_RESP) {
+        Responses& responses = responses_[port];
+        responses.is_one_open = false;
+        responses.free_from = sc_core::sc_time_stamp() + delay;
+        respond_next_.notify(delay);
+    }
     if (phase != tlm::BEGIN_REQ) return tlm::TLM_COMPLETED;
     if (free_tags_.empty()) {
         free_tags_.push_back(static_cast<std::uint32_t>(transactions_.size()));
@@ -81,8 +91,29 @@ void DdrmcModule::note_served(const DramChannel::Served& served, DramClock now) 
     transaction.bytes_unserved -= served.request.bytes;
     if (transaction.bytes_unserved > 0) return;
     transaction.payload->set_response_status(tlm::TLM_OK_RESPONSE);
-    send_back(transaction, tlm::BEGIN_RESP, transaction.data_end - now);
+    responses_[transaction.port].waiting.emplace_back(
+        transaction.payload, sc_core::sc_time::from_value(transaction.data_end * memory_.tck_ps));
+    respond_on(transaction.port);
     free_tags_.push_back(served.request.tag);
+}
+
+// The base protocol allows a socket one open response at a time (IEEE 1666, the exclusion rule).
+void DdrmcModule::respond_on(std::size_t port) {
+    Responses& responses = responses_[port];
+    while (!responses.is_one_open && !responses.waiting.empty()) {
+        const auto [payload, due] = responses.waiting.front();
+        responses.waiting.pop_front();
+        const sc_core::sc_time& now = sc_core::sc_time_stamp();
+        sc_core::sc_time delay = std::max({due, responses.free_from, now}) - now;
+        tlm::tlm_phase phase = tlm::BEGIN_RESP;
+        const tlm::tlm_sync_enum reply = sockets[port]->nb_transport_bw(*payload, phase, delay);
+        responses.is_one_open = reply == tlm::TLM_ACCEPTED;
+        if (now + delay > due) responses.free_from = now + delay;
+    }
+}
+
+void DdrmcModule::respond() {
+    for (std::size_t port = 0; port < responses_.size(); ++port) respond_on(port);
 }
 
 void DdrmcModule::send_back(const Transaction& transaction, tlm::tlm_phase phase,

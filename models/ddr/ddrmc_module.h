@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "models/clock/context.h"
 #include "models/ddr/dram_controller.h"
 #include "models/ddr/memory_target.h"
@@ -35,7 +37,16 @@ private:
         DramClock from = kNever;
     };
 
+    /// A port's responses that have yet to go, each with the end of its data.
+    struct Responses {
+        std::deque<std::pair<tlm::tlm_generic_payload*, sc_core::sc_time>> waiting;
+        bool is_one_open = false;
+        sc_core::sc_time free_from;
+    };
+
     void tick();
+    void respond();
+    void respond_on(std::size_t port);
     void take_a_column(DramClock now);
     void note_served(const DramChannel::Served& served, DramClock now);
     void send_back(const Transaction& transaction, tlm::tlm_phase phase, DramClock clocks_from_now);
@@ -50,6 +61,8 @@ private:
     std::vector<std::uint32_t> free_tags_;
     std::size_t last_port_ = 0;
     sc_core::sc_event edge_;
+    std::vector<Responses> responses_;
+    sc_core::sc_event respond_next_;
 };
 
 }  // namespace aiestall

@@ -84,6 +84,9 @@ void NocModule::note_phase(std::size_t outlet, Payload& payload, bool is_respons
     const Picoseconds time = (sc_core::sc_time_stamp() + delay).value();
     if (!std::exchange(payload.request_has_ended, true)) noc_.outlet_free(outlet, time);
     if (!is_response) return;
+    if (!payload.is_response_ok())
+        array_clock_.fail(std::make_exception_ptr(
+            std::runtime_error("a memory model has answered " + payload.get_response_string())));
     noc_.answered(payload.chop, time);
     payload.release();
 }

@@ -8,7 +8,7 @@ ShimDma::ShimDma(const Context& context, IoPortId id, LinkQueue& link, NocEntry&
       port_(context.image.io_ports[id]),
       link_(link),
       window_(context.image, id, *this, noc),
-      first_words_(context.image.first_words(port_)) {
+      early_words_(context.image.early_words(port_)) {
     context.scheduler.add(*this);
     if (!port_.is_input && port_.kind != IoKind::shim_dma) context.scheduler.expect_finish();
 }
@@ -67,7 +67,7 @@ void ShimDma::move_words(Cycle now) {
         return;
     }
     for (unsigned word = 0; word < words_; ++word) link_.pop(now);
-    if (counters().words - words_ < first_words_) tally().iterations.first = now + 1;
+    if (counters().words - words_ < early_words_) tally().iterations.early = now + 1;
     if (counters().words - words_ < port_.middle_words) tally().iterations.middle = now + 1;
     tally().iterations.latest = now + 1;
     gathered_ += words_ * kWordBytes;

@@ -24,7 +24,7 @@ protected:
     const IoPort& port_;
     LinkQueue& link_;
     BurstWindow window_;
-    Words first_words_;
+    Words early_words_;
 
 private:
     void look_at_output(Cycle now);

@@ -8,7 +8,7 @@ PlioAgent::PlioAgent(const Context& context, IoPortId id, LinkQueue& link)
       plio_(context.image.io_ports[id]),
       link_(link),
       ratio_(context.image.device.clock, plio_.clock),
-      first_words_(context.image.first_words(plio_)) {
+      early_words_(context.image.early_words(plio_)) {
     context.scheduler.add(*this);
     if (plio_.is_input) {
         run_ = {.beats = kEndless, .words = plio_.beat_words};
@@ -91,8 +91,8 @@ void PlioAgent::take_beat(Cycle now) {
     if (context_.probe != nullptr) {
         context_.probe->beat(now, id().io(), plio_.clock.time_of(last_beat_edge_), last);
     }
-    if (counters.words - beat_words_ < first_words_ && counters.words >= first_words_)
-        counters.iterations.first = now + 1;
+    if (counters.words - beat_words_ < early_words_ && counters.words >= early_words_)
+        counters.iterations.early = now + 1;
     if (counters.words - beat_words_ < plio_.middle_words && counters.words >= plio_.middle_words)
         counters.iterations.middle = now + 1;
     counters.iterations.latest = now + 1;
@@ -134,7 +134,7 @@ void PlioAgent::describe(Snapshot& snapshot) {
     snapshot.counter(last_beat_edge_);
     snapshot.counter(supply_passes_);
     if (plio_.is_input) return snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
-    snapshot.stop_short_of(first_words_, counters().words);
+    snapshot.stop_short_of(early_words_, counters().words);
     snapshot.stop_short_of(plio_.middle_words, counters().words);
     // The last beat may be a short one.
     if (const std::optional<Words> needed = plio_.needed_words)

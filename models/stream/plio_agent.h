@@ -31,7 +31,7 @@ private:
     const IoPort& plio_;
     LinkQueue& link_;
     ClockRatio ratio_;
-    Words first_words_;
+    Words early_words_;
 
     std::uint64_t edge_ = 0;  // The next edge at which a beat could move.
     Cycle edge_cycle_ = 0;

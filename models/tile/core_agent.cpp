@@ -240,6 +240,7 @@ void CoreAgent::end_iteration(Cycle now) {
     IterationMarks& marks = tally().iterations;
     marks.latest = now;
     if (++marks.count == 1) marks.first = now;
+    if (marks.count == context_.image.ending.early_iteration()) marks.early = now;
     if (marks.count == context_.image.ending.middle_iteration()) marks.middle = now;
 }
 
@@ -303,7 +304,7 @@ void CoreAgent::describe(Snapshot& snapshot) {
     snapshot.deadline(last_busy_cycle_);
     snapshot.stamp(call_start_);
     snapshot.counter(tally().iterations.count);
-    snapshot.stop_short_of(1, counters().iterations.count);
+    snapshot.stop_short_of(image.ending.early_iteration(), counters().iterations.count);
     snapshot.stop_short_of(image.ending.middle_iteration(), counters().iterations.count);
     account_.describe(snapshot);
     judge_.describe(snapshot);

@@ -20,7 +20,7 @@ struct BankConflict {
     Cycle stall_cycles = 0;
     bool has_room = true;  ///< One move, or a new order of its tile's buffers, was found.
 };
-/// More of them than single moves could end.
+/// More of them than single moves could end, or several that gain only when all are ended.
 struct ManyConflicts {};
 
 // These are about the result's bottleneck.
@@ -101,8 +101,8 @@ struct Gain {
 
     enum class Kind : std::uint8_t {
         alone,
-        with_others,  ///< Nothing by itself; so much with all the other moves of buffers.
-        at_most,      ///< The cause was taken away whole, which no real change may do.
+
+        at_most,  ///< The cause was taken away whole, which no real change may do.
     };
 
     double percent = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace aiestall {
 namespace {
@@ -11,7 +12,7 @@ IterationMarks marks_of_all(const Image& image, const Outcome& outcome) {
     IterationMarks all;
     for (const auto& [agent, counters] : outcome.agents) {
         if (agent.io() && !image.io_ports[agent.io()].needed_words) continue;
-        all.first = std::max(all.first, counters.iterations.first);
+        all.early = std::max(all.early, counters.iterations.early);
         all.middle = std::max(all.middle, counters.iterations.middle);
         all.latest = std::max(all.latest, counters.iterations.latest);
     }
@@ -47,13 +48,32 @@ std::optional<double> period_of(const Image& image, const Outcome& outcome) {
                          image.ending.iterations - image.ending.middle_iteration());
 }
 
+std::uint64_t rhythm_of(const Image& image, const Outcome& outcome) {
+    constexpr std::uint64_t kLongest = 1'000'000'000;
+    std::uint64_t rhythm = 1;
+    for (const KernelId id : image.kernels.ids()) {
+        const std::uint64_t calls =
+            std::max<std::uint64_t>(outcome.kernels[id.index].calls / image.ending.iterations, 1);
+        if (image.kernels[id].is_assumed) continue;
+        for (const Instruction& instruction : image.functions[image.kernels[id].function].code) {
+            if (instruction.kind != Instruction::Kind::every) continue;
+            rhythm = std::min(
+                std::lcm(rhythm, std::min(instruction.count / std::gcd(instruction.count, calls),
+                                          kLongest)),
+                kLongest);
+        }
+    }
+    return rhythm;
+}
+
 bool has_settled(const Image& image, const Outcome& outcome) {
     if (outcome.status != Status::finished || !has_iterations(image) ||
-        image.ending.iterations < kFewestSteadyIterations)
+        image.ending.iterations < kFewestSteadyIterations * rhythm_of(image, outcome))
         return false;
     const IterationMarks marks = marks_of_all(image, outcome);
     const double early =
-        mean_interval(marks.first, marks.middle, image.ending.middle_iteration() - 1);
+        mean_interval(marks.early, marks.middle,
+                      image.ending.middle_iteration() - image.ending.early_iteration());
     const double late = *period_of(image, outcome);
     return late > 0 && std::abs(early - late) <= (image.ending.input_ends ? 0.02 : 0.01) * late;
 }
@@ -74,11 +94,11 @@ void set_rates(const Image& image, Result& result) {
         // An input runs ahead of what the iterations take.
         const auto needed =
             static_cast<double>(port.needed_words ? *port.needed_words * kWordBytes : io.bytes);
-        io.mb_per_s =
-            result.is_steady() && !is_master
-                ? rate(needed / static_cast<double>(result.iterations), result.iteration_cycles)
-                : of_run;
-        io.is_result = !io.is_input && io.bytes > 0 && (counts_masters || !is_master);
+        io.mb_per_s = result.is_steady() && !is_master
+                          ? rate(needed / static_cast<double>(image.ending.iterations),
+                                 result.iteration_cycles)
+                          : of_run;
+        io.is_result = !io.is_input && io.mb_per_s > 0 && (counts_masters || !is_master);
         if (!io.is_result) continue;
         result.mb_per_s += io.mb_per_s;
         result.run_mb_per_s += of_run;

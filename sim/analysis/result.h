@@ -147,6 +147,7 @@ struct Result {
     double iteration_cycles = 0;
     bool has_period = true;  ///< If not, `iteration_cycles` is just `cycles`.
     bool has_fixed_work = false;
+    std::optional<Cycle> least_cycles;  ///< Of such work, without the conflicts that are guesses.
     SteadyState steady_state = SteadyState::not_sought;
     std::uint64_t steady_iterations = 0;  ///< Of the run that showed that.
     double mb_per_s = 0;                  ///< Of all its results.
@@ -176,7 +177,8 @@ struct Result {
     [[nodiscard]] bool is_steady() const { return steady_state <= SteadyState::settles; }
     /// What a better design shortens: the period, or where the work is fixed the whole run.
     [[nodiscard]] double length() const {
-        return has_fixed_work ? static_cast<double>(cycles) : iteration_cycles;
+        return has_fixed_work ? static_cast<double>(least_cycles.value_or(cycles))
+                              : iteration_cycles;
     }
     /// The share of the time that `busy` cycles are, leaving out how a steady run starts and ends.
     [[nodiscard]] double share_of(double busy) const {

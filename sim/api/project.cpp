@@ -4,7 +4,6 @@
 
 #include "sim/explore/fifos/fifo_sizing.h"
 #include "sim/explore/sweep/saved_sweep.h"
-#include "sim/explore/sweep/sweep_grid.h"
 #include "sim/explore/trials/assessment.h"
 #include "sim/report/page/page.h"
 #include "sim/report/sentences/findings.h"
@@ -16,11 +15,14 @@ namespace aiestall::api {
 Project::Project(DesignSource source, WarningHandler on_warning, const std::string& data_folder)
     : source_(std::move(source)), on_warning_(std::move(on_warning)) {
     if (!data_folder.empty()) set_data_folder(data_folder);
+    const ReadLog log(files_read_);
     design_ = FrontEnd::open(source_);
 }
 
 Project Project::with(const Edits& edits) const {
-    return Project(source_.with(design_->settings_for(edits)), on_warning_);
+    Project changed(source_.with(design_->settings_for(edits)), on_warning_);
+    changed.force_ = force_;
+    return changed;
 }
 
 Run Project::run(const RunOptions& options, const Recording& recording) const {
@@ -31,7 +33,7 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
                          "add --timeline, or --out DIR");
     Build built = build();
     const std::size_t shown = built.diagnostics.all().size();
-    Recorder recorder(std::move(built), options, recording, inputs());
+    Recorder recorder(std::move(built), options, recording, policy());
     warn(std::span(recorder.run.warnings).subspan(shown));
     confirm_cure(*design_,
                  {.max_cycles = options.max_cycles, .skips = options.skips, .trial_runs = 0},
@@ -42,23 +44,26 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
 }
 
 CheckResult Project::check(CheckOptions options, const std::string& folder) const {
-    CheckResult result = aiestall::check(design_->build({}), options);
-    if (folder.empty()) return result;
-    OutputFolder output(folder, inputs());
-    output.write(kPageFile, [&](std::ostream& out) { write_check_page(out, title(), result); });
-    output.publish();
+    const ReadLog log(files_read_);
+    Build built = design_->build({});
+    std::optional<OutputFolder> output;
+    if (!folder.empty()) output.emplace(folder, "check", policy()).reserve({kPageFile});
+    CheckResult result = aiestall::check(std::move(built), options);
+    if (!output) return result;
+    output->write(kPageFile, [&](std::ostream& out) { write_check_page(out, title(), result); });
+    output->publish();
     return result;
 }
 
 std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
                                       const RunOptions& options, const std::string& folder) const {
+    const ReadLog log(files_read_);
     // A design that cannot be read, or a misspelt file, is no variant.
     const Build given = design_->build_to_run();
-    std::vector<std::string> read = inputs();
-    for (const std::string& overlay : overlays)
-        std::ignore = read_text_file(read.emplace_back(overlay));
+
+    for (const std::string& overlay : overlays) std::ignore = read_text_file(overlay);
     std::optional<OutputFolder> output;
-    if (!folder.empty()) output.emplace(folder, read).reserve({kPageFile});
+    if (!folder.empty()) output.emplace(folder, "compare", policy()).reserve({kPageFile});
     warn(given.diagnostics.all());
 
     std::vector<Variant> variants{
@@ -77,6 +82,7 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
 }
 
 FoundPlacement Project::place(const SearchOptions& options, const std::string& folder) const {
+    const ReadLog log(files_read_);
     const Build start = legal_start(*design_, options.keep);
     std::vector<std::string> names;
     std::optional<OutputFolder> output;
@@ -84,7 +90,7 @@ FoundPlacement Project::place(const SearchOptions& options, const std::string& f
         for (const auto& file : design_->export_placement(start.image).files)
             names.push_back(file.first);
         names.emplace_back(kPageFile);
-        output.emplace(folder, inputs()).reserve(names);
+        output.emplace(folder, "place", policy()).reserve(names);
     }
     FoundPlacement found = find_placement(*design_, start, options);
     if (placement_failure(found)) return found;
@@ -120,15 +126,15 @@ void Project::prepare_sweep(const SweepOptions& options) const {
                          "name it with --out DIR");
     if (options.collect && !options.shard.empty())
         throw InputError({}, "--collect merges all the shards", "leave out --shard");
+    const ReadLog log(files_read_);
     std::ignore = design_->tree();
-    if (const std::optional<Build> first =
-            on_warning_ ? build_first_point(source_, options) : std::nullopt)
+    if (const std::optional<Build> first = build_first_point(source_, options))
         warn(first->diagnostics.all());
 }
 
 void Project::sweep(const SweepOptions& options, std::ostream& csv) const {
     prepare_sweep(options);
-    run_sweep(source_, *design_, options, inputs(), csv);
+    run_sweep(source_, *design_, options, policy(), csv);
 }
 
 std::string Project::submit_sweep(const SweepOptions& options, std::uint64_t shards) const {
@@ -139,25 +145,32 @@ std::string Project::submit_sweep(const SweepOptions& options, std::uint64_t sha
         throw InputError({}, "--slurm only submits the shards",
                          "afterwards, run the command again with --collect in its place");
     prepare_sweep(options);
-    std::ignore = SweepGrid(options.vary);
-    return submit_to_slurm(source_, options, inputs(),
+    // A typo must not cost the shards that are there.
+
+    refuse_unless_any_point_builds(source_, options);
+    return submit_to_slurm(source_, options, policy(),
                            Shard::parse("0/" + std::to_string(shards)).of);
 }
 
 WrittenDesign Project::write_design(const std::string& path, std::ostream& out) const {
+    const ReadLog log(files_read_);
     std::ostringstream text;
     WrittenDesign written = design_->write_design(text);
     if (path.empty()) {
         out << text.str();
     } else {
-        refuse_to_overwrite(path, file_starts_with(path, kImportHeading), inputs());
-        write_whole_file(path, [&](std::ostream& file) { file << text.str(); });
+        OutputFolder folder = OutputFolder::of_file(path, "import", policy());
+        folder.write(std::filesystem::path(path).filename(),
+                     [&](std::ostream& file) { file << text.str(); });
+        folder.publish();
     }
     warn(written.warnings);
     return written;
 }
 
 Build Project::build() const {
+    const ReadLog log(files_read_);
+
     Build built = design_->build_to_run();
     built.diagnostics.throw_if_errors();
     warn(built.diagnostics.all());
@@ -168,13 +181,6 @@ void Project::warn(std::span<const Diagnostic> findings) const {
     for (const Diagnostic& finding : findings) {
         if (on_warning_ && finding.severity == Severity::warning) on_warning_(finding);
     }
-}
-
-std::vector<std::string> Project::inputs() const {
-    std::vector<std::string> files{source_.design, design_->path()};
-    for (const auto* more : {&source_.overlays, &source_.constraint_files, &source_.code_files})
-        files.insert(files.end(), more->begin(), more->end());
-    return files;
 }
 
 std::string Project::title() const {

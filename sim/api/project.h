@@ -33,6 +33,11 @@ public:
     explicit Project(DesignSource source, WarningHandler on_warning = {},
                      const std::string& data_folder = AIESTALL_DATA_FOLDER);
 
+    /// Whether its results may replace files that the user has written or changed. An input is
+    /// never
+    /// replaced.
+    void set_force(bool force) { force_ = force; }
+
     /// The same design with `edits`, such as those of a piece of advice.
     [[nodiscard]] Project with(const Edits& edits) const;
 
@@ -60,13 +65,14 @@ private:
     [[nodiscard]] Build build() const;
     void warn(std::span<const Diagnostic> findings) const;
     void prepare_sweep(const SweepOptions& options) const;
-    /// The files that the design is read from, and that no output may replace.
-    [[nodiscard]] std::vector<std::string> inputs() const;
+    [[nodiscard]] WritePolicy policy() const { return {files_read_, force_}; }
     [[nodiscard]] std::string title() const;
 
     DesignSource source_;
     WarningHandler on_warning_;
     std::shared_ptr<const FrontEnd> design_;
+    mutable std::set<std::string> files_read_;
+    bool force_ = false;
 };
 
 }  // namespace aiestall::api

@@ -209,6 +209,10 @@ void Options::add_design(DesignSource& source) {
     add_format();
 }
 
+void Options::add_force() {
+    add_flag("--force", "Replace files that you have written or changed", output_.force);
+}
+
 void Options::add_simulation(DesignSource& source, RunOptions& run, std::uint64_t* jobs) {
     add_design(source);
     add_count("--max-cycles", 1, "Stop the run (default 1e10)", run.max_cycles);

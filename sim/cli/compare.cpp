@@ -10,11 +10,12 @@ public:
         options.add_simulation(source_, run_, &jobs_);
         options.add("OVERLAY", "", "YAML or .aiecst files, each a variant", overlays_);
         options.require("OVERLAY");
+        options.add_force();
         options.add("--out", "DIR", "Write report.html there, with the runs side by side", folder_);
     }
 
     ExitStatus execute(Output& output) override {
-        output.print(api::Project(source_, warnings_to(output)).compare(overlays_, run_, folder_));
+        output.print(open_project(source_, output).compare(overlays_, run_, folder_));
         return ExitStatus::fine;
     }
 

@@ -9,7 +9,7 @@ public:
     void describe(Options& options) override { options.add_simulation(source_, run_, &jobs_); }
 
     ExitStatus execute(Output& output) override {
-        const FifoResult result = api::Project(source_, warnings_to(output)).fifos(run_);
+        const FifoResult result = open_project(source_, output).fifos(run_);
         output.print(result);
         return exit_status_for(result.status);
     }

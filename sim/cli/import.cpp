@@ -10,12 +10,13 @@ class ImportCommand final : public Command {
 public:
     void describe(Options& options) override {
         options.add_design(source_);
+        options.add_force();
         options.add("--out", "FILE", "The file to write (default: standard output)", path_);
     }
 
     ExitStatus execute(Output& output) override {
         const WrittenDesign written =
-            api::Project(source_, warnings_to(output)).write_design(path_, output.console.out);
+            open_project(source_, output).write_design(path_, output.console.out);
         if (!path_.empty() && !output.quiet)
             output.console.err << fmt::format("Wrote {}: {} and {}.\n", path_,
                                               counted(written.kernels, "kernel"),

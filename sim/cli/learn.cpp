@@ -19,6 +19,7 @@ public:
         options.add("--check", "FILE", "Judge the design as you changed it, or an overlay",
                     answer_);
         options.add("--out", "DIR", "Write the course there as pages, for a class", folder_);
+        options.add_force();
         options.allow_one_of({"--exercise", "--solution", "--check", "--out"});
         options.add_format();
     }
@@ -30,7 +31,7 @@ public:
         if (!folder_.empty() && !lesson_.empty())
             throw InputError({}, "--out writes the whole course", "leave the lesson out");
         if (!folder_.empty()) {
-            const std::size_t lessons = write_course(folder_);
+            const std::size_t lessons = write_course(folder_, output.force);
             if (!output.quiet)
                 output.console.err << fmt::format("Wrote {}. Open {}/index.html.\n",
                                                   counted(lessons, "lesson"), folder_);

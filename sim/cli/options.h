@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "sim/api/project.h"
 #include "sim/cli/output.h"
 #include "sim/engine/simulate.h"
 #include "sim/input/front_end.h"
@@ -48,6 +49,8 @@ public:
     /// The design, and those two.
     void add_design(DesignSource& source);
     /// That, and how to simulate it. Only 'run' has no `jobs`.
+    /// For a command that writes files.
+    void add_force();
     void add_simulation(DesignSource& source, RunOptions& run, std::uint64_t* jobs);
 
 private:
@@ -64,10 +67,13 @@ public:
     [[nodiscard]] virtual ExitStatus execute(Output& output) = 0;
 };
 
-/// For a Project: shows its warnings, unless -q is given.
-[[nodiscard]] inline std::function<void(const Diagnostic&)> warnings_to(Output& output) {
-    if (output.quiet) return {};
-    return [&output](const Diagnostic& warning) { output.show(warning); };
+/// One that shows its warnings, unless -q is given, and obeys --force.
+[[nodiscard]] inline api::Project open_project(const DesignSource& source, Output& output) {
+    api::Project::WarningHandler show;
+    if (!output.quiet) show = [&output](const Diagnostic& warning) { output.show(warning); };
+    api::Project project(source, show);
+    project.set_force(output.force);
+    return project;
 }
 
 // A file each.

@@ -43,6 +43,7 @@ public:
     bool json = false;
     bool verbose = false;
     bool quiet = false;
+    bool force = false;
 
 private:
     using Clock = std::chrono::steady_clock;

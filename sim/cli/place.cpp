@@ -31,6 +31,7 @@ class PlaceCommand final : public Command {
 public:
     void describe(Options& options) override {
         options.add_simulation(source_, search_.run, &jobs_);
+        options.add_force();
         options.add("--out", "DIR",
                     "Write it there as an overlay, with a .aiecst and ADF lines, or as MLIR",
                     folder_);
@@ -51,8 +52,7 @@ public:
                 fmt::format("Placing: {} of {}", done, counted(budget, "simulation")));
             return interrupted == 0;
         };
-        const FoundPlacement found =
-            api::Project(source_, warnings_to(output)).place(search_, folder_);
+        const FoundPlacement found = open_project(source_, output).place(search_, folder_);
         if (const std::optional<Diagnostic> failure = placement_failure(found)) {
             output.show(*failure);
             const Status status = found.before.result.status;

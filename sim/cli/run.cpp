@@ -53,6 +53,7 @@ class RunCommand final : public Command {
 public:
     void describe(Options& options) override {
         options.add_simulation(source_, run_, nullptr);
+        options.add_force();
         options.add("--out", "DIR",
                     "Also write report.html, summary.json and the stall tables there",
                     recording_.folder);
@@ -80,7 +81,7 @@ public:
             run_.on_progress = [&](const Progress& progress) {
                 output.show_progress(progress_text(progress));
             };
-        const Run run = api::Project(source_, warnings_to(output)).run(run_, recording_);
+        const Run run = open_project(source_, output).run(run_, recording_);
         output.print(run);
         if (has_timeline_)
             (output.json ? output.console.err : output.console.out) << '\n' << timeline.str();

@@ -12,6 +12,7 @@ public:
         options.add_simulation(source_, sweep_.run, &sweep_.jobs);
         options.add("--vary", "PATH=V1,V2,...",
                     "YAML values, or ranges such as 1..64 and 0..4096:32; repeatable", sweep_.vary);
+        options.add_force();
         options.add("--out", "DIR", "Also save the rows there, as they come", sweep_.folder);
         options.add_flag("--resume", "Go on from the rows under --out", sweep_.resume);
         options.add("--shard", "K/N", "Only every N-th point, from point K", sweep_.shard);
@@ -23,7 +24,7 @@ public:
 
     ExitStatus execute(Output& output) override {
         if (output.json) throw InputError({}, "'sweep' prints CSV only", "leave out --format");
-        const api::Project project(source_, warnings_to(output));
+        const api::Project project = open_project(source_, output);
         if (uses_slurm_) {
             output.console.out << fmt::format(
                 "Submitted job {} with {}. When it has ended, run this with --collect for "

@@ -15,8 +15,10 @@ namespace {
 void add_constraints(CheckResult& result) {
     Run& layout = result.layout;
     std::set<std::string> broken;
+    std::set<std::string> untested;
     for (Diagnostic& finding : check_constraints(layout.image, *layout.language)) {
         if (finding.severity == Severity::error) broken.insert(finding.where.text());
+        if (finding.rule == "not_tested") untested.insert(finding.where.text());
         layout.verdicts.push_back(std::move(finding));
     }
     for (const Constraint& constraint : layout.image.constraints) {
@@ -24,7 +26,8 @@ void add_constraints(CheckResult& result) {
             ++result.constraints_untested;
             layout.verdicts.push_back(untested_warning(constraint.rule));
         } else if (!broken.contains(constraint.rule.where.text())) {
-            ++result.constraints_held;
+            ++(untested.contains(constraint.rule.where.text()) ? result.constraints_untested
+                                                               : result.constraints_held);
         }
     }
 }

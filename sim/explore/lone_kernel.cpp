@@ -84,6 +84,7 @@ LoneKernel::LoneKernel(DesignSource source) {
     const Fields fields(overlay_, "an overlay for one kernel",
                         {"version", "description", "device", "hardware", "functions"}, scope_,
                         diagnostics);
+    fields.hand_on({"functions"});
     check_version(overlay_, scope_);
     diagnostics.throw_if_errors();
     const Node* named = fields.find("device");
@@ -107,6 +108,7 @@ KernelStudy LoneKernel::study(const std::string& function,
                              is_own ? std::vector<std::string>{"arguments", "branches"}
                                     : std::vector<std::string>{"cycles"},
                              scope_, diagnostics_);
+        checked.hand_on({"arguments", "branches", "cycles"});
         if (is_own) entry = &member;
     }
     diagnostics_.throw_if_errors();

@@ -11,7 +11,7 @@
 namespace aiestall {
 
 Recorder::Recorder(Build built, const RunOptions& options, const Recording& wanted,
-                   const std::vector<std::string>& inputs)
+                   const WritePolicy& policy)
     : run{.image = std::move(built.image),
           .language = built.language,
           .with_iterations = std::move(built.with_iterations)},
@@ -24,7 +24,7 @@ Recorder::Recorder(Build built, const RunOptions& options, const Recording& want
         std::vector<std::string> names = run_file_names(run.image);
         names.emplace_back(kPageFile);
         for (const TraceFormat* format : wanted.traces) names.emplace_back(format->file);
-        folder_.emplace(wanted.folder, inputs).reserve(names);
+        folder_.emplace(wanted.folder, "run", policy).reserve(names);
     }
     Effort effort;
     evaluate(run, std::move(built.diagnostics), [&] {

@@ -21,9 +21,9 @@ struct Recording {
 /// Simulates a design while it keeps its records, and writes them out.
 class Recorder {
 public:
-    /// Throws now if a file could not be written later. `inputs` must not be replaced.
+    /// Throws now if a file could not be written later.
     Recorder(Build built, const RunOptions& options, const Recording& wanted,
-             const std::vector<std::string>& inputs);
+             const WritePolicy& policy);
 
     /// Call once, when `run` is as it is to be reported.
     void write(const std::string& title);

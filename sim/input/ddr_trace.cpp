@@ -104,11 +104,12 @@ void TraceReader::parse_line(std::string_view line) {
     std::string_view rest = line;
     const std::string_view address = next_word(rest);
     if (address.empty() || address.starts_with("//")) return;
+    const bool is_first = !std::exchange(has_had_a_line_, true);
     const auto quoted = [](std::string_view word) { return word.substr(0, 40); };
     TraceRequest request;
     if (!(address.starts_with("0x") || address.starts_with("0X")) ||
         !parse(address.substr(2), request.address, 16)) {
-        if (line_ == 1 && fold(address).starts_with("addr")) return;
+        if (is_first && fold(address).starts_with("addr")) return;
         fail(line, address,
              fmt::format("'{}' is not an address in hexadecimal, with 0x", quoted(address)),
              kForms);

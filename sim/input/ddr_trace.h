@@ -34,6 +34,7 @@ private:
     std::vector<TraceRequest> batch_;
     std::uint64_t line_ = 0;
     bool has_begun_ = false;
+    bool has_had_a_line_ = false;  // Other than a comment.
     bool is_utf16_ = false;
 };
 

@@ -32,7 +32,7 @@ struct Build {
     Image image;
     const Language* language = nullptr;
     Diagnostics diagnostics;     ///< After an error the Image cannot run.
-    ImageMaker with_iterations;  ///< None if its input ends.
+    ImageMaker with_iterations;  ///< None if iterations do not decide its work.
 };
 
 /// A placement in the forms that go back into a design.
@@ -79,8 +79,5 @@ public:
 protected:
     virtual void refuse_unless_runnable(const Build& built) const = 0;
 };
-
-/// How every file of `write_design` starts.
-inline constexpr const char* kImportHeading = "# Imported by aiestall from ";
 
 }  // namespace aiestall

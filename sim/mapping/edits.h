@@ -44,6 +44,7 @@ struct Port {
     std::optional<DdrAddress> address;
     std::vector<std::string> controllers;
     std::optional<unsigned> outstanding;
+    std::optional<unsigned> burst;
 };
 
 /// The locks that a host program releases at the start, each with its value.

@@ -147,21 +147,37 @@ private:
     std::map<Tile, std::vector<BufferSetId>> users_;
 };
 
-void check_plio_channels(const Image& image, Diagnostics& diagnostics) {
-    const unsigned channels = std::max(image.device.plio_inputs, image.device.plio_outputs);
-    std::map<std::tuple<int, bool, unsigned>, LabelId> owners;
+void check_shim_channels(const Image& image, Diagnostics& diagnostics) {
+    const Device& device = image.device;
+    std::map<std::tuple<int, bool, bool, unsigned>, LabelId> owners;
     for (const IoPort& port : image.io_ports) {
-        if (!port.column || !port.channel) continue;
-        const auto [owner, is_free] =
-            owners.try_emplace({*port.column, port.is_input, *port.channel}, port.label);
-        if (is_free && *port.channel < channels) continue;
-        diagnostics.add(
-            {image.labels[port.label].where,
-             fmt::format("'{}' is on channel {} of column {}, which {}", image.name(port.label),
-                         *port.channel, *port.column,
-                         is_free ? "does not exist" : "'" + image.name(owner->second) + "' has"),
-             fmt::format("give a free channel from 0 to {}, or none", channels - 1),
-             Severity::error, "channels"});
+        if (!port.channel) continue;
+        const unsigned channels = port.uses_ddr() ? device.gmio_channels
+                                  : port.is_input ? device.plio_inputs
+                                                  : device.plio_outputs;
+        // A channel to the programmable logic is 64 bits wide.
+        const unsigned width = port.uses_ddr() ? 1 : divide_up(port.beat_words, 2U);
+        for (unsigned channel = *port.channel; channel < *port.channel + width; ++channel) {
+            const LabelId owner =
+                port.column
+                    ? owners
+                          .try_emplace({*port.column, port.uses_ddr(), port.is_input, channel},
+                                       port.label)
+                          .first->second
+                    : port.label;
+            if (owner == port.label && channel < channels) continue;
+            diagnostics.add(
+                {image.labels[port.label].where,
+                 fmt::format(
+                     "'{}' is on channel {} of {}, which {}", image.name(port.label), channel,
+                     port.column ? fmt::format("column {}", *port.column) : "its column",
+                     owner == port.label ? "does not exist" : "'" + image.name(owner) + "' has"),
+                 fmt::format("give a free channel from 0 to {}, or none; a PLIO of 128 bits also "
+                             "takes the next",
+                             channels - 1),
+                 Severity::error, "channels"});
+            break;
+        }
     }
 }
 
@@ -179,7 +195,7 @@ void check_requested_places(const Image& image, Diagnostics& diagnostics) {
 }
 
 void check_capacity(const Image& image, Diagnostics& diagnostics) {
-    check_plio_channels(image, diagnostics);
+    check_shim_channels(image, diagnostics);
     Ledger locks(image, "locks", "locks", &TileShape::locks);
     Ledger writers(image, "channels", "S2MM DMA channels", &TileShape::dma_channels);
     Ledger readers(image, "channels", "MM2S DMA channels", &TileShape::dma_channels);

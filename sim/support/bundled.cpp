@@ -52,10 +52,18 @@ std::optional<fs::path> find_bundled(BundledKind kind, const std::string& name) 
     return {};
 }
 
+bool is_bundled(const fs::path& path) {
+    return std::ranges::any_of(
+        std::array{BundledKind::devices, BundledKind::memories, BundledKind::functions,
+                   BundledKind::examples, BundledKind::mlir},
+        [&](BundledKind kind) { return path.parent_path() == bundled_folder(kind); });
+}
+
 fs::path locate(BundledKind kind, const std::string& name, const Location& where) {
-    if (const auto bundled = find_bundled(kind, name)) return *bundled;
     fs::path path = beside(where, name);
     std::error_code ignored;
+    if (fs::is_regular_file(path, ignored)) return path;
+    if (const auto bundled = find_bundled(kind, name)) return *bundled;
     if (path.has_extension() || name.find('/') != std::string::npos || exists(path, ignored))
         return path;
     const bool is_device = kind == BundledKind::devices;

@@ -27,4 +27,7 @@ void set_data_folder(const std::filesystem::path& folder);
 [[nodiscard]] std::filesystem::path locate(BundledKind kind, const std::string& name,
                                            const Location& where);
 
+/// Whether `path` is one that `find_bundled` gives.
+[[nodiscard]] bool is_bundled(const std::filesystem::path& path);
+
 }  // namespace aiestall

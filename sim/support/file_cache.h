@@ -20,6 +20,7 @@ public:
                                        const Location& named_at, std::size_t most_bytes,
                                        const Make& make) {
         using namespace std::chrono_literals;
+        ReadLog::note(path);
         const std::scoped_lock lock(mutex_);
         if (entries_.size() > kMostFiles) entries_.clear();
         Entry& entry = entries_[{path.string(), variant}];

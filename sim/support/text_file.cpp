@@ -9,6 +9,9 @@
 #include <cstring>
 #include <fstream>
 
+#include <sys/stat.h>
+#include <zlib.h>
+#include <map>
 #include "sim/support/diagnostics.h"
 
 namespace aiestall {
@@ -42,10 +45,10 @@ InputError cannot_read(const std::filesystem::path& path, const Location& named_
             fmt::format("cannot read '{}': {}", path.string(), reason), std::move(hint)};
 }
 
-}  // namespace
+thread_local ReadLog* innermost_log = nullptr;
 
-std::string read_file(const std::filesystem::path& path, const Location& named_at,
-                      std::size_t most_bytes) {
+std::string read_bytes(const std::filesystem::path& path, const Location& named_at,
+                       std::size_t most_bytes) {
     const auto fail = [&](std::string_view reason, std::string hint) {
         return cannot_read(path, named_at, reason, std::move(hint));
     };
@@ -71,6 +74,55 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
     }
     if (file.bad()) throw fail(std::strerror(errno), "check the path");
     return bytes;
+}
+
+}  // namespace
+
+void Stamp::add(std::string_view bytes) {
+    size_ += bytes.size();
+    crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+std::string Stamp::text() const { return fmt::format("{}-{:08x}", size_, crc_); }
+
+std::string stamp_of_file(const std::filesystem::path& path) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return "absent";
+    std::ifstream file(path, std::ios::binary);
+    std::string block(std::size_t{1} << 16U, '\0');
+    Stamp stamp;
+    while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+        stamp.add({block.data(), static_cast<std::size_t>(file.gcount())});
+    return stamp.text();
+}
+
+ReadLog::ReadLog(std::set<std::string>& paths)
+    : paths_(paths), outer_(std::exchange(innermost_log, this)) {}
+
+ReadLog::~ReadLog() { innermost_log = outer_; }
+
+void ReadLog::note(const std::filesystem::path& path) {
+    for (ReadLog* log = innermost_log; log != nullptr; log = log->outer_)
+        log->paths_.insert(path.string());
+}
+
+std::string read_file(const std::filesystem::path& path, const Location& named_at,
+                      std::size_t most_bytes) {
+    // A named pipe that is written again has a later time, and is read again.
+    using Pipe = std::tuple<dev_t, ino_t, time_t, long>;
+    thread_local std::map<Pipe, std::string> drained;
+    const auto pipe_at = [&]() -> std::optional<Pipe> {
+        struct stat status {};
+        if (stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode)) return {};
+        return Pipe{status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    };
+    const std::optional<Pipe> pipe = pipe_at();
+    if (!pipe) {
+        ReadLog::note(path);
+        return read_bytes(path, named_at, most_bytes);
+    }
+    if (const auto known = drained.find(*pipe); known != drained.end()) return known->second;
+    std::string bytes = read_bytes(path, named_at, most_bytes);
+    return drained[pipe_at().value_or(*pipe)] = std::move(bytes);
 }
 
 std::string text_of(const std::string& bytes, const std::filesystem::path& path,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,37 @@
 
 namespace aiestall {
 
-/// A file's bytes. If it cannot be read, the error is at `named_at`, the place that names the file.
+/// The size and the checksum of some bytes.
+class Stamp {
+public:
+    void add(std::string_view bytes);
+    [[nodiscard]] std::string text() const;
+
+private:
+    std::uint64_t size_ = 0;
+    std::uint64_t crc_ = 0;
+};
+
+/// That of all of a file; "absent" if it is no regular file.
+[[nodiscard]] std::string stamp_of_file(const std::filesystem::path& path);
+
+/// While it lives, every file that this thread reads, or tries to, is added to `paths`.
+class ReadLog {
+public:
+    explicit ReadLog(std::set<std::string>& paths);
+    ReadLog(const ReadLog&) = delete;
+    ReadLog& operator=(const ReadLog&) = delete;
+    ~ReadLog();
+
+    static void note(const std::filesystem::path& path);
+
+private:
+    std::set<std::string>& paths_;
+    ReadLog* outer_;
+};
+
+/// A file's bytes. A pipe is read once, and gives the same again. If it cannot be read, the error
+/// is at `named_at`, the place that names the file.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path, const Location& named_at,
                                     std::size_t most_bytes);
 

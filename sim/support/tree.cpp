@@ -9,6 +9,7 @@ namespace aiestall {
 const Node* Node::find(std::string_view keyword) const {
     for (const Node& child : children) {
         if (child.key.size() == keyword.size() && fold(child.key) == keyword) {
+            child.was_looked_up = true;
             return child.is_absent() ? nullptr : &child;
         }
     }

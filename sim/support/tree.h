@@ -24,7 +24,9 @@ struct Node {
     Location where;
     std::string text;
     bool quoted = false;
-    std::vector<Node> children;  ///< In the order written; a map's keys may repeat.
+    bool is_blank = false;  ///< A null that is just nothing after its key, and no written `null`.
+    mutable bool was_looked_up = false;  ///< By `find`, which is how a reader uses a key.
+    std::vector<Node> children;          ///< In the order written; a map's keys may repeat.
 
     // As a member of a map.
     std::string key;

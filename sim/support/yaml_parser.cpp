@@ -46,7 +46,7 @@ void resolve_merge_keys(Node& node) {
 /// yaml-cpp's own tree loses repeated keys, and its copies lose their lines; its events keep both.
 class YamlHandler final : public YAML::EventHandler {
 public:
-    explicit YamlHandler(Location file) : file_(std::move(file)) {}
+    YamlHandler(Location file, std::string_view text) : file_(std::move(file)), text_(text) {}
 
     [[nodiscard]] Location at(const YAML::Mark& mark) const {
         return {file_.file, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
@@ -56,7 +56,14 @@ public:
     void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
     void OnDocumentEnd() override {}
     void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-        remember(anchor, builder_.add({.where = at(mark)}));
+        // With no value written, the mark is at whatever comes next.
+        const std::string_view rest =
+            text_.substr(std::min<std::size_t>(std::max(mark.pos, 0), text_.size()));
+        const std::string word =
+            fold(rest.substr(0, std::min<std::size_t>(rest.find_first_of(" \t\n,]}"), 5)));
+        const bool is_written =
+            word == "null" || word == "~" || word.starts_with('!') || word.starts_with('&');
+        remember(anchor, builder_.add({.where = at(mark), .is_blank = !is_written}));
     }
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& value) override {
@@ -105,6 +112,7 @@ private:
     }
 
     Location file_;
+    std::string_view text_;
     TreeBuilder builder_;
     std::vector<YAML::anchor_t> open_anchors_;
     std::map<YAML::anchor_t, Node> anchors_;
@@ -143,10 +151,10 @@ Node parse_yaml(const std::string& text, const Location& file) {
     refuse_deep_brackets(text, file);
     std::istringstream stream(text);
     YAML::Parser parser(stream);
-    YamlHandler first(file);
+    YamlHandler first(file, text);
     try {
         parser.HandleNextDocument(first);
-        YamlHandler second(file);
+        YamlHandler second(file, text);
         if (parser.HandleNextDocument(second)) {
             const Node extra = second.take();
             // yaml-cpp reads stray text after a flow collection as endless empty documents.

@@ -80,11 +80,13 @@ TEST_F(Gains, ACureThatGainsNothingSaysSoAndComesLast) {
 
 TEST_F(Gains, KernelsThatAreEquallySlowGainOnlyTogether) {
     const Json summary = run(kPair, {"params.n=2"});
-    ASSERT_EQ(summary["remedies"].size(), 2U);
-    for (const Json& remedy : summary["remedies"].items()) {
-        EXPECT_EQ(remedy["gain_is"].text(), "with_others");
-        EXPECT_NEAR(remedy["gain_percent"].number(), 100 * 128 / kPairPeriod, 0.001);
-    }
+    ASSERT_EQ(summary["remedies"].size(), 3U);
+    EXPECT_NEAR(summary["remedies"][0]["gain_percent"].number(), 100 * 128 / kPairPeriod, 0.001);
+    Strings cured = summary["remedies"][0]["set"].texts();
+    cured.emplace_back("params.n=2");
+    EXPECT_EQ(run(kPair, cured)["iteration_cycles"].number(), kPairPeriod - 128);
+    for (const std::size_t alone : {1, 2})
+        EXPECT_EQ(summary["remedies"][alone]["gain_percent"].number(), 0);
 }
 
 TEST_F(Gains, TooManyConflictsToListAreSentToPlace) {

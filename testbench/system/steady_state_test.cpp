@@ -91,6 +91,39 @@ TEST_F(Steady, AnInputThatEndsLeavesNoneUnlessTheRunHasSettled) {
     EXPECT_EQ(longer["iteration_cycles"].number(), kHeavyPeriod);
 }
 
+TEST_F(Steady, AFileThatHoldsMoreThanTheRunTakesIsReadOn) {
+    std::string lines;
+    for (int beat = 0; beat < 64 * 50; ++beat) lines += "1 2 3 4\n";
+    const Json summary = figures(kHeavy, {"io.src.file=" + write("in.txt", lines), "iterations=1"});
+    EXPECT_EQ(summary["steady_state"].text(), "settles");
+    EXPECT_EQ(summary["iteration_cycles"].number(), kHeavyPeriod);
+}
+
+TEST_F(Steady, WhatHappensOnlyInSomeCallsCountsByItsShare) {
+    const std::string design = R"(
+device: vck190
+iterations: 2
+functions:
+  f:
+    ports: {out: {kind: output_stream}}
+    program: [nop 76, {every: 200, do: [nop 19999, put out]}]
+kernels: {k: {function: f, tile: [8, 0]}}
+io: {dst: {kind: output_plio}}
+nets: {y: {from: k.out, to: dst}}
+)";
+    const Json summary = figures(design);
+    // The call itself takes 24 cycles.
+    EXPECT_EQ(summary["iteration_cycles"].number(), 24 + 76 + 20'000 / 200);
+    EXPECT_NEAR(summary["mb_per_s"].number(), 4 / (200 * 200 * 0.8e-3), 0.001);
+}
+
+TEST_F(Steady, AMasterThatOutlastsTheKernelsIsNotTheirBottleneck) {
+    const Json summary =
+        figures(kHeavy, {"io.camera={kind: ddr_master, access: write, bytes: 4000000}"});
+    EXPECT_EQ(summary["bottleneck"].text(), "k");
+    EXPECT_NEAR(summary["mb_per_s"].number(), 1024 / (kHeavyPeriod * 0.8e-3), 0.001);
+}
+
 TEST_F(Steady, ADesignThatHangsOnlyLaterHasNone) {
     // Each iteration leaves a word in the stream, until that is full.
     const Json summary = run(R"(

@@ -182,7 +182,8 @@ nets:
               0);
     for (const char* name : {"report.html", "placement.adf.h", "plot.svg"})
         EXPECT_THAT(file(name), testing::Not(HasSubstr("<img"))) << name;
-    EXPECT_THAT(file("placement.adf.h"), HasSubstr("location<PLIO>(_1_1) = shim("));
+    EXPECT_THAT(file("placement.adf.h"),
+                testing::ContainsRegex("location<PLIO>\\(_x3D1_x2B1\\) = shim"));
 }
 
 }  // namespace

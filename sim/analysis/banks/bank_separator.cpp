@@ -29,7 +29,7 @@ PortPairs ports_in_one_bundle(const Function& function) {
 }  // namespace
 
 BankSeparator::BankSeparator(const Image& image, const std::vector<Conflict>& conflicts)
-    : image_(image), plan_(Floorplan::as_placed(image_)), rules_(image_) {
+    : image_(image), given_(Floorplan::as_placed(image_)), plan_(given_), rules_(image_) {
     note_shared_bundles();
     for (const Conflict& conflict : conflicts) {
         for (const BufferId one : conflict.buffer_ids) {
@@ -180,6 +180,26 @@ void BankSeparator::pin_drifters(Edits& edits) {
     }
 }
 
+void BankSeparator::repeat_evictions(std::set<BufferSetId> written, Edits& edits) {
+    for (std::vector<BufferSetId> open(written.begin(), written.end()); !open.empty();) {
+        const BufferSetId set = open.back();
+        open.pop_back();
+        for (const BufferId buffer : image_.sets[set].buffers) {
+            const Spot spot = *plan_.spot_of(buffer);
+            for (const BufferId other : given_.residents(spot.tile)) {
+                const Bytes start = given_.spot_of(other)->address;
+                const BufferSetId evicted = image_.buffers[other].set;
+                if (start >= spot.address + image_.buffers[buffer].bytes ||
+                    spot.address >= start + image_.buffers[other].bytes ||
+                    !settled_.contains(evicted) || !written.insert(evicted).second)
+                    continue;
+                write(evicted, edits);
+                open.push_back(evicted);
+            }
+        }
+    }
+}
+
 std::optional<Edits> BankSeparator::part(const std::vector<BufferSetId>& sets) {
     const auto rivals_of = [&](BufferSetId set) {
         std::vector<BufferSetId> rivals = sets;
@@ -224,6 +244,7 @@ std::optional<Edits> BankSeparator::part(const std::vector<BufferSetId>& sets) {
     for (const BufferSetId set : settled_earlier) {
         if (!edits.empty() && !moved.contains(set)) write(set, edits);
     }
+    if (!edits.empty()) repeat_evictions({sets.begin(), sets.end()}, edits);
     return edits;
 }
 

@@ -33,9 +33,12 @@ private:
     void write(BufferSetId set_id, Edits& edits);
     /// Pins each open set that the allocator would now shift into a bank with new company.
     void pin_drifters(Edits& edits);
+    /// Adds the edits of the sets that had to leave the room which those of `edits` take.
+    void repeat_evictions(std::set<BufferSetId> written, Edits& edits);
     void note_shared_bundles();
 
     Image image_;  ///< With the requested places that the edits so far express.
+    const Floorplan given_;
     Floorplan plan_;
     BankRules rules_;
     std::set<std::pair<BufferId, BufferId>> met_;

@@ -207,10 +207,21 @@ private:
             seen.limit == DdrLimit::noc && std::uint64_t{port.ddr.outstanding} * port.ddr.burst <
                                                image_.device.noc.read_buffer_bytes;
         if (!is_window_bound || result_.bottleneck.culprit.agent.io() != id) return;
-        const edit::Port wider{
-            .name = name(id),
-            .outstanding = divide_up(image_.device.noc.read_buffer_bytes, port.ddr.burst)};
-        result_.advice.push_back({diagnosis::DdrRoundTrip{}, {wider}, id});
+        // The bursts that a GMIO has in flight are the hardware's; only their length is the user's.
+        Edits edits;
+        if (port.kind == IoKind::ddr_master) {
+            edits = {edit::Port{
+                .name = name(id),
+                .outstanding = divide_up(image_.device.noc.read_buffer_bytes, port.ddr.burst)}};
+        } else {
+            for (const IoPortId other : image_.ddr_ports()) {
+                if (image_.io_ports[other].kind == IoKind::gmio &&
+                    image_.io_ports[other].ddr.burst < image_.device.gmio_max_burst)
+                    edits.push_back(
+                        edit::Port{.name = name(other), .burst = image_.device.gmio_max_burst});
+            }
+        }
+        result_.advice.push_back({diagnosis::DdrRoundTrip{}, edits, id});
     }
 
     const Image& image_;

@@ -21,6 +21,10 @@ AgentId last_to_finish(const WaitGraph& waits) {
     AgentId last;
     std::pair<Cycle, double> latest;
     for (const auto& [agent, counters] : waits.outcome.agents) {
+        // A master beside kernels only disturbs them.
+        if (agent.io() && waits.image.io_ports[agent.io()].kind == IoKind::ddr_master &&
+            !waits.image.cores.empty())
+            continue;
         const bool is_output = agent.io() && !waits.image.io_ports[agent.io()].is_input;
         // Where the work is fixed, cores and channels may loop for ever, so none need be last: the
         // busiest is taken.

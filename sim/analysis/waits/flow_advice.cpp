@@ -101,16 +101,31 @@ std::optional<Advice> advise_on_single_object(const Bottleneck& bottleneck,
                            ? queue_of(image, LockId{wait.resource.index})
                            : QueueId{};
     if (!id || 5 * wait.cycles < waits.outcome.cycles) return {};
-    const Connection& connection = image.connections[id.connection];
-    const Connection::Queue& queue = image.queue(id);
-    if (connection.unit != Connection::Unit::objects || !queue.is_adjustable() || queue.depth > 1)
-        return {};
-    const Buffer& buffer = image.buffers[queue.buffers.front()];
-    if (Floorplan::as_placed(image).free_bytes(buffer.tile) < buffer.bytes) return {};
-    edit::Depths depths{image.name(connection.label)};
-    for (const Connection::Queue& other : connection.queues)
-        depths.by_queue.emplace_back(other.name, &other == &queue ? 2 : other.depth);
-    return Advice{diagnosis::SingleBuffer{queue.name}, {depths}};
+    const Floorplan plan = Floorplan::as_placed(image);
+    std::map<Tile, Bytes> taken;
+    const auto gets_a_second = [&](const Connection& connection, const Connection::Queue& queue) {
+        if (connection.unit != Connection::Unit::objects || !queue.is_adjustable() ||
+            queue.depth != 1 || queue.buffers.empty())
+            return false;
+        const Buffer& buffer = image.buffers[queue.buffers.front()];
+        if (plan.free_bytes(buffer.tile) < taken[buffer.tile] + buffer.bytes) return false;
+        taken[buffer.tile] += buffer.bytes;
+        return true;
+    };
+    const Connection::Queue& worst = image.queue(id);
+    if (!gets_a_second(image.connections[id.connection], worst)) return {};
+    Edits edits;
+    for (const Connection& connection : image.connections) {
+        edit::Depths depths{image.name(connection.label)};
+        bool changes = false;
+        for (const Connection::Queue& queue : connection.queues) {
+            const bool is_deepened = &queue == &worst || gets_a_second(connection, queue);
+            depths.by_queue.emplace_back(queue.name, is_deepened ? 2 : queue.depth);
+            changes = changes || is_deepened;
+        }
+        if (changes) edits.emplace_back(std::move(depths));
+    }
+    return Advice{diagnosis::SingleBuffer{worst.name}, edits};
 }
 
 /// The name of some queue that holds one object and could hold two; empty if there is none.

@@ -183,9 +183,14 @@ std::vector<Mark> judge(const Lesson& lesson, const std::string& file) {
     return marks;
 }
 
-std::size_t write_course(const std::string& folder_name) {
+std::size_t write_course(const std::string& folder_name, bool force) {
     const std::vector<Lesson> lessons = read_lessons();
-    OutputFolder folder(folder_name, {});
+    OutputFolder folder(folder_name, "learn", {.force = force});
+    folder.reserve({"index.html"});
+    for (const Lesson& lesson : lessons) {
+        const std::string stem = file_stem(lesson);
+        folder.reserve({stem + ".html", stem + ".report.html", stem + ".yaml"});
+    }
     folder.write("index.html", [&](std::ostream& out) { write_course_index(out, lessons); });
     for (const Lesson& lesson : lessons) {
         const TaughtLesson taught = teach(lesson);

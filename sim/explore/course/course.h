@@ -13,6 +13,6 @@ namespace aiestall {
 [[nodiscard]] std::vector<Mark> judge(const Lesson& lesson, const std::string& file);
 
 /// Writes every lesson to a folder as pages, and returns their number.
-std::size_t write_course(const std::string& folder_name);
+std::size_t write_course(const std::string& folder_name, bool force);
 
 }  // namespace aiestall

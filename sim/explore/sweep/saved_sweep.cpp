@@ -4,7 +4,9 @@
 #include <cinttypes>
 #include <set>
 
+#include <sstream>
 #include "sim/report/output/draft_file.h"
+#include "sim/report/tables/sweep_table.h"
 #include "sim/support/expression.h"
 #include "sim/support/text_file.h"
 
@@ -21,8 +23,12 @@ void digest(Crc64& crc, const std::string& text) {
 }
 
 void digest(Crc64& crc, const Node& node) {
-    // Whether code is looked for shows in the code that was found.
-    const auto counts = [](const Node& child) { return fold(child.key) != "find_code"; };
+    // Whether code is looked for shows in the code that was found, and an io's second name decides
+    // nothing.
+    const auto counts = [&](const Node& child) {
+        return fold(child.key) != "find_code" &&
+               (child.key != "instance" || node.find("kind") == nullptr);
+    };
     digest(crc, fmt::format("{} {} {}", node.key, std::ranges::count_if(node.children, counts),
                             node.text));
     const std::string key = fold(node.key);
@@ -36,6 +42,18 @@ void digest(Crc64& crc, const Node& node) {
         if (counts(child)) digest(crc, child);
     }
 }
+
+std::string stem_of(Shard shard) {
+    return shard.of == 1 ? "sweep" : fmt::format("shard-{}-of-{}", shard.index, shard.of);
+}
+std::string rows_file(Shard shard) { return stem_of(shard) + ".csv"; }
+std::string id_file(Shard shard) { return stem_of(shard) + ".id"; }
+
+std::string id_line(unsigned version, const std::string& fingerprint) {
+    return fmt::format("aiestall sweep {} {}", version, fingerprint);
+}
+
+constexpr const char* kStartAfresh = "leave out --resume to start afresh, or use another --out";
 
 }  // namespace
 
@@ -58,76 +76,97 @@ std::string fingerprint_of(const Node& design, const std::vector<std::string>& o
     return fmt::format("{:016x}", crc.checksum());
 }
 
-SavedSweep::SavedSweep(fs::path folder, const std::string& fingerprint, std::string header)
+SavedSweep::SavedSweep(fs::path folder, Shard shard, const SweepGrid& grid,
+                       const std::string& fingerprint, const WritePolicy& policy)
     : folder_(std::move(folder)),
-      id_(fmt::format("aiestall sweep {} {}", kVersion, fingerprint)),
-      header_(std::move(header)) {}
+      shard_(shard),
+      grid_(grid),
+      fingerprint_(fingerprint),
+      force_(policy.force),
+      output_(folder_, "sweep", policy, stem_of(shard)) {}
 
-unsigned SavedSweep::adopt_earlier_version() {
-    for (unsigned version = 1; version < kVersion; ++version) {
-        const std::string earlier =
-            fmt::format("aiestall sweep {}{}", version, id_.substr(id_.rfind(' ')));
-        std::error_code ignored;
-        for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
-            if (entry.path().extension() != ".id" || !file_starts_with(entry.path(), earlier))
-                continue;
-            id_ = earlier;
-            return version;
+void SavedSweep::reserve() const { output_.reserve({rows_file(shard_), id_file(shard_)}); }
+
+std::optional<unsigned> SavedSweep::version_of(Shard shard) const {
+    if (std::error_code ignored; !fs::is_regular_file(folder_ / id_file(shard), ignored)) return {};
+    const std::string text = read_text_file(folder_ / id_file(shard));
+    for (unsigned version = 1; version <= kVersion; ++version) {
+        if (text.substr(0, text.find('\n')) == id_line(version, fingerprint_)) return version;
+    }
+    return {};
+}
+
+void SavedSweep::take_inputs(Shard shard) {
+    std::istringstream lines(read_text_file(folder_ / id_file(shard)));
+    std::string line;
+    for (std::getline(lines, line); std::getline(lines, line);) {
+        const std::size_t space = line.find(' ');
+        const std::string path = line.substr(space + 1);
+        const auto [known, is_new] = inputs_.try_emplace(path);
+        if (is_new) known->second = stamp_of_file(folder_ / path);
+        if (known->second != line.substr(0, space))
+            throw InputError(Location::of_file((folder_ / rows_file(shard)).string()),
+                             fmt::format("'{}' has changed since these rows were saved",
+                                         (folder_ / path).lexically_normal().string()),
+                             kStartAfresh);
+    }
+}
+
+void SavedSweep::take_rows(Shard shard) {
+    const fs::path path = folder_ / rows_file(shard);
+    if (std::error_code ignored; !fs::exists(path, ignored)) return;
+    const std::size_t paths = grid_.paths().size();
+    const std::string header = sweep_header(grid_.paths());
+    std::multimap<std::vector<std::string>, std::uint64_t> open_points;
+    for (std::uint64_t point = shard.index; point < grid_.points(); point += shard.of)
+        open_points.emplace(values_in(sweep_row(grid_.values_at(point), {}), paths), point);
+    std::istringstream lines(read_text_file(path, {}, SIZE_MAX));
+    Location where = Location::of_file(path.string());
+    for (std::string line; std::getline(lines, line);) {
+        where = {where.file, where.line + 1, 1};
+        if (line + '\n' == header || trim(line).empty()) continue;
+        const auto [point, end] = open_points.equal_range(values_in(line, paths));
+        const bool is_whole = cells_in(line).size() == cells_in(header).size();
+        if (point != end && is_whole && !lines.eof()) {
+            if (!has_lost_its_worker(line)) rows_[point->second] = line + '\n';
+            open_points.erase(point);
+            continue;
         }
+        // The last line is cut short if the sweep was stopped while it wrote.
+        const auto starts_its_row = [&](const auto& open) {
+            const std::string start = sweep_row_start(grid_.values_at(open.second));
+            return start.starts_with(line) || line.starts_with(start);
+        };
+        if (force_ || (lines.eof() && (header.starts_with(line) ||
+                                       std::ranges::any_of(open_points, starts_its_row))))
+            continue;
+        throw InputError(where,
+                         point == end ? "this line is no row of the sweep, or repeats one"
+                                      : "this row does not have the sweep's columns",
+                         "take it out, or add --force to drop it");
     }
-    return kVersion;
 }
 
-fs::path SavedSweep::path_of(Shard shard, const char* extension) const {
-    return folder_ / (shard.of == 1
-                          ? fmt::format("sweep.{}", extension)
-                          : fmt::format("shard-{}-of-{}.{}", shard.index, shard.of, extension));
-}
-
-bool SavedSweep::is_ours(Shard shard) const {
-    std::ifstream file(path_of(shard, "id"));
-    std::string id;
-    return std::getline(file, id) && id == id_;
-}
-
-std::uint64_t SavedSweep::read_rows(Shard shard, const Lines& each_row) const {
-    std::ifstream file(path_of(shard, "csv"), std::ios::binary);
-    std::uint64_t bytes = 0;
-    for (std::string line; std::getline(file, line) && !file.eof(); bytes += line.size() + 1) {
-        if (bytes > 0) each_row(line + '\n');
+const SavedSweep::Rows& SavedSweep::resume() {
+    const fs::path path = folder_ / rows_file(shard_);
+    if (std::error_code ignored; !fs::exists(path, ignored)) {
+        // Another shard may have been begun by an earlier release.
+        for (Shard other{0, shard_.of}; other.index < other.of; ++other.index)
+            version_ = std::min(version_, version_of(other).value_or(kVersion));
+        if (!version_of(shard_)) reserve();
+        return rows_;
     }
-    return bytes;
-}
-
-std::uint64_t SavedSweep::open(Shard shard, bool resume, const Lines& each_row) {
-    prepare_folder(folder_);
-    const fs::path path = path_of(shard, "csv");
-    const bool has_id = file_starts_with(path_of(shard, "id"), "aiestall sweep ");
-    for (const char* extension : {"csv", "id"})
-        refuse_to_overwrite(path_of(shard, extension), has_id, {});
-    std::uint64_t rows = 0;
-    std::uint64_t bytes = 0;
-    if (resume && fs::exists(path)) {
-        if (!is_ours(shard))
-            throw InputError(Location::of_file(path.string()),
-                             "the design or the sweep has changed since these rows were saved",
-                             "leave out --resume to start afresh, or use another --out");
-        bytes = read_rows(shard, [&](const std::string& row) {
-            ++rows;
-            each_row(row);
-        });
-        fs::resize_file(path, bytes);
-    }
-    file_.open(path, std::ios::binary | (bytes > 0 ? std::ios::app : std::ios::trunc));
-    write_whole_file(path_of(shard, "id"), [&](std::ostream& out) { out << id_ << '\n'; });
-    if (bytes == 0) append(header_);
-    return rows;
-}
-
-void SavedSweep::append(const std::string& row) {
-    if (!(file_ << row << std::flush))
-        throw InputError(Location::of_file(folder_.string()), "cannot save the sweep here",
-                         "is the disk full? --resume goes on afterwards");
+    const std::optional<unsigned> version = version_of(shard_);
+    if (!version)
+        throw InputError(Location::of_file(path.string()),
+                         "the design or the sweep has changed since these rows were saved",
+                         kStartAfresh);
+    version_ = *version;
+    take_inputs(shard_);
+    take_rows(shard_);
+    is_the_users_ = !force_ && !output_.is_ours(rows_file(shard_));
+    write_all();
+    return rows_;
 }
 
 std::uint64_t SavedSweep::shards_found() const {
@@ -137,7 +176,7 @@ std::uint64_t SavedSweep::shards_found() const {
         Shard shard;
         if (std::sscanf(entry.path().filename().c_str(), "shard-%4" SCNu64 "-of-%4" SCNu64,
                         &shard.index, &shard.of) == 2 &&
-            shard.of > 1 && is_ours(shard))
+            shard.of > 1 && version_of(shard))
             counts.insert(shard.of);
     }
     if (counts.size() == 1) return *counts.begin();
@@ -148,29 +187,92 @@ std::uint64_t SavedSweep::shards_found() const {
                                     : "remove those of all splits but one");
 }
 
-void SavedSweep::collect(std::uint64_t points, const Lines& each_row) {
-    const std::uint64_t count = shards_found();
+const SavedSweep::Rows& SavedSweep::collect() {
     std::vector<std::string> missing;
-    std::vector<std::ifstream> files;
-    std::string line;
-    for (Shard shard{0, count}; shard.index < count; ++shard.index) {
-        std::uint64_t rows = 0;
-        if (is_ours(shard)) std::ignore = read_rows(shard, [&](const std::string&) { ++rows; });
-        if (rows != shard.rows_in(points))
-            missing.push_back(fmt::format("{}/{} ({} of {})", shard.index, count, rows,
-                                          counted(shard.rows_in(points), "row")));
-        std::getline(files.emplace_back(path_of(shard, "csv"), std::ios::binary), line);
+    std::set<unsigned> versions;
+    for (Shard shard{0, shards_found()}; shard.index < shard.of; ++shard.index) {
+        const std::size_t before = rows_.size();
+        if (const std::optional<unsigned> version = version_of(shard)) {
+            versions.insert(version_ = *version);
+            take_inputs(shard);
+            take_rows(shard);
+        }
+        if (const std::uint64_t wanted = shard.rows_in(grid_.points());
+            rows_.size() - before != wanted)
+            missing.push_back(fmt::format("{}/{} ({} of {})", shard.index, shard.of,
+                                          rows_.size() - before, counted(wanted, "row")));
     }
     if (!missing.empty())
         throw InputError(Location::of_file(folder_.string()), "incomplete shards: " + join(missing),
                          "wait for them, or run each with --shard K/N --resume");
-    open({}, false, each_row);
-    for (std::uint64_t point = 0; point < points; ++point) {
-        if (!std::getline(files[point % count], line))
-            throw InputError(Location::of_file(path_of({point % count, count}, "csv").string()),
-                             "cannot read this shard", "raise the limit on open files");
-        append(line + '\n');
-        each_row(line + '\n');
+    if (versions.size() > 1)
+        throw InputError(
+            Location::of_file(folder_.string()),
+            "the shards were made by different releases, so their rows cannot be compared",
+            "run the older ones again");
+    // A whole that an earlier release collected has no checksum, but may be just what is written
+    // now.
+    if (stamp_of_file(folder_ / rows_file(shard_)) != stamp_of_rows() || !version_of(shard_))
+        reserve();
+    write_all();
+    return rows_;
+}
+
+std::string SavedSweep::stamp_of_rows() const {
+    Stamp stamp;
+    stamp.add(sweep_header(grid_.paths()));
+    for (const auto& row : rows_) stamp.add(row.second);
+    return stamp.text();
+}
+
+void SavedSweep::write_all() {
+    std::string id = id_line(version_, fingerprint_) + '\n';
+    for (const auto& [path, stamp] : inputs_) id += fmt::format("{} {}\n", stamp, path);
+    std::string rows = sweep_header(grid_.paths());
+    for (const auto& row : rows_) rows += row.second;
+    const HeldSignals held;
+    output_.restart(rows_file(shard_), rows, is_the_users_);
+    output_.restart(id_file(shard_), id, false);
+    is_open_ = is_in_order_ = true;
+}
+
+void SavedSweep::add(std::uint64_t point, const std::string& row,
+                     const std::set<std::string>& files_read) {
+    for (const std::string& file : files_read) {
+        const auto [input, is_new] = inputs_.try_emplace(fs::proximate(file, folder_).string());
+        if (!is_new) continue;
+        input->second = stamp_of_file(file);
+        if (is_open_)
+            output_.append(id_file(shard_), fmt::format("{} {}\n", input->second, input->first));
+    }
+    is_in_order_ = is_in_order_ && (rows_.empty() || point > rows_.rbegin()->first);
+    rows_[point] = row;
+    if (is_open_) return output_.append(rows_file(shard_), row);
+    if (std::error_code ignored;
+        is_error_row(row, grid_.paths().size()) && fs::exists(folder_ / rows_file(shard_), ignored))
+        return;
+    reserve();
+    write_all();
+}
+
+void SavedSweep::finish() {
+    if (std::error_code ignored;
+        is_open_ ? !is_in_order_ : !fs::exists(folder_ / rows_file(shard_), ignored))
+        write_all();
+}
+
+void SavedSweep::clear_shards(const fs::path& folder, std::uint64_t count,
+                              const WritePolicy& policy) {
+    for (const bool removes : {false, true}) {
+        for (Shard shard{0, count}; shard.index < count; ++shard.index) {
+            if (std::error_code ignored; !fs::exists(folder / rows_file(shard), ignored)) continue;
+            OutputFolder output(folder, "sweep", policy, stem_of(shard));
+            output.reserve({rows_file(shard), id_file(shard)});
+            if (!removes) continue;
+            for (const std::string& name : {rows_file(shard), id_file(shard)})
+                output.restart(name, "", false);
+            output.publish();
+        }
     }
 }
 

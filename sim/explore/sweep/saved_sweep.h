@@ -4,6 +4,9 @@
 #include <fstream>
 #include <functional>
 
+#include <map>
+#include "sim/explore/sweep/sweep_grid.h"
+#include "sim/report/output/output_folder.h"
 #include "sim/support/tree.h"
 
 namespace aiestall {
@@ -25,38 +28,61 @@ struct Shard {
 [[nodiscard]] std::string fingerprint_of(const Node& design,
                                          const std::vector<std::string>& options);
 
-/// A sweep's folder: a CSV file for the whole or for each shard, and beside each an `.id` file with
-/// the fingerprint of the sweep that wrote it.
+/// A sweep's folder: a CSV file for the whole or for each shard. Beside each, an `.id` file has the
+/// fingerprint of the sweep that wrote it, and the checksum of every other file that its points
+/// read.
 class SavedSweep {
 public:
     static constexpr unsigned kVersion = 3;
-    using Lines = std::function<void(const std::string&)>;
+    using Rows = std::map<std::uint64_t, std::string>;  ///< By point.
 
-    SavedSweep(std::filesystem::path folder, const std::string& fingerprint, std::string header);
+    /// Takes the files of `shard` for writing. Throws if another process has them.
+    SavedSweep(std::filesystem::path folder, Shard shard, const SweepGrid& grid,
+               const std::string& fingerprint, const WritePolicy& policy);
 
-    /// If the folder holds this sweep in an earlier version, takes that as its own. Returns the
-    /// version.
-    unsigned adopt_earlier_version();
+    /// Throws unless a fresh start may replace what is there.
+    void reserve() const;
+    /// The rows to go on from. Throws if they are of another sweep or of other inputs, or if a line
+    /// is no row of it.
+    [[nodiscard]] const Rows& resume();
+    /// Those of all shards, which become those of the whole. Throws, naming them, if any are
+    /// missing.
+    [[nodiscard]] const Rows& collect();
+    /// That of the release which began the rows that were taken up.
+    [[nodiscard]] unsigned version() const { return version_; }
 
-    /// Opens a shard for `append`. With `resume` it passes the whole rows so far to `each_row`, and
-    /// returns their number; without, it starts afresh.
-    std::uint64_t open(Shard shard, bool resume, const Lines& each_row);
-    void append(const std::string& row);
+    /// `files_read` are those that went into the row. Earlier rows are replaced only once a point
+    /// has not been an error.
+    void add(std::uint64_t point, const std::string& row, const std::set<std::string>& files_read);
+    /// Leaves the rows in the order of their points.
+    void finish();
 
-    /// Merges the shards into the file of the whole. Throws, naming them, if any are incomplete.
-    void collect(std::uint64_t points, const Lines& each_row);
+    /// Removes what an earlier sweep left of a shard. Throws, and removes nothing, unless all may
+    /// go.
+    static void clear_shards(const std::filesystem::path& folder, std::uint64_t count,
+                             const WritePolicy& policy);
 
 private:
-    [[nodiscard]] std::filesystem::path path_of(Shard shard, const char* extension) const;
-    [[nodiscard]] bool is_ours(Shard shard) const;
-    /// Returns the bytes up to the end of the last whole line.
-    [[nodiscard]] std::uint64_t read_rows(Shard shard, const Lines& each_row) const;
+    /// Nothing if it has no rows of this sweep.
+    [[nodiscard]] std::optional<unsigned> version_of(Shard shard) const;
+    void take_inputs(Shard shard);
+    void take_rows(Shard shard);
     [[nodiscard]] std::uint64_t shards_found() const;
+    [[nodiscard]] std::string stamp_of_rows() const;
+    void write_all();
 
     std::filesystem::path folder_;
-    std::string id_;
-    std::string header_;
-    std::ofstream file_;
+    Shard shard_;
+    const SweepGrid& grid_;
+    std::string fingerprint_;
+    bool force_;
+    OutputFolder output_;
+    unsigned version_ = kVersion;
+    Rows rows_;
+    std::map<std::string, std::string> inputs_;  // Stamps, by the path from the folder.
+    bool is_open_ = false;                       // The file has all of `rows_`.
+    bool is_in_order_ = true;
+    bool is_the_users_ = false;
 };
 
 }  // namespace aiestall

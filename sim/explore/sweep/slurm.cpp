@@ -5,12 +5,14 @@
 #include <cstdio>
 
 #include <fmt/format.h>
+#include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/sweep/sweep.h"
-#include "sim/report/output/draft_file.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
+
+constexpr const char* kScript = "sweep.sbatch";
 
 std::string shard_command(const DesignSource& source, const SweepOptions& options,
                           std::uint64_t shards) {
@@ -27,25 +29,37 @@ std::string shard_command(const DesignSource& source, const SweepOptions& option
     if (source.file_case > 0) add("--case", {std::to_string(source.file_case)});
     add("--vary", options.vary);
     add("--out", {options.folder});
+    // Slurm starts a task over when it requeues it, so every task resumes.
     return command + fmt::format(
-                         " --max-cycles {}{}{} \\\n    --shard \"$SLURM_ARRAY_TASK_ID/{}\" --jobs "
-                         "\"${{SLURM_CPUS_PER_TASK:-1}}\"",
-                         options.run.max_cycles, options.run.skips ? "" : " --no-skip",
-                         options.resume ? " --resume" : "", shards);
+                         " --max-cycles {} --trial-runs {}{} --resume \\\n    --shard "
+                         "\"$SLURM_ARRAY_TASK_ID/{}\" "
+                         "--jobs \"${{SLURM_CPUS_PER_TASK:-${{SLURM_CPUS_ON_NODE:-$(nproc)}}}}\"",
+                         options.run.max_cycles, options.run.trial_runs,
+                         options.run.skips ? "" : " --no-skip", shards);
+}
+
+void write_script(const DesignSource& source, const SweepOptions& options,
+                  const WritePolicy& policy, std::uint64_t shards) {
+    OutputFolder folder(options.folder, "sweep", policy, kScript);
+    folder.reserve({kScript});
+    if (!options.resume) SavedSweep::clear_shards(options.folder, shards, policy);
+    folder.write(kScript, [&](std::ostream& out) {
+        out << fmt::format(
+            "#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\n#SBATCH "
+            "--open-mode=append\n",
+            shards - 1);
+        if (options.jobs > 0) out << fmt::format("#SBATCH --cpus-per-task={}\n", options.jobs);
+        out << fmt::format("exec {} >/dev/null\n", shard_command(source, options, shards));
+    });
+    folder.publish();
 }
 
 }  // namespace
 
 std::string submit_to_slurm(const DesignSource& source, const SweepOptions& options,
-                            const std::vector<std::string>& inputs, std::uint64_t shards) {
-    const std::string script = options.folder + "/sweep.sbatch";
-    refuse_to_overwrite(
-        script, file_starts_with(script, "#!/bin/sh\n#SBATCH --job-name=aiestall\n"), inputs);
-    write_whole_file(script, [&](std::ostream& out) {
-        out << fmt::format(
-            "#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\nexec {} >/dev/null\n",
-            shards - 1, shard_command(source, options, shards));
-    });
+                            const WritePolicy& policy, std::uint64_t shards) {
+    const std::string script = options.folder + '/' + kScript;
+    write_script(source, options, policy, shards);
     const std::string log = boost::replace_all_copy(options.folder, "%", "%%") + "/slurm-%a.log";
     const std::string command =
         fmt::format("sbatch --parsable --output={} -- {}", shell_word(log), shell_word(script));

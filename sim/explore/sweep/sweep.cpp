@@ -1,15 +1,18 @@
 #include "sim/explore/sweep/sweep.h"
 
-#include <thread>
+#include <sched.h>
 
+#include <sstream>
+
+#include "models/base/random.h"
 #include "sim/explore/evaluate.h"
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/sweep/sweep_grid.h"
 #include "sim/explore/sweep/worker_pool.h"
 #include "sim/explore/trials/assessment.h"
-#include "sim/report/output/draft_file.h"
 #include "sim/report/tables/sweep_plot.h"
 #include "sim/report/tables/sweep_table.h"
+#include "sim/support/bundled.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall {
@@ -30,15 +33,24 @@ struct EarlierDefault {
     const char* value;
 };
 
-constexpr std::array<EarlierDefault, 7> kEarlierDefaults{{
+constexpr std::array<EarlierDefault, 10> kEarlierDefaults{{
     {2, "", "hardware.conflict_holds_next_bundle", "false"},
     {2, "npu2", "hardware.arbitration", "round_robin"},
     {3, "npu1", "hardware.arbitration", "round_robin"},
     {3, "vck190", "hardware.ddr.DDR0.address_map", "group_optimised"},
+    {3, "vek385", "hardware.switch_fifo_words", "16"},
+    {3, "npu2", "hardware.switch_fifo_words", "16"},
+    {3, "", "hardware.ddr_range_gap", "0"},
     {3, "", "hardware.ddr_scattered_pages", "false"},
     {3, "", "hardware.host_write_cycles", "0"},
     {3, "", "hardware.host_task_cycles", "0"},
 }};
+
+/// A job on a cluster has only some of its machine's.
+std::uint64_t usable_processors() {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
 
 bool has_path(const Node& tree, std::string_view path) {
     const std::size_t dot = path.find('.');
@@ -55,38 +67,59 @@ public:
           grid_(options.vary),
           shard_(options.shard.empty() ? Shard{} : Shard::parse(options.shard)) {}
 
-    void run(const FrontEnd& design, const std::vector<std::string>& inputs, std::ostream& csv) {
-        const std::string header = sweep_header(grid_.paths());
-        if (!options_.folder.empty()) open_saved(design, header);
+    void run(const FrontEnd& design, const WritePolicy& policy, std::ostream& csv) {
         const std::filesystem::path plot_path = options_.plot;
-        if (!plot_path.empty()) {
-            prepare_folder(plot_path.parent_path());
-            refuse_to_overwrite(plot_path, file_starts_with(plot_path, SweepPlot::kStart), inputs);
-        }
+        std::optional<OutputFolder> plot_folder;
+        if (!plot_path.empty())
+            plot_folder.emplace(plot_path.parent_path(), "sweep", policy, plot_path.filename())
+                .reserve({plot_path.filename()});
+        if (!options_.folder.empty()) open_saved(design, policy);
         SweepPlot plot(grid_.paths());
+        const std::string header = sweep_header(grid_.paths());
         std::uint64_t printed = 0;
-        const auto print = [&](const std::string& row) {
+        std::uint64_t errors = 0;
+        std::string first_error;
+        run_points([&](const std::string& row) {
             if (!(csv << (printed == 0 ? header : "") << row << std::flush))
                 throw InputError({}, "cannot write to standard output",
                                  "is the disk full, or the pipe closed?");
-            if (!plot_path.empty())
+            if (plot_folder)
                 plot.add(grid_.values_at(shard_.index + printed * shard_.of),
                          period_in(row, grid_.paths().size()));
             ++printed;
-        };
-        options_.collect ? saved_->collect(grid_.points(), print) : run_shard(print);
+            if (is_error_row(row, grid_.paths().size()) && errors++ == 0)
+                first_error = cells_in(row).back();
+        });
         if (printed == 0) csv << header;
-        if (!plot_path.empty())
-            write_whole_file(plot_path, [&](std::ostream& out) { plot.write_svg(out); });
+        if (saved_) saved_->finish();
+        if (lost_ > 0)
+            throw InputError(
+                {},
+                fmt::format("{} not done, since a worker died",
+                            counted(lost_, "point") + (lost_ == 1 ? " is" : " are")),
+                "was it out of memory? With fewer --jobs, --resume does the rest of a saved sweep");
+        if (printed > 0 && errors == printed)
+            throw InputError({}, "every point is an error; the first says: " + first_error,
+                             "check the paths and the values of --vary");
+        if (!plot_folder) return;
+        plot_folder->write(plot_path.filename(), [&](std::ostream& out) { plot.write_svg(out); });
+        plot_folder->publish();
     }
 
 private:
     /// The rest of a saved sweep's rows are made by the rules of the version that began it.
-    void open_saved(const FrontEnd& design, const std::string& header) {
+    void open_saved(const FrontEnd& design, const WritePolicy& policy) {
         const std::optional<Build> first = build_first_point(source_, options_);
-        saved_.emplace(options_.folder,
-                       fingerprint_of(design.tree(), beside_the_tree(design, first)), header);
-        if (options_.resume || options_.collect) version_ = saved_->adopt_earlier_version();
+        saved_.emplace(options_.folder, shard_, grid_,
+                       fingerprint_of(design.tree(), beside_the_tree(design, first)), policy);
+        if (options_.collect || options_.resume) {
+            done_ = options_.collect ? saved_->collect() : saved_->resume();
+        } else {
+            saved_->reserve();
+        }
+        version_ = saved_->version();
+        in_fingerprint_ = {design.path()};
+        in_fingerprint_.insert(source_.overlays.begin(), source_.overlays.end());
         if (!first) return;
         for (const EarlierDefault& earlier : kEarlierDefaults) {
             const bool is_of_device =
@@ -102,6 +135,8 @@ private:
         const FrontEnd& design, const std::optional<Build>& first) const {
         std::vector<std::string> texts = options_.vary;
         texts.push_back(std::to_string(options_.run.max_cycles));
+        if (options_.run.trial_runs != RunOptions().trial_runs)
+            texts.push_back(std::to_string(options_.run.trial_runs));
         std::ranges::move(design.texts_beside_tree(), std::back_inserter(texts));
         if (first) {
             for (const Function& function : first->image.functions) {
@@ -116,7 +151,10 @@ private:
         return texts;
     }
 
+    /// Its row, and then a line for each file of the user's that only its checksum can vouch for.
     [[nodiscard]] std::string run_point(std::uint64_t point) const {
+        std::set<std::string> files;
+        const ReadLog log(files);
         Variant variant = try_variant("", [&] {
             Run run = evaluate(build_at(source_, grid_, point), options_.run);
             if (version_ >= 3) find_pace(run, options_.run);
@@ -126,27 +164,57 @@ private:
         if (version_ < 3 && variant.run &&
             (variant.run->result.has_fixed_work || variant.run->result.kernels.empty()))
             variant.run->result.iteration_cycles = static_cast<double>(variant.run->result.cycles);
-        return sweep_row(grid_.values_at(point), variant);
+        std::string answer = sweep_row(grid_.values_at(point), variant);
+        for (const std::string& file : files) {
+            if (saved_ && !in_fingerprint_.contains(file) && !is_bundled(file))
+                answer += file + '\n';
+        }
+        return answer;
     }
 
-    void run_shard(const SavedSweep::Lines& print) {
+    void run_points(const std::function<void(const std::string&)>& print) {
         constexpr std::uint64_t kMostJobs = 512;
-        const std::uint64_t rows = shard_.rows_in(grid_.points());
-        const std::uint64_t done =
-            std::min(rows, saved_ ? saved_->open(shard_, options_.resume, print) : 0);
+        // Those up to the last that is done are listed, and the rest follow.
+        std::vector<std::uint64_t> gaps;
+        std::uint64_t rest = shard_.index;
+        for (; !done_.empty() && rest <= done_.rbegin()->first; rest += shard_.of) {
+            if (!done_.contains(rest)) gaps.push_back(rest);
+        }
         const auto point_of = [&](std::uint64_t task) {
-            return shard_.index + (done + task) * shard_.of;
+            return task < gaps.size() ? gaps[task] : rest + (task - gaps.size()) * shard_.of;
         };
-        const std::uint64_t jobs =
-            options_.jobs > 0 ? options_.jobs : std::thread::hardware_concurrency();
+        const std::uint64_t tasks = shard_.rows_in(grid_.points()) - done_.size();
+        auto next_done = done_.begin();
+        const auto print_done_before = [&](std::uint64_t point) {
+            for (; next_done != done_.end() && next_done->first < point; ++next_done)
+                print(next_done->second);
+        };
+        print_done_before(point_of(0));
         run_in_workers(
-            rows - done, std::clamp<std::uint64_t>(jobs, 1, kMostJobs),
+            tasks,
+            std::clamp<std::uint64_t>(options_.jobs > 0 ? options_.jobs : usable_processors(), 1,
+                                      kMostJobs),
             [&](std::uint64_t task) { return run_point(point_of(task)); },
-            [&](std::uint64_t task, std::optional<std::string> row) {
-                if (!row) row = sweep_row(grid_.values_at(point_of(task)), {.fault = kDeadWorker});
-                if (saved_) saved_->append(*row);
-                print(*row);
+            [&](std::uint64_t task, const std::optional<std::string>& answer) {
+                lost_ += answer ? 0 : 1;
+                print(answer ? save(point_of(task), *answer)
+                             : sweep_row(grid_.values_at(point_of(task)), {.fault = kDeadWorker}));
+                print_done_before(point_of(task + 1));
             });
+    }
+
+    /// Returns the row in a worker's answer.
+    std::string save(std::uint64_t point, const std::string& answer) {
+        std::istringstream lines(answer);
+        std::string row;
+        std::getline(lines, row);
+        row += '\n';
+        std::set<std::string> files;
+        for (std::string file; std::getline(lines, file);) {
+            if (saved_files_.insert(file).second) files.insert(file);
+        }
+        if (saved_) saved_->add(point, row, files);
+        return row;
     }
 
     DesignSource source_;
@@ -154,6 +222,10 @@ private:
     SweepGrid grid_;
     Shard shard_;
     std::optional<SavedSweep> saved_;
+    SavedSweep::Rows done_;
+    std::set<std::string> in_fingerprint_;
+    std::set<std::string> saved_files_;
+    std::uint64_t lost_ = 0;
     unsigned version_ = SavedSweep::kVersion;
 };
 
@@ -166,9 +238,23 @@ std::optional<Build> build_first_point(const DesignSource& source, const SweepOp
     return built;
 }
 
+void refuse_unless_any_point_builds(const DesignSource& source, const SweepOptions& options) {
+    constexpr std::uint64_t kMostTried = 256;
+    const SweepGrid grid(options.vary);
+    std::uint64_t random = 0;
+    for (std::uint64_t tried = 0; tried < std::min(grid.points(), kMostTried); ++tried) {
+        const std::uint64_t point =
+            grid.points() <= kMostTried ? tried : next_random(random) % grid.points();
+        if (Diagnostics().attempt(
+                [&] { build_at(source, grid, point).diagnostics.throw_if_errors(); }))
+            return;
+    }
+    build_at(source, grid, 0).diagnostics.throw_if_errors();
+}
+
 void run_sweep(const DesignSource& source, const FrontEnd& design, const SweepOptions& options,
-               const std::vector<std::string>& inputs, std::ostream& csv) {
-    Sweep(source, options).run(design, inputs, csv);
+               const WritePolicy& policy, std::ostream& csv) {
+    Sweep(source, options).run(design, policy, csv);
 }
 
 }  // namespace aiestall

@@ -2,6 +2,7 @@
 
 #include "sim/engine/simulate.h"
 #include "sim/input/front_end.h"
+#include "sim/report/output/output_folder.h"
 
 namespace aiestall {
 
@@ -16,20 +17,22 @@ struct SweepOptions {
     RunOptions run;
 };
 
-/// Writes a row of CSV for each point, as they come. `design` is `source`, opened, and `inputs`
-/// must not be replaced.
+/// Writes a row of CSV for each point, as they come. `design` is `source`, opened. Throws at
+/// the end if every point is an error, or if a worker died.
 void run_sweep(const DesignSource& source, const FrontEnd& design, const SweepOptions& options,
-               const std::vector<std::string>& inputs, std::ostream& csv);
+               const WritePolicy& policy, std::ostream& csv);
 
 /// Nothing if it is faulty. Rows have no room for warnings, such as that of a parameter that
 /// nothing uses, so those of this point stand for all.
 [[nodiscard]] std::optional<Build> build_first_point(const DesignSource& source,
                                                      const SweepOptions& options);
 
+/// Throws the first point's fault if all of some that are spread over the sweep have one.
+void refuse_unless_any_point_builds(const DesignSource& source, const SweepOptions& options);
+
 /// Writes `sweep.sbatch` into the folder, and submits it to Slurm as a job array with a task for
 /// each of `shards`, which runs this program. Returns the job's id.
 [[nodiscard]] std::string submit_to_slurm(const DesignSource& source, const SweepOptions& options,
-                                          const std::vector<std::string>& inputs,
-                                          std::uint64_t shards);
+                                          const WritePolicy& policy, std::uint64_t shards);
 
 }  // namespace aiestall

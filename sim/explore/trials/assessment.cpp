@@ -94,6 +94,13 @@ public:
         std::vector<Advice>& all = result_.advice;
         if (result_.conflicts_without_advice > 0)
             all.insert(all.begin(), {diagnosis::ManyConflicts{}});
+        for (Advice& advice : all) {
+            auto* conflict = std::get_if<diagnosis::BankConflict>(&advice.diagnosis);
+            if (conflict == nullptr || conflict->has_room) continue;
+            advice.edits = rearranged(run_.image, *conflict);
+            conflict->has_room = !advice.edits.empty();
+        }
+        drop_repeats();
         for (Advice& advice : all) measure(advice);
         try_moves_together();
         // What merely names the bottleneck follows the cures that work, whatever it could gain.
@@ -123,7 +130,7 @@ private:
         if (auto* conflict = std::get_if<BankConflict>(&advice.diagnosis))
             return measure(advice, *conflict);
         if (!advice.edits.empty()) {
-            advice.gain = gain_of(trials_.attempt(design_, advice.edits), Gain::Kind::alone);
+            try_edits(advice);
         } else if (const auto* runs = std::get_if<ShortRuns>(&advice.diagnosis)) {
             advice.gain = at_most([&](Image& image) { join_runs(image, runs->ports); });
         } else if (advice.is<CallOverhead>()) {
@@ -153,12 +160,10 @@ private:
             return;
         }
         const Conflict& worst = result_.conflicts[conflict.worst];
-        if (!conflict.has_room) {
-            advice.edits = rearranged(run_.image, conflict);
-            conflict.has_room = !advice.edits.empty();
-        }
+
         if (!advice.edits.empty()) {
-            advice.gain = gain_of(trials_.attempt(design_, advice.edits), Gain::Kind::alone);
+            try_edits(advice);
+            conflict.has_room = !advice.edits.empty();
         } else if (!worst.curable || !conflict.has_room) {
             advice.gain = at_most([&](Image& image) { end_conflicts(image, {worst.kernel_id}); });
         }
@@ -166,21 +171,40 @@ private:
 
     /// Kernels that are equally slow gain only once all of them are cured.
     void try_moves_together() {
-        std::vector<Advice*> idle;
-        Edits edits;
+        std::map<std::string, Edit> moves;
         double best = 0;
-        for (Advice& advice : result_.advice) {
-            if (!advice.is<diagnosis::BankConflict>()) continue;
-            edits.insert(edits.end(), advice.edits.begin(), advice.edits.end());
-            if (!advice.gain || advice.gain->kind != Gain::Kind::alone) continue;
-            best = std::max(best, advice.gain->percent);
-            if (!advice.gain->matters()) idle.push_back(&advice);
+        bool is_any_idle = false;
+        std::size_t largest = 0;
+        for (const Advice& advice : result_.advice) {
+            if (!advice.is<diagnosis::BankConflict>() || advice.edits.empty()) continue;
+            for (const Edit& move : advice.edits)
+                moves.insert_or_assign(std::get<edit::Place>(move).memory, move);
+            largest = std::max(largest, advice.edits.size());
+            best = std::max(best, advice.gain ? advice.gain->percent : 0);
+            is_any_idle = is_any_idle || (advice.gain && !advice.gain->matters());
         }
-        if (idle.empty() || edits.size() == idle.front()->edits.size()) return;
-        const std::optional<Gain> gain =
-            gain_of(trials_.attempt(design_, edits), Gain::Kind::with_others);
-        if (!gain || gain->percent < best + Gain::kLeastPercent) return;
-        for (Advice* advice : idle) advice->gain = gain;
+        if (!is_any_idle || moves.size() == largest) return;
+        Advice together{diagnosis::ManyConflicts{}};
+        for (const auto& move : moves) together.edits.push_back(move.second);
+        together.gain = gain_of(trials_.attempt(design_, together.edits, true), Gain::Kind::alone);
+        if (together.gain && together.gain->percent >= best + Gain::kLeastPercent)
+            result_.advice.push_back(std::move(together));
+    }
+
+    /// Several conflicts of a tile can lead to the same new order of its buffers.
+    void drop_repeats() {
+        std::set<std::vector<std::string>> seen;
+        std::erase_if(result_.advice, [&](const Advice& advice) {
+            return !advice.edits.empty() &&
+                   !seen.insert(run_.language->arguments(advice.edits)).second;
+        });
+    }
+
+    /// Edits that the design refuses, or that hang it, are no advice.
+    void try_edits(Advice& advice) {
+        if (trials_.is_spent()) return;
+        advice.gain = gain_of(trials_.attempt(design_, advice.edits), Gain::Kind::alone);
+        if (!advice.gain) advice.edits.clear();
     }
 
     Run& run_;

@@ -36,23 +36,66 @@ bool has_guessed_conflicts(const Image& image, const Outcome& outcome) {
     });
 }
 
-// In a long run, no two streams are near enough to share a row of the DRAM.
-constexpr DdrAddress kLongRange = DdrAddress{1} << 18U;
+class LongerRuns {
+public:
+    LongerRuns(const ImageMaker& make, const Image& image, const Outcome& own)
+        : make_(make),
+          image_(image),
+          uses_ddr_(!own.controllers.empty()),
+          rhythm_(rhythm_of(image, own)),
+          work_(divide_up(work_in(image, own), image.ending.iterations)) {}
 
-bool has_short_ddr_range(const Image& image) {
-    return std::ranges::any_of(image.io_ports, [](const IoPort& port) {
-        return port.ddr.is_address_open && port.ddr.page_seed == 0 && port.ddr.span < kLongRange;
-    });
-}
+    /// Nothing where the input ends first, or where the user's run is settled and as long.
+    std::optional<Sample> seek(bool is_own_settled) {
+        // Refresh and open rows keep whatever touches DDR from ever recurring.
+        if (!uses_ddr_ && !image_.ending.input_ends && kFewestToRecur * work_ <= kRecurrenceWork) {
+            const std::uint64_t most =
+                (is_small(image_) ? kMostToRecur : kMostForALargeDesignToRecur) * rhythm_ * work_;
+            std::optional<Sample> sample = run(kEndlessIterations, std::min(kRecurrenceWork, most));
+            if (sample && sample->outcome.status == Status::finished)
+                sample->steady_state = SteadyState::recurs;
+            if (sample && sample->outcome.status != Status::cycle_limit) return sample;
+        }
+        const std::uint64_t most_at_first = !is_small(image_) || image_.ending.input_ends
+                                                ? kFewestSteadyIterations
+                                            : uses_ddr_ ? kMostInFirstMeanWithDdr
+                                                        : kMostInFirstMean;
+        std::uint64_t iterations =
+            rhythm_ * std::bit_floor(std::clamp(kFirstMeanWork / work_ / rhythm_,
+                                                kFewestSteadyIterations, most_at_first));
+        if (is_own_settled && image_.ending.iterations >= iterations) return {};
+        std::optional<Sample> sample;
+        for (; iterations <= std::max(kLongestRunIterations, kLongestRunWork / work_);
+             iterations *= 2) {
+            sample = run(iterations, patience_for(iterations * work_));
+            if (!sample || sample->outcome.status != Status::finished ||
+                sample->steady_state == SteadyState::settles)
+                break;
+        }
+        if (sample && image_.ending.input_ends && sample->outcome.status == Status::deadlock)
+            return {};
+        return sample;
+    }
 
-std::optional<Sample> seek_recurrence(const ImageMaker& make, std::uint64_t most_work) {
-    std::optional<Image> image = make(kEndlessIterations);
-    if (!image) return {};
-    Sample sample = take_sample(std::move(*image), std::min(kRecurrenceWork, most_work));
-    if (sample.outcome.status == Status::finished) sample.steady_state = SteadyState::recurs;
-    if (sample.outcome.status == Status::deadlock) sample.steady_state = SteadyState::hangs;
-    return sample;
-}
+private:
+    std::optional<Sample> run(std::uint64_t iterations, std::uint64_t max_steps) {
+        std::optional<Image> image = make_(iterations);
+        if (!image) return {};
+        Sample sample = take_sample(std::move(*image), max_steps);
+        spent_ = sample.work += spent_;
+        sample.steady_state = sample.outcome.status == Status::deadlock   ? SteadyState::hangs
+                              : has_settled(sample.image, sample.outcome) ? SteadyState::settles
+                                                                          : SteadyState::unsettled;
+        return sample;
+    }
+
+    const ImageMaker& make_;
+    const Image& image_;
+    bool uses_ddr_;
+    std::uint64_t rhythm_;
+    std::uint64_t work_;  // Of an iteration.
+    std::uint64_t spent_ = 0;
+};
 
 }  // namespace
 
@@ -76,16 +119,6 @@ double Sample::length() const {
     return steady_state == SteadyState::recurs ? std::round(period * 1000) / 1000 : period;
 }
 
-std::optional<Image> longer_run(const ImageMaker& make, std::uint64_t iterations) {
-    std::optional<Image> image = make(iterations);
-    if (!image || !has_short_ddr_range(*image)) return image;
-    for (IoPort& port : image->io_ports) {
-        if (port.ddr.is_address_open)
-            port.ddr.address += port.ddr.rank * kLongRange * port.ddr.controllers.size();
-    }
-    return image;
-}
-
 Sample take_sample(Image image, std::uint64_t max_steps,
                    const std::function<void(const Progress&)>& on_progress) {
     Sample sample{std::move(image)};
@@ -97,7 +130,9 @@ Sample take_sample(Image image, std::uint64_t max_steps,
                                                   .effort = &effort,
                                                   .max_steps = max_steps,
                                                   .on_progress = on_progress});
-        sample.work += effort.steps;
+        // The steps leave out the NoC and the DRAM.
+        sample.work += std::max(effort.steps,
+                                outcome.controllers.empty() ? 0 : work_in(sample.image, outcome));
         return outcome;
     });
     return sample;
@@ -105,48 +140,16 @@ Sample take_sample(Image image, std::uint64_t max_steps,
 
 std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& image,
                                         const Outcome& own, bool may_serve) {
-    const std::uint64_t asked = image.ending.iterations;
     const bool is_own_pure = may_serve && !has_guessed_conflicts(image, own);
-    if (!make) {
-        if (is_own_pure) return {};
-        Sample sample = take_sample(image, patience_for(work_in(image, own)));
-        sample.steady_state = has_settled(sample.image, sample.outcome) ? SteadyState::settles
-                                                                        : SteadyState::input_ends;
-        return sample;
-    }
-    const std::uint64_t iteration_work = divide_up(work_in(image, own), asked);
-    std::uint64_t spent = 0;
-    // Refresh and open rows keep whatever touches DDR from ever recurring.
-    if (own.controllers.empty() && kFewestToRecur * iteration_work <= kRecurrenceWork) {
-        std::optional<Sample> sample = seek_recurrence(
-            make, (is_small(image) ? kMostToRecur : kMostForALargeDesignToRecur) * iteration_work);
-        if (sample && sample->outcome.status != Status::cycle_limit) return sample;
-        spent = sample ? sample->work : 0;
-    }
-    std::uint64_t iterations =
-        std::bit_floor(std::clamp(kFirstMeanWork / iteration_work, kFewestSteadyIterations,
-                                  !is_small(image)          ? kFewestSteadyIterations
-                                  : own.controllers.empty() ? kMostInFirstMean
-                                                            : kMostInFirstMeanWithDdr));
-    if (asked >= iterations && is_own_pure && !has_short_ddr_range(image) &&
-        has_settled(image, own))
-        return {};
-    std::optional<Sample> sample;
-    for (; iterations <= std::max(kLongestRunIterations, kLongestRunWork / iteration_work);
-         iterations *= 2) {
-        std::optional<Image> longer = longer_run(make, iterations);
-        if (!longer) break;
-
-        sample = take_sample(std::move(*longer), patience_for(iterations * iteration_work));
-        spent = sample->work += spent;
-        sample->steady_state = sample->outcome.status == Status::deadlock ? SteadyState::hangs
-                               : has_settled(sample->image, sample->outcome)
-                                   ? SteadyState::settles
-                                   : SteadyState::unsettled;
-        if (sample->steady_state != SteadyState::unsettled ||
-            sample->outcome.status != Status::finished)
-            break;
-    }
+    const bool own_serves = is_own_pure && has_settled(image, own);
+    std::optional<Sample> longer;
+    if (make && !(image.ending.input_ends && own_serves))
+        longer = LongerRuns(make, image, own).seek(own_serves);
+    if (longer || is_own_pure) return longer;
+    Sample sample = take_sample(image, patience_for(work_in(image, own)));
+    sample.steady_state = has_settled(sample.image, sample.outcome) ? SteadyState::settles
+                          : image.ending.input_ends                 ? SteadyState::input_ends
+                                                                    : SteadyState::unsettled;
     return sample;
 }
 
@@ -155,7 +158,7 @@ std::uint64_t settle(Run& run) {
     if (result.status != Status::finished || result.kernel_of_unknown_length() != nullptr) return 0;
     std::optional<Sample> sample =
         seek_steady_state(run.with_iterations, run.image, run.outcome, true);
-    if (!sample && run.with_iterations)
+    if (!sample && !run.image.ending.input_ends)
         result.steady_state =
             has_settled(run.image, run.outcome) ? SteadyState::settles : SteadyState::unsettled;
     if (sample) {
@@ -171,8 +174,10 @@ std::uint64_t settle(Run& run) {
         if (!result.has_fixed_work) steady.iteration_cycles = length;
         result.iteration_cycles = steady.iteration_cycles;
         result.bottleneck = steady.bottleneck;
+        if (result.has_fixed_work) result.least_cycles = steady.cycles;
+        if (!result.latency_cycles) result.latency_cycles = steady.latency_cycles;
     }
-    set_rates(run.image, result);
+    set_rates(run.paced().image, result);
     return sample ? sample->work : 0;
 }
 

@@ -23,9 +23,6 @@ struct Sample {
     [[nodiscard]] double length() const;
 };
 
-/// What `make` gives, with the DDR ranges that we chose as far apart as in a run of any length.
-[[nodiscard]] std::optional<Image> longer_run(const ImageMaker& make, std::uint64_t iterations);
-
 /// The steps after which a run that should take `work` is given up.
 [[nodiscard]] inline std::uint64_t patience_for(std::uint64_t work) {
     return 32 * std::min<std::uint64_t>(work, INT64_MAX / 64) + 1'000'000;

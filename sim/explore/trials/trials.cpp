@@ -7,7 +7,7 @@
 namespace aiestall {
 namespace {
 
-constexpr std::uint64_t kWorkForASmallDesign = 40'000'000;
+constexpr std::uint64_t kWorkForASmallDesign = 24'000'000;
 
 }  // namespace
 
@@ -32,7 +32,8 @@ Trials::Trials(const Run& run, const RunOptions& options, std::uint64_t spent)
     }
     const auto budget =
         static_cast<std::uint64_t>(std::min<Wide>(Wide{options.trial_runs} * plain, INT64_MAX));
-    left_ = budget - std::min(budget, spent) + (is_small(run.image) ? kWorkForASmallDesign : 0);
+    left_ =
+        std::max(budget - std::min(budget, spent), is_small(run.image) ? kWorkForASmallDesign : 0);
 }
 
 std::optional<Trials::Trial> Trials::attempt(const Change& change) {
@@ -45,16 +46,17 @@ std::optional<Trials::Trial> Trials::attempt(const Change& change) {
     }));
 }
 
-std::optional<Trials::Trial> Trials::attempt(const FrontEnd& design, const Edits& edits) {
+std::optional<Trials::Trial> Trials::attempt(const FrontEnd& design, const Edits& edits,
+                                             bool overdraws) {
+    if (overdraws && is_small(run_.image)) left_ = std::max(left_, cost_);
     if (is_spent()) return {};
     std::optional<Build> built;
     if (!Diagnostics().attempt([&] { built = design.build(edits); }) ||
         built->diagnostics.error_count() > 0)
         return {};
     return attempt(ImageMaker([&](std::uint64_t iterations) {
-        return base_ == &run_ || !built->with_iterations
-                   ? built->image
-                   : longer_run(built->with_iterations, iterations);
+        return base_ == &run_ || !built->with_iterations ? built->image
+                                                         : built->with_iterations(iterations);
     }));
 }
 

@@ -18,13 +18,15 @@ public:
     };
 
     /// The budget is the `trial_runs` of `options`, each like `run`, less what was `spent` to
-    /// settle it, but at least one trial. A small design gets a second or so more.
+    /// settle it, but at least one trial. A small design gets at least a second or so.
     Trials(const Run& run, const RunOptions& options, std::uint64_t spent);
 
     [[nodiscard]] bool is_spent() const { return has_tried_ && left_ < cost_; }
-    // These give nothing if the budget is spent, or if the changed design does not finish.
+    // These give nothing if the budget is spent, unless one `overdraws` it on a small design, or if
+    // the changed design does not finish.
     [[nodiscard]] std::optional<Trial> attempt(const Change& change);
-    [[nodiscard]] std::optional<Trial> attempt(const FrontEnd& design, const Edits& edits);
+    [[nodiscard]] std::optional<Trial> attempt(const FrontEnd& design, const Edits& edits,
+                                               bool overdraws = false);
 
 private:
     [[nodiscard]] std::optional<Trial> attempt(const ImageMaker& make);

@@ -43,6 +43,18 @@ Fields::Fields(const Node& node, std::string what, const std::vector<std::string
     }
 }
 
+Fields::~Fields() {
+    if (std::uncaught_exceptions() > 0 || diagnostics_.error_count() != errors_before_) return;
+    for (const Node& member : node_.children) {
+        if (member.was_looked_up || member.is_absent() || fold(member.key) == "description")
+            continue;
+        diagnostics_.warn(member.key_where, "unused_key",
+                          fmt::format("'{}' has no effect in {} such as this, and is not checked",
+                                      member.key, what_),
+                          "remove it, or give what it goes with");
+    }
+}
+
 const Node* Fields::require(std::string_view key, std::string_view example) {
     const Node* value = find(key);
     if (value == nullptr && std::ranges::count(misspelt_, key) == 0) {

@@ -12,7 +12,16 @@ public:
     Fields(const Node& node, std::string what, const std::vector<std::string>& keys,
            const Scope& scope, Diagnostics& diagnostics);
 
+    Fields(const Fields&) = delete;
+    Fields& operator=(const Fields&) = delete;
+    /// Warns of each key that is allowed there, but that its reader never looked up.
+    ~Fields();
+
     [[nodiscard]] const Node* find(std::string_view key) const { return node_.find(key); }
+    /// For keys that another reader uses, later or from a copy.
+    void hand_on(const std::vector<std::string>& keys) const {
+        for (const std::string& key : keys) std::ignore = find(key);
+    }
     /// Reports the key if it is missing, with `example` as its value in the hint.
     const Node* require(std::string_view key, std::string_view example);
 

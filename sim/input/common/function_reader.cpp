@@ -364,6 +364,7 @@ void FunctionReader::check_unused() {
         diagnostics_.attempt([&] {
             const Fields keys(definitions_.at(name), "a function", keywords::kFunction, scope_,
                               diagnostics_);
+            keys.hand_on(keywords::kFunction);  // The warning on the whole says it.
         });
     }
 }

@@ -33,17 +33,17 @@ inline const List kLinked{"listing", "profile", "system", "buffers",
                           "locks",   "streams", "values", "branches"};
 inline const List kProfiled{"calls", "bundles", "cycles"};
 inline const List kIoKinds{"input_plio", "output_plio", "input_gmio", "output_gmio", "ddr_master"};
-inline const List kInputGmio{"kind",    "column",      "burst", "memory", "interleave",
-                             "address", "outstanding", "bytes", "for",    "if"};
-inline const List kOutputGmio{"kind",    "column",      "burst", "memory", "interleave",
-                              "address", "outstanding", "for",   "if"};
+inline const List kInputGmio{"kind",       "instance", "column",      "channel", "burst", "memory",
+                             "interleave", "address",  "outstanding", "bytes",   "for",   "if"};
+inline const List kOutputGmio{"kind",       "instance", "column",      "channel", "burst", "memory",
+                              "interleave", "address",  "outstanding", "for",     "if"};
 inline const List kDdrMaster{"kind",    "access",      "bytes",    "memory",  "interleave",
                              "address", "outstanding", "start_ns", "pattern", "stride",
                              "span",    "burst",       "bits",     "mhz",     "demand",
                              "for",     "if"};
-inline const List kInputPlio{"kind", "column",       "channel", "bits", "mhz",
-                             "file", "packet_order", "for",     "if"};
-inline const List kOutputPlio{"kind", "column", "channel", "bits", "mhz", "for", "if"};
+inline const List kInputPlio{"kind", "instance", "column",       "channel", "bits",
+                             "mhz",  "file",     "packet_order", "for",     "if"};
+inline const List kOutputPlio{"kind", "instance", "column", "channel", "bits", "mhz", "for", "if"};
 inline const List kSharedBuffer{"memory_tile", "bytes", "depth", "ports", "for", "if"};
 inline const List kSharedPortKinds{"write", "read"};
 inline const List kSharedPort{"kind", "offset", "dims", "repeat", "for", "if"};

@@ -35,6 +35,7 @@ std::vector<Node>::iterator find_member(Node& map, const std::string& key, const
 void merge_members(Node& map, const Node& overlay, const Level& level);
 
 void merge_member(Node& map, const Node& member, const Level& level) {
+    if (member.is_blank) return;
     const auto found = find_member(map, member.key, level);
     const Level below = level.below(member.key);
     // An imported function keeps its ports.

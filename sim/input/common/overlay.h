@@ -5,7 +5,8 @@
 namespace aiestall {
 
 /// Lays `overlay` over a design's tree. Maps merge key by key; lists, scalars and each entry of
-/// `place` and `functions` are replaced whole; `null` removes a key.
+/// `place` and `functions` are replaced whole; `null` removes a key, and a key with nothing
+/// after it changes nothing.
 void apply_overlay(Node& design, const Node& overlay);
 
 /// Merges one entry of `kernels`, `io` or `nets` in the same way.

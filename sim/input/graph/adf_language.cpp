@@ -37,6 +37,7 @@ Settings port_settings(const edit::Port& port) {
     if (port.controllers.size() == 1) add("memory", port.controllers.front());
     if (port.controllers.size() > 1)
         add("memory", fmt::format("[{}]", fmt::join(port.controllers, ", ")));
+    if (port.burst) add("burst", std::to_string(*port.burst));
     if (port.outstanding) add("outstanding", std::to_string(*port.outstanding));
     return settings;
 }
@@ -132,8 +133,7 @@ public:
         case deepen_fifo: return "fifo_depth(net) = N, which from 40 words on is a DMA FIFO";
         case ping_pong: return "ping-pong buffers, the default without single_buffer()";
         case split_multicast: return "a port for each receiver";
-        case lengthen_bursts:
-            return "only the burst length is yours to choose, so take the longest";
+        case lengthen_bursts: return "the burst length where the GMIO is created";
         default: return constraints_for(edits);
         }
     }

@@ -39,6 +39,7 @@ struct IoNode {
     unsigned bits = 0;
     Frequency clock;
     std::optional<std::vector<BeatRun>> supply;
+    std::string instance;  ///< Its name in the graph, where `name` is the logical one.
     IoKind kind = IoKind::plio;
     DdrTraffic ddr;  ///< With a `span` of 0 if that is open.
     std::optional<Location> address_given_at;

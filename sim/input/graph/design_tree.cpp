@@ -23,8 +23,8 @@ bool has_extension(const fs::path& path, std::string_view extension) {
 fs::path locate_design(const std::string& name) {
     std::error_code ignored;
     const bool exists = fs::exists(name, ignored);
-    if (!exists ||
-        (fs::is_directory(name, ignored) && !fs::exists(fs::path(name) / "Work", ignored))) {
+    // A folder that holds no build, such as that of an example's results, cannot be what is meant.
+    if (!exists || (fs::is_directory(name, ignored) && !holds_a_build(name))) {
         if (const auto example = find_bundled(BundledKind::examples, name)) return *example;
     }
     if (exists) return name;
@@ -62,24 +62,70 @@ VitisBuild load_base(const DesignSource& source, std::vector<std::string>& code_
     return {std::move(root)};
 }
 
-void apply_aiecst(Node& root, const fs::path& path, bool moves, Diagnostics& diagnostics) {
-    const Node file = load_aiecst(path, diagnostics);
-    diagnostics.throw_if_errors();
-    // Its names are ADF's, so it takes the design as it stands to resolve them.
-    Diagnostics earlier_faults;
-    TranslatedConstraints translated =
-        translate_aiecst(file, read_design(root, earlier_faults), moves, diagnostics);
-    apply_overlay(root, translated.overlay);
-    if (translated.constraints.empty()) return;
-    std::erase_if(root.children, [](const Node& part) {
-        return fold(part.key) == "constraints" && part.is_absent();
-    });
-    auto list = std::ranges::find(root.children, "constraints",
-                                  [](const Node& part) { return fold(part.key); });
-    Node& constraints = list != root.children.end()
-                            ? *list
-                            : draft::add(root, "constraints", draft::list({}, file.where));
-    std::ranges::move(translated.constraints, std::back_inserter(constraints.children));
+/// A design with its overlays. The rules of its constraint files outlast a later list of
+/// `constraints`, though not a `null`.
+class Layers {
+public:
+    Layers(Node design, Diagnostics& diagnostics)
+        : root(std::move(design)), diagnostics_(diagnostics) {}
+
+    void add_overlay(const std::string& path) {
+        apply_overlay(root, load_tree(path, {}, diagnostics_));
+        restore_rules();
+    }
+    void add_setting(const std::string& setting) {
+        apply_setting(root, setting, diagnostics_);
+        restore_rules();
+    }
+    /// Its names are ADF's, and are looked up in the design `named`.
+    void add_aiecst(const fs::path& path, bool moves, const Node& named) {
+        const Node file = load_aiecst(path, diagnostics_);
+        diagnostics_.throw_if_errors();
+        Diagnostics earlier_faults;
+        const TranslatedConstraints translated =
+            translate_aiecst(file, read_design(named, earlier_faults), moves, diagnostics_);
+        apply_overlay(root, translated.overlay);
+        if (translated.constraints.empty()) return;
+        std::erase_if(root.children, [](const Node& part) {
+            return fold(part.key) == "constraints" && part.is_absent();
+        });
+        if (constraints() == nullptr) draft::add(root, "constraints", draft::list({}, file.where));
+        for (std::vector<Node>* list : {&constraints()->children, &rules_})
+            list->insert(list->end(), translated.constraints.begin(), translated.constraints.end());
+    }
+
+    Node root;
+
+private:
+    Node* constraints() {
+        const auto found = std::ranges::find(root.children, "constraints",
+                                             [](const Node& part) { return fold(part.key); });
+        return found != root.children.end() && !found->is_absent() ? &*found : nullptr;
+    }
+    void restore_rules() {
+        Node* list = constraints();
+        if (list == nullptr) rules_.clear();
+        if (rules_.empty() || !list->is_list() ||
+            std::ranges::any_of(list->children, [&](const Node& rule) {
+                return rule.where.file == rules_.back().where.file;
+            }))
+            return;
+        list->children.insert(list->children.begin(), rules_.begin(), rules_.end());
+    }
+
+    Diagnostics& diagnostics_;
+    std::vector<Node> rules_;
+};
+
+/// `root` as the overlays in YAML from `first` on and the settings will leave it.
+Node as_it_will_be(Node root, const DesignSource& source, std::size_t first) {
+    Diagnostics heard_later;
+    Layers layers(std::move(root), heard_later);
+    for (const std::string& overlay : std::span(source.overlays).subspan(first)) {
+        if (!has_extension(overlay, ".aiecst")) layers.add_overlay(overlay);
+    }
+    for (const std::string& setting : source.settings) layers.add_setting(setting);
+    return std::move(layers.root);
 }
 
 }  // namespace
@@ -87,21 +133,21 @@ void apply_aiecst(Node& root, const fs::path& path, bool moves, Diagnostics& dia
 Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
     std::vector<std::string> code_files = source.code_files;
     VitisBuild build = load_base(source, code_files, diagnostics);
-    Node& root = build.design;
-    for (const fs::path& path : build.constraint_files)
-        apply_aiecst(root, path, false, diagnostics);
-    for (const std::string& overlay : source.overlays) {
+    Layers layers(std::move(build.design), diagnostics);
+    for (const fs::path& path : build.constraint_files) layers.add_aiecst(path, false, layers.root);
+    for (std::size_t index = 0; index < source.overlays.size(); ++index) {
+        const std::string& overlay = source.overlays[index];
         if (has_extension(overlay, ".aiecst")) {
-            apply_aiecst(root, overlay, true, diagnostics);
+            layers.add_aiecst(overlay, true, as_it_will_be(layers.root, source, index));
         } else {
-            apply_overlay(root, load_tree(overlay, {}, diagnostics));
+            layers.add_overlay(overlay);
         }
     }
-    for (const std::string& setting : source.settings) apply_setting(root, setting, diagnostics);
-    add_code_files(root, code_files);
+    for (const std::string& setting : source.settings) layers.add_setting(setting);
+    add_code_files(layers.root, code_files);
     for (const std::string& path : source.constraint_files)
-        apply_aiecst(root, path, false, diagnostics);
-    return std::move(root);
+        layers.add_aiecst(path, false, layers.root);
+    return std::move(layers.root);
 }
 
 }  // namespace aiestall

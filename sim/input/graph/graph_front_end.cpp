@@ -90,7 +90,8 @@ public:
         }
         Build built{.language = &adf_language(), .diagnostics = diagnostics_};
         built.image = map_as_far_as_legal(edited, built.diagnostics);
-        if (!built.image.ending.input_ends) built.with_iterations = maker_of(std::move(edited));
+        if (!built.image.ending.input_ends || !edited.kernels.empty())
+            built.with_iterations = maker_of(std::move(edited));
         return built;
     }
 

@@ -174,6 +174,12 @@ private:
             add(rule, fmt::format("'{}' is in column {}", name, *port.column), change("column"));
         } else if (rule.channel && port.channel && rule.channel != port.channel) {
             add(rule, fmt::format("'{}' has channel {}", name, *port.channel), change("channel"));
+        } else if (rule.channel && !port.channel) {
+            findings_.push_back(
+                {rule.where,
+                 fmt::format("not tested, since the channel of '{}' is left to the compiler: {}",
+                             name, rule.text),
+                 "give it a 'channel', or check the build", Severity::warning, "not_tested"});
         }
     }
 

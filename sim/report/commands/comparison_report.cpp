@@ -37,24 +37,38 @@ void write_table(std::ostream& out, const std::vector<Variant>& variants, const 
     const bool has_fixed_work = std::ranges::any_of(variants, [](const Variant& variant) {
         return variant.run && variant.run->result.has_fixed_work;
     });
-    TextTable table("<>>>>>><");
-    table.add({"variant", has_fixed_work ? "cycles" : "cycles/iteration", "MB/s", "memory",
-               "stream", "cascade", "lock", "bottleneck"});
+    std::vector<CoreState> kinds;
+    std::vector<std::string> header{"variant", has_fixed_work ? "cycles" : "cycles/iteration",
+                                    "MB/s"};
+    for (const CoreState kind : kStallStates) {
+        const bool is_rare = kind == CoreState::stream || kind == CoreState::cascade;
+        if (is_rare && std::ranges::none_of(variants, [&](const Variant& variant) {
+                return finished(variant) != nullptr && total_cycles(*finished(variant), kind) > 0;
+            }))
+            continue;
+        kinds.push_back(kind);
+        header.emplace_back(state_name(kind));
+    }
+    header.emplace_back("bottleneck");
+    TextTable table('<' + std::string(header.size() - 2, '>') + '<');
+    table.add(header);
     for (const Variant& variant : variants) {
         const Result* result = finished(variant);
         if (result == nullptr) {
-            table.add({variant.name, status_of(variant), "-", "-", "-", "-", "-", "-"});
+            std::vector<std::string> row{variant.name, status_of(variant)};
+            row.resize(header.size(), "-");
+            table.add(std::move(row));
             continue;
         }
+        const bool is_guess =
+            result->kernel_of_unknown_length() != nullptr || result->assumed_kernel() != nullptr;
         std::vector<std::string> row{
             variant.name, length_cell(*result, *base),
-            result->kernel_of_unknown_length() != nullptr || result->assumed_kernel() != nullptr
-                ? "unknown"
-                : with_change(result->mb_per_s, base->mb_per_s)};
-        for (const CoreState kind : kStallStates) {
-            row.push_back(with_change(static_cast<double>(total_cycles(*result, kind)),
-                                      static_cast<double>(total_cycles(*base, kind))));
-        }
+            is_guess ? "unknown" : with_change(result->mb_per_s, base->mb_per_s)};
+        for (const CoreState kind : kinds)
+            row.push_back(is_guess ? "unknown"
+                                   : with_change(static_cast<double>(total_cycles(*result, kind)),
+                                                 static_cast<double>(total_cycles(*base, kind))));
         row.push_back(result->bottleneck.name);
         table.add(std::move(row));
     }

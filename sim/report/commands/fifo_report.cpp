@@ -72,11 +72,11 @@ void write_text(std::ostream& out, const FifoResult& result, bool /*in_full*/) {
     table.add({result.are_lower_bounds ? "cycles an iteration, at least" : "cycles an iteration",
                decimal(result.minimum_period), decimal(result.full_period)});
     table.write(out << '\n');
-    out << "\nTo finish:            "
-        << command_line_of(language.arguments(edits_for(result, &FifoResult::Net::minimum)))
-        << "\nFor full throughput:  "
-        << command_line_of(language.arguments(edits_for(result, &FifoResult::Net::full_throughput)))
-        << fmt::format("\nBoth were confirmed by simulation, in {} runs.\n", result.simulations);
+    write_settings(out << "\nTo finish:\n",
+                   language.arguments(edits_for(result, &FifoResult::Net::minimum)));
+    write_settings(out << "For full throughput:\n",
+                   language.arguments(edits_for(result, &FifoResult::Net::full_throughput)));
+    out << fmt::format("Both were confirmed by simulation, in {} runs.\n", result.simulations);
 }
 
 void write_json(JsonWriter& json, const FifoResult& result) {

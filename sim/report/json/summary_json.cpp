@@ -134,9 +134,9 @@ void write_verdicts(JsonWriter& json, const Run& run) {
         for (const auto& [tool, text] : in_source) json.member(tool, text);
         if (advice.gain)
             json.member("gain_percent", rounded(advice.gain->percent))
-                .member("gain_is",
-                        std::array{"alone", "with_others",
-                                   "at_most"}[static_cast<std::size_t>(advice.gain->kind)]);
+                .member(
+                    "gain_is",
+                    std::array{"alone", "at_most"}[static_cast<std::size_t>(advice.gain->kind)]);
         const Conflict* conflict = conflict_of(result, advice);
         json.member("kernel", conflict != nullptr ? conflict->kernel : "");
         json.key("buffers").values(conflict != nullptr ? conflict->buffers

@@ -44,18 +44,6 @@ private:
     sigset_t before_{};
 };
 
-using Content = std::function<void(std::ostream&)>;
-
-/// Makes the folder and tries it, so that a long run is not wasted.
-void prepare_folder(const std::filesystem::path& folder);
-void write_whole_file(const std::filesystem::path& path, const Content& content);
-
-/// Throws if writing `path` would destroy one of `inputs`, or a file that is neither empty nor
-/// ours.
-void refuse_to_overwrite(const std::filesystem::path& path, bool is_ours,
-                         const std::vector<std::string>& inputs);
-[[nodiscard]] bool is_among(const std::filesystem::path& path,
-                            const std::vector<std::string>& files);
-[[nodiscard]] bool file_starts_with(const std::filesystem::path& path, std::string_view start);
+[[noreturn]] void cannot_write(const std::filesystem::path& path, const std::string& reason);
 
 }  // namespace aiestall

@@ -49,6 +49,10 @@ public:
         const auto stalled = std::ranges::count_if(result_.kernels, [](const KernelResult& kernel) {
             return !kernel.is_assumed && kernel.counters.cycles[CoreState::memory] > 0;
         });
+        if (!advice_.edits.empty())
+            return {fmt::format("Bank conflicts stall {}, and curing one leaves another as slow.",
+                                counted(stalled, "kernel")),
+                    "These moves end them together."};
         return {fmt::format("Bank conflicts stall {}, in more ways than are listed here.",
                             counted(stalled, "kernel")),
                 "'aiestall place' searches for a placement that ends them together."};
@@ -180,7 +184,8 @@ public:
 
     AdviceText operator()(const diagnosis::SingleBuffer& buffer) const {
         return {fmt::format("{} is a single buffer, so it is never written and read at once.",
-                            buffer.name)};
+                            buffer.name),
+                advice_.edits.size() > 1 ? "Others would only take its place." : ""};
     }
 
     AdviceText operator()(const diagnosis::PacketBlocking& /*blocking*/) const {
@@ -199,10 +204,10 @@ public:
                             join(names_of(thrash.ports), " and ", 4), controller.name,
                             percent(thrash.reopened_rows,
                                     controller.counters.reads + controller.counters.writes)),
-                moves_addresses
-                    ? "Start each in another bank."
-                    : "Other addresses would not help. Give them different controllers, or the "
-                      "controller an address map that keeps a stream in one bank."};
+                moves_addresses ? "Start each in another bank."
+                                : "In a long run other addresses would not help. Give them "
+                                  "different controllers, or the "
+                                  "controller an address map that keeps a stream in one bank."};
     }
 
     AdviceText operator()(const diagnosis::DdrSaturation& saturation) const {
@@ -243,12 +248,13 @@ public:
     AdviceText operator()(const diagnosis::DdrRoundTrip& /*trip*/) const {
         const IoResult& io = result_.io[advice_.ddr_port.index];
         const DdrTraffic& traffic = image_.io_ports[advice_.ddr_port].ddr;
-        return {fmt::format(
-                    "{} waits for the round trip of {:.0f} ns, with only {} of {} bytes under way.",
-                    io.name, io.ddr->mean_latency_ns, counted(traffic.outstanding, "burst"),
-                    traffic.burst),
-                "",
-                {io.ddr->is_master ? Change::none : Change::lengthen_bursts}};
+        return {
+            fmt::format(
+                "{} waits for the round trip of {:.0f} ns, with only {} of {} bytes under way.",
+                io.name, io.ddr->mean_latency_ns, counted(traffic.outstanding, "burst"),
+                traffic.burst),
+            advice_.edits.empty() ? "Split its data over more GMIOs." : "",
+            {advice_.edits.empty() || io.ddr->is_master ? Change::none : Change::lengthen_bursts}};
     }
 
 private:
@@ -334,10 +340,6 @@ std::string gain_sentence(const Result& result, const Advice& advice) {
                            percent_text(-gain.percent));
     if (!gain.matters())
         return fmt::format("Simulated, this gains nothing: {} stays as long.", length);
-    if (gain.kind == Gain::Kind::with_others)
-        return fmt::format(
-            "Simulated, this gains nothing alone, but all the moves together shorten {} by {}.",
-            length, percent_text(gain.percent));
     const bool is_bound = gain.kind == Gain::Kind::at_most || result.assumed_kernel() != nullptr;
     return fmt::format("Simulated, this shortens {} by {}{}.", length, is_bound ? "up to " : "",
                        percent_text(gain.percent));

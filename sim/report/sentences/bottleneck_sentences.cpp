@@ -137,8 +137,9 @@ std::string room_to_gain(const Run& run) {
     return fmt::format("{}, {} would be {}{} shorter{}.", eased, length_phrase(run.result),
                        run.result.assumed_kernel() != nullptr ? "at most " : "",
                        percent_text(relief.gain_percent),
-                       relief.next == bottleneck.name && kind == LimitKind::ddr
-                           ? "; the next limit is the rate of its stream"
+                       relief.next == bottleneck.name
+                           ? (kind == LimitKind::ddr ? "; the next limit is the rate of its stream"
+                                                     : "; the next limit is its wait for DDR")
                        : !relief.next.empty()    ? "; the next limit is " + relief.next
                        : kind == LimitKind::core ? "; the rest is its calls, locks and streams"
                                                  : ", and it would still be the limit");

@@ -49,14 +49,13 @@ std::string period_text(const Result& result) {
                        is_second_half ? "The second half took" : "This run took", period);
 }
 
-std::string lower_bound_text(const Run& run, const KernelResult& kernel) {
-    const Result& result = run.result;
+std::string lower_bound_text(const Result& result, const KernelResult& kernel) {
     const auto others = std::ranges::count_if(result.kernels, [&](const KernelResult& other) {
         return other.is_assumed && other.counters.calls > 0 && &other != &kernel;
     });
     const std::string bound =
-        result.has_fixed_work
-            ? "the run takes at least " + counted(run.paced().result.cycles, "cycle")
+        result.has_fixed_work ? "the run takes at least " +
+                                    counted(result.least_cycles.value_or(result.cycles), "cycle")
         : result.has_period && result.is_steady()
             ? "the period is at least " + decimal(result.iteration_cycles) + " cycles"
             : "";
@@ -73,7 +72,7 @@ std::string lower_bound_text(const Run& run, const KernelResult& kernel) {
 void add_pace(const Run& run, std::vector<Headline>& lines) {
     const Result& result = run.result;
     if (const KernelResult* kernel = result.assumed_kernel())
-        return lines.push_back({"Throughput", lower_bound_text(run, *kernel)});
+        return lines.push_back({"Throughput", lower_bound_text(result, *kernel)});
     const std::string rate = rate_text(result);
     if (result.has_fixed_work) {
         if (!rate.empty())

@@ -52,10 +52,33 @@ std::string sweep_row(const std::vector<std::string>& values, const Variant& poi
     return line_of(cells);
 }
 
-double period_in(const std::string& row, std::size_t paths) {
+std::string sweep_row_start(const std::vector<std::string>& values) {
+    std::string start = line_of(values);
+    start.back() = ',';
+    return start;
+}
+
+std::vector<std::string> cells_in(const std::string& line) {
     using Separator = boost::escaped_list_separator<char>;
-    const boost::tokenizer<Separator> tokens(row, Separator("", ",", "\""));
-    const std::vector<std::string> cells(tokens.begin(), tokens.end());
+    const std::string bare = line.substr(0, line.find('\n'));
+    const boost::tokenizer<Separator> tokens(bare, Separator("", ",", "\""));
+    return {tokens.begin(), tokens.end()};
+}
+
+std::vector<std::string> values_in(const std::string& line, std::size_t paths) {
+    std::vector<std::string> cells = cells_in(line);
+    cells.resize(std::min(cells.size(), paths));
+    return cells;
+}
+
+bool is_error_row(const std::string& line, std::size_t paths) {
+    return cells_in(line).at(paths) == "error";
+}
+
+bool has_lost_its_worker(const std::string& line) { return cells_in(line).back() == kDeadWorker; }
+
+double period_in(const std::string& row, std::size_t paths) {
+    const std::vector<std::string> cells = cells_in(row);
     const bool has_finished =
         cells.size() > paths + 2 && (cells[paths] == "finished" || cells[paths] == "constraint");
     return has_finished ? parse_real(cells[paths + 2]).value_or(0) : 0;

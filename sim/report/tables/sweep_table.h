@@ -14,4 +14,13 @@ inline constexpr const char* kDeadWorker = "its worker died";
 /// did not finish.
 [[nodiscard]] double period_in(const std::string& row, std::size_t paths);
 
+/// What the row of these values starts with, up to the comma after them.
+[[nodiscard]] std::string sweep_row_start(const std::vector<std::string>& values);
+
+// Reading a line back. `paths` counts those that the sweep varies.
+[[nodiscard]] std::vector<std::string> cells_in(const std::string& line);
+[[nodiscard]] std::vector<std::string> values_in(const std::string& line, std::size_t paths);
+[[nodiscard]] bool is_error_row(const std::string& line, std::size_t paths);
+[[nodiscard]] bool has_lost_its_worker(const std::string& line);
+
 }  // namespace aiestall

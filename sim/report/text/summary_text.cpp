@@ -19,26 +19,6 @@
 namespace aiestall {
 namespace {
 
-/// In lines that a shell joins, so that they can be pasted.
-void write_settings(std::ostream& out, const std::vector<std::string>& settings) {
-    const std::string indent = "    ";
-    std::string line = indent;
-    for (const std::string& setting : settings) {
-        const std::string option = ' ' + command_line_of({setting});
-        if (line != indent && line.size() + option.size() + 2 > kTextWidth)
-            out << std::exchange(line, indent) << " \\\n";
-        line += option;
-        // Within its quotes a list may go on in the next line as it is.
-        while (line.size() + 2 > kTextWidth &&
-               line.rfind("}, {", kTextWidth - 2) != std::string::npos) {
-            const std::size_t end = line.rfind("}, {", kTextWidth - 2) + 2;
-            out << line.substr(0, end) << '\n';
-            line = indent + "  " + line.substr(end);
-        }
-    }
-    if (line != indent) out << line << '\n';
-}
-
 class SummaryText {
 public:
     SummaryText(std::ostream& out, const Run& run, bool in_full)

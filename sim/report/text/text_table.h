@@ -27,4 +27,7 @@ private:
 /// Writes `text` after `lead`, broken at spaces, with later lines indented as far as the lead.
 void write_wrapped(std::ostream& out, const std::string& lead, const std::string& text);
 
+/// Writes a `--set` for each, in indented lines that a shell joins, so that they can be pasted.
+void write_settings(std::ostream& out, const std::vector<std::string>& settings);
+
 }  // namespace aiestall

@@ -30,16 +30,27 @@ std::string core_event(CoreState state) {
     return kEvents[static_cast<std::size_t>(state)];
 }
 
-std::string channel_event(const Channel& channel, CoreState state) {
+/// A memory tile's trace unit sees two channels in each direction, which aie-rt calls SEL0 and
+/// SEL1. Those are taken to be the two lowest in use; any other has no name.
+std::string selector_of(const Image& image, const Channel& channel) {
+    if (channel.tile.is_compute()) return std::to_string(channel.number);
+    const auto lower = std::ranges::count_if(image.channels, [&](const Channel& other) {
+        return other.tile == channel.tile && other.direction == channel.direction &&
+               other.number < channel.number;
+    });
+    return lower < 2 ? fmt::format("SEL{}", lower) : "";
+}
+
+std::string channel_event(const Channel& channel, const std::string& selector, CoreState state) {
     const bool sends = channel.direction == Channel::Direction::mm2s;
     const std::string what =
         state == CoreState::lock     ? "STALLED_LOCK"
         : state == CoreState::stream ? (sends ? "STREAM_BACKPRESSURE" : "STREAM_STARVATION")
         : state == CoreState::memory ? (sends ? "MEMORY_STARVATION" : "MEMORY_BACKPRESSURE")
                                      : "";
-    return what.empty()
-               ? what
-               : fmt::format("DMA_{}_{}_{}", sends ? "MM2S" : "S2MM", channel.number, what);
+    return what.empty() || selector.empty()
+               ? ""
+               : fmt::format("DMA_{}_{}_{}", sends ? "MM2S" : "S2MM", selector, what);
 }
 
 class IronWriter final : public TraceSink {
@@ -50,6 +61,8 @@ public:
           window_(window),
           lanes_(image),
           states_(lanes_.agents().size()) {
+        for (const Channel& channel : image.channels)
+            selectors_.push_back(selector_of(image, channel));
         out_ << '[';
         for (const Core& core : image.cores) {
             for (const char* event : {"INSTR_EVENT_0", "INSTR_EVENT_1", "MEMORY_STALL",
@@ -137,7 +150,8 @@ private:
     void enter(const StateChange& change) {
         const ChannelId channel = change.agent.channel();
         const Slot* slot = slot_of({tile_of(image_, change.agent), !channel},
-                                   channel ? channel_event(image_.channels[channel], change.state)
+                                   channel ? channel_event(image_.channels[channel],
+                                                           selectors_[channel.index], change.state)
                                            : core_event(change.state));
         const Slot*& open = states_[lanes_.of(change.agent)].open;
         if (slot == open) return;
@@ -180,7 +194,8 @@ private:
     CycleRange window_;
     Lanes lanes_;
     std::vector<LaneState> states_;
-    std::vector<bool> has_events_;  // By core.
+    std::vector<bool> has_events_;        // By core.
+    std::vector<std::string> selectors_;  // By channel.
     std::map<std::pair<Unit, std::string>, Slot> slots_;
     std::map<Unit, std::pair<std::size_t, std::size_t>>
         processes_;  // The latest, and the slots taken.

@@ -20,6 +20,7 @@ constexpr std::size_t kRtpBuffers = 3;
 LinkedKernel read_linked_kernel(const Node& node, const Scope& scope, const Design& design,
                                 std::size_t kernel, Diagnostics& diagnostics) {
     Fields fields(node, "a kernel's linked code", keywords::kLinked, scope, diagnostics);
+    fields.hand_on({"profile", "branches"});
     const Node* listing = fields.require("listing", "Work/aie/24_0/Release/24_0.lst");
     const Node* system = fields.require("system", "0x38000");
     fields.abandon_if_faulty();

@@ -103,6 +103,8 @@ void lower_ddr_ranges(Lowering& lowering) {
             }
             if (!given) place_after(traffic, taken);
             taken.push_back(range_of(traffic));
+            if (!given && port.kind == IoKind::gmio && traffic.span < image.device.noc.range_gap)
+                taken.back().end += image.device.noc.range_gap;
             if (traffic.address + traffic.span <= capacity) continue;
             const Label& label = image.labels[port.label];
             lowering.diagnostics.add(

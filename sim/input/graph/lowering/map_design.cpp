@@ -12,8 +12,9 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     Image& image = lowering.image;
     image.device = design.device;
     image.ending = {Ending::Until::iterations, design.iterations, design.has_guessed_iterations,
-                    std::ranges::any_of(design.ios, [](const IoNode& io) {
-                        return io.supply || io.kind == IoKind::ddr_master;
+                    std::ranges::any_of(design.ios, [&](const IoNode& io) {
+                        return io.supply ||
+                               (io.kind == IoKind::ddr_master && design.kernels.empty());
                     })};
     image.allocator = design.allocator;
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 
+#include "sim/input/graph/vitis/area_group.h"
 #include "sim/input/graph/yaml/subjects.h"
 #include "sim/support/draft.h"
 
@@ -12,10 +13,6 @@ namespace aiestall {
 namespace {
 
 using namespace draft;
-
-bool is_set(const Node& parent, std::string_view key) {
-    return member(&parent, key) != nullptr && fold(required(parent, key).text) == "true";
-}
 
 class Translator {
 public:
@@ -42,6 +39,14 @@ private:
                 entry.key == "areaGroup" ? read_area_group(group) : read_stamps(group);
         } else if (entry.key == "fifo_locations_records") {
             read_fifo_records(entry);
+        } else if (const std::optional<Subject> near_end =
+                       subjects_.kernel_port_across(entry.key)) {
+            // The compiler lists a kernel's buffers under the far end of their net as well.
+            for (const Node& rule : entry.children) {
+                rule.key == "buffers" && near_end->kind == Subject::Kind::memory
+                    ? locate(subjects_.name_of(*near_end), rule, *near_end)
+                    : warn(rule.key_where, fmt::format("'{}' of '{}'", rule.key, entry.key));
+            }
         } else if (!is_left_out(entry.key, entry.key_where)) {
             for (const Subject& subject : subjects_.find(entry.key, entry.key_where)) {
                 for (const Node& rule : entry.children)
@@ -51,8 +56,7 @@ private:
     }
 
     void warn(const Location& where, const std::string& what) {
-        diagnostics_.warn(where, "not_modelled", what + " is not checked",
-                          "aiestall does not model it; Vitis still enforces it");
+        warn_of_unchecked(where, what, diagnostics_);
     }
 
     // The compiler's own DMA nodes and packet switches appear in the files that it writes.
@@ -126,6 +130,22 @@ private:
         return {};
     }
 
+    void hold_in_memory_tile(const std::string& name, const Node& place, const Subject& subject) {
+        const Tile wanted = tile_at(place);
+        if (moves_) return move("shared_buffers", name, "memory_tile", tile(wanted, place.where));
+        const Tile own = design_.shared_buffers[subject.terminal.node].tile;
+        if (own.column != wanted.column) {
+            constrain({{"inside", text(name, place.where)},
+                       {"columns", list({number(wanted.column, place.where)}, place.where)}},
+                      place.where);
+        } else if (own.row != wanted.row) {
+            diagnostics_.add({place.where,
+                              fmt::format("'{}' is in {}, but must be in row {}", name,
+                                          tile_phrase(own), wanted.row),
+                              "change its 'memory_tile'", Severity::error, "constraint"});
+        }
+    }
+
     void locate(const std::string& name, const Node& rule, const Subject& subject) {
         const bool in_memory_tile = subject.terminal.kind == Terminal::Kind::shared;
         Node locations = list({}, rule.key_where);
@@ -136,12 +156,7 @@ private:
                     add(locations.children.back(), "tile", tile(*now, item.where));
             }
             if (!in_memory_tile || member(&item, "column") == nullptr) continue;
-            if (moves_) {
-                move("shared_buffers", name, "memory_tile", tile(tile_at(item), item.where));
-            } else if (const Tile own = design_.shared_buffers[subject.terminal.node].tile;
-                       Tile{own.column, own.row} != tile_at(item)) {
-                warn(item.where, "the memory tile of '" + name + "', which differs,");
-            }
+            hold_in_memory_tile(name, item, subject);
         }
         if (moves(name)) return move("place", name, "", std::move(locations));
         constrain({{"at", text(name, rule.key_where)}, {"locations", std::move(locations)}},
@@ -201,10 +216,15 @@ private:
                              "check the name");
         };
         if (rule.key == "tile" && subject.terminal.kind == Terminal::Kind::shared) {
-            if (moves_)
-                move("shared_buffers", name, "memory_tile", tile(tile_at(rule), rule.where));
+            hold_in_memory_tile(name, rule, subject);
         } else if (rule.key == "tile") {
             needs(Subject::Kind::kernel, "a kernel");
+            if (const Node* type = member(&rule, "tile_type");
+                type != nullptr && type->text != "core")
+                throw InputError(
+                    type->where,
+                    fmt::format("a kernel cannot run in a tile of type '{}'", type->text),
+                    "write \"core\"");
             if (moves(name)) return move("kernels", name, "tile", tile(tile_at(rule), rule.where));
             constrain({{"inside", text(name, rule.key_where)},
                        {"tiles", list({tile(tile_at(rule), rule.where)}, rule.where)}},
@@ -274,75 +294,13 @@ private:
         }
     }
 
-    /// `(c,r):(c,r)` or `(c,r)`; for the shim also `c:c` or `c`.
-    static Area parse_range(const Node& node, bool is_shim) {
-        std::string bare = node.text;
-        std::erase(bare, ' ');
-        Area area;
-        int fields = std::sscanf(bare.c_str(), "(%4d,%4d):(%4d,%4d)", &area.low.column,
-                                 &area.low.row, &area.high.column, &area.high.row);
-        if (fields == 0 && is_shim)
-            fields = 2 * std::sscanf(bare.c_str(), "%4d:%4d", &area.low.column, &area.high.column);
-        if (fields != 2 && fields != 4)
-            throw InputError(node.where, fmt::format("'{}' is not a range", node.text),
-                             is_shim ? "write it as 10:13" : "write it as (10,0):(13,3)");
-        if (fields == 2) area.high = area.low;
-        return area;
-    }
-
     void read_area_group(const Node& group) {
-        const Location& where = group.where;
-        const Tile corner{static_cast<int>(design_.device.columns) - 1,
-                          static_cast<int>(design_.device.rows) - 1};
-        Node tiles = list({}, where);
-        Node columns = list({}, where);
-        bool has_every_tile = false;
-        bool has_every_column = false;
-        for (const Node& range : each_of(member(&group, "tileGroup"))) {
-            const Area area = parse_range(range, false);
-            has_every_tile = has_every_tile || (area.has({}) && area.has(corner));
-            tiles.children.push_back(
-                list({tile(area.low, range.where), tile(area.high, range.where)}, range.where));
-        }
-        for (const Node& range : each_of(member(&group, "shimGroup"))) {
-            const Area area = parse_range(range, true);
-            has_every_column =
-                has_every_column || (area.has_column(0) && area.has_column(corner.column));
-            if (range.text.find('(') != std::string::npos)
-                warn(range.where, "the range of shim channels");
-            columns.children.push_back(tile({area.low.column, area.high.column}, range.where));
-        }
-        // The compiler puts everything into a group that spans the device, which asks nothing.
-        if (has_every_tile && (has_every_column || columns.children.empty())) return;
-        std::array<Node, 2> names{list({}, where), list({}, where)};  // Kernels, and io.
-        for (const Node& pattern : each_of(member(&group, "nodeGroup"))) {
-            diagnostics_.attempt([&] {
-                if (is_left_out(pattern.text, pattern.where)) return;
-                for (const Subject& subject : subjects_.find(pattern.text, pattern.where)) {
-                    const bool is_io = subject.kind == Subject::Kind::io;
-                    if (is_io || subject.kind == Subject::Kind::kernel)
-                        names[is_io ? 1 : 0].children.push_back(
-                            text(subjects_.name_of(subject), pattern.where));
-                }
-            });
-        }
-        for (const char* key :
-             {"contain_routing", "exclusive_routing", "exclude_routing", "issoft"}) {
-            if (is_set(group, key)) warn(required(group, key).key_where, fmt::format("'{}'", key));
-        }
-        if (member(&group, "memTileGroup") != nullptr) warn(where, "'memTileGroup'");
-        const bool is_exclusive = is_set(group, "exclusive_placement") ||
-                                  is_set(group, "exclude_placement") || is_set(group, "exclude");
-        if (!tiles.children.empty() && !names[0].children.empty()) {
-            constrain({{"inside", names[0]},
-                       {"tiles", tiles},
-                       {"exclusive", text(is_exclusive ? "true" : "false", where)}},
-                      where);
-        } else if (!tiles.children.empty() && is_exclusive) {
-            constrain({{"outside", text("*", where)}, {"tiles", tiles}}, where);
-        }
-        if (!columns.children.empty() && !names[1].children.empty())
-            constrain({{"inside", names[1]}, {"columns", columns}}, where);
+        const auto is_unknown = [&](const Node& name) {
+            return is_left_out(name.text, name.where);
+        };
+        for (Node& constraint :
+             translate_area_group(group, design_, subjects_, is_unknown, diagnostics_))
+            result_.constraints.push_back(std::move(constraint));
     }
 
     void read_stamps(const Node& group) {

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <map>
+#include <set>
 #include "sim/input/graph/vitis/aiecst.h"
 #include "sim/support/draft.h"
 
@@ -13,15 +15,41 @@ void check_keys(Node& map, const Keys& known, Diagnostics& diagnostics) {
     if (!map.is_map())
         return diagnostics.error(map.where, "expected an object here",
                                  "it may have " + join(known, ", "));
+    std::set<std::string> scalars;
     for (Node& member : map.children) {
         const auto found = std::ranges::find(known, fold(member.key), fold);
         if (found != known.end()) {
             member.key = *found;
+            // A second value of these would be lost; all else that is repeated is kept.
+            if (member.is_scalar() && !scalars.insert(member.key).second &&
+                !member.key.ends_with("_nodes") && !member.key.ends_with("_ports") &&
+                !member.key.ends_with("_memories"))
+                diagnostics.error(member.key_where,
+                                  fmt::format("the key '{}' is repeated", member.key), "keep one");
         } else {
             diagnostics.error(member.key_where, fmt::format("unknown key '{}'", member.key),
                               suggest(member.key, known, "keys"));
         }
     }
+}
+
+/// The keys inside a member of a node or a port.
+void check_rule(Node& rule, Diagnostics& diagnostics) {
+    static const Keys kLocation{"column", "row", "bankId", "offset"};
+    static const std::map<std::string, Keys> kInside{
+        {"tile", {"column", "row", "tile_type"}},
+        {"shim", {"column", "channel"}},
+        {"reserved_memory", kLocation},
+        {"buffers", kLocation},
+        {"memTileBufferInfo", kLocation},
+        {"tile_src_info", {"file", "line", "column"}},
+        {"dma_fifos", {"tile_type", "column", "row", "size", "offset", "bankId"}},
+        {"stream_fifos", {"tile_type", "column", "row", "channel"}}};
+    const auto keys = kInside.find(rule.key);
+    if (keys == kInside.end()) return;
+    const bool has_several = rule.is_list() || (rule.is_map() && rule.key.ends_with("_fifos"));
+    for (Node& item : has_several ? std::span(rule.children) : std::span(&rule, 1))
+        check_keys(item, keys->second, diagnostics);
 }
 
 void check_group(Node& group, Diagnostics& diagnostics) {
@@ -32,7 +60,7 @@ void check_group(Node& group, Diagnostics& diagnostics) {
         }
     } else if (group.key == "areaGroup") {
         check_keys(group,
-                   {"name", "nodeGroup", "tileGroup", "shimGroup", "memTileGroup",
+                   {"name", "nodeGroup", "tileGroup", "shimGroup", "memTileGroup", "memGroup",
                     "contain_routing", "exclusive_routing", "exclusive_placement",
                     "exclude_routing", "exclude_placement", "exclude", "issoft"},
                    diagnostics);
@@ -71,6 +99,7 @@ Node load_aiecst(const std::filesystem::path& path, Diagnostics& diagnostics) {
                 entry.key == "fifo_locations_records" ? Keys{"dma_fifos", "stream_fifos"} : keys;
             own.emplace_back("tile_src_info");
             check_keys(entry, own, diagnostics);
+            for (Node& rule : entry.children) check_rule(rule, diagnostics);
         }
     }
     return root;

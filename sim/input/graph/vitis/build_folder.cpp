@@ -141,6 +141,14 @@ BuildExtras read_extras(const fs::path& work, Diagnostics& diagnostics) {
     return extras;
 }
 
+std::vector<fs::path> constraint_files_of(const fs::path& work) {
+    std::vector<fs::path> files = entries_of(work / "temp");
+    std::erase_if(files, [](const fs::path& path) {
+        return !path.filename().string().ends_with("_aie_constraints.aiecst");
+    });
+    return files;
+}
+
 void refuse_if_unfinished(const fs::path& folder) {
     for (const fs::path& work : {folder, folder / "Work"}) {
         if (is_there(work / "temp"))
@@ -173,15 +181,16 @@ VitisBuild read_work_folder(const fs::path& folder, std::vector<std::string>& co
     const fs::path& work = works.front();
     BuildExtras extras = read_extras(work, diagnostics);
     take_listings(code_files, extras);
-    VitisBuild build{read_compiler_report(load_report(work), extras, diagnostics)};
-    for (const fs::path& path : entries_of(work / "temp")) {
-        if (path.filename().string().ends_with("_aie_constraints.aiecst"))
-            build.constraint_files.push_back(path);
-    }
-    return build;
+    return {read_compiler_report(load_report(work), extras, diagnostics),
+            constraint_files_of(work)};
 }
 
 }  // namespace
+
+bool holds_a_build(const fs::path& folder) {
+    return !work_folders_in(folder).empty() || is_there(folder / "Work") ||
+           is_there(folder / "temp");
+}
 
 bool is_compiler_report(const Node& root) {
     return draft::member(&root, "blockInstances") != nullptr ||
@@ -192,7 +201,11 @@ VitisBuild read_vitis_build(const fs::path& path, bool device_is_given,
                             std::vector<std::string>& code_files, Diagnostics& diagnostics) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) return read_work_folder(path, code_files, diagnostics);
+    const fs::path above = (path.parent_path() / "..").lexically_normal();
     if (fold(path.extension().string()) != ".csv") {
+        if (const std::optional<fs::path> report = report_of(above);
+            report && fs::equivalent(*report, path, ignored))
+            return read_work_folder(above, code_files, diagnostics);
         BuildExtras extras;
         take_listings(code_files, extras);
         return {
@@ -201,8 +214,14 @@ VitisBuild read_vitis_build(const fs::path& path, bool device_is_given,
 
     VitisBuild build{read_map_report(path, diagnostics)};
     const std::vector<fs::path> works =
-        work_folders_in(path.has_parent_path() ? path.parent_path() : ".");
+        report_of(above) ? std::vector{above}
+                         : work_folders_in(path.has_parent_path() ? path.parent_path() : ".");
     if (works.size() == 1) {
+        // A map report lacks much of what they name.
+        for (const fs::path& file : constraint_files_of(works.front()))
+            diagnostics.warn(Location::of_file(file.string()), "not_tested",
+                             "the build's own constraints are not checked against a map report",
+                             "name the Work folder in its place");
         add_device(load_report(works.front()), build.design, diagnostics);
         return build;
     }

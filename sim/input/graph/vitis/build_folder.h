@@ -23,4 +23,7 @@ struct VitisBuild {
 /// Whether `root`, a file's whole tree, is a compiler report and not a design of ours.
 [[nodiscard]] bool is_compiler_report(const Node& root);
 
+/// Whether it is a `Work` folder or has one, finished or not.
+[[nodiscard]] bool holds_a_build(const std::filesystem::path& folder);
+
 }  // namespace aiestall

@@ -38,7 +38,14 @@ std::vector<Node> split(const std::string& line, char separator, const Location&
 
 std::vector<CsvTable> read_csv_tables(const std::filesystem::path& path,
                                       const std::vector<std::vector<std::string>>& headers) {
-    std::istringstream lines(read_text_file(path));
+    const std::string text = read_text_file(path);
+    if (std::cmp_greater(std::ranges::count(text, '\n'), limits::kBuffers))
+        throw InputError(
+            Location::of_file(path.string()),
+            fmt::format("it has over {} lines, and a design may have only so many buffers",
+                        grouped(limits::kBuffers)),
+            kTableHint);
+    std::istringstream lines(text);
     Location where{Location::of_file(path.string()).file, 0, 1};
     std::vector<CsvTable> tables(headers.size());
     std::vector<bool> seen(headers.size());
@@ -69,6 +76,12 @@ std::vector<CsvTable> read_csv_tables(const std::filesystem::path& path,
             CsvTable::Row& row = tables[*current].rows.emplace_back();
             for (std::size_t column = 0; column < std::min(cells.size(), columns.size()); ++column)
                 row[columns[column]] = cells[column];
+            for (std::size_t column = columns.size(); column < cells.size(); ++column) {
+                if (!cells[column].text.empty())
+                    throw InputError(cells[column].where,
+                                     "this row has more cells than its table has columns",
+                                     kTableHint);
+            }
             for (const std::string& name : headers[*current]) {
                 if (row[name].text.empty())
                     throw InputError(where, fmt::format("this row has no '{}'", name), kTableHint);

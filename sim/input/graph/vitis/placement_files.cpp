@@ -14,14 +14,44 @@ namespace {
 
 using Kind = BufferSet::Kind;
 
-/// Whatever a name holds, it stays a name in C++.
-std::string as_code(std::string name) {
-    for (char& letter : name) {
-        if (std::isalnum(static_cast<unsigned char>(letter)) == 0 &&
-            std::string_view("[].").find(letter) == std::string_view::npos)
-            letter = '_';
+/// One member of a name as a legal identifier, with its indices. No two members give the same.
+std::string as_identifier(std::string_view member) {
+    std::size_t end = member.size();
+    while (end > 0 && member[end - 1] == ']') {
+        const std::size_t open = member.find_last_not_of("0123456789", end - 2);
+        if (end < 4 || open == 0 || open >= end - 2 || member[open] != '[') break;
+        end = open;
     }
-    return name;
+    const std::string_view stem = member.substr(0, end);
+    constexpr std::string_view kKeywords =
+        " alignas alignof and asm auto bitand bitor bool break case catch char class compl concept "
+        "const constexpr continue decltype default delete do double else enum explicit export "
+        "extern false float for friend goto if inline int long mutable namespace new noexcept not "
+        "nullptr operator or private protected public register requires return short signed sizeof "
+        "static struct switch template this throw true try typedef typeid typename union unsigned "
+        "using virtual void volatile while xor ";
+    const bool needs_a_lead = stem.empty() ||
+                              std::isdigit(static_cast<unsigned char>(stem.front())) != 0 ||
+                              kKeywords.find(fmt::format(" {} ", stem)) != std::string_view::npos;
+    std::string code = needs_a_lead ? "x_x_" : "";
+    for (std::size_t at = 0; at < stem.size(); ++at) {
+        const auto letter = static_cast<unsigned char>(stem[at]);
+        const bool looks_escaped =
+            stem.substr(at).starts_with("_x") && at + 2 < stem.size() &&
+            (std::isdigit(static_cast<unsigned char>(stem[at + 2])) != 0 ||
+             std::string_view("ABCDEF_").find(stem[at + 2]) != std::string_view::npos);
+        code += std::isalnum(letter) != 0 || (letter == '_' && !looks_escaped)
+                    ? std::string(1, stem[at])
+                    : fmt::format("_x{:02X}", letter);
+    }
+    return code + std::string(member.substr(end));
+}
+
+/// Whatever a name holds, it stays a name in C++.
+std::string as_code(std::string_view name) {
+    const std::size_t dot = name.find('.');
+    return as_identifier(name.substr(0, dot)) +
+           (dot == std::string_view::npos ? "" : '.' + as_code(name.substr(dot + 1)));
 }
 
 class PlacementFiles {
@@ -75,9 +105,9 @@ public:
         }
         for (const IoPort& io : image_.io_ports) {
             if (io.column)
-                out << fmt::format("location<{}>({}) = shim({});\n",
+                out << fmt::format("location<{}>({}) = shim({}{});\n",
                                    io.uses_ddr() ? "GMIO" : "PLIO", as_code(image_.name(io.label)),
-                                   *io.column);
+                                   *io.column, io.channel ? fmt::format(", {}", *io.channel) : "");
         }
     }
 
@@ -156,7 +186,10 @@ private:
         for (const IoPort& io : image_.io_ports) {
             if (!io.column) continue;
             json.key(image_.name(io.label)).object([&] {
-                json.key("shim").object([&] { json.member("column", *io.column); });
+                json.key("shim").object([&] {
+                    json.member("column", *io.column);
+                    if (io.channel) json.member("channel", *io.channel);
+                });
             });
         }
     }

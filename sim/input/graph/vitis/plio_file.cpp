@@ -47,8 +47,9 @@ bool is_number(std::string_view cell) {
 
 class PlioParser {
 public:
-    PlioParser(const std::string& file, PlioShape port)
-        : where_(Location::of_file(file)), port_(port) {}
+    /// `values` are those of a full beat of a text file, if they are known.
+    PlioParser(const std::string& file, PlioShape port, std::size_t values)
+        : where_(Location::of_file(file)), port_(port), values_(values) {}
 
     void read_line(std::string_view line) {
         line_ = line;
@@ -76,6 +77,11 @@ public:
 
     std::vector<BeatRun> finish(Diagnostics& diagnostics) {
         const Location start{where_.file, 1, 1};
+        if (unused_keep_.file)
+            diagnostics.warn(
+                unused_keep_, "plio_file",
+                "TKEEP is not used in a beat without TLAST, so this one counts as whole",
+                "set TLAST, or write -1");
         if (runs_.empty())
             diagnostics.warn(start, "plio_file", "the file holds no data", "check the path");
         // Elements are 8 to 64 bits wide, or the halves of a complex one.
@@ -122,7 +128,7 @@ private:
 
     void read_text_beat(const Cells& values) {
         for (const std::string_view value : values) expect_number(value);
-        if (values_ == 0) values_ = values.size();
+
         if (values.size() > values_ || short_line_ != 0) {
             if (short_line_ != 0) where_.line = short_line_;
             fail(
@@ -144,8 +150,13 @@ private:
         const double time = value.value_or(-1) * std::pow(1000.0, unit - units.begin());
         if (time < 0 || time > 1e18)
             fail(words[0], "this is not a time", "write it as in: T 800 ns");
-        const auto edge = static_cast<std::uint64_t>(std::llround(time / port_.clock.period_ps()));
-        pause_ = edge > edge_ ? edge - edge_ : 0;
+        wait_until(time);
+    }
+
+    void wait_until(double picoseconds) {
+        const auto edge =
+            static_cast<std::uint64_t>(std::llround(picoseconds / port_.clock.period_ps()));
+        pause_ = std::max(pause_, edge - std::min(edge, edge_));
     }
 
     void read_csv_header() {
@@ -156,6 +167,9 @@ private:
             header_.push_back(fold(cell));
             const bool is_known = std::ranges::any_of(
                 known, [&](const std::string& name) { return fold(name) == header_.back(); });
+            if (is_known && header_.back() != "d" &&
+                std::ranges::count(header_, header_.back()) > 1)
+                fail(cell, fmt::format("the column '{}' is repeated", cell), "keep one");
             if (!is_known && !cell.empty()) {
                 fail(cell, fmt::format("unknown column '{}'", cell),
                      suggest(cell, known, "columns"));
@@ -195,7 +209,16 @@ private:
         if (edge_ + pause_ + count > 1000 * kLargestCount) {
             fail(command, "the file lasts over 10^15 cycles", "check its counts");
         }
+        if (std::string time(column("time_ns")); !time.empty()) {
+            std::ranges::replace(time, ',', '.');
+            const double nanoseconds = parse_real(time).value_or(-1);
+            if (nanoseconds < 0 || nanoseconds > 1e15)
+                fail(column("time_ns"), "this is not a time",
+                     "give the nanoseconds from the start");
+            wait_until(1000 * nanoseconds);
+        }
         if (verb == "stall") {
+            refuse_data_in_stall(cells);
             pause_ += count;
             return;
         }
@@ -208,14 +231,28 @@ private:
             values = std::min(
                 values, divide_up<std::size_t>(bytes * values_, port_.beat_words * kWordBytes));
         }
+        const std::int64_t whole = (std::int64_t{1} << (port_.beat_words * kWordBytes)) - 1;
+        if (!last && keep > 0 && (*keep & whole) != whole && !unused_keep_.file)
+            unused_keep_ = {where_.file, where_.line, 1};
         add(count, values, last);
+    }
+
+    void refuse_data_in_stall(const Cells& cells) const {
+        for (std::size_t index = 0; index < cells.size(); ++index) {
+            const std::string name = index < header_.size() ? header_[index] : "";
+            if (cells[index].empty() || name == "cmd" || name == "time_ns" || name == "tkeep" ||
+                (name == "tlast" && cells[index] == "0"))
+                continue;
+            fail(cells[index], "a STALL row has no data",
+                 "its cycles go after a colon, as in STALL:1000");
+        }
     }
 
     [[nodiscard]] std::size_t count_csv_values(const Cells& cells, bool last) const {
         std::size_t values = 0;
         for (std::size_t index = 0; index < cells.size(); ++index) {
             if (cells[index].empty()) continue;
-            if (index >= header_.size()) {
+            if (index >= header_.size() || header_[index].empty()) {
                 fail(cells[index], "this row has more cells than the header",
                      "add a D column for each value");
             }
@@ -239,20 +276,41 @@ private:
     std::uint64_t pause_ = 0;
     bool next_is_last_ = false;
     int short_line_ = 0;
+    Location unused_keep_;
     std::vector<std::string> header_;
     std::string separator_;
 };
+
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    return line;
+}
+
+/// The most in the beats of a text file up to the first that has no TLAST, since those before it
+/// may be short.
+std::size_t values_of_a_beat(std::string_view text) {
+    std::size_t most = 0;
+    for (bool is_last = false; !text.empty();) {
+        const Cells words = split(take_line(text), kTextSeparators, false);
+        if (words.empty()) continue;
+        if (!is_number(words[0])) {
+            if (fold(words[0]) == "cmd") break;
+            is_last = is_last || fold(words[0]) == "tlast";
+            continue;
+        }
+        most = std::max(most, words.size());
+        if (!std::exchange(is_last, false)) break;
+    }
+    return most;
+}
 
 }  // namespace
 
 std::vector<BeatRun> parse_plio_file(std::string_view text, const std::string& file, PlioShape port,
                                      Diagnostics& diagnostics) {
-    PlioParser parser(file, port);
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find('\n'), text.size());
-        parser.read_line(text.substr(0, end));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
+    PlioParser parser(file, port, values_of_a_beat(text));
+    while (!text.empty()) parser.read_line(take_line(text));
     return parser.finish(diagnostics);
 }
 

@@ -73,6 +73,14 @@ int read_noc_column(const Node& node, const Scope& scope, const Device& device) 
 
 }  // namespace
 
+std::optional<unsigned> read_shim_channel(Fields& fields, const Entry& entry) {
+    const std::optional<unsigned> number = fields.integer("channel", {0, 63});
+    const Node* column = fields.find("column");
+    if (!number || column == nullptr) return number;
+    const auto& file = fields.find("channel")->where.file;
+    return file == entry.node.where.file && column->where.file != file ? std::nullopt : number;
+}
+
 void read_gmio(const Entry& entry, const Device& device, IoNode& io, Diagnostics& diagnostics) {
     need_controllers(device, io);
     if (device.noc_columns.empty())
@@ -83,6 +91,7 @@ void read_gmio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
     io.bits = device.stream_bits;
     io.clock = device.clock;
     io.ddr.writes = !io.is_input;
+    io.channel = read_shim_channel(fields, entry);
     io.column = fields.read("column", [&](const Node& node, const Scope& scope) {
         return read_noc_column(node, scope, device);
     });

@@ -13,13 +13,25 @@
 namespace aiestall {
 namespace {
 
-// A slip in `--set params.NAME` would otherwise change nothing, and say nothing.
-void report_idle_settings(const Node* params, const Scope& scope, Diagnostics& diagnostics) {
+bool mentions(const Node& node, const std::string& name) {
+    const auto has_it = [&](const std::string& text) {
+        return text.find("$(") != std::string::npos && text.find(name) != std::string::npos;
+    };
+    return has_it(node.text) || has_it(node.key) ||
+           std::ranges::any_of(node.children,
+                               [&](const Node& child) { return mentions(child, name); });
+}
+
+// A slip in a parameter's name would otherwise change nothing, and say nothing. One that only a
+// dropped entry uses is no slip, unless it was just set.
+void report_idle_parameters(const Node& root, const Node* params, const Scope& scope,
+                            Diagnostics& diagnostics) {
     std::vector<std::string> others;
     std::vector<const Node*> idle;
     for (const Node& node : members_of(params)) {
-        const bool is_idle = is_in_setting(node.key_where) && !node.is_absent() &&
-                             scope.knows(node.key) && !scope.was_used(node.key);
+        const bool is_idle = !node.is_absent() && scope.knows(node.key) &&
+                             !scope.was_used(node.key) &&
+                             (is_in_setting(node.key_where) || !mentions(root, node.key));
         if (is_idle) {
             idle.push_back(&node);
         } else {
@@ -91,7 +103,7 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
     if (diagnostics.error_count() == 0)
         compile_cores(linked, fields.find("functions"), scope, design, diagnostics);
     if (diagnostics.error_count() == 0) assume_programs(design, diagnostics);
-    if (diagnostics.error_count() == 0) report_idle_settings(params, scope, diagnostics);
+    if (diagnostics.error_count() == 0) report_idle_parameters(root, params, scope, diagnostics);
     check_parameters(params, scope, diagnostics);
 }
 

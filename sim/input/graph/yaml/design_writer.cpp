@@ -71,7 +71,8 @@ void write_design(std::ostream& out, const Node& root, const std::string& origin
     std::string one_line = origin;
     std::ranges::replace_if(
         one_line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    out << kImportHeading << one_line << ". docs/design-file.md explains the keys.\n";
+    out << "# Imported by aiestall from " << one_line
+        << ". docs/design-file.md explains the keys.\n";
     for (Node part : root.children) {
         if (part.is_absent()) continue;
         // The items of that list are paths, as the value of a function's `code` is.

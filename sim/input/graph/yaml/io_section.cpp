@@ -50,14 +50,7 @@ void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
                   io.is_input ? keywords::kInputPlio : keywords::kOutputPlio, entry.scope,
                   diagnostics);
     io.bits = fields.read("bits", read_bits).value_or(32);
-    io.channel = fields.integer("channel", {0, 63});
-    // A channel goes with its column, so it is dropped when an overlay changes only that.
-    if (const Node* column = fields.find("column"); io.channel && column != nullptr) {
-        const Node* channel = fields.find("channel");
-        if (channel->where.file == entry.node.where.file &&
-            column->where.file != channel->where.file)
-            io.channel.reset();
-    }
+    io.channel = read_shim_channel(fields, entry);
     io.column = fields.read("column", [&](const Node& node, const Scope& scope) {
         return read_column(node, scope, device);
     });
@@ -89,6 +82,8 @@ void read_port(const Entry& entry, Design& design, Diagnostics& diagnostics) {
                          fmt::format("the name '{}' is repeated: a kernel has it", io.name),
                          "results name kernels and io alike, so choose another");
     }
+    if (const Node* instance = entry.node.find("instance"))
+        io.instance = read_text(*instance, entry.scope);
     io.kind = kind.ends_with("plio")   ? IoKind::plio
               : kind.ends_with("gmio") ? IoKind::gmio
                                        : IoKind::ddr_master;

@@ -55,6 +55,7 @@ std::vector<std::string> read_kernels(const Reading& reading, std::vector<Linked
                 "it takes only ddr_master io");
         }
         Fields fields(entry.node, "a kernel", keywords::kKernel, entry.scope, diagnostics);
+        fields.hand_on({"program", "ports"});
         if (entry.node.find("function") == nullptr && entry.node.find("tile") == nullptr &&
             !design.kernels.empty()) {
             throw InputError(

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/support/diagnostics.h"
+#include "sim/support/expression.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
@@ -31,8 +32,11 @@ Subjects::Subjects(const Design& design) : design_(design) {
                                  subject);
         }
     }
-    for (std::size_t node = 0; node < design.ios.size(); ++node)
-        by_name_.emplace(design.ios[node].name, Subject{Kind::io, {Terminal::Kind::io, node}});
+    for (std::size_t node = 0; node < design.ios.size(); ++node) {
+        const Subject io{Kind::io, {Terminal::Kind::io, node}};
+        by_name_.emplace(design.ios[node].name, io);
+        if (!design.ios[node].instance.empty()) by_instance_.emplace(design.ios[node].instance, io);
+    }
     for (std::size_t node = 0; node < design.shared_buffers.size(); ++node) {
         by_name_.emplace(design.shared_buffers[node].name,
                          Subject{Kind::memory, {Terminal::Kind::shared, node}});
@@ -53,13 +57,45 @@ std::string Subjects::name_of(const Subject& subject) const {
                                                            : design_.name(subject.terminal);
 }
 
+std::optional<Subject> Subjects::kernel_port_across(const std::string& name) const {
+    const std::size_t dot = name.rfind('.');
+    const std::string port = name.substr(dot + 1);
+    const bool sends = port.starts_with("out[");
+    if (dot == std::string::npos || (!sends && !port.starts_with("in[")) || !port.ends_with(']') ||
+        name.find('*') != std::string::npos || has(name) || !has(name.substr(0, dot)))
+        return {};
+    Terminal far = find(name.substr(0, dot), {}).front().terminal;
+    if (far.kind == Terminal::Kind::kernel) return {};
+    const std::size_t bracket = port.find('[');
+    std::int64_t left =
+        parse_integer(port.substr(bracket + 1, port.size() - bracket - 2)).value_or(-1);
+    if (far.kind == Terminal::Kind::shared) {
+        const std::vector<SharedPort>& ports = design_.shared_buffers[far.node].ports;
+        const auto found = std::ranges::find_if(
+            ports, [&](const SharedPort& one) { return one.reads == sends && left-- == 0; });
+        if (found == ports.end()) return {};
+        far.port = static_cast<PortIndex>(found - ports.begin());
+    } else if (left != 0 || design_.ios[far.node].is_input != sends) {
+        return {};
+    }
+    std::vector<Terminal> ends;
+    for (const Net& net : design_.nets) {
+        if ((sends ? net.from : net.to) == far) ends.push_back(sends ? net.to : net.from);
+    }
+    const Port* near = ends.size() == 1 ? design_.port(ends.front()) : nullptr;
+    return near != nullptr && near->has_memory() ? Subject{Subject::Kind::memory, ends.front()}
+                                                 : Subject{Subject::Kind::stream, far};
+}
+
 bool Subjects::has(const std::string& name) const {
     const std::string prefix = design_.graph + '.';
-    return by_name_.contains(name) ||
+    return by_name_.contains(name) || by_instance_.contains(name) ||
            (name.starts_with(prefix) && by_name_.contains(name.substr(prefix.size())));
 }
 
 std::vector<Subject> Subjects::find(const std::string& pattern, const Location& where) const {
+    if (by_instance_.contains(pattern) && !by_name_.contains(pattern))
+        return {by_instance_.at(pattern)};
     const std::string prefix = design_.graph + '.';
     for (const std::string& name :
          {pattern, pattern.starts_with(prefix) ? pattern.substr(prefix.size()) : pattern}) {

@@ -100,12 +100,14 @@ const Node* ExternalFunctions::entry_for(std::string_view function, Tile tile) {
     if (function != kOwnCode) functions_.emplace(function);
     used_.insert(entries.begin(), entries.end());
     if (entries.empty()) return nullptr;
-    if (!gives_program(entries.back()))
-        Fields(
-            *entries.back(), "a function of compiled code",
-            {"description", "code", "symbol", "arguments", "branches", "cycles", "program", "like"},
-            scope_, builder_.diagnostics)
-            .abandon_if_faulty();
+    if (!gives_program(entries.back())) {
+        const std::vector<std::string> keys{"description", "code",   "symbol",  "arguments",
+                                            "branches",    "cycles", "program", "like"};
+        const Fields fields(*entries.back(), "a function of compiled code", keys, scope_,
+                            builder_.diagnostics);
+        fields.hand_on(keys);
+        fields.abandon_if_faulty();
+    }
     return entries.back();
 }
 
@@ -237,17 +239,6 @@ const ExternalFunction& ExternalFunctions::program_for(const CallSite& site, con
             if (entry.find("like") != nullptr && other.key == entry.find("like")->text)
                 used_.insert(&other);
         }
-    } else if (find_bundled(BundledKind::functions, std::string(site.function))) {
-        draft::add(entry, "like", draft::text(std::string(site.function), op.where));
-        Diagnostics trial;
-        is_read = trial.attempt([&] { read(trial); });
-        if (!is_read)
-            builder_.diagnostics.warn(
-                op.where, "assumed",
-                fmt::format(
-                    "the library's '{}' does not suit these arguments, so the program is assumed",
-                    site.function),
-                "give it 'like' with 'args' in an overlay (docs/mlir.md)");
     }
     if (!is_read) {
         function = guess(site);

@@ -176,6 +176,9 @@ private:
                                : nullptr;
         if (const Node* column = member(shim, "column")) add(io, "column", *column);
         if (const Node* burst = member(shim, "burst")) add(io, "burst", *burst);
+        if (const Node* instance = member(block.node, "qualifiedName");
+            instance != nullptr && instance->text != name)
+            add(io, "instance", *instance);
         if (block.kind == "gmio") return name;
         if (const Node* channel = member(shim, "channel")) add(io, "channel", *channel);
         add(io, "bits", is_io ? required(*block.node, "dataWidth") : number(128, where));
