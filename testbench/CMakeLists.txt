@@ -25,7 +25,7 @@ add_test(NAME Schema.AcceptsEveryBundledDesignAndRefusesSlips
          COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/system/schema_test.py)
 
 # These drive the program from outside, as a process or as an installed package.
-foreach(name IN ITEMS endings limits manual install)
+foreach(name IN ITEMS cluster endings limits manual install)
     add_test(NAME Outside.${name}
              COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside/${name}_test.py)
     set_tests_properties(Outside.${name} PROPERTIES ENVIRONMENT

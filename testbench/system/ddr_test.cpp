@@ -164,19 +164,21 @@ TEST_F(Ddr, AHangInAGmioDesignEndsAtOnce) {
 /// Answers every request after the same time.
 class FixedDelayMemory final : public MemoryTarget {
 public:
-    FixedDelayMemory(const sc_core::sc_module_name& name, unsigned ports, double delay_ns)
-        : MemoryTarget(name, ports), delay_ns_(delay_ns) {}
+    FixedDelayMemory(const sc_core::sc_module_name& name, unsigned ports, double delay_ns,
+                     tlm::tlm_response_status status = tlm::TLM_OK_RESPONSE)
+        : MemoryTarget(name, ports), delay_ns_(delay_ns), status_(status) {}
 
     tlm::tlm_sync_enum nb_transport_fw(int /*port*/, tlm::tlm_generic_payload& payload,
                                        tlm::tlm_phase& /*phase*/,
                                        sc_core::sc_time& delay) override {
-        payload.set_response_status(tlm::TLM_OK_RESPONSE);
+        payload.set_response_status(status_);
         delay += sc_core::sc_time(delay_ns_, sc_core::SC_NS);
         return tlm::TLM_COMPLETED;
     }
 
 private:
     double delay_ns_;
+    tlm::tlm_response_status status_;
 };
 
 TEST_F(Ddr, AnotherMemoryPlugsInThroughTheSockets) {
@@ -192,6 +194,18 @@ TEST_F(Ddr, AnotherMemoryPlugsInThroughTheSockets) {
             .cycles;
     };
     EXPECT_EQ(cycles(1100) - cycles(100), 10U * 1000);
+}
+
+TEST_F(Ddr, AMemorysErrorEndsTheRun) {
+    const Image image =
+        image_of("device: vck190\nio: {m: {kind: ddr_master, access: read, bytes: 2560}}");
+    const RunOptions options{.make_memory = [&](const char* name, ControllerId) {
+        return std::make_unique<FixedDelayMemory>(name, image.device.noc.controller_ports, 100,
+                                                  tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    }};
+    EXPECT_THAT(
+        [&] { std::ignore = simulate(image, options); },
+        testing::ThrowsMessage<std::runtime_error>(HasSubstr("TLM_ADDRESS_ERROR_RESPONSE")));
 }
 
 TEST_F(Ddr, BadPortsGetLocatedErrors) {

@@ -228,6 +228,28 @@ TEST_F(NothingIgnored, ShimChannelsAreThoseOfTheManuals) {
     check("gmio", {gmio_on(2)}, 1);
 }
 
+TEST_F(NothingIgnored, AMemoryTilesEventsHaveTheDriversNames) {
+    run("memory_tile",
+        {"iterations=1", "--trace=iron", "--window=0:2000", "--max-records=0", kPlainRun});
+    EXPECT_THAT(contents_of(path("out/trace.iron.json")), HasSubstr("DMA_MM2S_SEL0_STALLED_LOCK"));
+}
+
+TEST_F(NothingIgnored, ASwitchFifoOfAieMlV2HoldsSixteenEntriesOfTwoWords) {
+    const auto words_taken = [&](int depth) {
+        return run(R"(
+device: vek385
+functions:
+  give: {ports: {s: {kind: output_stream}}, program: [{loop: 250, do: [put s words=4]}]}
+  never: {ports: {s: {kind: input_stream}}, program: [nop]}
+kernels: {a: {function: give, tile: [4, 0]}, b: {function: never, tile: [5, 0]}}
+nets: {s: {from: a.s, to: b.s}}
+)",
+                   {fmt::format("nets.s.fifo_depth={}", depth)}, 3)["deadlock"][0]["depth"]
+            .number();
+    };
+    EXPECT_EQ(words_taken(16) - words_taken(0), 32);
+}
+
 TEST_F(NothingIgnored, AnExportKeepsChannelsAndGivesDistinctLegalNames) {
     const std::string design = R"(
 device: vck190
