@@ -3,15 +3,17 @@
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/stringbuffer.h>
+#include <sys/stat.h>
+#include <zlib.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 #include <fstream>
-
-#include <sys/stat.h>
-#include <zlib.h>
 #include <map>
+#include <optional>
+#include <tuple>
+
 #include "sim/support/diagnostics.h"
 
 namespace aiestall {

@@ -124,9 +124,8 @@ def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
     program = build / "aiestall"
     one = statistics.median(timed(program, "place", "gemm").seconds for _ in range(rounds))
     array = timed(program, "place", "gemm_array", "--out", folder).seconds
-    rate, settled = (2000 / timed(program, "sweep", "vector_add", "--jobs", 1, "--vary",
-                                  "hardware.mhz=501..2500", *more).seconds
-                     for more in ([PLAIN], []))
+    sweep = [program, "sweep", "vector_add", "--jobs", 1, "--vary", "hardware.mhz=501..2500"]
+    rate, settled = 2000 / timed(*sweep, PLAIN).seconds, 2000 / timed(*sweep).seconds
     return all([
         report("place gemm", f"{one:.2f} s", "under 1", one < 1),
         report("place gemm_array, 288 cores", f"{array:.0f} s", "under 60", array < 60),
@@ -202,9 +201,8 @@ def measure_trials(build: Path, rounds: int, folder: str) -> bool:
         works["a Work folder"] = [Path(os.environ["BUILDS"]) / VITIS_CORES]
 
     def extra_runs(arguments: list[object]) -> float:
-        whole, plain = (timed(build / "aiestall", "run", *arguments, *more).seconds
-                        for more in ([], [PLAIN]))
-        return whole / plain - 1
+        run = [build / "aiestall", "run", *arguments]
+        return timed(*run).seconds / timed(*run, PLAIN).seconds - 1
 
     extras = {name: statistics.median(extra_runs(arguments) for _ in range(rounds))
               for name, arguments in works.items()}

@@ -1,4 +1,4 @@
-"""Sweeps as a cluster runs them: through a stand-in for sbatch, and with workers that get killed."""
+"""Sweeps as a cluster runs them: through a stand-in for sbatch, with workers that get killed."""
 import unittest
 
 from support import InFolder

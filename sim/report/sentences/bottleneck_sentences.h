@@ -9,7 +9,7 @@ namespace aiestall {
 /// What easing the bottleneck would gain, as a sentence; empty if that is not known.
 [[nodiscard]] std::string room_to_gain(const Run& run);
 /// How it holds up the kernel that waits most, if any waits much.
-[[nodiscard]] std::string root_cause(const Run& run);
+[[nodiscard]] std::string root_cause(const Run& own);
 
 /// One step of that, in names.
 struct CauseText {

@@ -42,7 +42,7 @@ std::string why_unsteady(const Result& result) {
 
 std::string period_text(const Result& result) {
     if (!result.has_period) return "unknown: fewer than two iterations have ended";
-    const std::string period = with_duration(result, result.iteration_cycles);
+    std::string period = with_duration(result, result.iteration_cycles);
     if (result.is_steady()) return period;
     const bool is_second_half = result.status == Status::finished && result.iterations > 1;
     return fmt::format("{}. {} {}", why_unsteady(result),

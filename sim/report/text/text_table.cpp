@@ -108,7 +108,7 @@ void write_settings(std::ostream& out, const std::vector<std::string>& settings)
                line.rfind("}, {", kTextWidth - 2) != std::string::npos) {
             const std::size_t end = line.rfind("}, {", kTextWidth - 2) + 2;
             out << line.substr(0, end) << '\n';
-            line = indent + "  " + line.substr(end);
+            line.replace(0, end, indent + "  ");
         }
     }
     if (line != indent) out << line << '\n';
