@@ -77,6 +77,8 @@ public:
         return sample;
     }
 
+    [[nodiscard]] std::uint64_t spent() const { return spent_; }
+
 private:
     std::optional<Sample> run(std::uint64_t iterations, std::uint64_t max_steps) {
         std::optional<Image> image = make_(iterations);
@@ -139,12 +141,15 @@ Sample take_sample(Image image, std::uint64_t max_steps,
 }
 
 std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& image,
-                                        const Outcome& own, bool may_serve) {
+                                        const Outcome& own, bool may_serve, std::uint64_t* wasted) {
     const bool is_own_pure = may_serve && !has_guessed_conflicts(image, own);
     const bool own_serves = is_own_pure && has_settled(image, own);
     std::optional<Sample> longer;
-    if (make && !(image.ending.input_ends && own_serves))
-        longer = LongerRuns(make, image, own).seek(own_serves);
+    if (make && !(image.ending.input_ends && own_serves)) {
+        LongerRuns runs(make, image, own);
+        longer = runs.seek(own_serves);
+        if (!longer && wasted != nullptr) *wasted = runs.spent();
+    }
     if (longer || is_own_pure) return longer;
     Sample sample = take_sample(image, patience_for(work_in(image, own)));
     sample.steady_state = has_settled(sample.image, sample.outcome) ? SteadyState::settles
@@ -156,8 +161,9 @@ std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& ima
 std::uint64_t settle(Run& run) {
     Result& result = run.result;
     if (result.status != Status::finished || result.kernel_of_unknown_length() != nullptr) return 0;
+    std::uint64_t wasted = 0;
     std::optional<Sample> sample =
-        seek_steady_state(run.with_iterations, run.image, run.outcome, true);
+        seek_steady_state(run.with_iterations, run.image, run.outcome, true, &wasted);
     if (!sample && !run.image.ending.input_ends)
         result.steady_state =
             has_settled(run.image, run.outcome) ? SteadyState::settles : SteadyState::unsettled;
@@ -178,7 +184,7 @@ std::uint64_t settle(Run& run) {
         if (!result.latency_cycles) result.latency_cycles = steady.latency_cycles;
     }
     set_rates(run.paced().image, result);
-    return sample ? sample->work : 0;
+    return wasted + (sample ? sample->work : 0);
 }
 
 }  // namespace aiestall

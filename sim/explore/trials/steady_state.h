@@ -35,8 +35,10 @@ struct Sample {
 /// Runs ever more iterations of what `make` gives, until their period holds; docs/throughput.md has
 /// the rules and the budget. `own` is a finished run of `image`, which tells how much work an
 /// iteration is. Nothing if no longer run can be made, or if `own` `may_serve` and does.
+/// `wasted` gets the work of longer runs that led to nothing.
 [[nodiscard]] std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& image,
-                                                      const Outcome& own, bool may_serve);
+                                                      const Outcome& own, bool may_serve,
+                                                      std::uint64_t* wasted = nullptr);
 
 /// Gives a run that has finished the period, the rates and the bottleneck of its steady state.
 /// Returns the work that this took.

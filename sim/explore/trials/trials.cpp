@@ -8,6 +8,8 @@ namespace aiestall {
 namespace {
 
 constexpr std::uint64_t kWorkForASmallDesign = 24'000'000;
+// Without DDR, a run may have skipped all its iterations but about so many.
+constexpr std::uint64_t kIterationsSurelySimulated = 24;
 
 }  // namespace
 
@@ -30,6 +32,11 @@ Trials::Trials(const Run& run, const RunOptions& options, std::uint64_t spent)
         base_length_ = own;
         cost_ = plain;
     }
+    const std::uint64_t iterations = run.image.ending.iterations;
+    if (!is_small(run.image) && run.outcome.controllers.empty() &&
+        iterations > kIterationsSurelySimulated)
+        plain = std::min(plain,
+                         work_in(run.image, run.outcome) / iterations * kIterationsSurelySimulated);
     const auto budget =
         static_cast<std::uint64_t>(std::min<Wide>(Wide{options.trial_runs} * plain, INT64_MAX));
     left_ =
