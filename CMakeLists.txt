@@ -5,6 +5,7 @@ option(AIESTALL_TESTS "Build the tests" OFF)
 option(AIESTALL_QUICK_TESTS "Of those, only the unit and property tests" OFF)
 option(AIESTALL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(AIESTALL_FUZZ "Build the fuzzer; needs clang, and AIESTALL_SANITIZE" OFF)
+option(AIESTALL_UNITY "Compile each folder as one file: quicker from nothing, slower after an edit" ON)
 option(AIESTALL_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -18,7 +18,17 @@ endif()
 set(AIESTALL_COMMON_HEADERS <algorithm> <deque> <filesystem> <functional> <map> <memory> <optional>
     <ostream> <set> <string> <variant> <vector>)
 
-
+# aiestall_unite_folders(TARGET sources)
+# Most of a file's time goes to the templates that its neighbours use too. Names that are private to
+# a file must therefore differ within a folder.
+function(aiestall_unite_folders target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${AIESTALL_UNITY} UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
 
 # aiestall_layer(NAME [HOT] [PUBLIC libraries] [PRIVATE libraries])
 # Builds the sources under ./NAME as the library aiestall_NAME. A HOT layer runs every cycle, and is
@@ -39,6 +49,7 @@ function(aiestall_layer name)
     if(LAYER_HOT AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
         set_target_properties(aiestall_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     elseif(NOT name STREQUAL base)
+        aiestall_unite_folders(aiestall_${name} ${sources})
         target_precompile_headers(aiestall_${name} PRIVATE ${AIESTALL_COMMON_HEADERS})
     endif()
 endfunction()

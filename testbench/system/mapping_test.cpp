@@ -4,7 +4,7 @@ namespace aiestall::test {
 namespace {
 
 // A call costs 10 cycles and a lock operation 2.
-const std::string kPair = R"(
+const std::string kMappedPair = R"(
 device: vek280
 hardware: {mhz: 1000, call_cycles: 10, lock_cycles: 2}
 iterations: 8
@@ -36,7 +36,8 @@ Strings places(const Json& summary, const std::string& port) {
 }
 
 TEST_F(Mapping, NeighboursShareOneSetOfBuffersUnderBothNames) {
-    const Json summary = run(kPair, {"place.b.in=[{bank: 1}, {tile: [5, 0], address: 0x100}]"});
+    const Json summary =
+        run(kMappedPair, {"place.b.in=[{bank: 1}, {tile: [5, 0], address: 0x100}]"});
     EXPECT_EQ(places(summary, "a.out"), (Strings{"5,1@16384", "5,0@256"}));
     EXPECT_EQ(places(summary, "b.in"), places(summary, "a.out"));
     EXPECT_EQ(summary["dma"].size(), 0U);
@@ -47,7 +48,7 @@ TEST_F(Mapping, NeighboursShareOneSetOfBuffersUnderBothNames) {
 TEST_F(Mapping, EachEndGetsItsOwnBuffersWhenFarApartAskedToOrPlacedApart) {
     for (const Strings& settings : {Strings{"kernels.b.tile=[9, 3]"}, Strings{"nets.x.dma=true"},
                                     Strings{"place.a.out={bank: 0}", "place.b.in={bank: 0}"}}) {
-        const Json summary = run(kPair, settings);
+        const Json summary = run(kMappedPair, settings);
         EXPECT_NE(places(summary, "b.in"), places(summary, "a.out"));
         EXPECT_EQ(summary["dma"][1]["bytes"].number(), 8 * 256);
     }
@@ -56,7 +57,7 @@ TEST_F(Mapping, EachEndGetsItsOwnBuffersWhenFarApartAskedToOrPlacedApart) {
 TEST_F(Mapping, ASingleBufferMakesItsUsersTakeTurnsUnderBothKindsOfLock) {
     // Each waits for the other's acquire, call and body, and for the first cycle of its release.
     for (const std::string device : {"vek280", "vck190"}) {
-        EXPECT_EQ(period(run(kPair, {"params.depth=1", "device=" + device})),
+        EXPECT_EQ(period(run(kMappedPair, {"params.depth=1", "device=" + device})),
                   (2 + 10 + 100 + 1) + (2 + 10 + 200 + 1));
         const Row wait = table("lock_stalls.csv").at(0);
         EXPECT_EQ(wait.at("Stalled Kernel") + wait.at("Type") + wait.at("Buffer") +
@@ -67,9 +68,9 @@ TEST_F(Mapping, ASingleBufferMakesItsUsersTakeTurnsUnderBothKindsOfLock) {
 }
 
 TEST_F(Mapping, KernelsOfOneTileRunInDataflowOrderAndShareSystemMemory) {
-    const Json summary =
-        run(kPair, {"kernels.b.tile=[5, 0]", "kernels.b.stack=2048", "kernels.a.heap=64",
-                    "allocator=packed", "functions.use.program=[load in; load stack, nop 198]"});
+    const Json summary = run(
+        kMappedPair, {"kernels.b.tile=[5, 0]", "kernels.b.stack=2048", "kernels.a.heap=64",
+                      "allocator=packed", "functions.use.program=[load in; load stack, nop 198]"});
     EXPECT_EQ(summary["buffers"]["b.in"].size(), 1U);
     EXPECT_EQ(summary["buffers"]["b.system"][0]["bytes"].number(), 32 + 2048 + 64 + 1024);
     EXPECT_EQ(places(summary, "a.system"), places(summary, "b.system"));
@@ -78,15 +79,15 @@ TEST_F(Mapping, KernelsOfOneTileRunInDataflowOrderAndShareSystemMemory) {
 }
 
 TEST_F(Mapping, AMarginLengthensEachHalfAndCostsAVectorACycle) {
-    const Json summary = run(kPair, {"functions.use.ports.in.margin=96"});
+    const Json summary = run(kMappedPair, {"functions.use.ports.in.margin=96"});
     EXPECT_EQ(summary["buffers"]["b.in"][1]["bytes"].number(), 96 + 256);
     EXPECT_EQ(period(summary), 214 + 3);
 }
 
 TEST_F(Mapping, AnAsyncPortIsLockedByTheProgram) {
-    const Json summary =
-        run(kPair, {"kernels.a.repeat=2", "functions.use.ports.in.async=true",
-                    "functions.use.program=[{loop: 2, do: [acquire in, load in, release in]}]"});
+    const Json summary = run(
+        kMappedPair, {"kernels.a.repeat=2", "functions.use.ports.in.async=true",
+                      "functions.use.program=[{loop: 2, do: [acquire in, load in, release in]}]"});
     EXPECT_EQ(summary["kernels"]["a"]["calls"].number(), 16);
     EXPECT_EQ(period(summary), 2 * 114);
     EXPECT_EQ(table("lock_stalls.csv").at(0).at("Stalled Kernel"), "use.0.b");
@@ -94,21 +95,23 @@ TEST_F(Mapping, AnAsyncPortIsLockedByTheProgram) {
 
 TEST_F(Mapping, TheHostServesRtpsThatNoNetDoes) {
     for (const std::string rtp : {"input_rtp, sync: true", "input_rtp", "output_rtp, sync: true"}) {
-        const Json summary = run(kPair, {"functions.use.ports.gain={bytes: 4, kind: " + rtp + "}"});
+        const Json summary =
+            run(kMappedPair, {"functions.use.ports.gain={bytes: 4, kind: " + rtp + "}"});
         EXPECT_EQ(summary["buffers"]["b.gain"][2]["name"].text(), "b.gain.selector");
         EXPECT_EQ(period(summary), 214 + 4);
     }
 }
 
 TEST_F(Mapping, PackedFillsFromTheBottomAndSpreadPartsTheHalves) {
-    EXPECT_EQ(places(run(kPair, {"allocator=packed"}), "b.in"), (Strings{"5,1@0", "5,1@256"}));
-    const Json halves = run(kPair)["buffers"]["b.in"];
+    EXPECT_EQ(places(run(kMappedPair, {"allocator=packed"}), "b.in"),
+              (Strings{"5,1@0", "5,1@256"}));
+    const Json halves = run(kMappedPair)["buffers"]["b.in"];
     EXPECT_NE(halves[0]["banks"].texts(), halves[1]["banks"].texts());
 }
 
 TEST_F(Mapping, HalvesThatFitNoTileTogetherLieInTwo) {
     for (const std::string allocator : {"spread", "packed"}) {
-        const Json summary = run(kPair, {"params.bytes=40000", "allocator=" + allocator});
+        const Json summary = run(kMappedPair, {"params.bytes=40000", "allocator=" + allocator});
         EXPECT_NE(summary["buffers"]["b.in"][0]["tile"].texts(),
                   summary["buffers"]["b.in"][1]["tile"].texts());
         EXPECT_EQ(period(summary), 214);
@@ -116,16 +119,16 @@ TEST_F(Mapping, HalvesThatFitNoTileTogetherLieInTwo) {
 }
 
 TEST_F(Mapping, ABufferRunsOnIntoTheNextBankOnlyIfItIsLargerThanOne) {
-    EXPECT_EQ(run(kPair, {"params.bytes=20000",
-                          "place.b.in=[{bank: 0}, {bank: 2}]"})["buffers"]["b.in"][1]["banks"]
+    EXPECT_EQ(run(kMappedPair, {"params.bytes=20000",
+                                "place.b.in=[{bank: 0}, {bank: 2}]"})["buffers"]["b.in"][1]["banks"]
                   .texts(),
               (Strings{"2", "3"}));
-    EXPECT_THAT(refusal(kPair, {"params.bytes=9600", "place.b.in={bank: 0}"}),
+    EXPECT_THAT(refusal(kMappedPair, {"params.bytes=9600", "place.b.in={bank: 0}"}),
                 HasSubstr("does not fit bank 0"));
 }
 
 TEST_F(Mapping, AKernelThatIsFedTooLittleEndsWithStatusThree) {
-    const Json summary = run(kPair, {"kernels.b.repeat=2"}, 3);
+    const Json summary = run(kMappedPair, {"kernels.b.repeat=2"}, 3);
     EXPECT_EQ(summary["status"].text(), "deadlock");
     const Json wait = summary["deadlock"][0];
     EXPECT_EQ(wait["waiter"].text() + " " + wait["on"].text() + " " + wait["waits_for"].text(),

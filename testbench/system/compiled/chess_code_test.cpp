@@ -11,7 +11,7 @@ Strings operator+(Strings first, const Strings& second) {
     return first;
 }
 
-Strings nops(std::size_t count) { return {count, "NOP"}; }
+Strings chess_nops(std::size_t count) { return {count, "NOP"}; }
 
 class ChessCode : public Workspace {
 protected:
@@ -20,7 +20,7 @@ protected:
         std::string text = fmt::format(
             "// darts data/{}/lib\n.text_segment PM 0\n.label f\n.function_start\n", architecture);
         int pc = 0;
-        for (const std::string& bundle : bundles + Strings{"RET lr"} + nops(5))
+        for (const std::string& bundle : bundles + Strings{"RET lr"} + chess_nops(5))
             text += fmt::format("{} 0x00 0x00 0x00 0x00 {}\n", std::exchange(pc, pc + 4), bundle);
         const int own = std::string_view(architecture) == "versal_prod" ? 0x38000 : 0x70000;
         text += fmt::format(".rodata_segment DMb {}\n0x9\n0x0\n0x0\n0x0\n.stack DM_stack {} {}\n",
@@ -35,7 +35,7 @@ protected:
         const Reply reply = study(bundles +
                                   Strings{"ADD lc, r1, #0", fmt::format("MOV.u20 ls, #{}", body),
                                           fmt::format("MOV.u20 le, #{}", body + 4)} +
-                                  nops(3));
+                                  chess_nops(3));
         EXPECT_EQ(reply.status, 0) << reply.err;
         return Json(reply.out)["loops"][0]["passes"].number();
     }
@@ -47,11 +47,11 @@ protected:
 
 TEST_F(ChessCode, AResultIsReadOnlyOnceItHasArrived) {
     const Strings load{"MOV.s12 r1, #3; MOV.u20 p2, #229632", "LDA r1, [p2]"};
-    EXPECT_EQ(r1_after(load + nops(6)), 3);
-    EXPECT_EQ(r1_after(load + nops(7)), 9);
+    EXPECT_EQ(r1_after(load + chess_nops(6)), 3);
+    EXPECT_EQ(r1_after(load + chess_nops(7)), 9);
     const Strings square{"MOV.s12 r1, #3", "MUL r1, r1, r1"};
-    EXPECT_EQ(r1_after(square + nops(1)), 3);
-    EXPECT_EQ(r1_after(square + nops(2)), 9);
+    EXPECT_EQ(r1_after(square + chess_nops(1)), 3);
+    EXPECT_EQ(r1_after(square + chess_nops(2)), 9);
 }
 
 TEST_F(ChessCode, OperationsOfABundleReadBeforeAnyWrites) {
@@ -76,8 +76,8 @@ TEST_F(ChessCode, ACyclicPointerWraps) {
 }
 
 TEST_F(ChessCode, ACountedBranchRunsOnceMoreThanItsCount) {
-    const Reply reply =
-        study(Strings{"MOV.s12 r1, #3; MOV.u20 cb0, #8", "NOP", "BDEC r1, r1, cb0"} + nops(5));
+    const Reply reply = study(
+        Strings{"MOV.s12 r1, #3; MOV.u20 cb0, #8", "NOP", "BDEC r1, r1, cb0"} + chess_nops(5));
     EXPECT_EQ(Json(reply.out)["cycles"].number(), 2 + 4 * 6 + 6);
 }
 
@@ -92,7 +92,7 @@ TEST_F(ChessCode, AConflictHoldsTheNextBundleIfThatWantsTheBank) {
 
 TEST_F(ChessCode, LaterGenerationsAreReadAndWhatIsNotKnownIsNamed) {
     const Strings pairs{"VLDA wl0, [p0], #32; VLDB wl1, [p1], #32", "VLDA wl0, [p0], #32"};
-    const Json found(study(pairs + nops(4), "aie_ml").out);
+    const Json found(study(pairs + chess_nops(4), "aie_ml").out);
     EXPECT_EQ(found["cycles"].number(), 12);
     EXPECT_EQ(found["stall_cycles"].number(), 1);
     const Reply refused = study({"VLDA.NOVEL x0, [p0, lf0, r24]"}, "aie2p");

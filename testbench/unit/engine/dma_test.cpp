@@ -5,7 +5,7 @@
 namespace aiestall::test {
 namespace {
 
-constexpr Tile kTile{0, 0};
+constexpr Tile kDmaTile{0, 0};
 constexpr auto kS2mm = Channel::Direction::s2mm;
 constexpr auto kMm2s = Channel::Direction::mm2s;
 constexpr Picoseconds kCycle = 1000;
@@ -21,7 +21,7 @@ Tape send(Rig& rig, Task task, Words words, unsigned latency = 8) {
 
 TEST(Dma, SendsAWordACycleAfterItsSetUpAndTheRoutesLatency) {
     Rig rig;
-    const Tape tape = send(rig, {{transfer(rig.memory(kTile, 0), 64)}, 1}, 64);
+    const Tape tape = send(rig, {{transfer(rig.memory(kDmaTile, 0), 64)}, 1}, 64);
     // Four cycles of set-up, one for the lock's turn, one for the first read, eight on the route.
     EXPECT_EQ(tape.beats.front(), 14 * kCycle);
     EXPECT_EQ(tape.beats.back(), (14 + 63) * kCycle);
@@ -29,8 +29,8 @@ TEST(Dma, SendsAWordACycleAfterItsSetUpAndTheRoutesLatency) {
 
 TEST(Dma, FollowsItsChainWithOneIdleCycleBetweenDescriptors) {
     Rig rig;
-    const Task task{{transfer(rig.memory(kTile, 0), 16), transfer(rig.memory(kTile, 0x400), 32)},
-                    2};
+    const Task task{
+        {transfer(rig.memory(kDmaTile, 0), 16), transfer(rig.memory(kDmaTile, 0x400), 32)}, 2};
     const Tape tape = send(rig, task, 96);
     EXPECT_EQ(tape.last_beats, (std::vector<std::size_t>{16, 48, 64, 96}));
     EXPECT_EQ(tape.beats.back() - tape.beats.front(), (95 + 3) * kCycle);
@@ -38,15 +38,15 @@ TEST(Dma, FollowsItsChainWithOneIdleCycleBetweenDescriptors) {
 
 TEST(Route, AShallowOneThrottlesTheStream) {
     Rig rig;
-    const Tape tape = send(rig, {{transfer(rig.memory(kTile, 0), 64)}, 1}, 64, 31);
+    const Tape tape = send(rig, {{transfer(rig.memory(kDmaTile, 0), 64)}, 1}, 64, 31);
     // A word holds its place for 31 cycles and frees it in the next: 16 words in 32 cycles.
     EXPECT_EQ(tape.beats[48] - tape.beats[0], 96 * kCycle);
 }
 
 TEST(Dma, AbsorbsItsStagingFifoAndTheRouteWhileItWaitsForALock) {
     Rig rig;
-    Descriptor descriptor = transfer(rig.memory(kTile, 0), 64);
-    descriptor.acquire = {rig.lock(kTile), 1};
+    Descriptor descriptor = transfer(rig.memory(kDmaTile, 0), 64);
+    descriptor.acquire = {rig.lock(kDmaTile), 1};
     const LinkId link = rig.link(4, 8);
     const ChannelId channel = rig.channel(kS2mm, link, {{{descriptor}, 1}});
     rig.image.channels[channel].must_finish = true;
@@ -68,11 +68,12 @@ Contest contest(Arbitration policy, const Dimension& dimension) {
     Rig rig;
     rig.image.device.arbitration = policy;
     const KernelId kernel =
-        rig.run_once(kTile, loop(2000, bundle({load(0)})), {rig.memory(kTile, 0)});
-    const LockId go = rig.lock(kTile);
+        rig.run_once(kDmaTile, loop(2000, bundle({load(0)})), {rig.memory(kDmaTile, 0)});
+    const LockId go = rig.lock(kDmaTile);
     rig.image.hosts.add({.program = {.steps = {delay(50), release(go)}}});
     const LinkId link = rig.link(1, 4);
-    const Descriptor descriptor{rig.memory(kTile, 0x400, 8192), 0, {dimension}, LockAction{go, 1}};
+    const Descriptor descriptor{
+        rig.memory(kDmaTile, 0x400, 8192), 0, {dimension}, LockAction{go, 1}};
     rig.channel(kMm2s, link, {{{descriptor}, 1}});
     rig.ideal_sink(link, 256);
     Tape tape;
@@ -98,9 +99,9 @@ TEST(CoreAgainstDma, UnderCorePriorityAShortBurstOfTheCoreNeverWaits) {
         Rig rig;
         rig.image.device.arbitration = policy;
         const Code bursts = loop(20, nop(18) + loop(5, bundle({load(0)})));
-        const KernelId kernel = rig.run_once(kTile, bursts, {rig.memory(kTile, 0)});
+        const KernelId kernel = rig.run_once(kDmaTile, bursts, {rig.memory(kDmaTile, 0)});
         const LinkId link = rig.link(1, 4);
-        rig.channel(kMm2s, link, {{{transfer(rig.memory(kTile, 0x400, 4096), 1024)}, 1}});
+        rig.channel(kMm2s, link, {{{transfer(rig.memory(kDmaTile, 0x400, 4096), 1024)}, 1}});
         rig.ideal_sink(link, 1024);
         return cycles_in(simulate(rig.image), kernel, CoreState::memory);
     };
@@ -114,9 +115,9 @@ TEST(CoreAgainstDma, UnderWeightedArbitrationTheCoreLosesEveryFifthConflict) {
     Rig rig;
     rig.image.device.arbitration = Arbitration::weighted;
     const Code bursts = loop(40, nop(18) + loop(5, bundle({load(0)})));
-    const KernelId kernel = rig.run_once(kTile, bursts, {rig.memory(kTile, 0)});
+    const KernelId kernel = rig.run_once(kDmaTile, bursts, {rig.memory(kDmaTile, 0)});
     const LinkId link = rig.link(1, 4);
-    rig.channel(kMm2s, link, {{{transfer(rig.memory(kTile, 0x400, 4096), 1024)}, 1}});
+    rig.channel(kMm2s, link, {{{transfer(rig.memory(kDmaTile, 0x400, 4096), 1024)}, 1}});
     rig.ideal_sink(link, 1024);
     const Outcome outcome = simulate(rig.image);
     EXPECT_GE(conflict_cycles(outcome), 40U);
@@ -126,7 +127,7 @@ TEST(CoreAgainstDma, UnderWeightedArbitrationTheCoreLosesEveryFifthConflict) {
 TEST(IoPort, KeepsItsOwnWidthAndClock) {
     Rig rig;
     const LinkId link = rig.link(8, 32);
-    rig.channel(kMm2s, link, {{{transfer(rig.memory(kTile, 0), 61)}, 1}});
+    rig.channel(kMm2s, link, {{{transfer(rig.memory(kDmaTile, 0), 61)}, 1}});
     IoPort& sink = rig.image.io_ports[rig.ideal_sink(link, 61)];
     sink.beat_words = 2;
     sink.clock = {300'000'000};
@@ -150,7 +151,7 @@ TEST(IoPort, PlaysItsSupplyWithPausesAndThenRunsDry) {
 
 TEST(Host, QueuesATaskAndAwaitsIt) {
     Rig rig;
-    const RegionId buffer = rig.memory(kTile, 0);
+    const RegionId buffer = rig.memory(kDmaTile, 0);
     const LinkId link = rig.link(1, 8);
     rig.ideal_source(link);
     const ChannelId channel = rig.channel(kS2mm, link, {});

@@ -61,7 +61,7 @@ Value DataMemory::first_value(AreaId id, std::uint32_t offset) const {
     if (contents.empty() && is_bss_cleared_ && area.kind == Area::Kind::data) return Value::of(0);
     for (unsigned byte = 0; byte < kWordBytes && offset + byte < contents.size(); ++byte) {
         value.bits |= std::uint32_t{contents[offset + byte]} << 8 * byte;
-        value.known_bytes |= 1U << byte;
+        value.known_bytes |= static_cast<std::uint8_t>(1U << byte);
     }
     return value;
 }

@@ -7,7 +7,7 @@ namespace {
 
 using Drift = Value::Drift;
 
-constexpr std::size_t kLongestPeriod = 24;
+constexpr std::size_t kLongestProvenPeriod = 24;
 /// A period fails once more than it should if a value that is not used happened to look linear.
 constexpr unsigned kTries = 2;
 /// After so many passes every period gets a new chance.
@@ -160,7 +160,7 @@ std::optional<LoopProver::Repetition> LoopProver::end_pass(const Issue& issue,
     for (Value& value : now.values) {
         if (value.proof > level) value = value.steady();
     }
-    if (loop.history.size() > 2 * kLongestPeriod + 1) loop.history.pop_front();
+    if (loop.history.size() > 2 * kLongestProvenPeriod + 1) loop.history.pop_front();
     if (level != proofs_.size() || level == UINT8_MAX) return {};
     std::optional<std::size_t> period = guess_as_before(issue.bundle, loop);
     if (!period) period = guess_from_history(loop);

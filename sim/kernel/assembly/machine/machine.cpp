@@ -105,7 +105,7 @@ void Machine::execute(const Operation& op) {
                    "FILE.txt");
     issue_.is_done = op.code == Opcode::done;
     if (op.code == Opcode::event && (op.constant == 0 || op.constant == 1))
-        issue_.events |= 1U << op.constant;
+        issue_.events |= static_cast<std::uint8_t>(1U << op.constant);
 }
 
 void Machine::execute_compound(const Operation& op) {

@@ -9,7 +9,6 @@
 namespace aiestall::assembly {
 namespace {
 
-using Kind = MainStep::Kind;
 using Steps = std::vector<MainStep>;
 
 /// A loop with no lock and no call in it is inline code, unless it goes on for longer than this.
@@ -19,7 +18,7 @@ constexpr std::uint64_t kLongInlineLoop = 250'000;
 Steps with_whole_loops(Steps steps) {
     Steps merged;
     for (auto step = steps.begin(); step != steps.end(); ++step) {
-        if (step->kind != Kind::loop) {
+        if (step->kind != MainStep::Kind::loop) {
             merged.push_back(std::move(*step));
             continue;
         }
@@ -86,7 +85,8 @@ private:
     /// Returns whether the core goes on.
     bool run_bundle() {
         const Issue& issue = interpreter_.step();
-        if (issue.lock && issue.lock->acquires) add({.kind = Kind::lock, .lock = *issue.lock});
+        if (issue.lock && issue.lock->acquires)
+            add({.kind = MainStep::Kind::lock, .lock = *issue.lock});
         interpreter_.record(issue, false);
         last_runs_[issue.bundle] = cycles();
         touches_data_ =
@@ -94,7 +94,8 @@ private:
             std::ranges::any_of(issue.accesses, [&](const MemoryAccess& access) {
                 return access.area == 0 || !machine_.memory().areas()[access.area - 1].is_tracked;
             });
-        if (issue.lock && !issue.lock->acquires) add({.kind = Kind::lock, .lock = *issue.lock});
+        if (issue.lock && !issue.lock->acquires)
+            add({.kind = MainStep::Kind::lock, .lock = *issue.lock});
         if (issue.is_done || (issue.loop_end && !end_pass(issue))) return false;
         if (!issue.has_jumped) return true;
         if (const auto kernel = kernels_.find(machine_.target().bits);
@@ -118,13 +119,13 @@ private:
         });
         if (!std::exchange(touches_data_, false) && !loops_over_buffer && !has_guessed &&
             !stretches_.contains(trace))
-            return record_.steps.push_back({Kind::wrapper, length});
+            return record_.steps.push_back({MainStep::Kind::wrapper, length});
         const auto [known, is_new] = stretches_.try_emplace(trace, record_.inline_code.size());
         if (is_new) {
             items_ += trace.size();
             record_.inline_code.push_back(std::move(trace));
         }
-        record_.steps.push_back({.kind = Kind::inline_code, .id = known->second});
+        record_.steps.push_back({.kind = MainStep::Kind::inline_code, .id = known->second});
     }
 
     void add(MainStep step) {
@@ -153,7 +154,7 @@ private:
         const bool never_ends = repetition->periods == kEndless ||
                                 (request_.runs_for_ever && repetition->periods >= kEndlessPeriods);
         const auto start = steps.begin() + static_cast<std::ptrdiff_t>(repetition->start);
-        MainStep loop{.kind = Kind::loop,
+        MainStep loop{.kind = MainStep::Kind::loop,
                       .count = never_ends ? kEndless : repetition->periods,
                       .body = with_whole_loops(
                           {std::make_move_iterator(start), std::make_move_iterator(steps.end())})};
@@ -213,7 +214,7 @@ private:
             effects = request_.on_call(read_call(name, false, drifting));
             for (const Value& value : drifting) machine_.horizons().need_steady(value);
         }
-        add({.kind = Kind::call, .id = effects.id});
+        add({.kind = MainStep::Kind::call, .id = effects.id});
         DataMemory& memory = machine_.memory();
         for (auto area = static_cast<AreaId>(memory.areas().size()); area > 0; --area) {
             if (memory.area(area).kind == Area::Kind::buffer &&

@@ -10,7 +10,7 @@ namespace aiestall::assembly {
 namespace {
 
 // clang-format off
-constexpr FormatRow kFormats[] = {
+constexpr FormatRow kAie2pFormats[] = {
     {2, 0x0, "n15"},
     {4, 0x10000018, "x7"}, {4, 0x18, "a7"}, {4, 0x38000018, "b10"}, {4, 0x18000018, "m5"},
     {4, 0x8000018, "s7"}, {4, 0x8, "v6"},
@@ -48,19 +48,19 @@ constexpr AddressForm kForms[] = {
     {0x1000, "", "[{p:17}], m{u3:14}"},    {0x1800, "", "[{p:17}], #{s4*$:13}"},
     {0x2000, ".2d", "[{p:17}], d{u3:14}"}, {0x3000, ".3d", "[{p:17}], d{u2:14}"},
     {0x0, "", "[{p:17}, dj{u3:14}]"},      {0x800, "", "[{p:17}, #{s4*$:13}]"}};
-constexpr AddressForm kFormsOfB[] = {
+constexpr AddressForm kAie2pFormsOfB[] = {
     {0x200, "", "[{p:14}], m{u3:11}"},    {0x300, "", "[{p:14}], #{s4*$:10}"},
     {0x400, ".2d", "[{p:14}], d{u3:11}"}, {0x600, ".3d", "[{p:14}], d{u2:11}"},
     {0x0, "", "[{p:14}, dj{u3:11}]"},     {0x100, "", "[{p:14}, #{s4*$:10}]"}};
 constexpr AddressForm kSpillForm[] = {{0x0, "", "[sp, #{n9*$:11}]"}};
 
-void add_with_spill(InstructionSet& set, std::uint64_t fixed, std::uint64_t of_spill, unsigned step,
-                    std::string_view spelling) {
+void add_aie2p_with_spill(InstructionSet& set, std::uint64_t fixed, std::uint64_t of_spill,
+                          unsigned step, std::string_view spelling) {
     set.add_family(kForms, fixed, step, spelling);
     set.add_family(kSpillForm, of_spill, step, spelling);
 }
 
-void add_registers(InstructionSet& set) {
+void add_aie2p_registers(InstructionSet& set) {
     const std::vector<std::string> modifiers{"m", "dn", "dj", "dc"};
     const std::vector<std::string> backwards{"dc", "dj", "dn", "m"};
     const std::vector<RegisterRun> movable{
@@ -139,7 +139,7 @@ void add_registers(InstructionSet& set) {
     set.add_class("bm_or_x", 6, {{quarters, 5, 0, 2}, {{"x"}, 12, 1, 4}, {fifos, 0, 3, 8}});
 }
 
-void add_scalar(InstructionSet& set) {
+void add_aie2p_scalar(InstructionSet& set) {
     set.begin_slot('x');
     set.add(0x0, "nopx");
     set.add(
@@ -203,17 +203,17 @@ void add_pops(InstructionSet& set, char unit, const std::array<std::uint64_t, 20
     set.add(0x10005, fmt::format("vldb.popx.512 {{x:4}}, {}], r30, r30", fifo));
 }
 
-void add_loads(InstructionSet& set) {
+void add_aie2p_loads(InstructionSet& set) {
     set.begin_slot('a');
     set.add(0x2cf, "nopa");
     set.add(0x0, "mova {set_by_a:2}, #{s11:9}");
-    add_with_spill(set, 0xd, 0x2, 4, "lda% {stored:4}, @");
-    add_with_spill(set, 0x4f, 0x14f, 16, "lda% q{u2:9}, @");
-    add_with_spill(set, 0x3, 0x23, 16, "vlda%.128 {w:6}, @");
-    add_with_spill(set, 0x33, 0xb, 32, "vlda% {w:6}, @");
-    add_with_spill(set, 0x37, 0x77, 64, "vlda% {x:7}, @");
-    add_with_spill(set, 0x2b, 0x1b, 64, "vlda% {bm:6}, @");
-    add_with_spill(set, 0xf, 0x8f, 64, "vlda% {fifo:8}, @");
+    add_aie2p_with_spill(set, 0xd, 0x2, 4, "lda% {stored:4}, @");
+    add_aie2p_with_spill(set, 0x4f, 0x14f, 16, "lda% q{u2:9}, @");
+    add_aie2p_with_spill(set, 0x3, 0x23, 16, "vlda%.128 {w:6}, @");
+    add_aie2p_with_spill(set, 0x33, 0xb, 32, "vlda% {w:6}, @");
+    add_aie2p_with_spill(set, 0x37, 0x77, 64, "vlda% {x:7}, @");
+    add_aie2p_with_spill(set, 0x2b, 0x1b, 64, "vlda% {bm:6}, @");
+    add_aie2p_with_spill(set, 0xf, 0x8f, 64, "vlda% {fifo:8}, @");
     set.add_family(kForms, 0x5, 1, "lda%.{s|u:4}8 {r:6}, @");
     set.add_family(kForms, 0x25, 2, "lda%.{s|u:4}16 {r:6}, @");
     set.add_family(kForms, 0xe, 1, "st%.s8 {r:6}, @");
@@ -238,12 +238,12 @@ void add_loads(InstructionSet& set) {
 
     set.begin_slot('b');
     set.add(0x4, "nopb");
-    set.add_family(kFormsOfB, 0x0, 16, "vldb%.128 {w:3}, @");
-    set.add_family(kFormsOfB, 0x1, 32, "vldb% {w:3}, @");
-    set.add_family(kFormsOfB, 0xd, 64, "vldb% {x:4}, @");
-    set.add_family(kFormsOfB, 0x2, 32, "vldb%.unpack {x:4}, unpacksign{u1:3}, @");
-    set.add_family(kFormsOfB, 0x3, 64, "vldb%.unpack {y:5}, unpacksign{u1:3}, @");
-    set.add_family(std::span(kFormsOfB).first(4), 0xe4, 64, "paddb% @");
+    set.add_family(kAie2pFormsOfB, 0x0, 16, "vldb%.128 {w:3}, @");
+    set.add_family(kAie2pFormsOfB, 0x1, 32, "vldb% {w:3}, @");
+    set.add_family(kAie2pFormsOfB, 0xd, 64, "vldb% {x:4}, @");
+    set.add_family(kAie2pFormsOfB, 0x2, 32, "vldb%.unpack {x:4}, unpacksign{u1:3}, @");
+    set.add_family(kAie2pFormsOfB, 0x3, 64, "vldb%.unpack {y:5}, unpacksign{u1:3}, @");
+    set.add_family(std::span(kAie2pFormsOfB).first(4), 0xe4, 64, "paddb% @");
     add_pops(set, 'b',
              {0x5,   0x8205,  0x18405, 0x405,   0x18005, 0x605,   0x10205, 0x8405, 0x8005, 0x18205,
               0x205, 0x10405, 0x10605, 0x18105, 0x10105, 0x18605, 0x8605,  0x505,  0x8105, 0x105});
@@ -252,17 +252,17 @@ void add_loads(InstructionSet& set) {
     set.add(0x604, "vunpack {y:5}, {x:13}, unpacksign{u1:3}");
 }
 
-void add_stores(InstructionSet& set) {
+void add_aie2p_stores(InstructionSet& set) {
     set.begin_slot('s');
     set.add(0x2b6, "nops");
     set.add(0x16, "movs {to_agu:14}, {from_agu:7}");
-    add_with_spill(set, 0x3, 0xb, 4, "st% {stored:4}, @");
-    add_with_spill(set, 0x36, 0x136, 16, "st% q{u2:9}, @");
-    add_with_spill(set, 0x1c, 0x3c, 16, "vst%.128 {w:6}, @");
-    add_with_spill(set, 0x15, 0x35, 32, "vst% {w:6}, @");
-    add_with_spill(set, 0x26, 0x66, 64, "vst% {x:7}, @");
-    add_with_spill(set, 0xd, 0x2d, 64, "vst% {bm:6}, @");
-    add_with_spill(set, 0x56, 0xd6, 64, "vst% {fifo:8}, @");
+    add_aie2p_with_spill(set, 0x3, 0xb, 4, "st% {stored:4}, @");
+    add_aie2p_with_spill(set, 0x36, 0x136, 16, "st% q{u2:9}, @");
+    add_aie2p_with_spill(set, 0x1c, 0x3c, 16, "vst%.128 {w:6}, @");
+    add_aie2p_with_spill(set, 0x15, 0x35, 32, "vst% {w:6}, @");
+    add_aie2p_with_spill(set, 0x26, 0x66, 64, "vst% {x:7}, @");
+    add_aie2p_with_spill(set, 0xd, 0x2d, 64, "vst% {bm:6}, @");
+    add_aie2p_with_spill(set, 0x56, 0xd6, 64, "vst% {fifo:8}, @");
     set.add_family(kForms, 0x3d, 4, "st.tm% {r:6}, @");
     set.add_family(kForms, 0x25, 32, "vst%.conv.bf16.fp32 {bm:6}, @");
     set.add_family(kForms, 0x46, 64, "vst%.conv.bf16.fp32 {cm:7}, @");
@@ -304,7 +304,7 @@ void add_stores(InstructionSet& set) {
 }
 
 /// What the move slot does lane by lane. Lanes of 8 bits need a pair of registers for their mask.
-void add_lane_operations(InstructionSet& set) {
+void add_aie2p_lane_operations(InstructionSet& set) {
     set.add(0x6b, "{vadd|vsub:9}.{8|16|32:7} {x:18}, {x:14}, {x:10}");
     set.add(0x15b, "{vband|vbor:9} {x:18}, {x:14}, {x:10}");
     set.add(0x1, "{vsel|vaddsub:3}.{32|16:4} {x:18}, {x:14}, {x:10}, {r16:6}");
@@ -323,7 +323,7 @@ void add_lane_operations(InstructionSet& set) {
     set.add(0x57, "{vbneg_ltz.s|vneg_gtz.:11}{32|16|8:12} {x:18}, {r16|r16|r17:r16:12}, {x:14}");
 }
 
-void add_moves(InstructionSet& set) {
+void add_aie2p_moves(InstructionSet& set) {
     set.begin_slot('m');
     set.add(0x1a57, "nopm");
     set.add(0x5, "mov {to:15}, #{s11:4}");
@@ -338,7 +338,7 @@ void add_moves(InstructionSet& set) {
     }
     set.add(0x0, "add.nc {to:15}, {r:10}, #{s8:2}");
     set.add(0xa, "add.nc {to:15}, {r:10}, {r:5}");
-    add_lane_operations(set);
+    add_aie2p_lane_operations(set);
     set.add({{0x397, "vbcst.{8|16|32:11} {x:18},"},
              {0x697, "vbcstshfl.{8|16|32:11} {x:18},"},
              {0x297, "vbcstshfl.{8|16|32:11} {low_bm:18},"}},
@@ -383,7 +383,7 @@ void add_moves(InstructionSet& set) {
     set.add(0xa7, "vshift.align {x:18}, {x:14}, s{u2:8}, {x:10}, r30");
 }
 
-void add_vector(InstructionSet& set) {
+void add_aie2p_vector(InstructionSet& set) {
     set.begin_slot('v');
     set.add(0x70, "nopv");
     const std::pair<std::uint64_t, std::string> factors[] = {
@@ -421,7 +421,7 @@ const InstructionSet& aie2p_instructions() {
     static const InstructionSet instructions = [] {
         InstructionSet set({20, 17, 20, 20, 22, 26, 42, 1},
                            {2, 16, 8, 16, 6, 16, 12, 16, 4, 16, 10, 16, 6, 16, 14, 16});
-        for (const FormatRow& row : kFormats) set.add_format(row);
+        for (const FormatRow& row : kAie2pFormats) set.add_format(row);
         for (const auto add :
              {add_registers, add_scalar, add_loads, add_stores, add_moves, add_vector})
             add(set);
