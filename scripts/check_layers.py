@@ -9,7 +9,7 @@ from pathlib import Path
 # A layer may include itself and those before it.
 LAYERS = [
     "models/base", "models/clock", "models/stream", "models/tile", "models/ddr",
-    "sim/support", "sim/kernel", "sim/mapping", "sim/input", "sim/engine", "sim/analysis",
+    "sim/support", "sim/kernel", "sim/mapping", "sim/engine", "sim/input", "sim/analysis",
     "sim/report", "sim/explore", "sim/api", "sim/cli",
 ]
 SYSTEMC_LAYERS = {"models/clock", "models/stream", "models/tile", "models/ddr", "sim/engine"}

@@ -100,6 +100,14 @@ struct AgentCounters {
     LabelId site;
     int lock_value = 0;
 
+    std::uint64_t acquires = 0;  ///< Those of a core's main program.
+
+    // Hosts only.
+    std::vector<std::uint64_t> observed;  ///< For each `step::ObserveCore` that it has passed.
+    AgentId first_full_queue;             ///< The channel at which a task first had to wait,
+    LabelId first_full_queue_site;        ///< and that task.
+    bool is_at_full_queue = false;        ///< When the run ended.
+
     // Packet arbiters only.
     std::vector<PacketHold> holds;
     FlowId open_packet;  ///< When the run ended.

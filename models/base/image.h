@@ -19,7 +19,7 @@ struct Label {
     /// For a port, the kernel and the port by themselves; `name` joins the two.
     std::string owner;
     std::string member;
-    std::string origin;  ///< For an imported net, its ends and its place in the C++.
+    std::string origin;  ///< Its place in the program that made the file; for a net, its ends too.
     /// The user's file spells this very thing out, so reports name it, with its line. What only
     /// lowering has made, such as the DMA behind a graph's port, goes by the port that it serves.
     bool is_explicit = false;
@@ -69,6 +69,7 @@ struct Ending {
     std::uint64_t iterations = 1;
     bool is_count_guessed = false;  ///< The design does not tell its iterations.
     bool input_ends = false;        ///< A file or a count of bytes limits how long a run can be.
+    std::optional<Cycle> time_out;  ///< When a driver would give the run up.
 
     /// Whether the design fixes the amount of work, so that the iterations only divide it up.
     [[nodiscard]] bool has_fixed_work() const { return until != Until::iterations; }
@@ -79,6 +80,24 @@ struct Ending {
     }
     /// The period is measured from the end of this iteration to the end of the last.
     [[nodiscard]] std::uint64_t middle_iteration() const { return iterations / 2; }
+};
+
+/// Something that the design does, and that the Image could not take in.
+struct Omission {
+    /// In which runs it could have changed the verdict.
+    enum class Matters : std::uint8_t { in_a_hang, always, once_core_ends };
+
+    Location where;
+    std::string what;
+    std::string remedy;  ///< What would make it known.
+    Matters matters = Matters::in_a_hang;
+    CoreId core;  ///< The one whose program is cut short.
+};
+
+/// Tiles that the design left open.
+struct ChosenTiles {
+    std::string chooser;  ///< Completes "placed ...".
+    std::vector<std::pair<LabelId, Tile>> tiles;
 };
 
 /// What would be loaded into the chip, complete and whatever language it was written in.
@@ -105,6 +124,8 @@ struct Image {
     Table<Host> hosts;
     Table<Connection> connections;
     Table<Constraint> constraints;
+    std::vector<Omission> omissions;
+    ChosenTiles chosen;
 
     [[nodiscard]] const Connection::Queue& queue(QueueId id) const {
         return connections[id.connection].queues[id.index];

@@ -62,6 +62,8 @@ void Peers::add_program(const MainProgram& program, AgentId agent) {
             add(acquirers_, acquire->use);
         } else if (const auto* release = std::get_if<step::Release>(&step.action)) {
             add(releasers_, release->use);
+        } else if (const auto* set = std::get_if<step::SetLock>(&step.action)) {
+            add(releasers_, {{set->action.lock}});
         } else if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) {
             add_task(queue->task, channel_peer(image_, queue->channel));
         } else if (const auto* call = std::get_if<step::Call>(&step.action)) {

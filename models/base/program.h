@@ -15,6 +15,7 @@ namespace aiestall {
 struct LockAction {
     LockId lock;
     int value = 0;
+    bool is_exact = false;  ///< The acquire waits for a count of just `value`, and leaves it.
 };
 
 /// One level of a strided transfer, in words.
@@ -39,11 +40,16 @@ struct Descriptor {
     std::vector<Padding> padding;  ///< None, or one for each dimension.
     FlowId packet;                 ///< If set, a header goes first that takes that flow's route.
     LabelId site;                  ///< Where it was written, if it was.
+    Bytes burst = 0;               ///< In the shim: its longest burst, if that is not the port's.
 };
+
+/// The tasks that can wait behind the one that a channel runs (AM020, "DMA"; aie-rt).
+inline constexpr std::size_t kTaskQueueEntries = 4;
 
 struct Task {
     std::vector<Descriptor> chain;
     std::uint64_t passes = kEndless;
+    bool continues = false;  ///< To the hardware it is one task with the one before.
 };
 
 /// The regions that a port uses in turn: one for plain memory, two for ping-pong.
@@ -58,6 +64,7 @@ struct LockUse {
     std::vector<LockId> locks;  ///< One, or one for each position of `ring`.
     int value = 0;
     RingId ring;
+    bool is_exact = false;  ///< As in a LockAction.
 };
 
 /// What one of a function's ports stands for during a call.
@@ -103,7 +110,7 @@ struct Loop {
 struct EndLoop {};
 /// Marks the end of a graph iteration, for the period. Cores only.
 struct EndIteration {};
-/// For a DMA channel or a shim channel. Hosts only.
+/// For a DMA channel or a shim channel; it waits while the queue is full. Hosts only.
 struct QueueTask {
     AgentId channel;
     Task task;
@@ -112,17 +119,50 @@ struct QueueTask {
 struct AwaitTasks {
     AgentId channel;
     std::size_t newest = 0;
+    /// Nobody wrote this wait, nor any step after it, so the host has finished if it never ends.
+    bool is_optional = false;
+};
+/// Overwrites a lock's value. Hosts only.
+struct SetLock {
+    LockAction action;
+};
+/// Drops the tasks of a tile's DMA channel, and the words inside it. Hosts only.
+struct ResetChannel {
+    ChannelId channel;
+};
+/// A core obeys once it is between two bundles that touch no memory. Hosts only.
+struct ControlCore {
+    CoreId core;
+    bool runs = true;
+    bool rewinds = false;  ///< To the start of its program.
+};
+/// Notes how many locks a core has acquired so far. Hosts only.
+struct ObserveCore {
+    CoreId core;
 };
 
 }  // namespace step
 
 struct Step {
     std::variant<step::Acquire, step::Release, step::Call, step::Advance, step::Delay, step::Loop,
-                 step::EndLoop, step::EndIteration, step::QueueTask, step::AwaitTasks>
+                 step::EndLoop, step::EndIteration, step::QueueTask, step::AwaitTasks,
+                 step::SetLock, step::ResetChannel, step::ControlCore, step::ObserveCore>
         action;
     KernelId kernel;  ///< On a core, the kernel that the step's cycles count for.
     LabelId site;     ///< Where it was written, if it was.
 };
+
+/// The channel or the core that a host's step acts on, if any.
+[[nodiscard]] inline AgentId agent_served_by(const Step& step) {
+    if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) return queue->channel;
+    if (const auto* await = std::get_if<step::AwaitTasks>(&step.action)) return await->channel;
+    if (const auto* reset = std::get_if<step::ResetChannel>(&step.action))
+        return AgentId::of(reset->channel);
+    if (const auto* control = std::get_if<step::ControlCore>(&step.action))
+        return AgentId::of(control->core);
+    const auto* observe = std::get_if<step::ObserveCore>(&step.action);
+    return observe != nullptr ? AgentId::of(observe->core) : AgentId{};
+}
 
 /// What a core does between kernel bodies, or all that a host does.
 struct MainProgram {

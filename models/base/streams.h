@@ -25,7 +25,8 @@ struct Link {
 struct PacketArbiter {
     Tile tile;
     std::map<FlowId, std::uint32_t> routes;  ///< A bit for each output that a flow takes.
-    bool feeds_a_sink = false;               ///< It then drops the headers.
+    std::uint32_t sink_outputs = 0;          ///< Those that end a flow, and so drop its headers.
+    std::optional<unsigned> number;          ///< In its switch, if a compiler has chosen it.
 };
 
 /// Where streams part or meet, inside a switch. Without an arbiter it is a multicast: it has one
@@ -48,9 +49,17 @@ struct StreamPort {
 
 /// The way to one receiver that a compiler has found.
 struct GivenRoute {
+    /// How a packet leaves a switch.
+    struct Exit {
+        Tile tile;
+        unsigned port = 0;                ///< Among those that lead the same way.
+        std::optional<unsigned> arbiter;  ///< None where a circuit carries it.
+    };
+
     Tile from;  ///< In the shim only its column counts.
     bool starts_in_shim = false;
-    std::string path;  ///< One of `nsew` for each step from switch to switch.
+    std::string path;         ///< One of `nsew` for each step from switch to switch.
+    std::vector<Exit> exits;  ///< None, or one for each switch on the way.
 };
 
 /// One end of a flow.

@@ -30,7 +30,7 @@ void ClockDomain::tick() {
         now_ = next_edge();
         if (now_ >= horizon_) run_round(now_);
         if (now_ < limit_ && (!coupled_.finished() || now_ < islands_end_))
-            coupled_.run_until(now_ + 1);
+            coupled_island_.run_until(now_ + 1, coupled_.finished() ? 0 : reach_);
         schedule_edge();
     } catch (...) {
         failure_ = std::current_exception();
@@ -60,17 +60,17 @@ void ClockDomain::run_round(Cycle now) {
     const bool is_watched = *watched <= now;
     const Cycle bound = is_watched ? limit_ : std::min(limit_, *watched);
     horizon_ = std::min(now + (is_watched ? kWatchedRoundCycles : kUnwatchedRoundCycles), bound);
-    const Cycle reach = skips_ && !is_watched ? bound : 0;
+    reach_ = skips_ && !is_watched ? bound : 0;
 
     islands_finished_ = true;
     for (Island& island : islands_) {
         const Scheduler& scheduler = island.scheduler();
-        if (!scheduler.finished()) island.run_until(horizon_, reach);
+        if (!scheduler.finished()) island.run_until(horizon_, reach_);
         islands_finished_ = islands_finished_ && scheduler.finished();
         islands_end_ = std::max(
             islands_end_, scheduler.finished() ? scheduler.finished_at() : scheduler.next_cycle());
     }
-    run_finished_islands(horizon_, reach);
+    run_finished_islands(horizon_, reach_);
     islands_next_ = kNever;
     for (const Island& island : islands_)
         islands_next_ = std::min(islands_next_, island.scheduler().next_cycle());
@@ -104,7 +104,7 @@ std::vector<const Scheduler*> ClockDomain::schedulers() const {
 }
 
 Cycle ClockDomain::skipped() const {
-    Cycle cycles = 0;
+    Cycle cycles = coupled_island_.skipped();
     for (const Island& island : islands_) cycles += island.skipped();
     return cycles;
 }

@@ -11,9 +11,9 @@
 namespace aiestall {
 
 /// The array's clock. The island that talks to DDR keeps in step with SystemC's time, and wakes the
-/// clock in each cycle in which it can move. The others need nobody, so each runs a round of many
-/// cycles by itself, while its state is in the cache. SystemC runs out of events when the run has
-/// finished, reached its limit, or cannot move.
+/// clock in each cycle in which it can move; it jumps only while DDR is idle. The others need
+/// nobody, so each runs a round of many cycles by itself, while its state is in the cache. SystemC
+/// runs out of events when the run has finished, reached its limit, or cannot move.
 class ClockDomain final : public sc_core::sc_module {
 public:
     /// Called before each round, when all cycles before `now` have been run. Returns the first
@@ -64,13 +64,15 @@ private:
     [[nodiscard]] Cycle next_edge() const;
     void schedule_edge();
 
-    Scheduler coupled_;
+    Island coupled_island_;
+    Scheduler& coupled_ = coupled_island_.scheduler();
     std::deque<Island> islands_;
     Frequency frequency_;
     Cycle limit_;
     bool skips_;
     Watcher watcher_;
     Cycle horizon_ = 0;  // The end of the current round.
+    Cycle reach_ = 0;    // How far a jump may go in it.
     // Of the islands, as that round left them.
     Cycle islands_next_ = 0;
     Cycle islands_end_ = 0;

@@ -15,8 +15,17 @@ BurstWindow::BurstWindow(const Image& image, IoPortId port, Agent& owner, NocEnt
 }
 
 void BurstWindow::follow(const Descriptor& descriptor) {
-    walk_.emplace().begin(descriptor, 0, std::bit_floor(traffic_.burst));
+    walk_.emplace().begin(
+        descriptor, 0,
+        std::bit_floor(descriptor.burst > 0 ? std::min(descriptor.burst, traffic_.burst)
+                                            : traffic_.burst));
     plan_next();
+}
+
+void BurstWindow::describe(Snapshot& snapshot) const {
+    const bool is_waiting = std::ranges::any_of(
+        bursts_, [&](const Burst& burst) { return burst.back_at > snapshot.now(); });
+    snapshot.same(sent_, bursts_.size(), next_bytes_, is_waiting ? snapshot.now() : 0);
 }
 
 void BurstWindow::plan_next() {

@@ -46,6 +46,9 @@ public:
     /// Takes every burst that is back. Returns whether there was one.
     bool take_all(Cycle now);
 
+    /// It recurs only while DDR has nothing to do for it.
+    void describe(Snapshot& snapshot) const;
+
     [[nodiscard]] bool is_empty() const { return bursts_.empty(); }
     [[nodiscard]] bool is_done() const { return is_empty() && next_bytes_ == 0; }
     /// The controller of the oldest burst.

@@ -67,6 +67,14 @@ void ShimChannel::end_descriptor(Cycle now) {
     idle_since_ = now + 1;
 }
 
+void ShimChannel::describe(Snapshot& snapshot) {
+    ShimDma::describe(snapshot);
+    snapshot.same(stage_, counters().descriptors);
+    snapshot.deadline(setup_ends_);
+    lock_.describe(snapshot);
+    tasks_.describe(snapshot);
+}
+
 void ShimChannel::close(Cycle end) {
     Agent::close(end);
     if (tasks_.empty()) {

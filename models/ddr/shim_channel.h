@@ -16,6 +16,7 @@ public:
     void lock_won(Cycle now) override;
     Cycle commit(Cycle now) override;
     void close(Cycle end) override;
+    void describe(Snapshot& snapshot) override;
 
     [[nodiscard]] TaskQueue& tasks() { return tasks_; }
 

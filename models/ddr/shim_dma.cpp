@@ -57,6 +57,12 @@ Cycle ShimDma::commit(Cycle now) {
     return kNever;
 }
 
+void ShimDma::describe(Snapshot& snapshot) {
+    Agent::describe(snapshot);
+    snapshot.same(counters().words);
+    window_.describe(snapshot);
+}
+
 void ShimDma::move_words(Cycle now) {
     tally().count_beat(words_ * kWordBytes, context_.image.device.clock.time_of(now));
     if (port_.is_input) {

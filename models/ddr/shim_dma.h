@@ -15,6 +15,7 @@ public:
 
     void request(Cycle now) override;
     Cycle commit(Cycle now) override;
+    void describe(Snapshot& snapshot) override;
 
 protected:
     /// Does what `request` decided, and returns when to go on.

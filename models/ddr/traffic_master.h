@@ -14,6 +14,8 @@ public:
 
     void request(Cycle /*now*/) override {}
     Cycle commit(Cycle now) override;
+    /// It has a clock of its own, so no two cycles count as alike.
+    void describe(Snapshot& snapshot) override { snapshot.same(snapshot.now()); }
 
 private:
     // One clock. These return whether anything moved.

@@ -37,7 +37,7 @@ void PacketAgent::request(Cycle now) {
 
 void PacketAgent::look_at_packet(Cycle now) {
     LinkQueue& input = *inputs_[served_last_];
-    words_ = input.arrived(now, drops_next_ ? 1 : rate_);
+    words_ = input.arrived(now, header_drops_ != 0 ? 1 : rate_);
     if (words_ == 0) {
         blocker_ = Resource::words_in(junction_.inputs[served_last_]);
         retry_at_ = std::min(retry_at_, input.await_words(*this, 1));
@@ -46,7 +46,7 @@ void PacketAgent::look_at_packet(Cycle now) {
         if (input.peek(word).last) words_ = word + 1;
     }
     for (std::size_t branch = 0; branch < outputs_.size() && words_ > 0; ++branch) {
-        if (drops_next_ || (route_ >> branch & 1U) == 0) continue;
+        if (((route_ & ~header_drops_) >> branch & 1U) == 0) continue;
         words_ = std::min(words_, outputs_[branch]->room());
         if (words_ > 0) continue;
         blocker_ = Resource::room_in(junction_.outputs[branch]);
@@ -77,7 +77,8 @@ void PacketAgent::grant(std::size_t input) {
     served_last_ = input;
     packet_ = FlowId{inputs_[input]->peek(0).packet};
     route_ = junction_.arbiter->routes.at(packet_);
-    drops_next_ = junction_.arbiter->feeds_a_sink && !image_.flows[packet_].keeps_header;
+    header_drops_ =
+        image_.flows[packet_].keeps_header ? 0 : route_ & junction_.arbiter->sink_outputs;
 }
 
 void PacketAgent::pass_words(Cycle now) {
@@ -85,9 +86,9 @@ void PacketAgent::pass_words(Cycle now) {
     for (unsigned count = 0; count < words_; ++count) {
         const Word word = inputs_[served_last_]->pop(now);
         if (word.last) packet_ = {};
-        if (std::exchange(drops_next_, false)) continue;
+        const std::uint32_t branches = route_ & ~std::exchange(header_drops_, 0);
         for (std::size_t branch = 0; branch < outputs_.size(); ++branch) {
-            if ((route_ >> branch & 1U) != 0) outputs_[branch]->push(word, now);
+            if ((branches >> branch & 1U) != 0) outputs_[branch]->push(word, now);
         }
     }
 }
@@ -109,7 +110,7 @@ void PacketAgent::close(Cycle end) {
 
 void PacketAgent::describe(Snapshot& snapshot) {
     Agent::describe(snapshot);
-    snapshot.same(served_last_, packet_.index, drops_next_, holding_up_.index);
+    snapshot.same(served_last_, packet_.index, header_drops_, holding_up_.index);
     snapshot.stamp(holding_up_since_);
     for (PacketHold& hold : tally().holds) snapshot.counter(hold.cycles);
 }

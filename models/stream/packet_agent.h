@@ -38,7 +38,7 @@ private:
     std::size_t served_last_;
     FlowId packet_;  // The one that holds the arbiter; it comes from `served_last_`.
     std::uint32_t route_ = 0;
-    bool drops_next_ = false;
+    std::uint32_t header_drops_ = 0;  // While the next word is a header: the outputs that skip it.
     FlowId holding_up_;
     Cycle holding_up_since_ = 0;
 

@@ -49,7 +49,31 @@ Cycle CoreAgent::commit_held(Cycle now) {
     return now + 1;
 }
 
+void CoreAgent::order(const step::ControlCore& control, Cycle now) {
+    order_ = {control.core, control.runs, control.rewinds || (order_ && order_->rewinds)};
+    context_.scheduler.wake(*this, now + 1);
+}
+
+void CoreAgent::obey(Cycle now) {
+    const step::ControlCore order = *std::exchange(order_, std::nullopt);
+    if (stage_ == Stage::disabled) stage_ = resumed_stage_;
+    if (stage_ == Stage::lock) lock_.withdraw();
+    if (order.rewinds) {
+        sequencer_.rewind();
+        call_ = nullptr;
+        in_call_ = false;
+        tally().finished_at.reset();
+        work(now);
+        stay_busy(CoreState::wrapper, now, 1);
+    }
+    if (order.runs || stage_ == Stage::finished) return;
+    work(now);
+    account_.enter(CoreState::done, now);
+    resumed_stage_ = std::exchange(stage_, Stage::disabled);
+}
+
 void CoreAgent::request_other(Cycle now) {
+    if (order_ && stage_ != Stage::held) obey(now);
     if (stage_ == Stage::lock) lock_.acquire();
     if (stage_ != Stage::streams) return;
     blocker_ = streams_.look(runner_.bundle(), *call_, *this, now);
@@ -59,6 +83,7 @@ void CoreAgent::request_other(Cycle now) {
 }
 
 void CoreAgent::lock_won(Cycle now) {
+    if (!in_call_) ++tally().acquires;
     if (in_call_) {
         take_next_half(*runner_.bundle().acquires);
         stage_ = runner_.bundle().has_streams ? Stage::streams : Stage::issue;
@@ -300,7 +325,9 @@ Stall CoreAgent::stall_of(CoreState kind, Resource resource) const {
 void CoreAgent::describe(Snapshot& snapshot) {
     Agent::describe(snapshot);
     const Image& image = context_.image;
-    snapshot.same(stage_, in_call_, follows_conflict_, call_, lock_region_.index);
+    snapshot.same(stage_, in_call_, follows_conflict_, call_, lock_region_.index,
+                  order_.has_value());
+    snapshot.counter(tally().acquires);
     snapshot.deadline(last_busy_cycle_);
     snapshot.stamp(call_start_);
     snapshot.counter(tally().iterations.count);

@@ -20,6 +20,9 @@ public:
     void close(Cycle end) override;
     void describe(Snapshot& snapshot) override;
 
+    /// A host's commit phase.
+    void order(const step::ControlCore& control, Cycle now);
+
     [[nodiscard]] const std::vector<KernelCounters>& kernels() const { return account_.kernels(); }
     [[nodiscard]] const ConflictTable& conflicts() const { return judge_.table(); }
 
@@ -32,7 +35,9 @@ private:
         lock,     // A bundle or the wrapper needs `lock_`.
         release,  // The wrapper lets go of `lock_` in this cycle.
         timer,    // Busy up to `last_busy_cycle_`, touching nothing.
+        disabled,
         finished,
+
     };
 
     // These set up what the core does from cycle `start`, and return when to step it next.
@@ -42,6 +47,7 @@ private:
     Cycle after_timer(Cycle start);
     Cycle stay_busy(CoreState state, Cycle start, Cycle cycles);
 
+    [[gnu::noinline]] void obey(Cycle now);
     void begin_call(Cycle start);
     void want_lock(const LockUse& use, std::uint32_t ahead);
     void acquire_port(PortIndex port);
@@ -73,6 +79,8 @@ private:
     const step::Call* call_ = nullptr;  // From its overhead to its last bundle.
     Cycle call_start_ = 0;
     Cycle last_busy_cycle_ = 0;
+    std::optional<step::ControlCore> order_;
+    Stage resumed_stage_ = Stage::timer;  // While it is disabled.
     LockHandle lock_;
     bool is_lock_in_bundle_ = false;
     RingId lock_ring_;

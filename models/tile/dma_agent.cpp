@@ -25,8 +25,21 @@ void DmaAgent::request(Cycle now) {
     link_blocks_ = false;
     fifo_blocks_ = false;
     wake_at_ = kNever;
+    if (tasks_.must_reset()) [[unlikely]]
+        reset(now);
     request_stream(now);
     request_memory(now);
+}
+
+void DmaAgent::reset(Cycle now) {
+    if (stage_ == Stage::lock) lock_.withdraw();
+    end_lock_stall(now);
+    tasks_.reset();
+    stage_ = Stage::idle;
+    staged_ = 0;
+    staged_ends_ = 0;
+    staged_packets_.clear();
+    tally().finished_at = now;
 }
 
 void DmaAgent::request_stream(Cycle now) {

@@ -29,6 +29,7 @@ public:
 private:
     enum class Stage : std::uint8_t { idle, setup, lock, moving, filling };
 
+    [[gnu::noinline]] void reset(Cycle now);
     void request_stream(Cycle now);
     void request_memory(Cycle now);
     void request_visit(Cycle now);

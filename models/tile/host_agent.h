@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "models/tile/core_agent.h"
 #include "models/tile/dma_agent.h"
 #include "models/tile/sequencer.h"
 
@@ -11,8 +12,9 @@ namespace aiestall {
 class HostAgent final : public Agent {
 public:
     using Channels = std::map<AgentId, TaskQueue*>;
+    using Cores = std::map<CoreId, CoreAgent*>;
 
-    HostAgent(const Context& context, HostId id, Reach reach, Channels channels);
+    HostAgent(const Context& context, HostId id, Reach reach, Channels channels, Cores cores);
 
     void request(Cycle now) override;
     void lock_won(Cycle now) override;
@@ -21,12 +23,14 @@ public:
     void describe(Snapshot& snapshot) override;
 
 private:
+    void carry_out(Cycle now);
     Cycle next_step(Cycle start);
 
     Context context_;
     const Host& host_;
     Reach reach_;
     Channels channels_;
+    Cores cores_;
     Sequencer sequencer_;
     const Step* step_ = nullptr;
     Cycle step_ends_ = 0;  // The first cycle in which the step can complete.

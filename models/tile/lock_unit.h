@@ -11,6 +11,7 @@ struct LockRequest {
     Agent* agent = nullptr;
     ArbiterPort port{};
     int value = 0;
+    bool is_exact = false;
     bool parked = false;  ///< It cannot be won before a release, which will wake the agent.
     LockRequest* next = nullptr;
 };
@@ -30,21 +31,30 @@ public:
     void acquire(LockRequest& request);
     /// Commit phase. A waiter can win the lock in the next cycle.
     void release(int value, Cycle now);
+    /// Commit phase. It overrules any release of the same cycle.
+    void set(int value, Cycle now);
+    /// Request phase, in place of `acquire`.
+    void withdraw(LockRequest& request);
 
     void arbitrate(Cycle now) override;
-    void describe(Snapshot& snapshot) override { snapshot.same(value_, held_, arbiter_.last()); }
+    void describe(Snapshot& snapshot) override {
+        snapshot.same(value_, held_, arbiter_.last());
+        snapshot.deadline(overwritten_until_);
+    }
 
     [[nodiscard]] int value() const { return value_; }
     [[nodiscard]] bool is_held() const { return held_; }
 
 private:
-    [[nodiscard]] bool can_grant(int value) const;
+    [[nodiscard]] bool can_grant(const LockRequest& request) const;
+    void wake_parked(Cycle now);
 
     Scheduler& scheduler_;
     LockKind kind_;
     int max_value_;
     int value_;
     bool held_ = false;
+    Cycle overwritten_until_ = 0;  // Releases before this cycle are lost.
     RoundRobin arbiter_;
     LockRequest* contenders_ = nullptr;
     LockRequest* parked_ = nullptr;

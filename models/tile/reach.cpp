@@ -67,7 +67,9 @@ Window Reach::window(RegionId region) const {
 
 LockHandle Reach::lock(LockAction action, Agent& agent) const {
     const Entry& entry = find(image_.locks[action.lock].tile);
-    return {action.lock, &entry.memory->lock(action.lock), {&agent, entry.port, action.value}};
+    return {action.lock,
+            &entry.memory->lock(action.lock),
+            {&agent, entry.port, action.value, action.is_exact}};
 }
 
 }  // namespace aiestall

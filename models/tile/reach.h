@@ -41,8 +41,11 @@ struct LockHandle {
     LockUnit* unit = nullptr;
     LockRequest request;
 
-    void describe(Snapshot& snapshot) const { snapshot.same(unit, request.value, request.parked); }
+    void describe(Snapshot& snapshot) const {
+        snapshot.same(unit, request.value, request.is_exact, request.parked);
+    }
     void acquire() { unit->acquire(request); }
+    void withdraw() { unit->withdraw(request); }
     void release(Cycle now) const { unit->release(request.value, now); }
     /// When to try again after a cycle in which the lock was not won.
     [[nodiscard]] Cycle retry_after(Cycle now) const { return request.parked ? kNever : now + 1; }

@@ -6,7 +6,7 @@ const Step* Sequencer::next() {
     while (next_ < program_.steps.size()) {
         const Step& step = program_.steps[next_++];
         if (const auto* loop = std::get_if<step::Loop>(&step.action)) {
-            loops_.push_back({next_, loop->passes});
+            loops_.push_back({next_, loop->passes, ++loops_entered_});
         } else if (std::holds_alternative<step::EndLoop>(step.action)) {
             OpenLoop& open = loops_.back();
             if (open.passes_left == kEndless || --open.passes_left > 0) {
@@ -23,18 +23,30 @@ const Step* Sequencer::next() {
     return nullptr;
 }
 
-// Only the outermost loop that will come round again cannot have been left and entered anew since
-// an earlier snapshot, so only its passes can be counted down.
+void Sequencer::rewind() {
+    next_ = 0;
+    loops_.clear();
+    rings_.assign(rings_.size(), {});
+}
+
+// A loop's passes can be counted down only if it has not been left and entered anew since an
+// earlier snapshot. That holds for the outermost loop that will come round again. An inner one that
+// has very many passes left is worth more, and its `entry` tells whether it is still the same.
 void Sequencer::describe(Snapshot& snapshot) {
+    constexpr std::uint64_t kManyPasses = 4096;
     snapshot.same(next_);
     for (const RingState& ring : rings_) snapshot.same(ring.position, ring.held);
-    bool is_outermost = true;
+    const OpenLoop* outermost = nullptr;
+    const OpenLoop* counted = nullptr;
+    for (const OpenLoop& loop : loops_) {
+        if (outermost == nullptr && loop.passes_left > 1) outermost = &loop;
+        if (loop.passes_left != kEndless && (&loop == outermost || loop.passes_left > kManyPasses))
+            counted = &loop;
+    }
+    snapshot.same(counted != nullptr && counted != outermost ? counted->entry : 0);
     for (OpenLoop& loop : loops_) {
-        const bool counts_down =
-            is_outermost && loop.passes_left > 1 && loop.passes_left != kEndless;
-        snapshot.same(counts_down ? 0 : loop.passes_left);
-        if (counts_down) snapshot.countdown(loop.passes_left);
-        is_outermost = is_outermost && loop.passes_left == 1;
+        snapshot.same(&loop == counted ? 0 : loop.passes_left);
+        if (&loop == counted) snapshot.countdown(loop.passes_left);
     }
 }
 
@@ -48,7 +60,8 @@ RegionId Sequencer::region(RingId ring, std::uint32_t ahead) const {
 }
 
 LockAction Sequencer::action(const LockUse& use, std::uint32_t ahead) const {
-    return {use.locks[use.locks.size() == 1 ? 0 : position(use.ring, ahead)], use.value};
+    return {use.locks[use.locks.size() == 1 ? 0 : position(use.ring, ahead)], use.value,
+            use.is_exact};
 }
 
 void Sequencer::let_go_oldest(RingId ring) {

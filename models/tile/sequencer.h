@@ -15,6 +15,7 @@ public:
 
     /// The next step that is neither a loop's nor a ring's; none at the program's end.
     [[nodiscard]] const Step* next();
+    void rewind();
 
     /// Of the step that `next` gave last.
     [[nodiscard]] LabelId site() const {
@@ -38,6 +39,7 @@ private:
     struct OpenLoop {
         std::size_t body;
         std::uint64_t passes_left;
+        std::uint64_t entry;
     };
 
     [[nodiscard]] std::uint32_t position(RingId ring, std::uint32_t ahead) const;
@@ -46,6 +48,7 @@ private:
     std::size_t next_ = 0;
     std::vector<RingState> rings_;
     std::vector<OpenLoop> loops_;
+    std::uint64_t loops_entered_ = 0;
 };
 
 }  // namespace aiestall

@@ -31,9 +31,27 @@ public:
     /// Request phase: whether all tasks but the `newest` have ended. If not, the end of the next
     /// one wakes `waiter`.
     [[nodiscard]] bool await(Agent& waiter, std::size_t newest) {
-        if (tasks_.size() <= newest) return true;
-        if (std::ranges::count(waiters_, &waiter) == 0) waiters_.push_back(&waiter);
-        return false;
+        return tasks_.size() <= newest || enlist(waiter);
+    }
+    /// Request phase: likewise, whether the hardware's queue has an entry for `task`.
+    [[nodiscard]] bool await_room(Agent& waiter, const Task& task) {
+        if (task.continues || tasks_.empty()) return true;
+        const auto waiting = std::count_if(tasks_.begin() + 1, tasks_.end(),
+                                           [](const Task* queued) { return !queued->continues; });
+        return static_cast<std::size_t>(waiting) < kTaskQueueEntries || enlist(waiter);
+    }
+
+    /// Commit phase: the owner is to drop its tasks in the next cycle.
+    void order_reset(Cycle now) {
+        must_reset_ = true;
+        scheduler_.wake(owner_, now + 1);
+    }
+    [[nodiscard]] bool must_reset() const { return must_reset_; }
+    /// The owner's request phase.
+    void reset() {
+        must_reset_ = false;
+        tasks_.clear();
+        chained_ = passes_done_ = 0;
     }
 
     /// Commit phase: the current descriptor has ended.
@@ -49,7 +67,7 @@ public:
     }
 
     void describe(Snapshot& snapshot) {
-        snapshot.same(chained_, tasks_.size(), waiters_.size());
+        snapshot.same(must_reset_, chained_, tasks_.size(), waiters_.size());
         for (const Task* task : tasks_) snapshot.same(task);
         const std::uint64_t passes = tasks_.empty() ? kEndless : tasks_.front()->passes;
         snapshot.same(is_fed_ && passes != kEndless ? passes_done_ : 0);
@@ -58,6 +76,12 @@ public:
     }
 
 private:
+    bool enlist(Agent& waiter) {
+        if (std::ranges::count(waiters_, &waiter) == 0) waiters_.push_back(&waiter);
+        return false;
+    }
+
+    bool must_reset_ = false;
     Scheduler& scheduler_;
     Agent& owner_;
     std::deque<const Task*> tasks_;

@@ -8,14 +8,16 @@ Reach resolve(const Image& image, AgentId agent, MultiPort<MemoryInterface>& por
     return {image, agent, memories};
 }
 
-void CoreModule::end_of_elaboration() {
+CoreAgent& CoreModule::agent() {
+    if (agent_) return *agent_;
     std::vector<LinkQueue*> links;
     std::array<int, 2> taken{};
     for (const StreamPortId port : stream_ports_of(context_.image, id_)) {
         const bool is_output = context_.image.stream_ports[port].is_output;
         links.push_back(&(is_output ? outputs : inputs)[taken[is_output ? 1 : 0]++]->queue());
     }
-    agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories), links);
+    return agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories),
+                          links);
 }
 
 DmaAgent& DmaModule::agent() {
@@ -32,8 +34,13 @@ void HostModule::end_of_elaboration() {
         TaskQueue& tasks = channels[index]->tasks();
         agents[tasks.owner()] = &tasks;
     }
+    HostAgent::Cores controlled;
+    for (int index = 0; index < cores.size(); ++index) {
+        CoreAgent& core = cores[index]->agent();
+        controlled[core.id().core()] = &core;
+    }
     agent_.emplace(context_, id_, resolve(context_.image, AgentId::of(id_), memories),
-                   std::move(agents));
+                   std::move(agents), std::move(controlled));
 }
 
 TileModule::TileModule(const sc_core::sc_module_name& name, const Context& context, Tile tile,

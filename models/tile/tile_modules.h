@@ -22,6 +22,12 @@ public:
     [[nodiscard]] virtual TaskQueue& tasks() = 0;
 };
 
+class CoreInterface : public virtual sc_core::sc_interface {
+public:
+    /// Once the ports are bound.
+    [[nodiscard]] virtual CoreAgent& agent() = 0;
+};
+
 /// What `agent` reaches through `port`.
 [[nodiscard]] Reach resolve(const Image& image, AgentId agent, MultiPort<MemoryInterface>& port);
 
@@ -38,7 +44,7 @@ private:
     TileMemory contents_;
 };
 
-class CoreModule final : public sc_core::sc_module {
+class CoreModule final : public sc_core::sc_module, public CoreInterface {
 public:
     MultiPort<MemoryInterface> memories{"memories"};
 
@@ -50,11 +56,10 @@ public:
         : sc_module(name), context_(context), id_(id) {}
 
     [[nodiscard]] CoreId id() const { return id_; }
-    /// After elaboration.
-    [[nodiscard]] const CoreAgent& agent() const { return *agent_; }
+    [[nodiscard]] CoreAgent& agent() override;
 
 private:
-    void end_of_elaboration() override;
+    void end_of_elaboration() override { static_cast<void>(agent()); }
 
     Context context_;
     CoreId id_;
@@ -83,11 +88,12 @@ private:
     std::optional<DmaAgent> agent_;
 };
 
-/// The host's register path reaches every memory and channel; bind those that it uses.
+/// The host's register path reaches every memory, channel and core; bind those that it uses.
 class HostModule final : public sc_core::sc_module {
 public:
     MultiPort<MemoryInterface> memories{"memories"};
     MultiPort<ChannelInterface> channels{"channels"};
+    MultiPort<CoreInterface> cores{"cores"};
 
     HostModule(const sc_core::sc_module_name& name, const Context& context, HostId id)
         : sc_module(name), context_(context), id_(id) {}

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "sim/analysis/result.h"
+#include "sim/mapping/configuration.h"
 #include "sim/mapping/language.h"
 #include "sim/support/diagnostics.h"
 
@@ -17,6 +18,10 @@ struct Run {
     std::vector<Diagnostic> warnings;  ///< Of reading the design and of running it.
     std::vector<Diagnostic> verdicts;  ///< On its constraints, and on work that was left undone.
 
+    /// If the design has several: all of them, and the one that this run is of.
+    std::vector<Configuration> configurations;
+    std::size_t shown_configuration = 0;
+
     ImageMaker with_iterations;
     /// The run that shows the steady state, if that is another. It has the same agents.
     std::shared_ptr<Run> steady;
@@ -24,6 +29,13 @@ struct Run {
     /// The run that the period, the bottleneck and the advice on them come from.
     [[nodiscard]] const Run& paced() const { return steady ? *steady : *this; }
     [[nodiscard]] Run& paced() { return steady ? *steady : *this; }
+
+    /// Of all its configurations, without the time to load them.
+    [[nodiscard]] Cycle total_cycles() const {
+        Cycle total = configurations.empty() ? result.cycles : 0;
+        for (const Configuration& one : configurations) total += one.cycles.value_or(0) * one.times;
+        return total;
+    }
 
     /// The first broken constraint; none if all hold.
     [[nodiscard]] const Diagnostic* first_breach() const {
@@ -60,8 +72,10 @@ struct FoundPlacement {
     bool has_nothing_to_go_on = false;  ///< No two buffers could meet in a bank.
     bool was_interrupted = false;
     std::vector<Diagnostic> warnings;
-    std::vector<std::vector<std::string>>
-        addresses;                   ///< A table, if no file of the source can hold them.
+    /// The best that a source which cannot give addresses can do, and its result's `length`.
+    Edits source_edits;
+    double source_length = 0;
+    std::string build_command;
     std::vector<std::string> files;  ///< Those that were written.
     std::string folder;
 };

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "sim/explore/configurations.h"
 #include "sim/explore/fifos/fifo_sizing.h"
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/trials/assessment.h"
@@ -31,24 +32,30 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
     if (recording.window && recording.folder.empty() && recording.timeline == nullptr)
         throw InputError({}, "--window has nothing to show its cycles in",
                          "add --timeline, or --out DIR");
-    Build built = build();
+    ConfigurationSurvey survey;
+    if (const ReadLog log(files_read_); !design_->configurations().empty())
+        survey = survey_configurations(*design_, options);
+    warn(survey.build.diagnostics.all());
+    const FrontEnd& design = survey.design ? *survey.design : *design_;
+    Build built = survey.design ? std::move(survey.build) : build();
     const std::size_t shown = built.diagnostics.all().size();
     Recorder recorder(std::move(built), options, recording, policy());
     warn(std::span(recorder.run.warnings).subspan(shown));
-    confirm_cure(*design_,
+    confirm_cure(design,
                  {.max_cycles = options.max_cycles, .skips = options.skips, .trial_runs = 0},
                  recorder.run);
-    assess(recorder.run, *design_, options);
+    assess(recorder.run, design, options);
     recorder.write(title());
     return std::move(recorder.run);
 }
 
 CheckResult Project::check(CheckOptions options, const std::string& folder) const {
     const ReadLog log(files_read_);
-    Build built = design_->build({});
+    CheckResult result = design_->configurations().empty()
+                             ? aiestall::check(design_->build({}), options)
+                             : check_configurations(*design_, options);
     std::optional<OutputFolder> output;
     if (!folder.empty()) output.emplace(folder, "check", policy()).reserve({kPageFile});
-    CheckResult result = aiestall::check(std::move(built), options);
     if (!output) return result;
     output->write(kPageFile, [&](std::ostream& out) { write_check_page(out, title(), result); });
     output->publish();
@@ -96,7 +103,7 @@ FoundPlacement Project::place(const SearchOptions& options, const std::string& f
     if (placement_failure(found)) return found;
 
     PlacementExport exported = design_->export_placement(found.after.image);
-    found.addresses = std::move(exported.addresses);
+    found.build_command = std::move(exported.build_command);
     found.warnings = start.diagnostics.all();
     std::ranges::move(exported.warnings, std::back_inserter(found.warnings));
     std::ranges::move(placement_warnings(found), std::back_inserter(found.warnings));

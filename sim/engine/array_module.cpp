@@ -17,15 +17,10 @@ std::map<Tile, TileContents> tiles_in_use(const Image& image) {
     return tiles;
 }
 
-std::set<AgentId> channels_used_by(const MainProgram& program) {
-    std::set<AgentId> channels;
-    for (const Step& step : program.steps) {
-        if (const auto* queue = std::get_if<step::QueueTask>(&step.action))
-            channels.insert(queue->channel);
-        if (const auto* await = std::get_if<step::AwaitTasks>(&step.action))
-            channels.insert(await->channel);
-    }
-    return channels;
+std::set<AgentId> agents_served_by(const MainProgram& program) {
+    std::set<AgentId> agents;
+    for (const Step& step : program.steps) agents.insert(agent_served_by(step));
+    return agents;
 }
 
 // Module names are made of numbers: SystemC rewrites a name with a dot or a space in it.
@@ -133,11 +128,14 @@ void ArrayModule::wire_host(HostModule& host, const MainProgram& program) {
             add_tiles(acquire->use);
         } else if (const auto* release = std::get_if<step::Release>(&step.action)) {
             add_tiles(release->use);
+        } else if (const auto* set = std::get_if<step::SetLock>(&step.action)) {
+            add_tiles({{set->action.lock}});
         }
     }
     for (const Tile tile : tiles) host.memories(tiles_.at(tile)->memory);
-    for (const AgentId id : channels_used_by(program)) {
+    for (const AgentId id : agents_served_by(program)) {
         if (id.channel()) host.channels(*channels_[id.index]);
+        if (id.core()) host.cores(*tiles_.at(image_.cores[id.core()].tile)->core);
     }
 }
 
@@ -146,7 +144,7 @@ void ArrayModule::wire_shim(IoPortId id, ChannelInterface& channel,
     const auto tile = tiles_.find({*image_.io_ports[id].column, 0, Tile::Kind::shim});
     if (tile != tiles_.end()) locks(tile->second->memory);
     for (const HostId host : image_.hosts.ids()) {
-        if (channels_used_by(image_.hosts[host].program).contains(AgentId::of(id)))
+        if (agents_served_by(image_.hosts[host].program).contains(AgentId::of(id)))
             hosts_[host.index]->channels(channel);
     }
 }

@@ -106,11 +106,12 @@ void Islands::join_program(std::size_t node, const MainProgram& program) {
         } else if (const auto* call = std::get_if<step::Call>(&step.action)) {
             join_call(*call, step.kernel);
         } else if (const auto* queue = std::get_if<step::QueueTask>(&step.action)) {
-            joints_.emplace_back(node, node_of(queue->channel));
             join_task(node, queue->task);
-        } else if (const auto* await = std::get_if<step::AwaitTasks>(&step.action)) {
-            joints_.emplace_back(node, node_of(await->channel));
+        } else if (const auto* set = std::get_if<step::SetLock>(&step.action)) {
+            join_locks({{set->action.lock}});
         }
+        if (const AgentId served = agent_served_by(step))
+            joints_.emplace_back(node, node_of(served));
     }
 }
 

@@ -35,6 +35,12 @@ std::optional<Cycle> first_watched(const RunOptions& options, Cycle now) {
 }
 
 bool has_done_its_work(const Image& image, const Outcome& outcome) {
+    if (image.ending.until == Ending::Until::iterations) return false;
+    if (image.ending.until == Ending::Until::sequence)
+        return std::ranges::all_of(outcome.agents, [&](const auto& entry) {
+            const HostId host = entry.first.host();
+            return !host || !image.hosts[host].must_finish || entry.second.finished_at;
+        });
     bool has_moved = false;
     for (const auto& [agent, counters] : outcome.agents) {
         if (agent.core() && image.cores[agent.core()].must_finish && !counters.finished_at)
@@ -75,8 +81,7 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     std::optional<DdrSystem> ddr;
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
         ddr.emplace("ddr", coupled, clock, array, options);
-    const bool runs_until_still = image.ending.until == Ending::Until::standstill;
-    if (runs_until_still) clock.run_until_still();
+    if (image.ending.until == Ending::Until::standstill) clock.run_until_still();
     sc_core::sc_start();
     clock.conclude();
 
@@ -87,7 +92,7 @@ Outcome simulate(const Image& image, const RunOptions& options) {
             outcome.agents[agent->id()] = agent->counters();
         }
     }
-    if (runs_until_still && outcome.status == Status::deadlock && has_done_its_work(image, outcome))
+    if (outcome.status == Status::deadlock && has_done_its_work(image, outcome))
         outcome.status = Status::finished;
     array.collect(outcome);
     if (ddr) ddr->collect(outcome);

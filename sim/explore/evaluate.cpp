@@ -32,6 +32,26 @@ void add_constraints(CheckResult& result) {
     }
 }
 
+void refuse_unless_verdict_is_known(const Image& image, const Outcome& outcome) {
+    for (const Omission& omission : image.omissions) {
+        using enum Omission::Matters;
+        if (omission.matters == once_core_ends
+                ? outcome.agents.at(AgentId::of(omission.core)).finished_at.has_value()
+                : omission.matters == always || outcome.status == Status::deadlock)
+            throw InputError({cannot_tell_error(omission)});
+    }
+}
+
+void add_risks(Run& run) {
+    if (run.result.status == Status::deadlock) return;
+    for (const HostId id : run.image.hosts.ids()) {
+        const AgentCounters& host = run.outcome.agents.at(AgentId::of(id));
+        if (host.first_full_queue) run.verdicts.push_back(full_queue_warning(run, host));
+    }
+    if (run.total_cycles() > run.image.ending.time_out.value_or(kNever))
+        run.verdicts.push_back(time_out_warning(run));
+}
+
 }  // namespace
 
 Run run_and_assess(const FrontEnd& design, const RunOptions& options) {
@@ -43,6 +63,7 @@ Run run_and_assess(const FrontEnd& design, const RunOptions& options) {
 void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once) {
     diagnostics.throw_if_errors();
     run.outcome = run_relieving_guesses(run.image, diagnostics, simulate_once);
+    refuse_unless_verdict_is_known(run.image, run.outcome);
     run.result = analyse(run.image, run.outcome);
     run.warnings = diagnostics.all();
     run.verdicts = check_constraints(run.image, *run.language);
@@ -50,6 +71,7 @@ void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>&
                       std::back_inserter(run.verdicts));
     for (const Blockage& wait : run.result.left_waiting)
         run.verdicts.push_back(left_waiting_warning(run, wait));
+    add_risks(run);
 }
 
 Run evaluate(Build built, const RunOptions& options) {

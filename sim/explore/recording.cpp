@@ -14,6 +14,8 @@ Recorder::Recorder(Build built, const RunOptions& options, const Recording& want
                    const WritePolicy& policy)
     : run{.image = std::move(built.image),
           .language = built.language,
+          .configurations = std::move(built.configurations),
+          .shown_configuration = built.configuration,
           .with_iterations = std::move(built.with_iterations)},
       options_(options),
       wanted_(wanted) {

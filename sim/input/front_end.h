@@ -3,6 +3,7 @@
 #include <memory>
 #include <ostream>
 
+#include "sim/mapping/configuration.h"
 #include "sim/mapping/language.h"
 #include "sim/support/diagnostics.h"
 #include "sim/support/tree.h"
@@ -33,14 +34,22 @@ struct Build {
     const Language* language = nullptr;
     Diagnostics diagnostics;     ///< After an error the Image cannot run.
     ImageMaker with_iterations;  ///< None if iterations do not decide its work.
+    /// If the design has several: all of them, and the one that this is.
+    std::vector<Configuration> configurations;
+    std::size_t configuration = 0;
 };
 
 /// A placement in the forms that go back into a design.
 struct PlacementExport {
     std::vector<std::pair<std::string, std::string>> files;  ///< Each name and its text.
-    std::vector<std::vector<std::string>>
-        addresses;  ///< A table with its heading, if no file of the source can hold them.
     std::vector<Diagnostic> warnings;
+    std::string build_command;  ///< For the first file, in the folder that holds it.
+};
+
+/// A change to the source, and where the buffers then lie.
+struct SourceLayout {
+    Edit change;
+    std::map<BufferId, Bytes> addresses;
 };
 
 struct WrittenDesign {
@@ -63,6 +72,18 @@ public:
 
     /// The arguments of `--set` that make `edits`.
     [[nodiscard]] virtual std::vector<std::string> settings_for(const Edits& edits) const = 0;
+
+    /// If the source cannot give addresses: the layouts that it can bring about in `tile` and in
+    /// the tiles like it, those with the smallest change first.
+    [[nodiscard]] virtual std::vector<SourceLayout> layouts_for(Tile /*tile*/) const { return {}; }
+
+    /// If the host loads several into the array, one after another. Such a design is built only
+    /// through `configured`.
+    [[nodiscard]] virtual std::vector<Configuration> configurations() const { return {}; }
+    /// The design of the one at `index`.
+    [[nodiscard]] virtual std::unique_ptr<const FrontEnd> configured(std::size_t /*index*/) const {
+        return nullptr;
+    }
 
     /// Where the buffers of `image`, one of its own, lie.
     [[nodiscard]] virtual PlacementExport export_placement(const Image& image) const = 0;

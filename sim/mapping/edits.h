@@ -52,10 +52,19 @@ struct Releases {
     std::vector<std::pair<std::string, int>> locks;
 };
 
+/// What steers an allocator that the source cannot give addresses to. What is empty stays as it is.
+struct Allocation {
+    std::vector<std::string> cores;  ///< Those that `scheme` and `stack_bytes` are for.
+    std::string scheme;
+    std::optional<Bytes> stack_bytes;
+    /// Connections that trade their places among the declarations, so as to stand in this order.
+    std::vector<std::string> order;
+};
+
 }  // namespace edit
 
 using Edit = std::variant<edit::Place, edit::MoveKernel, edit::Depths, edit::SharedBufferDepth,
-                          edit::Port, edit::Releases>;
+                          edit::Port, edit::Releases, edit::Allocation>;
 using Edits = std::vector<Edit>;
 
 /// For `std::visit`: one callable made of a lambda for each alternative.

@@ -23,6 +23,7 @@ inline constexpr std::size_t kLoopNesting = 12;
 /// loop counts only until its passes are seen to repeat.
 inline constexpr std::size_t kEvaluations = 1'000'000;
 inline constexpr std::size_t kFileEvaluations = 8'000'000;
+inline constexpr std::int64_t kRuns = 1000;  ///< Of a host sequence.
 /// Of an MLIR file, those of its object FIFOs included.
 inline constexpr std::size_t kBuffers = 50'000;
 inline constexpr std::int64_t kFifoDepth = 1024;

@@ -14,6 +14,7 @@
 #include "sim/input/graph/vitis/plio_file.h"
 #include "sim/input/graph/vitis/report/compiler_report.h"
 #include "sim/input/graph/yaml/design_reader.h"
+#include "sim/input/mlir/export/lowered_file.h"
 #include "sim/input/mlir/mlir_reader.h"
 #include "sim/kernel/assembly/chess/listing.h"
 #include "sim/kernel/assembly/function_writer.h"
@@ -111,9 +112,13 @@ void read_vitis(const std::string& input) {
 
 void read_mlir(const std::string& input) {
     Diagnostics diagnostics;
-    const mlir::MlirDesign design = mlir::read_mlir({as_file(input)}, diagnostics);
+    const DesignSource source{as_file(input)};
+    const mlir::ParsedFile parsed(source);
+    const mlir::MlirDesign design = mlir::read_mlir(parsed, source, diagnostics);
     diagnostics.throw_if_errors();
-    std::ignore = design.file.with_addresses(design.image);
+    if (design.configurations.empty() &&
+        mlir::obstacle_to_lowering(design.lowering, design.image) == nullptr)
+        std::ignore = mlir::lowered_file(parsed.file, design.lowering, design.image);
 }
 
 /// Runs the first function, as far as the machine's limits let it.

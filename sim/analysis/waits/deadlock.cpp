@@ -101,7 +101,10 @@ private:
         const std::vector<Blockage>& waits = deadlock_.waits;
         for (const Blockage& wait : waits) {
             if (wait.kind != Blockage::Kind::ring) continue;
-            if (wait.resource.kind == Resource::Kind::orders) return blame(wait, Cause::host_order);
+            if (wait.resource.kind == Resource::Kind::orders)
+                return blame(wait, waits_.of(wait.target.agent).is_at_full_queue
+                                       ? Cause::task_queue_full
+                                       : Cause::host_order);
             if (!wait.waiter.agent.junction()) continue;
             if (waits_.of(wait.waiter.agent).open_packet) return blame(wait, Cause::packet_blocks);
             deadlock_.put_off_by =
@@ -173,12 +176,13 @@ Deadlock explain_deadlock(const WaitGraph& waits) { return DeadlockSearch(waits)
 
 std::vector<Blockage> find_left_waiting(const WaitGraph& waits) {
     std::vector<Blockage> left;
-    if (waits.image.ending.until != Ending::Until::standstill ||
-        waits.outcome.status != Status::finished)
-        return left;
+    const Ending::Until until = waits.image.ending.until;
+    if (until == Ending::Until::iterations || waits.outcome.status != Status::finished) return left;
     const Standstill standstill(waits);
     for (const auto& [agent, counters] : waits.outcome.agents) {
-        if (!agent.junction() && standstill.is_stuck(agent) && has_work_left(waits, agent))
+        if (!agent.junction() && standstill.is_stuck(agent) &&
+            (until == Ending::Until::sequence ? static_cast<bool>(agent.host())
+                                              : has_work_left(waits, agent)))
             left.push_back(standstill.wait_of(agent));
     }
     return left;

@@ -51,6 +51,7 @@ struct Deadlock {
         partner_ended,
         // In a ring:
         host_order,
+        task_queue_full,
         packet_blocks,
         multicast_blocked,
         net_full,
@@ -82,7 +83,7 @@ struct Deadlock {
 [[nodiscard]] Deadlock explain_deadlock(const WaitGraph& waits);
 
 /// For a run that has finished at a standstill: each core or DMA channel that never got to work, or
-/// was left in the middle of a transfer that has an end.
+/// was left in the middle of a transfer that has an end; or the host, if a transfer outlasts it.
 [[nodiscard]] std::vector<Blockage> find_left_waiting(const WaitGraph& waits);
 
 }  // namespace aiestall

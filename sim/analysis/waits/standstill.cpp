@@ -24,6 +24,7 @@ Resource Standstill::awaited(AgentId agent) const {
     if (const auto owed = owed_tasks_.find(agent); owed != owed_tasks_.end())
         return {Resource::Kind::orders, owed->second.index};
     const AgentCounters& counters = waits_.of(agent);
+    if (agent.host()) return counters.blocked_on;
     // A channel that has ended its last descriptor may still hold words that nobody takes.
     if (counters.finished_at && counters.blocked_on.kind != Resource::Kind::room) return {};
     const bool has_no_task = agent.channel() && is_explicit(image_, agent) && !counters.site;
@@ -38,9 +39,24 @@ Resource Standstill::awaited(AgentId agent) const {
     return Resource::words_in(stuck != inputs.end() ? *stuck : inputs.front());
 }
 
+bool Standstill::will_write(HostId host, LockId lock) const {
+    const std::vector<Step>& steps = image_.hosts[host].program.steps;
+    const auto from = std::ranges::find(steps, waits_.of(AgentId::of(host)).site, &Step::site);
+    return std::any_of(
+        from == steps.end() ? steps.begin() : from, steps.end(), [&](const Step& step) {
+            const auto* set = std::get_if<step::SetLock>(&step.action);
+            return set != nullptr ? set->action.lock == lock
+                                  : std::holds_alternative<step::Release>(step.action);
+        });
+}
+
 Peer Standstill::target_of(Resource resource, AgentId waiter) const {
     if (resource.kind != Resource::Kind::lock) return waits_.peers.of(resource, waiter);
-    const std::vector<Peer>& releasers = waits_.peers.releasers(LockId{resource.index});
+    std::vector<Peer> releasers = waits_.peers.releasers(LockId{resource.index});
+    std::erase_if(releasers, [&](const Peer& peer) {
+        return peer.agent.host() && is_stuck(peer.agent) &&
+               !will_write(peer.agent.host(), LockId{resource.index});
+    });
     if (releasers.empty()) return {};
     const Peer likeliest = std::ranges::min(releasers, {}, [&](const Peer& peer) {
         const AgentCounters& counters = waits_.of(peer.agent);

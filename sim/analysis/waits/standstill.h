@@ -15,6 +15,8 @@ public:
 
 private:
     [[nodiscard]] Resource awaited(AgentId agent) const;
+    /// Whether it may, from the line at which it stands.
+    [[nodiscard]] bool will_write(HostId host, LockId lock) const;
     [[nodiscard]] Peer target_of(Resource resource, AgentId waiter) const;
     [[nodiscard]] bool is_passed_through(AgentId agent) const;
     void add_links(const std::vector<Resource>& way, Blockage& wait) const;

@@ -5,6 +5,8 @@
 
 #include "sim/explore/evaluate.h"
 #include "sim/explore/placement/rearranger.h"
+#include "sim/explore/placement/source_edits.h"
+#include "sim/explore/placement/twins.h"
 #include "sim/explore/trials/assessment.h"
 #include "sim/explore/trials/reliefs.h"
 #include "sim/explore/trials/steady_state.h"
@@ -64,7 +66,8 @@ public:
         : design_(design),
           image_(without_guesses(image)),
           options_(options),
-          movable_(movable_sets(image, options.keep)),
+          twins_(image, movable_sets(image, options.keep)),
+          movable_(twins_.originals()),
           rearranger_(image_, movable_, options.seed),
           best_(Floorplan::as_placed(image_)) {}
 
@@ -85,6 +88,7 @@ public:
         }
 
         found_.moved = score_.moved;
+        if (best_run_) try_source_edits();
         find_pace(found_.before, options_.run);
         if (best_run_) find_pace(*best_run_, options_.run);
         found_.after = best_run_ ? std::move(*best_run_) : found_.before;
@@ -139,7 +143,8 @@ private:
         return !found_.was_interrupted && found_.simulations < until;
     }
 
-    void confirm(const Floorplan& plan) {
+    void confirm(Floorplan plan) {
+        twins_.stamp(plan);
         if (!seen_.insert(addresses_of(plan)).second) return;
         ++found_.simulations;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
@@ -168,6 +173,29 @@ private:
             best_ = plan;
             best_run_ = std::move(run);
         });
+    }
+
+    void try_source_edits() {
+        constexpr std::size_t kTries = 4;
+        const std::vector<Conflict>& conflicts = found_.before.result.conflicts;
+        const auto worst = std::ranges::find_if(conflicts, [](const Conflict& conflict) {
+            return conflict.curable && !conflict.is_guessed;
+        });
+        if (worst == conflicts.end() || !options_.keep.empty()) return;
+        double best = found_.before.result.length() * (1 - Gain::kLeastPercent / 100);
+        for (const Edits& edits :
+             promising_source_edits(design_, found_.before.image, worst->tile, kTries)) {
+            ++found_.simulations;
+            Diagnostics().attempt([&] {
+                const Run run = evaluate(design_.build(edits), options_.run);
+                if (run.result.status != Status::finished || run.first_breach() != nullptr ||
+                    run.result.length() >= best)
+                    return;
+                found_.source_edits = edits;
+                found_.source_length = run.result.length();
+                best = run.result.length() * (1 - Gain::kLeastPercent / 100);
+            });
+        }
     }
 
     /// Several descents on the cheap cost, each from the given placement.
@@ -201,6 +229,7 @@ private:
     const FrontEnd& design_;
     const Image image_;  // With no guessed accesses.
     const SearchOptions& options_;
+    Twins twins_;
     std::vector<BufferSetId> movable_;
     Rearranger rearranger_;
     Floorplan best_;

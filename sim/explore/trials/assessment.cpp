@@ -3,6 +3,7 @@
 #include "sim/analysis/analyse.h"
 #include "sim/analysis/banks/bank_advice.h"
 #include "sim/explore/placement/rearranger.h"
+#include "sim/explore/placement/source_edits.h"
 #include "sim/explore/trials/reliefs.h"
 #include "sim/explore/trials/trials.h"
 
@@ -101,8 +102,18 @@ public:
             conflict->has_room = !advice.edits.empty();
         }
         drop_repeats();
+        const std::optional<Advice> in_source = best_source_change();
         for (Advice& advice : all) measure(advice);
         try_moves_together();
+        if (in_source) {
+            // Addresses are the last resort, so they are advised only for what they gain beyond it.
+            std::erase_if(all, [&](const Advice& advice) {
+                return advice.is_on_banks() && !advice.edits.empty() &&
+                       (!advice.gain ||
+                        advice.gain->percent < in_source->gain->percent + Gain::kLeastPercent);
+            });
+            all.insert(all.begin(), *in_source);
+        }
         // What merely names the bottleneck follows the cures that work, whatever it could gain.
         std::ranges::stable_sort(all, std::greater{}, [](const Advice& advice) {
             if (!advice.gain)
@@ -123,6 +134,28 @@ private:
     }
     std::optional<Gain> at_most(const Trials::Change& change) {
         return gain_of(trials_.attempt(change), Gain::Kind::at_most);
+    }
+
+    /// For the worst conflict that a placement can cure, where the source cannot give addresses.
+    std::optional<Advice> best_source_change() {
+        constexpr std::size_t kTries = 3;
+        const auto worst = std::ranges::find_if(result_.advice, [&](const Advice& advice) {
+            const auto* conflict = std::get_if<diagnosis::BankConflict>(&advice.diagnosis);
+            return conflict != nullptr && result_.conflicts[conflict->worst].curable;
+        });
+        if (worst == result_.advice.end()) return {};
+        diagnosis::BankConflict conflict = std::get<diagnosis::BankConflict>(worst->diagnosis);
+        conflict.has_room = true;
+        const Tile tile =
+            run_.image.buffers[run_.image.sets[conflict.sets.front()].buffers.front()].tile;
+        std::optional<Advice> best;
+        for (const Edits& edits : promising_source_edits(design_, run_.image, tile, kTries)) {
+            const std::optional<Gain> gain =
+                gain_of(trials_.attempt(design_, edits), Gain::Kind::alone);
+            if (gain && gain->percent >= (best ? best->gain->percent : 0) + Gain::kLeastPercent)
+                best = {conflict, edits, {}, gain};
+        }
+        return best;
     }
 
     void measure(Advice& advice) {

@@ -65,8 +65,9 @@ inline const List kPlacement{"tile", "bank", "memory_tile_bank", "offset", "addr
                              "for",  "if"};
 
 inline const List kMlirOverlay{
-    "version", "description", "device",  "hardware", "params", "allocator", "functions", "kernels",
-    "place",   "constraints", "release", "select",   "code",   "find_code", "fifos",     "tiles"};
+    "version", "description", "device",      "hardware", "params", "allocator", "functions",
+    "kernels", "place",       "constraints", "release",  "select", "code",      "find_code",
+    "fifos",   "tiles",       "arguments",   "runs",     "order",  "cores",     "mlir_aie"};
 /// In the order of `MlirScheme`.
 inline const List kMlirAllocators{"mlir_default", "bank_aware", "sequential"};
 

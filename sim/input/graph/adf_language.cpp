@@ -108,8 +108,8 @@ public:
                                      std::to_string(shared.depth)}};
                 },
                 [](const edit::Port& port) { return port_settings(port); },
-                [](const edit::Releases&) -> Settings {
-                    throw InputError({}, "a graph has no locks of its own to release",
+                [](const auto&) -> Settings {
+                    throw InputError({}, "a graph has no locks and no allocation scheme to set",
                                      "leave that edit out");
                 }},
             change);

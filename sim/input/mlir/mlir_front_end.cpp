@@ -1,8 +1,9 @@
 #include "sim/input/mlir/mlir_front_end.h"
 
+#include <fmt/format.h>
 #include "sim/input/common/placement_overlay.h"
+#include "sim/input/mlir/export/lowered_file.h"
 #include "sim/input/mlir/iron_language.h"
-#include "sim/input/mlir/lower/allocator.h"
 #include "sim/input/mlir/mlir_reader.h"
 #include "sim/mapping/floorplan.h"
 #include "sim/support/text_file.h"
@@ -39,13 +40,22 @@ bool set_addresses(Image& image, const Edits& edits) {
 
 class MlirFrontEnd final : public FrontEnd {
 public:
-    explicit MlirFrontEnd(DesignSource source) : source_(std::move(source)) {}
+    explicit MlirFrontEnd(DesignSource source, std::shared_ptr<const ParsedFile> parsed = {})
+        : source_(std::move(source)), parsed_(std::move(parsed)) {}
 
     Build build(const Edits& edits) const override {
+        if (const std::vector<Configuration>& all = design().configurations; !all.empty())
+            throw InputError(
+                all.front().where,
+                "the host loads the array more than once, and this command works on one "
+                "configuration",
+                fmt::format(
+                    "choose it with --set select.configuration=N, from 1 to {}; 'run' lists them",
+                    all.size()));
         Build built{design().image, &iron_language(), diagnostics_};
         if (edits.empty() || (diagnostics_.error_count() == 0 && set_addresses(built.image, edits)))
             return built;
-        return MlirFrontEnd(source_.with(settings_for(edits))).build({});
+        return MlirFrontEnd(source_.with(settings_for(edits)), parsed_).build({});
     }
 
     std::vector<std::string> settings_for(const Edits& edits) const override {
@@ -58,30 +68,33 @@ public:
         return iron_language().arguments(in_own_numbers);
     }
 
+    std::vector<SourceLayout> layouts_for(Tile tile) const override {
+        return design().reallocation.layouts_for(design().image, tile);
+    }
+
+    std::vector<Configuration> configurations() const override { return design().configurations; }
+    std::unique_ptr<const FrontEnd> configured(std::size_t index) const override {
+        return std::make_unique<MlirFrontEnd>(
+            source_.with({design().configurations.at(index).setting}), parsed_);
+    }
+
     PlacementExport export_placement(const Image& image) const override {
+        constexpr const char* kPlacedFile = "placed.mlir";
+        const Lowering& lowering = design().lowering;
         PlacementExport exported{{{"placement.yaml", placement_overlay(image)}}};
-        if (!design().has_fifo_buffers && !design().has_moved_tiles) {
-            exported.files.emplace(exported.files.begin(), "placed.mlir",
-                                   design().file.with_addresses(image));
+        if (const Op* obstacle = obstacle_to_lowering(lowering, image)) {
+            exported.warnings.push_back(
+                {obstacle->where,
+                 fmt::format("only mlir-aie can lower the FIFOs of a design with this '{}', so "
+                             "'place' writes no {}",
+                             obstacle->spelling, kPlacedFile),
+                 "give it the build's .prj folder, or the input_with_addresses.mlir there",
+                 Severity::warning, "needs_lowered_file"});
             return exported;
         }
-        exported.warnings.push_back(
-            {design().file.location(),
-             fmt::format("these buffers {}, so 'place' lists their addresses, and needs the "
-                         "lowered file to write them",
-                         design().has_fifo_buffers ? "come from object FIFOs"
-                                                   : "lie in tiles that an overlay has moved"),
-             "give it the build's .prj folder, or the input_with_addresses.mlir there",
-             Severity::warning, "needs_lowered_file"});
-        exported.addresses.push_back({"buffer", "tile", "line", "address", "mem_bank"});
-        for (const Buffer& buffer : image.buffers) {
-            if (image.sets[buffer.set].kind == BufferSet::Kind::system) continue;
-            exported.addresses.push_back(
-                {image.name(buffer.label), tile_text(buffer.tile),
-                 std::to_string(image.labels[buffer.label].where.line),
-                 std::to_string(buffer.address),
-                 std::to_string(buffer.address / mlir_bank_bytes(image.device, buffer.tile))});
-        }
+        exported.files.emplace(exported.files.begin(), kPlacedFile,
+                               lowered_file(parsed().file, lowering, image));
+        exported.build_command = build_command(lowering, kPlacedFile);
         return exported;
     }
 
@@ -93,7 +106,7 @@ public:
 
     const Node& tree() const override {
         Diagnostics faults;
-        if (!tree_) tree_ = read_overlays(source_, faults);
+        if (!tree_) tree_ = load_overlays(source_, parsed().file.location(), faults);
         faults.throw_if_errors();
         return *tree_;
     }
@@ -107,17 +120,22 @@ private:
         const Image& image = built.image;
         if (built.diagnostics.error_count() == 0 && image.cores.empty() && image.channels.empty() &&
             image.io_ports.empty())
-            throw InputError(design().file.location(),
+            throw InputError(parsed().file.location(),
                              "there is nothing to simulate: no core, and no DMA channel",
                              "'check' shows where the buffers lie");
     }
 
     const MlirDesign& design() const {
-        if (!design_) design_ = read_mlir(source_, diagnostics_);
+        if (!design_) design_ = read_mlir(parsed(), source_, diagnostics_);
         return *design_;
+    }
+    const ParsedFile& parsed() const {
+        if (!parsed_) parsed_ = std::make_shared<const ParsedFile>(source_);
+        return *parsed_;
     }
 
     DesignSource source_;
+    mutable std::shared_ptr<const ParsedFile> parsed_;
     mutable Diagnostics diagnostics_;
     mutable std::optional<Node> tree_;
     mutable std::optional<MlirDesign> design_;

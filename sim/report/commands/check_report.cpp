@@ -83,6 +83,12 @@ void write_predictions(std::ostream& out, const Run& run, bool in_full) {
 void write_text(std::ostream& out, const CheckResult& result, bool in_full) {
     const Result& layout = result.layout.result;
     const std::vector<Diagnostic>& findings = result.layout.verdicts;
+    if (const std::vector<Configuration>& all = result.layout.configurations; !all.empty())
+        write_wrapped(out, "",
+                      fmt::format("The findings are of {}. The layout is that of {}; --set "
+                                  "select.configuration=N shows another.",
+                                  counted(all.size(), "configuration"),
+                                  all[result.layout.shown_configuration].name));
     write_bank_map(out, layout);
     for (const Function& function : result.layout.image.functions) {
         if (!result.lists_programs) break;

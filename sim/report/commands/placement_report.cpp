@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/report/commands/comparison_report.h"
+#include "sim/report/figures.h"
 #include "sim/report/json/summary_json.h"
 #include "sim/report/sentences/bottleneck_sentences.h"
 #include "sim/report/text/text_table.h"
@@ -44,6 +45,24 @@ void write_what_is_left(std::ostream& out, const Run& run) {
         fmt::format("The pace is set by {}: {}.", result.bottleneck.name, bottleneck_reason(run)));
 }
 
+std::string source_text(const FoundPlacement& found) {
+    return found.before.language->in_source(found.before.image, {}, found.source_edits);
+}
+
+void write_source_edits(std::ostream& out, const FoundPlacement& found) {
+    if (found.source_edits.empty()) return;
+    const double placed = found.after.result.length();
+    const bool does_as_well = found.source_length <= placed * (1 + Gain::kLeastPercent / 100);
+    const Language& language = *found.before.language;
+    out << fmt::format("\nIn {}, with no addresses\n", language.terms.tool);
+    write_wrapped(out, "  ", capitalised(source_text(found)) + '.');
+    write_wrapped(
+        out, "  ",
+        fmt::format("Simulated, that takes {} cycles, {}.", decimal(found.source_length),
+                    does_as_well ? "which is as good"
+                                 : fmt::format("and only addresses give the {}", decimal(placed))));
+}
+
 }  // namespace
 
 std::vector<Variant> variants_of(const FoundPlacement& found) {
@@ -55,16 +74,15 @@ std::vector<Variant> variants_of(const FoundPlacement& found) {
 void write_text(std::ostream& out, const FoundPlacement& found, bool in_full) {
     write_text(out, variants_of(found), in_full);
     write_what_is_left(out, found.after);
-    if (!found.addresses.empty()) {
-        TextTable table("<<>>>");
-        for (const std::vector<std::string>& row : found.addresses) table.add(row);
-        table.write(out << "\nAddresses\n");
-    }
+    write_source_edits(out, found);
     out << fmt::format("\nMoved {} after {}. {}\n", counted(found.moved, "buffer"),
                        counted(found.simulations, "simulation"),
                        found.files.empty()
                            ? "--out DIR writes the placement."
                            : fmt::format("Wrote {} to {}.", join(found.files), found.folder));
+    if (!found.build_command.empty() && !found.files.empty())
+        out << "Build it with your build's other options and its kernels' object files:\n  "
+            << found.build_command << '\n';
 }
 
 void write_json(JsonWriter& json, const FoundPlacement& found) {
@@ -74,6 +92,12 @@ void write_json(JsonWriter& json, const FoundPlacement& found) {
             .member("moved", found.moved);
         write_json(json.key("before"), found.before);
         write_json(json.key("after"), found.after);
+        if (!found.source_edits.empty())
+            json.key("in_source").object([&] {
+                json.member("change", source_text(found)).member("cycles", found.source_length);
+                json.key("set").values(found.before.language->arguments(found.source_edits));
+            });
+        if (!found.build_command.empty()) json.member("build_command", found.build_command);
         write_findings(json, found.warnings);
     });
 }

@@ -111,6 +111,25 @@ void write_pace(JsonWriter& json, const Result& result) {
                                rounded(result.length_range->second)});
 }
 
+void write_choices(JsonWriter& json, const Run& run) {
+    if (!run.configurations.empty()) {
+        json.member("configuration", run.shown_configuration + 1);
+        if (run.result.status == Status::finished) json.member("total_cycles", run.total_cycles());
+        json.key("configurations").objects(run.configurations, [&](const Configuration& one) {
+            json.member("name", one.name)
+                .member("where", one.where.text())
+                .member("times", one.times);
+            if (one.cycles)
+                json.member("cycles", *one.cycles).member("is_lower_bound", one.is_lower_bound);
+        });
+    }
+    if (run.image.chosen.tiles.empty()) return;
+    json.key("placed").objects(run.image.chosen.tiles, [&](const std::pair<LabelId, Tile>& chosen) {
+        json.member("name", run.image.name(chosen.first));
+        json.tile_members(chosen.second);
+    });
+}
+
 void write_verdicts(JsonWriter& json, const Run& run) {
     const Result& result = run.result;
     json.member("bottleneck", result.bottleneck.name).member("root_cause", root_cause(run));
@@ -217,6 +236,7 @@ void write_json(JsonWriter& json, const Run& run) {
             json.member("cycle_ps", period);
         }
         write_pace(json, result);
+        write_choices(json, run);
         json.key("kernels").by_name(
             result.kernels, [&](const KernelResult& kernel) { write_kernel(json, kernel); });
         write_buffers(json, result);

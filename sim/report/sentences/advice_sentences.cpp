@@ -86,7 +86,7 @@ public:
                                           (runs.ports.size() > 2 ? " have" : " has"))
                         : ""),
                 "Make the runs longer: put the longest contiguous dimension innermost.",
-                {Change::lengthen_runs}};
+                {Change::lengthen_runs, {}, image_.name(port.label)}};
     }
 
     AdviceText operator()(const diagnosis::PausedInput& /*input*/) const {

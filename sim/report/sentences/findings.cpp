@@ -4,8 +4,10 @@
 
 #include <cmath>
 
+#include "sim/analysis/names.h"
 #include "sim/report/sentences/advice_sentences.h"
 #include "sim/report/sentences/hang_sentences.h"
+#include "sim/report/sentences/pace_sentences.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
@@ -94,9 +96,37 @@ std::string fault_of(const Run& run) {
 Diagnostic left_waiting_warning(const Run& run, const Blockage& wait) {
     return warning(
         wait.where, "left_waiting", "when the run ends, " + word_wait(run, wait).reason,
-        wait.resource.kind == Resource::Kind::lock && !wait.is_target_stuck
+        wait.waiter.agent.host()
+            ? "the device returns all the same, as nothing waits for it; check its length"
+        : wait.resource.kind == Resource::Kind::lock && !wait.is_target_stuck
             ? "if a host program releases that lock, list it under 'release' in an overlay"
             : "with no host sequence, the run ends when nothing moves");
+}
+
+Diagnostic full_queue_warning(const Run& run, const AgentCounters& host) {
+    return warning(
+        run.image.labels[host.first_full_queue_site].where, "queue_full",
+        fmt::format(
+            "this transfer finds the {} entries of the task queue of '{}' taken. Here the "
+            "host waits for room; on a device whose sequence does not, the transfer is lost "
+            "and the run hangs",
+            kTaskQueueEntries, name_of(run.image, Peer{host.first_full_queue})),
+        "wait for an earlier transfer on that channel first, or make several into one");
+}
+
+Diagnostic time_out_warning(const Run& run) {
+    return warning(
+        run.image.labels[run.image.hosts.begin()->label].where, "time_out",
+        fmt::format("the run takes {}{}, which outlasts the driver's default time-out of 2 s",
+                    run.result.assumed_kernel() != nullptr ? "at least " : "",
+                    duration_text(run.result, static_cast<double>(run.total_cycles()))),
+        "the driver would take it for a hang; cut the work into several runs, or raise the "
+        "time-out");
+}
+
+Diagnostic cannot_tell_error(const Omission& omission) {
+    return {omission.where, "cannot tell whether the design finishes: " + omission.what,
+            omission.remedy};
 }
 
 Diagnostic conflict_warning(const Run& layout, const LikelyConflict& likely) {

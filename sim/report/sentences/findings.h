@@ -13,6 +13,9 @@ namespace aiestall {
 [[nodiscard]] std::string fault_of(const Run& run);
 [[nodiscard]] std::string first_line_of(const Diagnostic& finding);
 
+[[nodiscard]] Diagnostic full_queue_warning(const Run& run, const AgentCounters& host);
+[[nodiscard]] Diagnostic time_out_warning(const Run& run);
+[[nodiscard]] Diagnostic cannot_tell_error(const Omission& omission);
 [[nodiscard]] Diagnostic left_waiting_warning(const Run& run, const Blockage& wait);
 [[nodiscard]] Diagnostic conflict_warning(const Run& layout, const LikelyConflict& likely);
 [[nodiscard]] Diagnostic untested_warning(const Rule& rule);

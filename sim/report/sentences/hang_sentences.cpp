@@ -53,8 +53,9 @@ public:
                     "Lengthen it, lower 'iterations', or remove 'file' for an endless supply."};
         case no_transfer:
             return {
-                fmt::format("The wait in line {} has no transfer to wait for.", wait_.where.line),
-                "Start one on that channel first, or remove the wait."};
+                fmt::format("The wait in line {} has no transfer to wait for that issues a token.",
+                            wait_.where.line),
+                "Start one on that channel first, with issue_token = true, or remove the wait."};
         case queue_untended: return on_untended_queue();
         case lock_unreleased: return on_unreleased_lock(!deadlock.releases.empty());
         case unconnected:
@@ -68,11 +69,25 @@ public:
                         image_.labels[run_.outcome.agents.at(wait_.target.agent).site].where.line,
                         waiter_),
                     "Start that transfer before the wait."};
+        case task_queue_full:
+            return {
+                fmt::format(
+                    "The transfer in line {} does not fit its channel's task queue, and "
+                    "the tasks before it cannot end until the host starts '{}'.",
+                    image_.labels[run_.outcome.agents.at(wait_.target.agent).site].where.line,
+                    waiter_),
+                fmt::format("Start '{}' first, and wait for earlier transfers so that no channel "
+                            "has over {} queued; or make them one transfer.",
+                            waiter_, kTaskQueueEntries)};
         case packet_blocks:
-            return {fmt::format("A packet blocks those behind it: {} holds {}, and cannot go on.",
-                                packet_phrase(image_, counters_.open_packet), waiter_),
+            return {
+                fmt::format("A packet blocks those behind it: {} holds {}, and cannot go on.",
+                            packet_phrase(image_, counters_.open_packet), waiter_),
+                fmt::format(
                     "Send the packets in the order in which they are taken, or give one of the "
-                    "flows a channel of its own."};
+                    "flows {} of its own.",
+                    image_.junctions[wait_.waiter.agent.junction()].arbiter->number ? "an arbiter"
+                                                                                    : "a channel")};
         case multicast_blocked: {
             const bool has_buffers = is_explicit(image_, deadlock.put_off_by.agent);
             return {
@@ -145,6 +160,11 @@ private:
             return fmt::format(
                 "{} has ended its sequence, but its transfer on '{}' from line {} never ends",
                 waiter_, target_, wait_.where.line);
+        if (counters_.is_at_full_queue)
+            return fmt::format(
+                "{} cannot queue the transfer at line {}: the task queue of '{}' has {} "
+                "entries, and all are taken",
+                waiter_, wait_.where.line, target_, kTaskQueueEntries);
         std::string subject = waiter_;
         if (agent.core() || agent.channel())
             subject += " in " + tile_text(agent.core() ? image_.cores[agent.core()].tile
@@ -165,7 +185,7 @@ private:
 
     [[nodiscard]] std::string lock_wait() const {
         if (wait_.waiter.agent.host())
-            return "for " + image_.name(image_.locks[lock()].label) + ", which never comes";
+            return "for " + image_.name(image_.locks[lock()].label) + ", which no transfer issues";
         const LockState& state = run_.outcome.locks[lock().index];
         const bool is_binary = image_.device.lock_kind == LockKind::binary;
         return fmt::format(

@@ -15,6 +15,8 @@ std::string phrase_for(const Run& run, const Peer& peer) {
     if (peer.agent.host()) return "the host";
     if (const JunctionId junction = peer.agent.junction()) {
         const std::optional<PacketArbiter>& arbiter = image.junctions[junction].arbiter;
+        if (arbiter && arbiter->number)
+            return fmt::format("arbiter {} of {}", *arbiter->number, tile_phrase(arbiter->tile));
         return arbiter ? "the switch of " + tile_phrase(arbiter->tile)
                        : fmt::format("{} {}", run.language->terms.multicast, name_of(image, peer));
     }

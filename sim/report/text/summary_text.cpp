@@ -32,7 +32,9 @@ public:
     }
 
     void write() {
+        write_configurations();
         write_headline();
+        write_chosen_tiles();
         write_deadlock();
         if (has_waits_with_lines() && !in_full_) return write_advice();
         write_kernels();
@@ -64,6 +66,48 @@ private:
     }
     static std::string share(std::size_t shown, std::size_t count) {
         return shown == count ? "" : fmt::format(" ({} of {}; -v shows all)", shown, count);
+    }
+
+    void write_configurations() {
+        const std::vector<Configuration>& all = run_.configurations;
+        if (all.empty()) return;
+        TextTable table("><>>>");
+        table.add({"", "configuration", "line", "times", "cycles each"});
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            const Configuration& one = all[index];
+            table.add({std::to_string(index + 1), one.name, std::to_string(one.where.line),
+                       grouped(one.times),
+                       one.cycles ? (one.is_lower_bound ? "at least " : "") + grouped(*one.cycles)
+                       : index == run_.shown_configuration ? "does not end"
+                                                           : "not reached"});
+        }
+        table.write(out_ << "The host loads these into the array in turn\n");
+        if (result_.status == Status::finished)
+            write_wrapped(
+                out_, "",
+                fmt::format(
+                    "Together they take {}{} ({}), and the time to load them, which is unknown.",
+                    std::ranges::any_of(all, &Configuration::is_lower_bound) ? "at least " : "",
+                    counted(run_.total_cycles(), "cycle"),
+                    duration_text(result_, static_cast<double>(run_.total_cycles()))));
+        write_wrapped(
+            out_, "",
+            fmt::format("All that follows is of {} alone; to change it, add --set {}",
+                        all[run_.shown_configuration].name, all[run_.shown_configuration].setting));
+        out_ << '\n';
+    }
+
+    void write_chosen_tiles() {
+        const ChosenTiles& chosen = run_.image.chosen;
+        std::vector<std::string> places;
+        places.reserve(chosen.tiles.size());
+        for (const auto& [label, tile] : chosen.tiles)
+            places.push_back(fmt::format("{} on {}", run_.image.name(label), tile_text(tile)));
+        if (places.empty()) return;
+        const std::size_t count = shown(places.size(), 6);
+        write_wrapped(out_, fmt::format("{:12}", "Placed"),
+                      fmt::format("{}: {}{}", chosen.chooser, join(places, " and ", count),
+                                  count < places.size() ? " (-v shows all)" : ""));
     }
 
     void write_headline() {

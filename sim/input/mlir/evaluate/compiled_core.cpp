@@ -194,7 +194,7 @@ private:
                 fmt::format("it uses lock {}, which the design does not have", lock.id));
         }
         const std::size_t first = effects.size();
-        const LockUse use{{action.lock}, action.value};
+        const LockUse use{{action.lock}, action.value, {}, action.is_exact};
         if (const auto written = locks_.find({action.lock, action.value, lock.acquires});
             written != locks_.end()) {
             effects.insert(effects.end(), written->second.begin(), written->second.end());

@@ -250,8 +250,9 @@ LockAction CompiledKernels::lock_for(const assembly::LockOperation& lock, const 
                          fmt::format("the code of {} uses lock {}, which the design does not have",
                                      builder_.name_of(tile_), lock.id),
                          "give the code of this design's build, with its lowered MLIR");
-    // An acquire of -N waits for at least N, and takes them.
-    return {found->second, std::abs(lock.value)};
+    // An acquire of -N waits for at least N, and takes them; one of N waits for just N.
+    return {found->second, std::abs(lock.value),
+            lock.acquires && lock.value >= 0 && !builder_.has_binary_locks()};
 }
 
 std::vector<Area> CompiledKernels::placed_areas(const Called& called) {
@@ -302,7 +303,7 @@ assembly::PortChoice CompiledKernels::ports_of(ExternalFunction& function,
             [=, this, &code](const assembly::LockOperation& lock) {
                 return port(fmt::format("lock {} by {}", lock.id, lock.value), [&] {
                     const LockAction action = lock_for(lock, code.file);
-                    return Use{.lock = LockUse{{action.lock}, action.value}};
+                    return Use{.lock = LockUse{{action.lock}, action.value, {}, action.is_exact}};
                 });
             }};
 }

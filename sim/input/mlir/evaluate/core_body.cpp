@@ -14,48 +14,23 @@
 namespace aiestall::mlir {
 namespace {
 
-bool is_view(const Op& op) {
-    const auto names = {"memref.subview",        "memref.view",        "memref.reinterpretcast",
-                        "memref.collapseshape",  "memref.expandshape", "memref.cast",
-                        "memref.memoryspacecast"};
-    return std::ranges::count(names, op.name) > 0;
-}
-
 bool computes(const Op& op) {
     return op.name.starts_with("vector.") || op.name.starts_with("aievec") ||
            op.name.starts_with("math.") || op.name == "ub.poison";
 }
 
-/// The buffers that more than one core mentions.
-std::set<BufferId> buffers_of_several_cores(const ImageBuilder& builder) {
-    std::map<std::uint32_t, CoreId> first_users;
-    std::set<BufferId> shared;
-    for (const auto& entry : builder.bodies_and_stacks) {
-        const auto note = [&](const Term& term) {
-            const auto symbol = builder.symbols.find(term.text);
-            const Value* value =
-                symbol != builder.symbols.end() ? &symbol->second : builder.names.find(term.text);
-            if (value != nullptr && value->kind == Value::Kind::buffer &&
-                first_users.try_emplace(value->index, entry.first).first->second != entry.first)
-                shared.insert({value->index});
-        };
-        walk(entry.second.first->regions.front(),
-             [&](const Op& op) { walk(Terms(op.terms), note); });
-    }
-    return shared;
-}
-
 class CoreBody final : public Interpreter {
 public:
     CoreBody(ImageBuilder& builder, CoreId id, CompiledDesign& design,
-             const std::set<BufferId>& shared)
+             const std::set<BufferId>& shared, const RewriteTimes* times)
         : Interpreter(builder, true),
           image_(builder.image),
           id_(id),
           tile_(image_.cores[id].tile),
           rings_(builder, id),
           compiled_(builder, design, id, rings_),
-          shared_(shared) {}
+          shared_(shared),
+          parameters_(builder, id, times) {}
 
     void read() {
         const auto [op, stack] = builder_.bodies_and_stacks.at(id_);
@@ -65,6 +40,7 @@ public:
             if (image_.buffers[BufferId{buffer.index}].tile == tile_ && is_private(buffer))
                 folder_.state.cells[cell] = value;
         }
+        parameters_.count_acquires(folder_.state, 0);
         const RingId stack_ring = place_of({.kind = Value::Kind::stack}, *op).ring;
         try {
             run(op->regions.front());
@@ -72,10 +48,24 @@ public:
             // Each loop settles the unknowns about its own values, as long as it is open.
             op->fail("this core uses a value outside the loop that defines it",
                      "pass it out with iter_args and scf.yield");
+        } catch (const DependsOnData& failure) {
+            parameters_.ask_for_times();
+            if (!has_passed_parameters_) throw;
+            // The run may well be over before the core gets there.
+            const Diagnostic& why = failure.diagnostics().front();
+            image_.omissions.push_back(
+                {why.where, why.problem, why.hint, Omission::Matters::once_core_ends, id_});
         }
+        if (parameters_.has_used_times() && builder_.restarts.contains(id_))
+            builder_.omit(
+                *builder_.restarts.at(id_),
+                "this restarts a core whose parameters are rewritten, which is not simulated",
+                "simulate each set of parameters by itself", Omission::Matters::always);
         image_.cores[id_].must_finish = !folder_.has_halted;
         const std::optional<Effects> compiled =
-            read_compiled_core(builder_, {id_, folder_.effects, shared_}, rings_, compiled_);
+            parameters_.has_used_times()
+                ? std::nullopt
+                : read_compiled_core(builder_, {id_, folder_.effects, shared_}, rings_, compiled_);
         write_core_program(builder_, id_, compiled ? *compiled : folder_.effects, stack_ring,
                            compiled_, compiled.has_value());
     }
@@ -83,8 +73,18 @@ public:
 private:
     void execute(const Op& op) override {
         const std::string& name = op.name;
-        if (name == "memref.load" || name == "memref.store" || computes(op)) {
+        if (name == "memref.load" || name == "memref.store" || name == "affine.load" ||
+            name == "affine.store" || computes(op)) {
             access_or_compute(op);
+        } else if (name == "memref.copy") {
+            copy(op);
+        } else if (name == "aiex.readscratchpadparameter") {
+            const auto parameter = builder_.scratchpad.find(op.symbol());
+            if (parameter == builder_.scratchpad.end())
+                op.fail(fmt::format("unknown scratchpad parameter '{}'", op.symbol()),
+                        "declare it with aiex.scratchpad_parameter");
+            note_work(op);
+            names_.define(op, {parameter->second});
         } else if (name == "aie.uselock") {
             use_lock(op);
         } else if (name == "func.call") {
@@ -135,9 +135,12 @@ private:
 
     void note_work(const Op& op) override { folder_.effects.push_back({Effect::Kind::work, &op}); }
 
+    void note_guess() override { parameters_.ask_for_times(); }
+
     template <class Action>
     void add(Action action, const Op& op) {
         spend(op);
+        if (std::is_same_v<Action, step::Acquire>) parameters_.count_acquires(folder_.state, 1);
         folder_.effects.push_back(
             {Effect::Kind::step, &op, {std::move(action), {}, builder_.site_of(op)}});
     }
@@ -179,11 +182,90 @@ private:
                                                          : builder_.first_cells;
     }
 
-    [[nodiscard]] Value known_at(const Value& memory, const Value& offset) const {
-        if (memory.is_view || !offset.is_constant()) return {};
+    [[nodiscard]] Value known_at(const Value& memory, const Value& offset) {
+        const bool is_the_hosts = memory.kind == Value::Kind::buffer &&
+                                  !changed_.contains(memory.index) &&
+                                  builder_.parameter_buffers.contains({memory.index});
+        if (memory.is_view || !offset.is_number()) return {};
+        if (!offset.is_constant()) {
+            // A loop that goes through a list of parameters is unrolled, if it needs their values.
+            const bool is_inside =
+                is_the_hosts &&
+                std::cmp_less(offset.number.constant, image_.buffers[BufferId{memory.index}].bytes);
+            const auto* slope = std::ranges::find_if(offset.number.slopes,
+                                                     [](std::int64_t one) { return one != 0; });
+            return is_inside ? Value::of(NotAffine{
+                                   static_cast<std::size_t>(slope - offset.number.slopes.begin())})
+                             : Value{};
+        }
+        const MachineState::Cell cell{memory.kind, memory.index, offset.number.constant};
+        if (const auto rewritten = is_the_hosts
+                                       ? parameters_.load(cell, folder_.state, folder_.passes())
+                                       : std::nullopt)
+            return *rewritten;
         const auto& cells = cells_of(memory);
-        const auto found = cells.find({memory.kind, memory.index, offset.number.constant});
-        return found != cells.end() ? found->second : Value{};
+        const auto found = cells.find(cell);
+        if (found != cells.end()) return found->second;
+        has_passed_parameters_ =
+            has_passed_parameters_ ||
+            (is_the_hosts &&
+             cells.contains({memory.kind, memory.index, offset.number.constant - kWordBytes}));
+        return {};
+    }
+
+    /// One subscript: a value, or in `affine` a sum of products such as `%i * 8 + symbol(%j) - 1`.
+    [[nodiscard]] Value subscript(Terms terms, const Op& op) const {
+        Value sum = Value::of(0);
+        Value product = Value::of(1);
+        for (std::size_t at = 0; at < terms.size(); ++at) {
+            const Term& term = terms[at];
+            if (term.is_mark("*") || term.is_word("symbol")) continue;
+            const bool is_sign = term.is_mark("+") || term.is_mark("-");
+            const bool follows_operand = at > 0 && terms[at - 1].kind != Term::Kind::mark &&
+                                         !terms[at - 1].is_word("symbol");
+            if (follows_operand) sum = mlir::add(sum, std::exchange(product, Value::of(1)));
+            const Value factor = is_sign              ? Value::of(term.is_mark("-") ? -1 : 1)
+                                 : term.is_group('(') ? subscript(term.children, op)
+                                                      : names_.value(term, op);
+            product =
+                product.is_constant()  ? mlir::add(Value::of(0), factor, product.number.constant)
+                : factor.is_constant() ? mlir::add(Value::of(0), product, factor.number.constant)
+                                       : Value{};
+        }
+        return mlir::add(sum, product);
+    }
+
+    /// As a loop that loads a vector and stores it.
+    void copy(const Op& op) {
+        const Values memories = names_.values(op.head(), op);
+        if (memories.size() != 2)
+            op.malformed("memref.copy %from, %to : memref<64xi32> to memref<64xi32>");
+        const std::int64_t bytes = memref_in(op.types(), op).bytes();
+        const std::int64_t width = bytes % image_.device.vector_bytes == 0
+                                       ? image_.device.vector_bytes
+                                   : bytes % kWordBytes == 0 ? kWordBytes
+                                                             : 1;
+        Values offset{Value::of(0)};
+        folder_.run(op, offset, bytes / width, [&](Values& carried) {
+            add_access(Effect::Kind::load, memories[0], carried[0], width, op);
+            add_access(Effect::Kind::store, memories[1], carried[0], width, op);
+            carried[0] = mlir::add(carried[0], Value::of(width));
+            return true;
+        });
+        if (memories[1].kind != Value::Kind::object) forget(memories[1]);
+    }
+
+    void add_access(Effect::Kind kind, const Value& memory, const Value& offset, std::int64_t bytes,
+                    const Op& op) {
+        spend(op);
+        const Value start =
+            mlir::add(offset, Value::of(memory.kind == Value::Kind::stack ? memory.index : 0));
+        folder_.effects.push_back(
+            {.kind = kind,
+             .op = &op,
+             .places = {place_of(memory, op)},
+             .offset = start.is_number() ? std::optional(start.number) : std::nullopt,
+             .bytes = static_cast<Bytes>(bytes)});
     }
 
     void access_or_compute(const Op& op) {
@@ -195,7 +277,7 @@ private:
             note_work(op);
             return names_.define(op, {});
         }
-        const Place place = place_of(memory, op);
+        std::ignore = place_of(memory, op);
         const ShapedType type = memref_in(op.types(), op);
         const std::vector<Terms> parts = split(indices->children);
         if (parts.size() != type.shape.size() || std::ranges::any_of(parts, &Terms::empty))
@@ -204,24 +286,18 @@ private:
                     "give one for each");
         Value element = Value::of(0);
         for (std::size_t level = 0; level < parts.size(); ++level)
-            element = mlir::add(names_.value(parts[level].front(), op), element, type.shape[level]);
+            element = mlir::add(subscript(parts[level], op), element, type.shape[level]);
         const Value offset = mlir::add(Value::of(0), element, type.bytes_of(1));
 
         const bool stores = op.results.empty();
         const std::optional<ShapedType> vector = find_type(op.types(), "vector", op);
         const std::int64_t width = image_.device.vector_bytes;
         const std::int64_t bytes = vector ? vector->bytes() : type.bytes_of(1);
-        for (std::int64_t done = 0; done < bytes; done += width) {
-            spend(op);
-            const Value start = mlir::add(
-                offset, Value::of(done + (memory.kind == Value::Kind::stack ? memory.index : 0)));
-            folder_.effects.push_back(
-                {.kind = stores ? Effect::Kind::store : Effect::Kind::load,
-                 .op = &op,
-                 .places = {place},
-                 .offset = start.is_number() ? std::optional(start.number) : std::nullopt,
-                 .bytes = static_cast<Bytes>(std::min(width, bytes - done))});
-        }
+        // The compiler keeps a scalar of the stack in a register.
+        const bool is_register = memory.kind == Value::Kind::stack && type.shape.empty();
+        for (std::int64_t done = 0; done < bytes && !is_register; done += width)
+            add_access(stores ? Effect::Kind::store : Effect::Kind::load, memory,
+                       mlir::add(offset, Value::of(done)), std::min(width, bytes - done), op);
         if (!stores) return names_.define(op, {vector ? Value{} : known_at(memory, offset)});
         if (memory.kind == Value::Kind::object) return;
         if (!is_private(memory) || memory.is_view || vector || !offset.is_constant() ||
@@ -236,7 +312,7 @@ private:
         const auto [action, acquires] = read_lock_use(builder_, op, names_);
         const Lock& lock = image_.locks[action.lock];
         builder_.need_reach(tile_, true, lock.tile, lock.label, op);
-        LockUse use{{action.lock}, action.value};
+        LockUse use{{action.lock}, action.value, {}, action.is_exact};
         if (!acquires) return add(step::Release{use}, op);
         // A ring of the buffers that descriptors hand over lets a stall name the one that it
         // awaits.
@@ -279,9 +355,10 @@ private:
                                       "an acquire counts the objects that are held already");
         // A binary lock is taken for each object, and a counting one once for all.
         const bool is_binary = builder_.has_binary_locks();
-        const LockUse lock{
-            acquires ? end.acquired : end.released,
-            is_binary ? static_cast<int>(acquires != end.produces) : static_cast<int>(count), ring};
+        const LockUse lock{acquires ? end.acquired : end.released,
+                           is_binary ? static_cast<int>(acquires != end.produces)
+                                     : static_cast<int>(count) * end.lock_count,
+                           ring};
         for (std::int64_t index = 0; index < count; ++index) {
             const bool locks = !lock.locks.empty() && (is_binary || index == 0);
             if (locks && acquires)
@@ -332,6 +409,15 @@ private:
         assembly::KernelEffects outcome;
         if (compiled_.has_code(*callee->second, op))
             outcome = interpret(*callee->second, arguments, effect);
+        if (!outcome.is_exact) parameters_.ask_for_times();
+        if (effect.variant == 0 &&
+            std::ranges::count(arguments, Value::Kind::lock, &Value::kind) > 0)
+            builder_.omit(
+                op,
+                fmt::format("'{}' is given a lock, and only its code says what it does with that",
+                            op.symbol()),
+                "give the build's .prj folder, or the kernel's object file with --code",
+                Omission::Matters::in_a_hang);
         for (std::size_t index = 0; index < arguments.size(); ++index) {
             const bool is_memref = index < parameters.size() && after(parameters[index], "memref");
             if (!is_memref && !arguments[index].is_tile_memory()) continue;
@@ -354,8 +440,15 @@ private:
                             fmt::format("{}+{}", place.ring.index, place.ahead), 0,
                             image_.buffers[buffer].bytes};
         if (memory.kind == Value::Kind::buffer && !memory.is_view &&
-            !image_.sets[image_.buffers[buffer].set].has_dma())
-            area.words = known_words(cells_of(memory), buffer, memref_in(type, op).bytes_of(1));
+            !image_.sets[image_.buffers[buffer].set].has_dma()) {
+            const auto& known = cells_of(memory);
+            std::map<MachineState::Cell, Value> cells(
+                known.lower_bound({memory.kind, memory.index, 0}),
+                known.upper_bound({memory.kind, memory.index, kMostKnownBytes}));
+            if (!changed_.contains(memory.index))
+                parameters_.add_words(buffer, cells, folder_.state, folder_.passes());
+            area.words = known_words(cells, buffer, memref_in(type, op).bytes_of(1));
+        }
         if (memory.number.constant < 0) return {area};
         return {area, memory.number.constant + (is_stack ? memory.index : 0)};
     }
@@ -441,6 +534,8 @@ private:
     CoreRings rings_;
     CompiledKernels compiled_;
     const std::set<BufferId>& shared_;
+    ParameterView parameters_;
+    bool has_passed_parameters_ = false;  // It has read beyond a list that the host wrote.
     BufferId stack_;
     std::set<std::uint32_t> changed_;  // The buffers that it stores to.
     std::map<const Op*, std::uint32_t> locals_;
@@ -449,9 +544,13 @@ private:
 
 }  // namespace
 
-void read_cores(ImageBuilder& builder, CompiledDesign& design) {
-    const std::set<BufferId> shared = buffers_of_several_cores(builder);
-    for (const CoreId id : builder.image.cores.ids()) CoreBody(builder, id, design, shared).read();
+void read_cores(ImageBuilder& builder, CompiledDesign& design, const RewriteTimes* times) {
+    std::set<BufferId> shared;
+    for (const auto& [buffer, cores] : cores_by_buffer(builder)) {
+        if (cores.size() > 1) shared.insert(buffer);
+    }
+    for (const CoreId id : builder.image.cores.ids())
+        CoreBody(builder, id, design, shared, times).read();
 }
 
 }  // namespace aiestall::mlir

@@ -264,6 +264,7 @@ void Interpreter::run_if(const Op& op) {
     if (op.terms.empty() || op.regions.empty()) op.malformed("scf.if %c { ... } else { ... }");
     const Value condition = names_.value(op.terms.front(), op);
     if (condition.kind == Value::Kind::data && !waits_or_calls(op)) {
+        note_guess();
         builder_.diagnostics.warn(
             op.where, "approximate",
             "this choice depends on data, so its first branch is taken every time",

@@ -26,6 +26,8 @@ protected:
     virtual void execute(const Op& op) = 0;
     /// `op` computes with data.
     virtual void note_work(const Op& /*op*/) {}
+    /// A branch is about to be taken on a guess.
+    virtual void note_guess() {}
 
     ImageBuilder& builder_;
     LoopFolder folder_;

@@ -176,8 +176,12 @@ std::optional<Effects> LoopFolder::rehearse(LoopState& loop_state, std::uint64_t
         std::swap(state, loop_state.state);
         has_halted = false;
     };
-    for (; count > 0; --count) {
-        if (!pass(loop_state.carried) || has_halted) return {};
+    try {
+        for (; count > 0; --count) {
+            if (!pass(loop_state.carried) || has_halted) return {};
+        }
+    } catch (const DependsOnData&) {
+        return {};  // The real pass meets it again, after all that comes before it.
     }
     return std::move(effects);
 }

@@ -53,9 +53,10 @@ std::int64_t constant_of(const Value& value, std::string_view what, const Op& op
     for (std::size_t level = 0; value.is_number(); ++level) {
         if (value.number.slopes[level] != 0) throw NotAffine{level};
     }
-    op.fail(fmt::format("{} depends on data, which a simulation does not have", what),
-            "make it a constant, or load it from a buffer that has an initial value or that the "
-            "host sets with aiex.npu.rtp_write; a sequence's arguments have no values");
+    throw DependsOnData(
+        op.where, fmt::format("{} depends on data, which a simulation does not have", what),
+        "make it a constant, or load it from a buffer that has an initial value or that the host "
+        "sets with aiex.npu.rtp_write");
 }
 
 }  // namespace aiestall::mlir

@@ -96,8 +96,14 @@ private:
     std::unordered_map<std::string_view, Value> values_;
 };
 
-/// `value` as a constant. Throws a NotAffine if it differs from pass to pass, and an error if it is
-/// data.
+/// The error for a choice that only the real run could make.
+class DependsOnData : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// `value` as a constant. Throws a NotAffine if it differs from pass to pass, and a DependsOnData
+/// if it is data.
 [[nodiscard]] std::int64_t constant_of(const Value& value, std::string_view what, const Op& op);
 
 }  // namespace aiestall::mlir

@@ -60,8 +60,7 @@ public:
             }
         }
         std::size_t next = 0;
-        for (const BufferId id : largest_first()) {
-            if (requested(id).bank) continue;
+        for (const BufferId id : largest_first(false)) {
             std::size_t tried = 0;
             while (tried < cursors.size() && !put(id, next++ % cursors.size())) ++tried;
             if (tried == cursors.size()) return fail_to_fit(id, "fits no single bank");
@@ -71,7 +70,7 @@ public:
     void place_in_sequence() {
         place_fixed();
         std::uint64_t cursor = 0;
-        for (const BufferId id : largest_first()) {
+        for (const BufferId id : largest_first(true)) {
             cursor = aligned(id, cursor);
             for (const BufferId other : fixed_) {
                 const std::uint64_t end = *requested(other).address + bytes(other);
@@ -101,15 +100,15 @@ private:
 
     [[nodiscard]] std::uint64_t aligned(BufferId id, std::uint64_t address) const {
         if (allocation_.unaligned.contains(id)) return address;
-        const bool is_first_generation = image_.device.lock_kind == LockKind::binary;
-        return round_up<std::uint64_t>(address, !tile_.is_compute()   ? kWordBytes
-                                                : is_first_generation ? 16
-                                                                      : 32);
+        return round_up<std::uint64_t>(address, mlir_alignment(image_.device, tile_));
     }
 
-    [[nodiscard]] std::vector<BufferId> largest_first() const {
+    [[nodiscard]] std::vector<BufferId> largest_first(bool with_banked) const {
         std::vector<BufferId> order = open_;
-        std::ranges::stable_sort(order, std::greater{}, [&](BufferId id) { return bytes(id); });
+        std::erase_if(order, [&](BufferId id) { return !with_banked && requested(id).bank; });
+        // mlir-aie's is this sort, which keeps the order of equals only up to 16 buffers.
+        std::sort(order.begin(), order.end(),
+                  [&](BufferId one, BufferId other) { return bytes(one) > bytes(other); });
         return order;
     }
 
@@ -194,18 +193,37 @@ Bytes mlir_bank_bytes(const Device& device, Tile tile) {
                              : std::max<Bytes>(memory.bytes / kMemoryTileBanks, 1);
 }
 
-void allocate_as_mlir_aie(Image& image, const MlirAllocation& allocation,
-                          Diagnostics& diagnostics) {
+Bytes mlir_alignment(const Device& device, Tile tile) {
+    return !tile.is_compute() ? kWordBytes : device.lock_kind == LockKind::binary ? 16 : 32;
+}
+
+std::map<Tile, std::vector<BufferId>> buffers_in_order(const Image& image,
+                                                       const MlirAllocation& allocation) {
+    std::map<std::string_view, int> positions;
+    for (const std::string& fifo : allocation.fifos) positions.emplace(fifo, positions.size());
+    const int way = allocation.puts_last_fifo_first ? -1 : 1;
     std::map<Tile, std::vector<BufferId>> tiles;
     for (const BufferId id : image.buffers.ids()) {
-        Buffer& buffer = image.buffers[id];
-        buffer.address = buffer.requested.address.value_or(buffer.address);
-        tiles[buffer.tile].push_back(id);
+        if (image.sets[image.buffers[id].set].kind != BufferSet::Kind::reserved)
+            tiles[image.buffers[id].tile].push_back(id);
     }
-    for (auto& [tile, buffers] : tiles) {
-        std::ranges::stable_sort(buffers, {}, [&](BufferId id) {
-            return image.labels[image.buffers[id].label].where.line;
+    for (auto& entry : tiles) {
+        std::ranges::stable_sort(entry.second, {}, [&](BufferId id) {
+            const auto made = allocation.fifo_buffers.find(id);
+            if (made == allocation.fifo_buffers.end())
+                return std::pair(way < 0 && allocation.among_tiles.contains(id) ? -1 : 1, 0);
+            return std::pair(0, way * (2 * positions.at(made->second.fifo) +
+                                       (made->second.is_consumers ? 1 : 0)));
         });
+    }
+    return tiles;
+}
+
+void allocate_as_mlir_aie(Image& image, const MlirAllocation& allocation,
+                          Diagnostics& diagnostics) {
+    for (Buffer& buffer : image.buffers)
+        buffer.address = buffer.requested.address.value_or(buffer.address);
+    for (const auto& [tile, buffers] : buffers_in_order(image, allocation)) {
         const auto own = allocation.by_tile.find(tile);
         const MlirScheme scheme = own != allocation.by_tile.end() ? own->second : allocation.scheme;
         TileAllocation by_bank(image, allocation, tile, buffers);

@@ -17,10 +17,7 @@ public:
 
     void read(const Blocks& device) {
         each(device, [&](const Op& op) {
-            if (op.name == "aie.tile") read_tile(op);
-            if (op.name == "aie.logicaltile")
-                op.fail("this tile is not placed yet",
-                        "give the lowered file, input_with_addresses.mlir, or its .prj folder");
+            if (is_tile(op)) read_tile(op);
             if (op.name == "func.func") builder_.functions[op.symbol()] = &op;
             if (is_arithmetic(op))
                 builder_.names.define(op, {calculate(op, builder_.names, one_pass())});
@@ -45,7 +42,8 @@ private:
         }
     }
 
-    void read_tile(const Op& op) {
+    [[nodiscard]] Tile written_tile_of(const Op& op) const {
+        if (builder_.placed_tiles.contains(&op)) return builder_.placed_tiles.at(&op);
         const std::vector<Terms> arguments = op.arguments();
         if (arguments.size() != 2) op.malformed("%t = aie.tile(0, 2)");
         const std::int64_t column = integer_in(arguments[0], 0, INT16_MAX, "a column", op);
@@ -56,9 +54,18 @@ private:
             op.fail(fmt::format("aie.tile({}, {}) is off the array", column, level),
                     fmt::format("this device has the columns 0 to {} and the rows 0 to {}",
                                 builder_.columns - 1, top));
-        Tile tile = device.tile_at(static_cast<int>(column), static_cast<int>(level));
+        return device.tile_at(static_cast<int>(column), static_cast<int>(level));
+    }
+
+    void read_tile(const Op& op) {
+        Tile tile = written_tile_of(op);
         if (const auto moved = builder_.moved_tiles.find(tile); moved != builder_.moved_tiles.end())
             tile = moved->second;
+        if (std::ranges::any_of(op.arguments(),
+                                [](Terms number) { return number.front().text == "?"; }))
+            image_.chosen.tiles.emplace_back(builder_.add_label(op.results.front(), op), tile);
+        // mlir-aie puts the tiles that it has placed at the top.
+        if (op.name == "aie.tile") last_tile_line_ = op.where.line;
         builder_.names.define(op, {{.kind = Value::Kind::tile,
                                     .index = static_cast<std::uint32_t>(tile.column),
                                     .turn = tile.written_row}});
@@ -89,6 +96,9 @@ private:
             builder_.diagnostics.warn(op.where, "skipped",
                                       "stackSize has no effect, here or in mlir-aie",
                                       "the attribute is stack_size");
+        if (op.attribute("elf_file") && op.regions.front().front().ops.size() <= 1)
+            builder_.omit(op, "this core's program is only in its elf_file",
+                          "give the design with the core's body", Omission::Matters::in_a_hang);
         const CoreId core = builder_.cores[tile] = image_.cores.add({tile});
         const BufferId id =
             builder_.add_buffer(builder_.name_of(tile) + ".stack", tile,
@@ -143,6 +153,7 @@ private:
         const std::string name = op.symbol().empty() ? fmt::format("_anonymous{}", anonymous_++)
                                                      : std::string(op.symbol());
         const BufferId id = builder_.add_buffer(name, tile, type.bytes(), op);
+        if (op.where.line < last_tile_line_) builder_.allocation.among_tiles.insert(id);
         Buffer& buffer = image_.buffers[id];
         buffer.requested.address = op.integer("address", 0, INT32_MAX);
         buffer.requested.bank = op.integer("mem_bank", 0, INT32_MAX);
@@ -154,7 +165,8 @@ private:
                 buffer.requested.bank = kDemandedBanks[type.space - 5];
             image_.sets[buffer.set].homes.clear();
         }
-        const std::optional<Terms> initial = after(op.types(), "dense");
+        const std::optional<Terms> initial =
+            after(op.attribute("initial_value").value_or(op.types()), "dense");
         if (initial && !initial->empty()) read_initial_value(id, type, initial->front());
         if (in_core && !initial)
             builder_.diagnostics.add(
@@ -212,6 +224,7 @@ private:
     ImageBuilder& builder_;
     Image& image_;
     std::size_t anonymous_ = 0;
+    int last_tile_line_ = 0;
 };
 
 }  // namespace
@@ -220,11 +233,12 @@ void read_declarations(ImageBuilder& builder, const Blocks& device) {
     Declarations(builder).read(device);
 }
 
+bool is_tile(const Op& op) { return op.name == "aie.tile" || op.name == "aie.logicaltile"; }
+
 bool is_declaration(const Op& op) {
-    const auto names = {
-        "aie.tile",  "aie.buffer",           "aie.lock", "aie.externalbuffer", "aie.core",
-        "func.func", "aie.shimdmaallocation"};
-    return is_arithmetic(op) || std::ranges::count(names, op.name) > 0;
+    const auto names = {"aie.buffer", "aie.lock",  "aie.externalbuffer",
+                        "aie.core",   "func.func", "aie.shimdmaallocation"};
+    return is_tile(op) || is_arithmetic(op) || std::ranges::count(names, op.name) > 0;
 }
 
 bool bind_declaration(const ImageBuilder& builder, const Op& op, Names& scope) {

@@ -8,6 +8,7 @@ namespace aiestall::mlir {
 /// they stand in it.
 void read_declarations(ImageBuilder& builder, const Blocks& device);
 
+[[nodiscard]] bool is_tile(const Op& op);
 [[nodiscard]] bool is_declaration(const Op& op);
 
 /// If `op` declares something or refers to it by name, gives its result a meaning in `scope`.

@@ -6,6 +6,7 @@
 
 #include "sim/input/mlir/evaluate/arithmetic.h"
 #include "sim/input/mlir/lower/declarations.h"
+#include "sim/input/mlir/lower/descriptor_limits.h"
 
 namespace aiestall::mlir {
 namespace {
@@ -28,6 +29,7 @@ void check_descriptor(ImageBuilder& builder, const Descriptor& descriptor) {
     const Region& region = image.regions[descriptor.region];
     const Buffer& buffer = image.buffers[region.buffer];
     const Location& where = image.labels[descriptor.site].where;
+    if (buffer.bytes == 0) return;  // It stands for an address that the host has written.
     const std::string& name = image.name(region.buffer);
     const std::int64_t offset = region.offset + std::int64_t{descriptor.offset} * kWordBytes;
     const std::int64_t start = buffer.requested.address.value_or(0) + offset;
@@ -73,16 +75,14 @@ LockOperation read_lock_use(ImageBuilder& builder, const Op& op, const Names& sc
             fmt::format("a lock of {} has no action '{}'", builder.image.device.name, verb.text),
             builder.has_binary_locks() ? "use Acquire or Release"
                                        : "use AcquireGreaterEqual or Release");
-    if (verb.is_word("Acquire") && !builder.has_binary_locks())
-        builder.diagnostics.warn(op.where, "approximate", "Acquire is taken as AcquireGreaterEqual",
-                                 "that differs only if the lock can count past this value");
     const bool has_value =
         arguments.size() > 2 && !arguments[2].empty() && !arguments[2].front().is_word("Blocking");
     const std::int64_t value =
         has_value ? scope.integer(arguments[2], 0, builder.image.device.lock_max_value,
                                   "this lock's value", op)
                   : 1;
-    return {{lock, static_cast<int>(value)}, !verb.is_word("Release")};
+    return {{lock, static_cast<int>(value), verb.is_word("Acquire") && !builder.has_binary_locks()},
+            !verb.is_word("Release")};
 }
 
 void DescriptorWriter::aim(Descriptor& descriptor, const Transfer& transfer, const Op& op) {
@@ -105,7 +105,7 @@ void DescriptorWriter::aim(Descriptor& descriptor, const Transfer& transfer, con
     Image& image = builder_.image;
     const BufferId id{transfer.memory.index};
     const Buffer& buffer = image.buffers[id];
-    builder_.need_reach(channel_.tile, false, buffer.tile, buffer.label, op);
+    builder_.need_reach(channel_, buffer.tile, buffer.label, op);
     (channel_.is_source ? image.sets[buffer.set].read_channels
                         : image.sets[buffer.set].write_channels) = 1;
     const auto odd_bytes = static_cast<Bytes>(offset % kWordBytes);
@@ -119,7 +119,7 @@ void DescriptorWriter::aim(Descriptor& descriptor, const Transfer& transfer, con
 }
 
 Descriptor DescriptorWriter::write(const Transfer& transfer, const Op& op) {
-    Descriptor descriptor{.site = builder_.site_of(op)};
+    Descriptor descriptor{.site = builder_.site_of(op), .burst = transfer.burst};
     aim(descriptor, transfer, op);
     add_dimensions(descriptor, transfer, op);
     const std::int64_t bytes = transfer.memory.number.constant;
@@ -130,18 +130,22 @@ Descriptor DescriptorWriter::write(const Transfer& transfer, const Op& op) {
             op.where, "out_of_range", "this transfer runs past the end of its buffer in DDR",
             fmt::format("the buffer has {} bytes; offsets, sizes and strides count elements",
                         bytes));
-    if (!descriptor.padding.empty() && (!channel_.is_source || channel_.tile.is_shim()))
-        op.fail(fmt::format("{} cannot pad", builder_.name_of(channel_)),
-                "only a channel that reads a tile's memory does");
-    if (channel_.is_source)
-        descriptor.packet =
-            flows_.route_of(channel_, transfer.packet ? transfer.packet : packet_, op);
+    if (!channel_.is_source) return descriptor;
+    const std::optional<unsigned> packet = transfer.packet ? transfer.packet : packet_;
+    if (flows_.carries_control(channel_, packet)) {
+        control_transfers.push_back(
+            {packet ? flows_.control_target(channel_, *packet) : std::nullopt,
+             std::int64_t{descriptor.offset} * kWordBytes,
+             transfer.length * transfer.element_bits / kWordBits});
+    } else {
+        descriptor.packet = flows_.route_of(channel_, packet, op);
+    }
     return descriptor;
 }
 
 void DescriptorWriter::add_lock(Descriptor& descriptor, LockOperation use, const Op& op) {
     const Lock& lock = builder_.image.locks[use.action.lock];
-    builder_.need_reach(channel_.tile, false, lock.tile, lock.label, op);
+    builder_.need_reach(channel_, lock.tile, lock.label, op);
     if (use.acquires && descriptor.acquire)
         op.fail("a descriptor acquires one lock at most", "chain two descriptors");
     if (use.acquires) {
@@ -185,6 +189,7 @@ std::optional<Descriptor> DescriptorWriter::read_block(const Block& block, Names
                                    "add an aie.dma_bd to its block");
     if (moving == nullptr) return {};
     if (packet) transfer.packet = packet;
+    check_fields(builder_, channel_, transfer, *moving);
     // A shim's fourth dimension is no part of the length: it steps once for each pass of the task.
     const bool iterates = channel_.tile.is_shim() && transfer.levels.size() == kMostLevels &&
                           padded_size(std::span(transfer.levels).subspan(1)) == transfer.length;
@@ -193,6 +198,14 @@ std::optional<Descriptor> DescriptorWriter::read_block(const Block& block, Names
         iteration_ = {transfer.levels.front().size,
                       transfer.levels.front().stride * transfer.element_bits / kWordBits};
         transfer.levels.erase(transfer.levels.begin());
+    }
+    if (const Term* fields = group_in(moving->attribute("iteration").value_or(Terms()), '<')) {
+        const auto field = [&](const char* key, std::int64_t least, std::int64_t most) {
+            return integer_in(after(fields->children, key).value_or(Terms()), least, most, key,
+                              *moving);
+        };
+        iteration_ = {field("size", 1, 64),
+                      field("stride", 0, INT32_MAX) * transfer.element_bits / kWordBits};
     }
     Descriptor descriptor = write(transfer, *moving);
     for (const auto& [use, op] : locks) add_lock(descriptor, use, *op);
@@ -217,9 +230,17 @@ std::vector<Task> DescriptorWriter::read_chain(const Blocks& region, std::size_t
         }
         block = block_named(region, first_of(ops.back().terms, Term::Kind::block), ops.back());
     }
-    const auto loop = chain.begin() + static_cast<std::ptrdiff_t>(positions.at(block));
-    std::vector<Task> tasks{{{loop, chain.end()}}};
-    if (loop != chain.begin()) tasks.insert(tasks.begin(), Task{{chain.begin(), loop}, 1});
+    if (chain.size() == 1 && iteration_.size > 1)
+        return {{iterated(chain.front(), iteration_, iteration_.size, region[block].ops.back())
+                     .front()
+                     .chain}};
+    return looped(chain, positions.at(block));
+}
+
+std::vector<Task> looped(const std::vector<Descriptor>& chain, std::size_t loop) {
+    const auto start = chain.begin() + static_cast<std::ptrdiff_t>(loop);
+    std::vector<Task> tasks{{{start, chain.end()}, kEndless, loop > 0}};
+    if (loop > 0) tasks.insert(tasks.begin(), Task{{chain.begin(), start}, 1});
     return tasks;
 }
 
@@ -237,7 +258,7 @@ std::vector<Task> iterated(const Descriptor& descriptor, const Level& iteration,
     std::vector<Task> tasks;
     if (passes >= chain.size()) tasks.push_back({chain, passes / chain.size()});
     chain.resize(passes % chain.size());
-    if (!chain.empty()) tasks.push_back({chain, 1});
+    if (!chain.empty()) tasks.push_back({chain, 1, !tasks.empty()});
     return tasks;
 }
 

@@ -13,6 +13,13 @@ struct LockOperation {
 /// An `aie.use_lock`.
 [[nodiscard]] LockOperation read_lock_use(ImageBuilder& builder, const Op& op, const Names& scope);
 
+/// A transfer from DDR to a tile's control port.
+struct ControlTransfer {
+    std::optional<Tile> tile;  ///< None if the data has the headers that say so.
+    std::int64_t address = 0;
+    std::int64_t words = 0;
+};
+
 /// Writes the descriptors of one channel.
 class DescriptorWriter {
 public:
@@ -31,6 +38,9 @@ public:
     /// None for a block with no `aie.dma_bd`.
     [[nodiscard]] std::optional<Descriptor> read_block(const Block& block, Names& scope);
 
+    /// Those of the written descriptors that carry control packets, and no data.
+    std::vector<ControlTransfer> control_transfers;
+
 private:
     void aim(Descriptor& descriptor, const Transfer& transfer, const Op& op);
 
@@ -40,6 +50,9 @@ private:
     std::optional<unsigned> packet_;
     Transfer::Level iteration_;  // That of the last block.
 };
+
+/// The tasks for a chain whose last descriptor leads back to the one at `loop`.
+[[nodiscard]] std::vector<Task> looped(const std::vector<Descriptor>& chain, std::size_t loop);
 
 /// The position of the block that `label` names.
 [[nodiscard]] std::size_t block_named(const Blocks& region, const Term* label, const Op& op);

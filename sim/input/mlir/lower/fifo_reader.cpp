@@ -74,6 +74,19 @@ private:
             for (Fifo::End& end : fifo.ends)
                 end.is_stream = *streams == 2 || (*streams == 0) == (&end == fifo.ends.data());
         }
+        fifo.ends.front().channel = op.integer("prod_dma_channel", 0, 15);
+        if (const Term* pins = group_in(op.attribute("cons_dma_channels").value_or(Terms()), '<')) {
+            const std::vector<Terms> channels = split(pins->children);
+            if (channels.size() + 1 != fifo.ends.size() ||
+                std::ranges::any_of(channels, &Terms::empty))
+                op.fail("cons_dma_channels does not have a channel for each consumer",
+                        "give -1 for one that is not pinned");
+            for (std::size_t index = 0; index < channels.size(); ++index) {
+                const std::int64_t channel =
+                    integer_in(channels[index].last(1), -1, 15, "a channel", op);
+                if (channel >= 0) fifo.ends[index + 1].channel = channel;
+            }
+        }
         if (const Term* initial = group_in(op.types(), '['))
             fifo.initial_objects = std::ssize(split(initial->children));
     }
@@ -177,8 +190,9 @@ private:
 FifoLink::End FifoLink::owner() const {
     const bool output_is_whole =
         inputs.size() > 1 ||
-        (outputs.size() == 1 && type_at(outputs[0]).bytes() > type_at(inputs[0]).bytes() &&
-         !outputs[0].first->op->attribute("padDimensions"));
+        (outputs.size() == 1 && (outputs[0].first->initial_objects > 0 ||
+                                 (type_at(outputs[0]).elements() > type_at(inputs[0]).elements() &&
+                                  !outputs[0].first->op->attribute("padDimensions"))));
     return output_is_whole ? outputs.front() : inputs.front();
 }
 

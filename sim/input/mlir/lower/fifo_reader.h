@@ -15,6 +15,7 @@ struct Fifo {
         bool is_stream = false;  ///< The core's own port serves it.
         bool is_linked = false;
         Values external_buffers;
+        std::optional<unsigned> channel;  ///< If it is pinned to one.
     };
 
     const Op* op = nullptr;

@@ -12,7 +12,7 @@ std::optional<StreamEnd> end_at(const ImageBuilder& builder, Terms tile_terms, T
                                 bool is_source, const Op& op) {
     const Tile tile = builder.tile_in(tile_terms, op);
     const SwitchPort port = read_port(port_terms, op);
-    if (port.bundle == Bundle::ignored) return {};
+    if (port.bundle >= Bundle::control) return {};
     if (const std::optional<StreamEnd> end = end_of(tile, port, is_source)) return end;
     op.fail(fmt::format("a flow cannot {} at '{}' of {}", is_source ? "start" : "end",
                         port_terms.front().text, tile_phrase(tile)),
@@ -69,6 +69,7 @@ void Flows::read_packet_flow(const Op& op) {
         static_cast<unsigned>(integer_in(op.arguments()[0], 0, kLastPacketId, "a packet id", op));
     std::vector<StreamEnd> sources;
     std::vector<StreamEnd> sinks;
+    std::optional<Tile> controlled;
     walk(op.regions.front(), [&](const Op& inner) {
         const bool is_source = inner.name == "aie.packetsource";
         if (is_ignored(inner)) return;
@@ -81,6 +82,8 @@ void Flows::read_packet_flow(const Op& op) {
         if (const std::optional<StreamEnd> end =
                 end_at(builder_, parts[0], parts[1], is_source, inner))
             (is_source ? sources : sinks).push_back(*end);
+        if (!is_source && read_port(parts[1], inner).bundle == Bundle::control)
+            controlled = builder_.tile_in(parts[0], inner);
     });
     if (sources.size() * sinks.size() > limits::kBuffers)
         op.fail("this flow has too many ends", "name each once");
@@ -89,6 +92,7 @@ void Flows::read_packet_flow(const Op& op) {
         if (source.kind != StreamEnd::Kind::dma)
             op.fail(fmt::format("the packets of {} cannot be simulated", builder_.name_of(source)),
                     "their headers and their ends are data; send them through a DMA");
+        if (controlled) control_targets_[{source, id}] = *controlled;
         join_traced(source, id, op);
         for (const StreamEnd& sink : sinks)
             builder_.image.flows[join(source, id, sink, "", op)].keeps_header =
@@ -167,11 +171,13 @@ FlowId Flows::join(const StreamEnd& source, std::optional<unsigned> id, const St
 FlowId Flows::join_traced(const StreamEnd& source, std::optional<unsigned> id, const Op& op) {
     FlowId flow;
     for (const Switchboxes::Arrival& arrival : switchboxes_.trace(source, id)) {
+        if (arrival.is_control) continue;
         flow = join(source, id, arrival.sink, "", op);
         Flow& joined = builder_.image.flows[flow];
         joined.keeps_header = arrival.keeps_header;
         for (Endpoint& sink : joined.sinks) {
-            if (!sink.route) sink.route = {source.tile, source.tile.is_shim(), arrival.path};
+            if (!sink.route)
+                sink.route = {source.tile, source.tile.is_shim(), arrival.path, arrival.exits};
         }
     }
     return flow;
@@ -192,6 +198,57 @@ FlowId Flows::route_of(const StreamEnd& source, std::optional<unsigned> id, cons
         id ? "add an aie.packet_flow with that id, or correct the id"
            : "give it a packet attribute");
     return {};
+}
+
+std::optional<Tile> Flows::control_target(const StreamEnd& source, unsigned id) const {
+    if (!source.tile.is_shim()) return {};
+    if (const auto written = control_targets_.find({source, id}); written != control_targets_.end())
+        return written->second;
+    for (const Switchboxes::Arrival& arrival : switchboxes_.trace(source, id)) {
+        if (arrival.is_control) return arrival.sink.tile;
+    }
+    // With --generate-ctrl-pkt-overlay, aiecc adds a flow to each tile of an NPU's column.
+    constexpr std::array<unsigned, 6> kIdsByRow{15, 26, 27, 29, 30, 31};
+    const Device& device = builder_.image.device;
+    const auto* row = std::ranges::find(kIdsByRow, id);
+    if (row == kIdsByRow.end() || is_connected(source) || switchboxes_.has_rules(source) ||
+        1 + device.memory_tile_rows + device.rows != kIdsByRow.size())
+        return {};
+    return device.tile_at(source.tile.column, static_cast<int>(row - kIdsByRow.begin()));
+}
+
+bool Flows::carries_control(const StreamEnd& source, std::optional<unsigned> id) const {
+    if (id) return control_target(source, *id).has_value();
+    const auto first = control_targets_.lower_bound({source, 0});
+    return source.tile.is_shim() && !is_connected(source) && first != control_targets_.end() &&
+           first->first.first == source;
+}
+
+void warn_of_shared_arbiters(const Image& image, Diagnostics& diagnostics) {
+    // For each switch, the neighbours and the ends that packets leave it for.
+    std::map<Tile, std::set<std::pair<std::array<int, 2>, AgentId>>> exits;
+    for (const Flow& flow : image.flows) {
+        if (!flow.packet_id || flow.sinks.empty() || flow.sinks.front().route) continue;
+        const auto note = [&](Tile tile, std::array<int, 2> neighbour, AgentId end) {
+            if (!exits[tile].emplace(neighbour, end).second ||
+                std::ssize(exits[tile]) != kSwitchArbiters + 1)
+                return;
+            diagnostics.warn(
+                image.labels[flow.label].where, "shared_arbiter",
+                fmt::format(
+                    "packets leave the switch of {} by more ports than its {} arbiters, so some "
+                    "will share one and could block each other",
+                    tile_phrase(tile), kSwitchArbiters),
+                "which do is up to mlir-aie's router; give the build's input_physical.mlir to "
+                "simulate that");
+        };
+        for (const RouteStep& step : flow.steps)
+            note(image.device.tile_at(step.from[0], step.from[1]), step.to, {});
+        for (const Endpoint& sink : flow.sinks) {
+            if (sink.agent.channel())
+                note(image.channels[sink.agent.channel()].tile, {}, sink.agent);
+        }
+    }
 }
 
 void Flows::close() {

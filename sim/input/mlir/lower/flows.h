@@ -27,6 +27,15 @@ public:
         return trace_sinks_.contains(sink) && !first_flows_.contains(sink);
     }
 
+    [[nodiscard]] bool is_connected(const StreamEnd& end) const {
+        return first_flows_.contains(end);
+    }
+
+    /// The tile to whose control port a shim's packets of that id go.
+    [[nodiscard]] std::optional<Tile> control_target(const StreamEnd& source, unsigned id) const;
+    /// Whether a transfer with that header, or with none, is one of control packets.
+    [[nodiscard]] bool carries_control(const StreamEnd& source, std::optional<unsigned> id) const;
+
     /// Call last. Each port that nothing joins gets a flow of its own, and a warning.
     void close();
 
@@ -45,8 +54,13 @@ private:
     std::map<StreamEnd, FlowId> first_flows_;  // Of sources and of sinks.
     std::vector<const Op*> written_flows_;
     std::set<StreamEnd> trace_sinks_;
+    std::map<std::pair<StreamEnd, unsigned>, Tile> control_targets_;
     std::set<std::pair<Tile, Tile>> cascade_inputs_;
     std::map<std::pair<Tile, Tile>, const Op*> cascade_outputs_;
 };
+
+/// Once `image` is routed: warns of each switch in which mlir-aie must let packet flows share an
+/// arbiter, unless the file says which do.
+void warn_of_shared_arbiters(const Image& image, Diagnostics& diagnostics);
 
 }  // namespace aiestall::mlir

@@ -16,8 +16,18 @@ StreamEnd dma_end(Tile tile, Terms direction, Terms number, const Op& op) {
 
 LabelId ImageBuilder::site_of(const Op& op) {
     LabelId& site = sites_[&op];
-    if (!site) site = add_label(std::string(op.spelling), op.where);
+    if (!site) site = add_label(std::string(op.spelling), op);
     return site;
+}
+
+void ImageBuilder::omit(const Op& op, std::string what, std::string remedy,
+                        Omission::Matters matters) {
+    if (std::ranges::any_of(image.omissions, [&](const Omission& known) {
+            return known.where.line == op.where.line;
+        }))
+        return;
+    diagnostics.warn(op.where, "skipped", what, remedy);
+    image.omissions.push_back({op.where, std::move(what), std::move(remedy), matters});
 }
 
 Value ImageBuilder::operand(Terms terms, const Names& scope, Value::Kind kind, const char* what,
@@ -76,7 +86,7 @@ BufferId ImageBuilder::add_buffer(const std::string& name, Tile tile, std::int64
     if (!symbols.try_emplace(name, Value{.kind = Value::Kind::buffer, .index = id.index}).second)
         op.fail(fmt::format("the name '{}' is repeated", name),
                 "give each buffer and lock its own");
-    const LabelId label = add_label(name, op.where);
+    const LabelId label = add_label(name, op);
     const auto size = static_cast<Bytes>(std::min<std::int64_t>(bytes, INT32_MAX));
     const BufferSetId set = image.sets.add(
         {.kind = tile.is_compute() ? BufferSet::Kind::buffer : BufferSet::Kind::shared,
@@ -199,6 +209,18 @@ void ImageBuilder::need_reach(Tile user, bool is_core, Tile tile, LabelId what, 
          {image.name(what)}});
 }
 
+void ImageBuilder::need_reach(const StreamEnd& channel, Tile tile, LabelId what, const Op& op) {
+    need_reach(channel.tile, false, tile, what, op);
+    if (channel.tile.kind == Tile::Kind::memory && tile != channel.tile &&
+        channel.number >= kChannelsThatReachNeighbours)
+        finding(op.where, "unreachable",
+                fmt::format("'{}' in {} is out of reach of {}", image.name(what), tile_phrase(tile),
+                            name_of(channel)),
+                fmt::format(
+                    "only a memory tile's channels 0 to {} reach its neighbours' memory and locks",
+                    kChannelsThatReachNeighbours - 1));
+}
+
 void ImageBuilder::meet_unknown(const Op& op, const Names& scope, bool is_executed) {
     bool may_matter = !op.regions.empty() || (is_executed && op.name.starts_with("aie"));
     walk(Terms(op.terms), [&](const Term& term) {
@@ -217,11 +239,35 @@ void ImageBuilder::meet_unknown(const Op& op, const Names& scope, bool is_execut
                      "it touches no tile, buffer, lock or stream");
 }
 
+std::map<BufferId, std::set<CoreId>> cores_by_buffer(const ImageBuilder& builder) {
+    std::map<BufferId, std::set<CoreId>> users;
+    for (const auto& entry : builder.bodies_and_stacks) {
+        const auto note = [&](const Term& term) {
+            const auto symbol = builder.symbols.find(term.text);
+            const Value* value =
+                symbol != builder.symbols.end() ? &symbol->second : builder.names.find(term.text);
+            if (value != nullptr && value->kind == Value::Kind::buffer)
+                users[{value->index}].insert(entry.first);
+        };
+        walk(entry.second.first->regions.front(),
+             [&](const Op& op) { walk(Terms(op.terms), note); });
+    }
+    return users;
+}
+
+bool is_view(const Op& op) {
+    const auto names = {"memref.subview",        "memref.view",        "memref.reinterpretcast",
+                        "memref.collapseshape",  "memref.expandshape", "memref.cast",
+                        "memref.memoryspacecast"};
+    return std::ranges::count(names, op.name) > 0;
+}
+
 bool is_ignored(const Op& op) {
     return op.name.starts_with("aie.trace") || op.name == "aie.wire" || op.name == "aie.end" ||
            op.name == "memref.global" || op.name == "memref.assumealignment" ||
-           op.name == "memref.dealloc" || op.name == "aiex.npu.loadpdi" || op.name == "aie.debug" ||
-           op.name == "aie.event" || op.name == "llvm.intr.assume";
+           op.name == "memref.dealloc" || op.name == "aie.bdchain" ||
+           op.name.starts_with("aiex.npu.assertbd") || op.name == "aiex.scratchpadparameter" ||
+           op.name == "aie.debug" || op.name == "aie.event" || op.name == "llvm.intr.assume";
 }
 
 }  // namespace aiestall::mlir

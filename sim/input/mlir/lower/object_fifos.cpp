@@ -4,59 +4,53 @@
 
 #include <algorithm>
 
-#include "sim/input/mlir/lower/dma_programs.h"
+#include "sim/input/mlir/lower/descriptor_limits.h"
 
 namespace aiestall::mlir {
 namespace {
 
-/// The buffers of one end, or of the ends that a link joins.
-struct Pool {
-    /// A part of each object with locks of its own: one of each, one for each buffer, or none.
-    struct Piece {
-        std::int64_t offset = 0;
-        std::int64_t length = 0;
-        std::vector<LockId> empty;
-        std::vector<LockId> full;
-    };
-
-    Values memories;
-    std::int64_t element_bits = 0;
-    std::vector<Piece> pieces;
-};
+using Pool = LoweredFifos::Pool;
+using FifoSide = std::pair<const Fifo*, std::size_t>;
 
 class FifoLowering {
 public:
     FifoLowering(ImageBuilder& builder, Flows& flows, const Fifos& fifos)
         : builder_(builder), flows_(flows), fifos_(fifos) {}
 
-    void run() {
-        for (const Buffer& buffer : builder_.image.buffers)
-            taken_bytes_[buffer.tile] += buffer.bytes;
+    LoweredFifos run() {
         for (const auto& entry : builder_.bodies_and_stacks) {
             std::set<const Op*> seen;
             note_acquires(*entry.second.first, builder_.image.cores[entry.first].tile, seen, 0);
         }
-        for (const Fifo& fifo : fifos_.all) {
-            const std::optional<Tile> memory = shared_memory(fifo);
-            add_connection(fifo, memory ? 1 : fifo.ends.size());
-            if (memory) {
-                const Pool pool = add_pool(fifo, 0, *memory, fifo.ends[0].depth, {});
-                for (std::size_t end = 0; end < 2; ++end) show_to_core(fifo, end, pool);
-            } else {
-                lower_with_dma(fifo);
+        for (const FifoLink& link : fifos_.links) {
+            for (const auto* side : {&link.inputs, &link.outputs}) {
+                for (const FifoLink::End& end : *side) links_[end] = &link;
             }
         }
-        for (const FifoLink& link : fifos_.links) lower_link(link);
+        std::vector<FifoSide> with_dma;
+        for (const Fifo& fifo : fifos_.all) {
+            const std::size_t queues = shared_memory(fifo) ? 1 : fifo.ends.size();
+            add_connection(fifo, queues);
+            for (std::size_t end = 0; queues > 1 && end < queues; ++end)
+                with_dma.emplace_back(&fifo, end);
+        }
+        add_pools();
+        take_channels(with_dma);
+        for (const Fifo& fifo : fifos_.all) {
+            if (!shared_memory(fifo)) add_flow_and_chains(fifo);
+        }
+        return std::move(lowered_);
     }
 
 private:
     /// Ends that share their memory have one queue between them.
     void add_connection(const Fifo& fifo, std::size_t queues) {
-        Connection connection{builder_.add_label(std::string(fifo.name), fifo.op->where),
+        Connection connection{builder_.add_label(std::string(fifo.name), *fifo.op),
                               Connection::Unit::objects};
         for (std::size_t end = 0; end < queues; ++end)
             connection.queues.push_back(
                 {.name = stem_of(fifo, end), .depth = static_cast<Words>(fifo.ends[end].depth)});
+        builder_.allocation.fifos.emplace_back(fifo.name);
         connections_[&fifo] = builder_.image.connections.add(std::move(connection));
     }
 
@@ -73,8 +67,9 @@ private:
         // Without locks, or with initial values, the depth decides the data and not only its pace.
         if (queue.empty_locks.empty() || (end == 0 && fifo.initial_objects > 0)) return;
         queue.least = 1;
-        queue.most = builder_.has_binary_locks() ? builder_.image.device.compute_tile.locks
-                                                 : builder_.image.device.lock_max_value;
+        queue.most = builder_.has_binary_locks()
+                         ? builder_.image.device.compute_tile.locks
+                         : builder_.image.device.lock_max_value / pool.pieces.front().lock_count;
     }
 
     void note_acquires(const Op& body, Tile tile, std::set<const Op*>& seen, std::size_t depth) {
@@ -112,7 +107,10 @@ private:
     [[nodiscard]] std::int64_t depth_with_dma(const Fifo& fifo, std::size_t index) const {
         const Fifo::End& end = fifo.ends[index];
         const auto acquired = most_acquired_.find({fifo.name, end.tile, index == 0});
-        if (!fifo.has_one_depth || acquired == most_acquired_.end() ||
+        // The earlier lowering overlooked a consumer's own depth if it had a layout.
+        const bool is_sized_by_use = fifo.has_one_depth || (builder_.version.puts_last_fifo_first &&
+                                                            index > 0 && !end.levels.empty());
+        if (!is_sized_by_use || acquired == most_acquired_.end() ||
             (index == 0 && fifo.initial_objects > 0))
             return end.depth;
         return end.depth == 1 && acquired->second == 1 ? 1 : acquired->second + 1;
@@ -124,58 +122,121 @@ private:
                                      : fmt::format("{}_{}_cons", fifo.name, end - 1);
     }
 
-    /// What does not fit a memory tile goes to the one to its west or east, as in mlir-aie.
+    /// What does not fit a memory tile goes to the one to its west or east.
     Tile tile_with_room(Tile tile, std::int64_t bytes) {
         if (tile.kind != Tile::Kind::memory) return tile;
         const Device& device = builder_.image.device;
-        for (const int column : {tile.column, tile.column - 1, tile.column + 1}) {
-            if (column < 0 || std::cmp_greater_equal(column, builder_.columns)) continue;
-            const Tile other = device.tile_at(column, tile.written_row);
-            if (taken_bytes_[other] + bytes > device.memory_tile.memory.bytes) continue;
-            taken_bytes_[other] += bytes;
-            return other;
+        std::vector<Tile> tiles{tile};
+        for (const int column : {tile.column - 1, tile.column + 1}) {
+            if (column >= 0 && std::cmp_less(column, builder_.columns))
+                tiles.push_back(device.tile_at(column, tile.written_row));
         }
+        if (builder_.version.spills_largest_first && tiles.size() == 3 &&
+            taken_bytes_[tiles[2]] < taken_bytes_[tiles[1]])
+            std::swap(tiles[1], tiles[2]);
+        const auto roomy = std::ranges::find_if(tiles, [&](Tile other) {
+            return taken_bytes_[other] + bytes <= device.memory_tile.memory.bytes;
+        });
+        if (roomy != tiles.end()) tile = *roomy;
+        taken_bytes_[tile] += bytes;
         return tile;
     }
 
-    /// `bounds` cut each object into pieces; none leave it whole.
-    Pool add_pool(const Fifo& fifo, std::size_t end, Tile tile, std::int64_t depth,
-                  std::vector<std::int64_t> bounds) {
+    static int repeats_of(FifoSide side) {
+        return side.second > 0
+                   ? 1
+                   : static_cast<int>(side.first->op->integer("repeat_count", 1, limits::kFifoDepth)
+                                          .value_or(1));
+    }
+
+    /// In mlir-aie's order: a FIFO's producer, then its consumers from the last.
+    void add_pools() {
+        // The earlier lowering did not count the file's own buffers.
+        for (const Buffer& buffer : builder_.image.buffers)
+            taken_bytes_[buffer.tile] += builder_.version.puts_last_fifo_first ? 0 : buffer.bytes;
+        std::vector<FifoSide> sides;
+        for (const Fifo& fifo : fifos_.all) {
+            sides.emplace_back(&fifo, 0);
+            for (std::size_t end = fifo.ends.size() - 1; end > 0 && !shared_memory(fifo); --end)
+                sides.emplace_back(&fifo, end);
+        }
+        std::ranges::stable_sort(sides, std::greater{}, [&](FifoSide side) {
+            const bool goes_by_size = builder_.version.spills_largest_first &&
+                                      side.first->ends[side.second].tile.kind == Tile::Kind::memory;
+            return goes_by_size ? side.first->type_at(side.second).bytes() : 0;
+        });
+        for (const auto& [fifo, index] : sides) {
+            const Fifo::End& end = fifo->ends[index];
+            const Tile tile = index == 0 ? fifo->delegate.value_or(end.tile) : end.tile;
+            if (const std::optional<Tile> memory = shared_memory(*fifo)) {
+                const Pool& pool = add_pool(*fifo, 0, *memory, end.depth);
+                for (std::size_t user = 0; user < 2; ++user) show_to_core(*fifo, user, pool);
+            } else if (end.is_linked) {
+                if (FifoSide(links_.at({fifo, index})->owner()) == FifoSide(fifo, index))
+                    add_pool(*fifo, index, tile, end.depth);
+            } else if (!end.is_stream && (!end.tile.is_shim() || (!end.external_buffers.empty() &&
+                                                                  !fifo->op->flag("plio")))) {
+                const Pool& pool = add_pool(*fifo, index, tile, depth_with_dma(*fifo, index));
+                if (end.tile.is_compute()) show_to_core(*fifo, index, pool);
+            }
+        }
+    }
+
+    Pool& add_pool(const Fifo& fifo, std::size_t end, Tile tile, std::int64_t depth) {
         const Op& op = *fifo.op;
-        const std::string stem = stem_of(fifo, end);
-        Pool pool{fifo.ends[end].external_buffers, fifo.type_at(end).element_bits};
+        const ShapedType& type = fifo.type_at(end);
+        Pool& pool = lowered_.pools.emplace_back(
+            Pool{&op, end > 0, fifo.ends[end].external_buffers, type.element_bits});
+        pools_[{&fifo, end}] = &pool;
         for (std::int64_t index = 0; index < depth && !tile.is_shim(); ++index) {
-            const BufferId id = builder_.add_buffer(fmt::format("{}_buff_{}", stem, index),
-                                                    tile_with_room(tile, fifo.type_at(end).bytes()),
-                                                    fifo.type_at(end).bytes(), op);
+            const BufferId id =
+                builder_.add_buffer(fmt::format("{}_buff_{}", stem_of(fifo, end), index),
+                                    tile_with_room(tile, type.bytes()), type.bytes(), op);
+            builder_.allocation.fifo_buffers[id] = {std::string(fifo.name), end > 0};
             pool.memories.push_back({.kind = Value::Kind::buffer, .index = id.index});
         }
-        if (bounds.empty()) bounds = {0, fifo.type_at(end).elements()};
+        const FifoLink* link = fifo.ends[end].is_linked ? links_.at({&fifo, end}) : nullptr;
+        const std::vector<std::int64_t> bounds =
+            link != nullptr ? link->bounds : std::vector<std::int64_t>{0, type.elements()};
+        for (std::size_t index = 0; index + 1 < bounds.size(); ++index) {
+            const FifoSide sender = link != nullptr
+                                        ? FifoSide(link->outputs[index % link->outputs.size()])
+                                        : FifoSide(&fifo, end);
+            pool.pieces.push_back({bounds[index], bounds[index + 1] - bounds[index],
+                                   builder_.has_binary_locks() ? 1 : repeats_of(sender)});
+        }
+        // Constants that are sent again and again need no locks.
+        const bool is_constant = end == 0 && link == nullptr && fifo.initial_objects == depth &&
+                                 op.integer("iter_count", 1, INT32_MAX).value_or(1) > 1;
+        if (!op.flag("disable_synchronization") && !is_constant) add_locks(fifo, end, tile, pool);
+        note_queue(fifo, end, pool);
+        return pool;
+    }
 
+    void add_locks(const Fifo& fifo, std::size_t end, Tile tile, Pool& pool) {
         const auto count = static_cast<int>(pool.memories.size());
         const int filled =
             end == 0 ? static_cast<int>(std::min<std::int64_t>(fifo.initial_objects, count)) : 0;
-        for (std::size_t index = 0; index + 1 < bounds.size(); ++index) {
-            Pool::Piece& piece = pool.pieces.emplace_back(
-                Pool::Piece{bounds[index], bounds[index + 1] - bounds[index]});
-            if (op.flag("disable_synchronization")) continue;
+        const auto add = [&](const char* role, std::size_t number, int initial) {
+            const LockId id = builder_.add_lock(
+                fmt::format("{}_{}_{}", stem_of(fifo, end), role, number), tile, initial, *fifo.op);
+            if (!tile.is_shim()) builder_.fifo_parts[fifo.name].locks.push_back(id);
+            return id;
+        };
+        for (std::size_t index = 0; index < pool.pieces.size(); ++index) {
+            Pool::Piece& piece = pool.pieces[index];
             if (!builder_.has_binary_locks()) {
-                piece.empty = {builder_.add_lock(fmt::format("{}_prod_lock_{}", stem, index), tile,
-                                                 count - filled, op)};
-                piece.full = {builder_.add_lock(fmt::format("{}_cons_lock_{}", stem, index), tile,
-                                                filled, op)};
+                piece.empty = {add("prod_lock", index, (count - filled) * piece.lock_count)};
+                piece.full = {add("cons_lock", index, filled * piece.lock_count)};
                 continue;
             }
             if (index > 0)
-                op.fail("first-generation locks cannot split or join an object",
-                        "link one FIFO to one");
+                fifo.op->fail("first-generation locks cannot split or join an object",
+                              "link one FIFO to one");
             for (int buffer = 0; buffer < count; ++buffer)
-                piece.empty.push_back(builder_.add_lock(fmt::format("{}_lock_{}", stem, buffer),
-                                                        tile, buffer < filled ? 1 : 0, op));
+                piece.empty.push_back(add("lock", buffer, buffer < filled ? 1 : 0));
             piece.full = piece.empty;
         }
-        note_queue(fifo, end, pool);
-        return pool;
     }
 
     void show_to_core(const Fifo& fifo, std::size_t index, const Pool& pool) {
@@ -192,16 +253,41 @@ private:
                     produces,
                     {},
                     produces ? locks.empty : locks.full,
-                    produces ? locks.full : locks.empty};
+                    produces ? locks.full : locks.empty,
+                    locks.lock_count};
         for (const Value& memory : pool.memories) end.buffers.push_back({memory.index});
         builder_.fifo_end_numbers[{fifo.name, tile, produces}] =
             static_cast<std::uint32_t>(builder_.fifo_ends.size());
         builder_.fifo_ends.push_back(std::move(end));
     }
 
-    StreamEnd free_port(const Fifo& fifo, std::size_t index) {
+    /// None for an end that the host or a core's own port serves.
+    [[nodiscard]] const Pool* pool_of(FifoSide side) const {
+        const auto link = links_.find(side);
+        const auto pool =
+            pools_.find(link != links_.end() ? FifoSide(link->second->owner()) : side);
+        return pool != pools_.end() ? pool->second : nullptr;
+    }
+
+    /// The pinned ones go first, and then those whose buffers have spilled, as only the low
+    /// channels reach them.
+    void take_channels(std::vector<FifoSide> sides) {
+        std::ranges::stable_sort(sides, std::greater{}, [&](FifoSide side) {
+            const Fifo::End& end = side.first->ends[side.second];
+            const Pool* pool = pool_of(side);
+            const bool has_spilled =
+                pool != nullptr && std::ranges::any_of(pool->memories, [&](const Value& memory) {
+                    return memory.kind == Value::Kind::buffer &&
+                           builder_.image.buffers[BufferId{memory.index}].tile != end.tile;
+                });
+            return std::pair(end.channel.has_value(), has_spilled);
+        });
+        for (const auto& [fifo, index] : sides) take_channel(*fifo, index);
+    }
+
+    void take_channel(const Fifo& fifo, std::size_t index) {
         const Fifo::End& end = fifo.ends[index];
-        StreamEnd port{end.tile, StreamEnd::Kind::dma, 0, index == 0};
+        StreamEnd port{end.tile, StreamEnd::Kind::dma, end.channel.value_or(0), index == 0};
         if (end.tile.is_shim() && fifo.op->flag("plio")) port.kind = StreamEnd::Kind::plio;
         if (end.is_stream) {
             port.kind = StreamEnd::Kind::core;
@@ -214,6 +300,11 @@ private:
                     std::ranges::any_of(builder_.shim_channels,
                                         [&](const auto& named) { return named.second == port; }));
         };
+        if (end.channel && is_taken())
+            builder_.finding(fifo.op->where, "channels",
+                             fmt::format("'{}' is pinned to {}, which is taken", fifo.name,
+                                         builder_.name_of(port)),
+                             "pin it to a free channel, or to none");
         constexpr unsigned kPastAnyTile = 32;
         while (!end.is_stream && port.number < kPastAnyTile && is_taken()) ++port.number;
         const AgentId agent = builder_.endpoint(port, *fifo.op).agent;
@@ -222,80 +313,83 @@ private:
             builder_.shim_channels.try_emplace(std::string(fifo.name), port);
             builder_.shim_channels.try_emplace(fmt::format("{}_shim_alloc", fifo.name), port);
         }
-        return ports_[{&fifo, index}] = port;
+        ports_[{&fifo, index}] = port;
     }
 
-    void lower_with_dma(const Fifo& fifo) {
-        const StreamEnd source = free_port(fifo, 0);
-        for (std::size_t end = 1; end < fifo.ends.size(); ++end)
-            flows_.connect(source, free_port(fifo, end), fifo.name, *fifo.op);
-        for (std::size_t index = 0; index < fifo.ends.size(); ++index) {
-            const Fifo::End& end = fifo.ends[index];
-            const bool is_the_hosts = end.tile.is_shim() && end.external_buffers.empty();
-            if (end.is_linked || is_the_hosts ||
-                ports_.at({&fifo, index}).kind != StreamEnd::Kind::dma)
-                continue;
-            const Pool pool = add_pool(fifo, index, end.tile, depth_with_dma(fifo, index), {});
-            add_chain(fifo, index, pool, pool.pieces);
-            if (end.tile.is_compute()) show_to_core(fifo, index, pool);
+    void add_flow_and_chains(const Fifo& fifo) {
+        LoweredFifos::Route route{fifo.name};
+        for (std::size_t end = 0; end < fifo.ends.size(); ++end) {
+            route.ends.push_back(ports_.at({&fifo, end}));
+            if (end > 0) flows_.connect(route.ends.front(), route.ends.back(), fifo.name, *fifo.op);
         }
-    }
-
-    void lower_link(const FifoLink& link) {
-        const auto [owner, own_end] = link.owner();
-        const Pool pool = add_pool(*owner, own_end, owner->ends[own_end].tile,
-                                   owner->ends[own_end].depth, link.bounds);
-        for (const auto* side : {&link.inputs, &link.outputs}) {
-            for (std::size_t index = 0; index < side->size(); ++index) {
-                const std::span<const Pool::Piece> pieces = pool.pieces;
-                add_chain(*(*side)[index].first, (*side)[index].second, pool,
-                          side->size() > 1 ? pieces.subspan(index, 1) : pieces);
+        lowered_.routes.push_back(std::move(route));
+        for (std::size_t end = 0; end < fifo.ends.size(); ++end) {
+            const FifoSide side(&fifo, end);
+            const Pool* pool = pool_of(side);
+            if (pool == nullptr) continue;
+            std::span<const Pool::Piece> pieces = pool->pieces;
+            if (fifo.ends[end].is_linked) {
+                const std::vector<FifoLink::End>& ends =
+                    end == 0 ? links_.at(side)->outputs : links_.at(side)->inputs;
+                if (ends.size() > 1)
+                    pieces = pieces.subspan(
+                        std::ranges::find(ends, &fifo, &FifoLink::End::first) - ends.begin(), 1);
             }
+            add_chain(side, *pool, pieces);
         }
     }
 
-    /// A descriptor for each of `pieces` of each buffer.
-    void add_chain(const Fifo& fifo, std::size_t index, const Pool& pool,
-                   std::span<const Pool::Piece> pieces) {
-        const Op& op = *fifo.op;
-        const StreamEnd& port = ports_.at({&fifo, index});
-        const bool sends = port.is_source;
-        const std::int64_t repeats =
-            sends ? op.integer("repeat_count", 1, limits::kFifoDepth).value_or(1) : 1;
-        take_descriptors(builder_, port.tile, pool.memories.size() * pieces.size(), op);
-        if (builder_.descriptors_taken[port.tile] >
-            builder_.image.device.shape_of(port.tile).dma_descriptors)
-            return;
+    [[nodiscard]] LoweredFifos::Bd bd_for(FifoSide side, const Pool& pool, std::size_t buffer,
+                                          const Pool::Piece& piece) const {
+        const auto [fifo, end] = side;
+        const bool sends = end == 0;
+        LoweredFifos::Bd bd{{pool.memories[buffer], pool.element_bits, piece.offset, piece.length,
+                             fifo->ends[end].levels}};
+        if (sends && fifo->op->attribute("padDimensions"))
+            bd.transfer.length = padded_size(bd.transfer.levels);
+        if (piece.full.empty()) return bd;
+        const std::size_t which = buffer % piece.full.size();
+        const bool counts = !builder_.has_binary_locks();
+        const int amount = sends ? 1 : piece.lock_count;
+        bd.acquire = {(sends ? piece.full : piece.empty)[which], counts || sends ? amount : 0};
+        bd.release = {(sends ? piece.empty : piece.full)[which], counts || !sends ? amount : 0};
+        return bd;
+    }
 
-        DescriptorWriter writer(builder_, flows_, port);
+    /// A descriptor for each of `pieces` of each buffer, and for each time that it is sent.
+    void add_chain(FifoSide side, const Pool& pool, std::span<const Pool::Piece> pieces) {
+        const Op& op = *side.first->op;
+        LoweredFifos::Chain chain{ports_.at(side)};
         const std::optional<std::int64_t> passes = op.integer("iter_count", 1, INT32_MAX);
-        Task task{{},
-                  passes && port.tile.kind == Tile::Kind::memory
-                      ? static_cast<std::uint64_t>(*passes)
-                      : kEndless};
-        for (std::size_t buffer = 0; buffer < pool.memories.size(); ++buffer) {
-            for (const Pool::Piece& piece : pieces) {
-                Transfer transfer{pool.memories[buffer], pool.element_bits, piece.offset,
-                                  piece.length};
-                if (pieces.size() == 1) transfer.levels = fifo.ends[index].levels;
-                if (sends && op.attribute("padDimensions"))
-                    transfer.length = padded_size(transfer.levels);
-                const std::size_t first = task.chain.size();
-                task.chain.resize(first + repeats, writer.write(transfer, op));
-                if (piece.full.empty()) continue;
-                const std::size_t which = buffer % piece.full.size();
-                const bool counts = !builder_.has_binary_locks();
-                writer.add_lock(
-                    task.chain[first],
-                    {{(sends ? piece.full : piece.empty)[which], counts || sends ? 1 : 0}, true},
-                    op);
-                writer.add_lock(
-                    task.chain.back(),
-                    {{(sends ? piece.empty : piece.full)[which], counts || !sends ? 1 : 0}, false},
-                    op);
-            }
+        if (passes && chain.channel.tile.kind == Tile::Kind::memory)
+            check_passes(builder_, chain.passes = *passes, op);
+        // A chain that loops sends its only buffer again and again anyway.
+        const bool is_one = pool.memories.size() * pieces.size() == 1 && chain.passes == kEndless &&
+                            !builder_.has_binary_locks();
+        const std::size_t repeats = is_one ? 1 : repeats_of(side);
+        const TakenDescriptors taken = take_descriptors(
+            builder_, chain.channel, pool.memories.size() * pieces.size() * repeats, op);
+        if (taken.ids.size() < taken.count) return;
+
+        DescriptorWriter writer(builder_, flows_, chain.channel);
+        Task task{{}, chain.passes};
+        for (std::size_t index = 0; index < taken.count; ++index) {
+            const std::size_t turn = index / pieces.size();
+            LoweredFifos::Bd& bd = chain.bds.emplace_back(
+                bd_for(side, pool, turn / repeats, pieces[index % pieces.size()]));
+            // A binary lock cannot count the repeats, so it is held over all of them.
+            if (builder_.has_binary_locks() && turn % repeats > 0) bd.acquire.reset();
+            if (builder_.has_binary_locks() && turn % repeats + 1 < repeats) bd.release.reset();
+            check_fields(builder_, chain.channel, bd.transfer, op);
+            Descriptor& descriptor = task.chain.emplace_back(writer.write(bd.transfer, op));
+            if (bd.acquire) writer.add_lock(descriptor, {*bd.acquire, true}, op);
+            if (bd.release) writer.add_lock(descriptor, {*bd.release, false}, op);
         }
-        builder_.tasks_of(builder_.endpoint(port, op).agent) = {std::move(task)};
+        note_chain(builder_, chain.channel.tile, taken.ids.front(), {task});
+        builder_.tasks_of(builder_.endpoint(chain.channel, op).agent) = {std::move(task)};
+        if (!chain.channel.tile.is_shim())
+            builder_.fifo_parts[side.first->name].channels.push_back(chain.channel);
+        lowered_.chains.push_back(std::move(chain));
     }
 
     ImageBuilder& builder_;
@@ -304,7 +398,10 @@ private:
     std::map<const Fifo*, Id<Connection>> connections_;
     std::map<Tile, std::int64_t> taken_bytes_;
     std::map<std::tuple<std::string_view, Tile, bool>, std::int64_t> most_acquired_;
-    std::map<std::pair<const Fifo*, std::size_t>, StreamEnd> ports_;
+    std::map<FifoSide, const FifoLink*> links_;
+    std::map<FifoSide, const Pool*> pools_;
+    std::map<FifoSide, StreamEnd> ports_;
+    LoweredFifos lowered_;
 };
 
 }  // namespace
@@ -315,10 +412,8 @@ bool is_about_object_fifos(const Op& op) {
            op.name == "aie.objectfifo.registerexternalbuffers";
 }
 
-bool lower_object_fifos(ImageBuilder& builder, Flows& flows, const Fifos& fifos) {
-    const std::uint32_t before = builder.image.buffers.size();
-    FifoLowering(builder, flows, fifos).run();
-    return builder.image.buffers.size() > before;
+LoweredFifos lower_object_fifos(ImageBuilder& builder, Flows& flows, const Fifos& fifos) {
+    return FifoLowering(builder, flows, fifos).run();
 }
 
 FifoUse read_fifo_use(const Op& op) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <cstdio>
 #include "sim/input/common/constraint_reader.h"
 #include "sim/input/common/keywords.h"
 #include "sim/input/common/locations.h"
@@ -138,12 +139,17 @@ void read_tile_moves(ImageBuilder& builder, const Blocks& device, const Node* se
     std::map<Tile, std::string> in_use;
     walk(device, [&](const Op& op) {
         if (op.name == "aie.switchbox" || op.name == "aie.configurecascade" ||
-            (op.name == "aiex.npu.sync" && moves_a_dma))
+            (op.name == "aiex.npu.sync" && moves_a_dma) || op.name == "aiex.npu.pushqueue" ||
+            op.name == "aiex.npu.writebd" ||
+            (op.name.ends_with("write32") && !op.attribute("buffer")))
             throw InputError(
                 section->where,
                 fmt::format("no tile can move, since the '{}' in line {} holds only where they are",
                             op.spelling, op.where.line),
                 "give the file before it is lowered");
+        if (const auto placed = builder.placed_tiles.find(&op);
+            placed != builder.placed_tiles.end())
+            declared[in_use[placed->second] = builder.name_of(placed->second)] = placed->second;
         const std::vector<Terms> arguments =
             op.name == "aie.tile" ? op.arguments() : std::vector<Terms>{};
         if (arguments.size() != 2 || arguments[0].empty() || arguments[1].empty()) return;
@@ -220,6 +226,54 @@ void read_releases(ImageBuilder& builder, const Node* section, const Scope& scop
     }
     if (!program.steps.empty())
         builder.image.hosts.add({builder.add_label("host", section->where), std::move(program)});
+}
+
+std::vector<edit::Allocation> read_allocations(const Reallocation& known, const Node* order,
+                                               const Node* cores, const Scope& scope,
+                                               Diagnostics& diagnostics) {
+    std::vector<edit::Allocation> changes;
+    for (const Node& item : items_of(order)) {
+        if (changes.empty()) changes.emplace_back();
+        const std::string name = read_text(item, scope);
+        if (std::ranges::count(known.fifos(), name) == 0)
+            throw InputError(item.where, fmt::format("unknown object FIFO '{}'", name),
+                             suggest(name, known.fifos(), "FIFOs"));
+        if (std::ranges::count(changes.front().order, name) > 0)
+            throw InputError(item.where, fmt::format("'{}' is listed twice", name),
+                             "name each FIFO once");
+        changes.front().order.push_back(name);
+    }
+    for (const Node& entry : members_of(cores)) {
+        if (entry.is_absent()) continue;
+        Fields fields(entry, "a core", {"allocation_scheme", "stack_size"}, scope, diagnostics);
+        edit::Allocation change{.stack_bytes = fields.integer<Bytes>("stack_size", {1, INT32_MAX})};
+        if (const auto scheme = fields.choice("allocation_scheme", kAllocationSchemes))
+            change.scheme = kAllocationSchemes[*scheme];
+        fields.abandon_if_faulty();
+        std::vector<std::string> names;
+        for (const auto& core : known.cores()) {
+            if (matches(entry.key, names.emplace_back(core.first)))
+                change.cores.push_back(core.first);
+        }
+        if (change.cores.empty())
+            throw InputError(entry.key_where, fmt::format("unknown core '{}'", entry.key),
+                             suggest(entry.key, names, "cores"));
+        changes.push_back(std::move(change));
+    }
+    return changes;
+}
+
+Version read_version(const Node& node, const Scope& scope) {
+    const std::string text = read_text(node, scope);
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    if (std::sscanf(text.c_str(), "%4d-%2d-%2d", &year, &month, &day) != 3 ||
+        text != fmt::format("{:04}-{:02}-{:02}", year, month, day) || year < 2021 || month < 1 ||
+        month > 12 || day < 1 || day > 31)
+        throw InputError(node.where, fmt::format("mlir_aie cannot be '{}'", text),
+                         "give the date of your mlir-aie, as in 2026-08-14");
+    return Version::of_date(10000 * year + 100 * month + day);
 }
 
 void read_placements(ImageBuilder& builder, const Node* section, const Scope& scope) {

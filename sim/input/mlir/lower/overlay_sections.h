@@ -3,6 +3,7 @@
 #include "sim/input/common/values.h"
 #include "sim/input/mlir/lower/fifo_reader.h"
 #include "sim/input/mlir/lower/image_builder.h"
+#include "sim/input/mlir/lower/reallocation.h"
 
 // The sections of an overlay that refer to the things of an MLIR design. Each reports its bad
 // entries.
@@ -17,6 +18,13 @@ void read_fifo_depths(ImageBuilder& builder, Fifos& fifos, const Node* section, 
 
 /// `release` becomes a host.
 void read_releases(ImageBuilder& builder, const Node* section, const Scope& scope);
+/// `order` and `cores` steer the allocator.
+[[nodiscard]] std::vector<edit::Allocation> read_allocations(const Reallocation& known,
+                                                             const Node* order, const Node* cores,
+                                                             const Scope& scope,
+                                                             Diagnostics& diagnostics);
+/// `mlir_aie`: the date of the user's.
+[[nodiscard]] Version read_version(const Node& node, const Scope& scope);
 /// `place` moves the buffers that it names, once all have addresses, and leaves the rest alone.
 void read_placements(ImageBuilder& builder, const Node* section, const Scope& scope);
 void read_constraints(ImageBuilder& builder, const Node* section, const Scope& scope);

@@ -7,9 +7,9 @@
 namespace aiestall::mlir {
 
 SwitchPort read_port(Terms terms, const Op& op) {
-    static const std::vector<std::string> names{"North", "South",       "East", "West",
-                                                "DMA",   "Core",        "FIFO", "PLIO",
-                                                "Trace", "TileControl", "Ctrl", "NOC"};
+    static const std::vector<std::string> names{"North",       "South", "East", "West",
+                                                "DMA",         "Core",  "FIFO", "PLIO",
+                                                "TileControl", "Trace", "Ctrl", "NOC"};
     if (terms.size() != 3 || !terms[1].is_mark(":"))
         op.fail("cannot read this port", "it is written as in: DMA : 0");
     const auto name = std::ranges::find_if(
@@ -19,8 +19,9 @@ SwitchPort read_port(Terms terms, const Op& op) {
                 suggest(terms[0].text, names, "bundles"));
     // What comes straight from the NoC is, like a PLIO, a supply that never runs dry.
     const Bundle bundle =
-        *name == "NOC" ? Bundle::plio
-                       : std::min(static_cast<Bundle>(name - names.begin()), Bundle::ignored);
+        *name == "NOC"    ? Bundle::plio
+        : *name == "Ctrl" ? Bundle::control
+                          : std::min(static_cast<Bundle>(name - names.begin()), Bundle::ignored);
     return {bundle,
             static_cast<unsigned>(integer_in(terms.subspan(2), 0, 15, "a port's number", op))};
 }
@@ -43,8 +44,15 @@ bool Switchboxes::read(const Op& op) {
     const Tile tile = builder_.tile_in(op.arguments()[0], op);
     const std::vector<Op>& ops = op.regions[0][0].ops;
     std::map<std::string_view, std::vector<Exit>> masters;  // By the name of their aie.amsel.
+    std::map<std::string_view, std::optional<unsigned>> arbiters;  // Likewise.
     for (const Op& inner : ops) {
-        if (inner.name == "aie.connect") {
+        if (inner.name == "aie.amsel") {
+            const Term* number = group_in(inner.terms, '<');
+            if (number == nullptr || inner.results.empty())
+                inner.malformed("%a = aie.amsel<0> (0)");
+            arbiters[inner.results.front()] =
+                integer_in(number->children, 0, kSwitchArbiters - 1, "an arbiter", inner);
+        } else if (inner.name == "aie.connect") {
             const Term* brackets = group_in(inner.terms, '<');
             const std::vector<Terms> ports =
                 split(brackets != nullptr ? Terms(brackets->children) : Terms());
@@ -56,10 +64,10 @@ bool Switchboxes::read(const Op& op) {
             for (std::size_t index = 1; index < arguments.size(); ++index) {
                 if (!arguments[index].empty())
                     masters[arguments[index].front().text].push_back(
-                        {read_port(arguments[0], inner), &inner});
+                        {read_port(arguments[0], inner), &inner,
+                         arbiters[arguments[index].front().text]});
             }
-        } else if (inner.name != "aie.amsel" && inner.name != "aie.packetrules" &&
-                   !is_ignored(inner)) {
+        } else if (inner.name != "aie.packetrules" && !is_ignored(inner)) {
             builder_.meet_unknown(inner, builder_.names, true);
         }
     }
@@ -163,7 +171,11 @@ std::vector<Switchboxes::Arrival> Switchboxes::trace(const StreamEnd& source,
         if (!seen.insert(input).second) continue;
         for (const Exit& exit : exits_of(input, id)) {
             Arrival onward = so_far;
-            if (!input.is_mux) onward.keeps_header = exit.op->flag("keep_pkt_header");
+            if (!input.is_mux) {
+                onward.keeps_header = exit.op->flag("keep_pkt_header");
+                onward.exits.resize(onward.path.size());
+                onward.exits.push_back({input.tile, exit.port.number, exit.arbiter});
+            }
             if (const std::optional<Input> next = beyond(input, exit.port)) {
                 if (next->tile != input.tile)
                     onward.path += "nsew"[static_cast<std::size_t>(exit.port.bundle)];
@@ -171,6 +183,8 @@ std::vector<Switchboxes::Arrival> Switchboxes::trace(const StreamEnd& source,
             } else if (const std::optional<StreamEnd> sink = end_of(input.tile, exit.port, false)) {
                 onward.sink = *sink;
                 arrivals.push_back(std::move(onward));
+            } else if (exit.port.bundle == Bundle::control) {
+                arrivals.push_back({.sink = {input.tile}, .is_control = true});
             }
         }
     }

@@ -5,9 +5,21 @@
 namespace aiestall::mlir {
 
 inline constexpr std::int64_t kLastPacketId = 31;
+inline constexpr std::int64_t kSwitchArbiters = 6;
 
 /// The first four are in the order of the letters `nsew`.
-enum class Bundle : std::uint8_t { north, south, east, west, dma, core, fifo, plio, ignored };
+enum class Bundle : std::uint8_t {
+    north,
+    south,
+    east,
+    west,
+    dma,
+    core,
+    fifo,
+    plio,
+    control,
+    ignored
+};
 
 struct SwitchPort {
     Bundle bundle = Bundle::ignored;
@@ -28,6 +40,8 @@ public:
         StreamEnd sink;
         std::string path;
         bool keeps_header = false;
+        std::vector<GivenRoute::Exit> exits;
+        bool is_control = false;  ///< It ends at the control port of the sink's tile.
     };
 
     explicit Switchboxes(ImageBuilder& builder) : builder_(builder) {}
@@ -54,6 +68,7 @@ private:
     struct Exit {
         SwitchPort port;
         const Op* op = nullptr;
+        std::optional<unsigned> arbiter;
     };
     struct PacketRule {
         std::int64_t mask = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <bit>
 #include "sim/input/mlir/lower/switchboxes.h"
 
 namespace aiestall::mlir {
@@ -84,7 +85,16 @@ Transfer read_transfer(const ImageBuilder& builder, const Op& op, const Names& s
     }
     add_padding(transfer.levels, padding, op);
     transfer.packet = find_packet_id(op.attributes, op);
+    transfer.burst = read_burst(op);
     return transfer;
+}
+
+Bytes read_burst(const Op& op) {
+    const auto bytes = static_cast<Bytes>(op.integer("burst_length", 0, 512).value_or(0));
+    if (bytes != 0 && (bytes < 64 || !std::has_single_bit(bytes)))
+        op.fail(fmt::format("a shim has no bursts of {} bytes", bytes),
+                "give 64, 128 or 256, or on npu2 also 512");
+    return bytes;
 }
 
 void add_dimensions(Descriptor& descriptor, const Transfer& transfer, const Op& op) {

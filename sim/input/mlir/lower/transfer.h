@@ -22,6 +22,7 @@ struct Transfer {
     std::int64_t length = 0;  ///< With its padding.
     std::vector<Level> levels;
     std::optional<unsigned> packet;
+    Bytes burst = 0;  ///< 0 leaves it to the device.
 };
 
 [[nodiscard]] std::vector<Transfer::Level> zip_levels(const std::vector<std::int64_t>& sizes,
@@ -37,6 +38,9 @@ void add_padding(std::vector<Transfer::Level>& levels, const Term* padding, cons
                                                      const Op& op);
 /// The `pkt_id` anywhere among `terms`.
 [[nodiscard]] std::optional<unsigned> find_packet_id(Terms terms, const Op& op);
+
+/// The `burst_length` of a shim's transfer, or 0.
+[[nodiscard]] Bytes read_burst(const Op& op);
 
 /// An `aie.dma_bd`, in any of its spellings.
 [[nodiscard]] Transfer read_transfer(const ImageBuilder& builder, const Op& op, const Names& scope);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "sim/input/mlir/lower/allocator.h"
 #include "sim/support/bundled.h"
 #include "sim/support/text_file.h"
 
@@ -83,52 +82,24 @@ Blocks MlirFile::parse_case(std::uint64_t number) const {
     return parse(chosen, location_, first_line);
 }
 
-void MlirFile::note_buffer(BufferId buffer, const Op& op) {
-    const auto value_of = [&](const char* key) -> std::optional<Span> {
-        const std::optional<Terms> value = op.attribute(key);
-        return value ? std::optional(span_of(value->front().text)) : std::nullopt;
-    };
-    const bool has_braces = !op.attributes.empty();
-    const Span before = span_of(has_braces ? op.attributes.front().text.substr(0, 1)
-                                           : group_in(op.head(), '(')->text);
-    declarations_.push_back({buffer, value_of("address"), value_of("mem_bank"),
-                             before.start + before.size, has_braces,
-                             has_braces && !op.attributes.front().children.empty()});
-}
-
-std::string MlirFile::with_addresses(const Image& image) const {
-    std::vector<std::pair<Span, std::string>> edits;
-    for (const Declaration& declaration : declarations_) {
-        const Buffer& buffer = image.buffers[declaration.buffer];
-        std::vector<std::string> added;
-        const auto set = [&](const char* key, const std::optional<Span>& old, Bytes value) {
-            if (!old) return added.push_back(fmt::format("{} = {} : i32", key, value));
-            const Term written{Term::Kind::number,
-                               std::string_view(*text_).substr(old->start, old->size)};
-            if (literal(written) != value) edits.emplace_back(*old, std::to_string(value));
-        };
-        set("address", declaration.address, buffer.address);
-        set("mem_bank", declaration.bank,
-            buffer.address / mlir_bank_bytes(image.device, buffer.tile));
-        if (added.empty()) continue;
-        const char* form = declaration.has_attributes ? "{}, "
-                           : declaration.has_braces   ? "{}"
-                                                      : " {{{}}}";
-        edits.emplace_back(Span{declaration.insertion},
-                           fmt::format(fmt::runtime(form), fmt::join(added, ", ")));
-    }
-    std::ranges::sort(edits, {}, [](const auto& edit) { return edit.first.start; });
-
+std::string MlirFile::with(std::vector<Replacement> replacements) const {
+    std::ranges::stable_sort(replacements, {}, [](const Replacement& one) {
+        return std::pair(one.first.data(), !one.first.empty());
+    });
     std::ifstream file(path_, std::ios::binary);
     const std::string saved(std::istreambuf_iterator<char>(file), {});
     const std::optional<std::vector<std::size_t>> positions = positions_in(saved, *text_);
     const std::string& original = positions ? saved : *text_;
     std::string result;
     std::size_t copied = 0;
-    for (const auto& [span, text] : edits) {
-        const std::size_t start = positions ? (*positions)[span.start] : span.start;
-        result.append(original, copied, start - copied).append(text);
-        copied = start + span.size;
+    const auto position = [&](const char* at) {
+        const auto index = static_cast<std::size_t>(at - text_->data());
+        return positions ? (*positions)[index] : index;
+    };
+    for (const auto& [span, text] : replacements) {
+        if (position(span.data()) < copied) continue;
+        result.append(original, copied, position(span.data()) - copied).append(text);
+        copied = position(span.data() + span.size());
     }
     return result.append(original, copied);
 }

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "models/base/image.h"
 #include "sim/input/mlir/syntax/syntax.h"
 
 namespace aiestall::mlir {
@@ -10,7 +9,7 @@ namespace aiestall::mlir {
 /// In the folder of a build: the design, lowered, with its addresses.
 inline constexpr const char* kLoweredFile = "input_with_addresses.mlir";
 
-/// An `.mlir` file's text, and the means to write it again with other addresses.
+/// An `.mlir` file's text, and the means to write it again with changes.
 class MlirFile {
 public:
     /// `path` may be a `.prj` folder.
@@ -20,38 +19,19 @@ public:
     /// result refers to this object's text.
     [[nodiscard]] Blocks parse_case(std::uint64_t number) const;
 
-    /// `op`, from that result, declares `buffer`.
-    void note_buffer(BufferId buffer, const Op& op);
-    /// The file byte for byte, but with the `address` and `mem_bank` that those buffers have in
-    /// `image`. UTF-16 becomes UTF-8.
-    [[nodiscard]] std::string with_addresses(const Image& image) const;
+    /// A stretch of this object's text, which may be empty, and what takes its place.
+    using Replacement = std::pair<std::string_view, std::string>;
+    /// The file byte for byte, but for these. One that lies inside another is dropped. UTF-16
+    /// becomes UTF-8.
+    [[nodiscard]] std::string with(std::vector<Replacement> replacements) const;
 
     [[nodiscard]] bool is_of_a_build() const { return path_.filename() == kLoweredFile; }
     [[nodiscard]] const Location& location() const { return location_; }
 
 private:
-    /// A stretch of the text.
-    struct Span {
-        std::size_t start = 0;
-        std::size_t size = 0;
-    };
-    struct Declaration {
-        BufferId buffer;
-        std::optional<Span> address;
-        std::optional<Span> bank;
-        std::size_t insertion = 0;  ///< Just inside its attributes, or where they would stand.
-        bool has_braces = false;
-        bool has_attributes = false;
-    };
-
-    [[nodiscard]] Span span_of(std::string_view part) const {
-        return {static_cast<std::size_t>(part.data() - text_->data()), part.size()};
-    }
-
     std::filesystem::path path_;
     Location location_;
     std::shared_ptr<const std::string> text_;
-    std::vector<Declaration> declarations_;
 };
 
 /// Whether `path` is an `.mlir` file, or the folder that mlir-aie's compiler has made of one.

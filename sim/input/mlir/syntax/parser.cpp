@@ -36,10 +36,48 @@ public:
     Blocks run() {
         Blocks region = blocks(0);
         if (!at_end()) fail(peek(), "this '}' closes nothing", "count the braces before it");
+        resolve_origins(region);
         return region;
     }
 
 private:
+    /// The first `"file":line` inside a `loc(...)`, or else the first alias there.
+    static std::string origin_in(const Term& brackets) {
+        std::string alias;
+        const std::vector<Term>& terms = brackets.children;
+        for (std::size_t at = 0; at < terms.size(); ++at) {
+            if (terms[at].kind == Kind::string && at + 2 < terms.size() &&
+                terms[at + 1].is_mark(":"))
+                return fmt::format("{}:{}", terms[at].text, terms[at + 2].text);
+            std::string inner =
+                terms[at].kind == Kind::alias ? std::string(terms[at].text) : origin_in(terms[at]);
+            if (!inner.empty() && !inner.starts_with('#')) return inner;
+            if (alias.empty()) alias = std::move(inner);
+        }
+        return alias;
+    }
+
+    /// The aliases of locations stand at the end of a file.
+    void resolve_origins(Blocks& region) const {
+        for (Block& block : region) {
+            for (Op& op : block.ops) {
+                for (std::size_t step = 0; op.origin.starts_with('#'); ++step) {
+                    const auto found = origins_.find(op.origin);
+                    op.origin =
+                        found != origins_.end() && step < limits::kNesting ? found->second : "";
+                }
+                for (Blocks& inner : op.regions) resolve_origins(inner);
+            }
+        }
+    }
+
+    /// Past the quote that a token's text leaves out.
+    static const char* end_of(const Token& token) {
+        const char* end = token.text.data() + token.text.size();
+        const bool may_be_quoted = token.kind == Kind::string || token.kind == Kind::symbol;
+        return may_be_quoted && token.text.data()[-1] == '"' ? end + 1 : end;
+    }
+
     [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
         return tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
     }
@@ -144,12 +182,23 @@ private:
     void define_alias() {
         const std::string_view name = peek().text;
         at_ += 2;
+        if (peek().text == "loc" && peek(1).is("(")) {
+            origins_[name] = read_origin(0);
+            return;
+        }
         std::vector<Term> terms;
         for (const int line = peek().line; !at_end() && peek().line == line;) add_term(terms, 0);
         // An alias of an alias could nest without bound, and no type that we read needs one.
         std::size_t size = 0;
         walk(Terms(terms), [&](const Term&) { ++size; });
         if (size <= limits::kNesting) aliases_[name] = {std::move(terms), size};
+    }
+
+    std::string read_origin(std::size_t depth) {
+        ++at_;
+        std::vector<Term> brackets;
+        add_term(brackets, depth + 1);
+        return origin_in(brackets.front());
     }
 
     std::vector<std::string> results() {
@@ -172,6 +221,7 @@ private:
 
     Op operation(std::size_t depth) {
         Op op{.where = place_of(peek())};
+        const char* start = peek().text.data();
         op.results = results();
         if (peek().kind == Kind::string)
             fail(peek(), fmt::format("'{}' is in MLIR's generic form", peek().text.substr(0, 60)),
@@ -192,10 +242,13 @@ private:
                 op.regions.push_back(region_in_braces(depth));
             } else if (peek().is("[") && peek(1).is("{") && op.name == "aie.dma") {
                 add_listed_regions(op, depth);
+            } else if (peek().kind == Kind::word && peek().text == "loc" && peek(1).is("(")) {
+                op.origin = read_origin(depth);
             } else {
                 add_term(op.terms, depth);
             }
         }
+        op.text = {start, end_of(tokens_[at_ - 1])};
         return op;
     }
 
@@ -246,6 +299,7 @@ private:
     std::vector<Token> tokens_;
     std::size_t at_ = 0;
     std::map<std::string_view, std::pair<std::vector<Term>, std::size_t>> aliases_;
+    std::map<std::string_view, std::string> origins_;
     std::size_t aliased_ = 0;
 };
 

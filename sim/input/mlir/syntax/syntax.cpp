@@ -30,6 +30,11 @@ std::vector<Terms> Op::arguments() const {
     return brackets != nullptr ? split(brackets->children) : std::vector<Terms>{};
 }
 
+std::optional<Terms> Op::argument(std::size_t position) const {
+    const std::vector<Terms> all = arguments();
+    return position < all.size() ? std::optional(all[position]) : std::nullopt;
+}
+
 std::optional<Terms> Op::attribute(std::string_view key) const {
     for (const Term& dictionary : attributes) {
         for (const Terms entry : split(dictionary.children)) {

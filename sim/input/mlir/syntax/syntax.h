@@ -51,6 +51,8 @@ struct Op {
     std::string name;
     std::string_view spelling;
     Location where;
+    std::string_view text;  ///< All of it, from its results to its last bracket.
+    std::string origin;     ///< `design.py:42`, if a `loc(...)` names a line.
     std::vector<std::string> results;
     std::vector<Term> terms;
     std::vector<Term> attributes;  ///< Each is a whole dictionary.
@@ -61,6 +63,8 @@ struct Op {
     [[nodiscard]] Terms types() const;
     /// What the first round brackets hold, between the commas.
     [[nodiscard]] std::vector<Terms> arguments() const;
+    /// One of those; nothing if there are fewer.
+    [[nodiscard]] std::optional<Terms> argument(std::size_t position) const;
     /// An attribute's value, which is empty for a bare name; nothing if it is absent.
     [[nodiscard]] std::optional<Terms> attribute(std::string_view key) const;
     [[nodiscard]] std::optional<std::int64_t> integer(std::string_view key, std::int64_t least,

@@ -422,8 +422,8 @@ const InstructionSet& aie2p_instructions() {
         InstructionSet set({20, 17, 20, 20, 22, 26, 42, 1},
                            {2, 16, 8, 16, 6, 16, 12, 16, 4, 16, 10, 16, 6, 16, 14, 16});
         for (const FormatRow& row : kAie2pFormats) set.add_format(row);
-        for (const auto add :
-             {add_registers, add_scalar, add_loads, add_stores, add_moves, add_vector})
+        for (const auto add : {add_aie2p_registers, add_aie2p_scalar, add_aie2p_loads,
+                               add_aie2p_stores, add_aie2p_moves, add_aie2p_vector})
             add(set);
         return set;
     }();

@@ -1,0 +1,2 @@
+# What the host program of mlir-aie's test sends: it sets the locks 0 and 2 to 2, and reads eight words.
+arguments: {arg1: [0x1F000, 2, 0x1F020, 2, 0x2700440, 0x2700450]}
