@@ -99,7 +99,7 @@ Frequency read_megahertz(const Node& node, const Scope& scope) {
 std::size_t read_choice(const Node& node, const Scope& scope,
                         const std::vector<std::string>& choices) {
     const std::string word = read_text(node, scope);
-    const auto chosen = std::ranges::find(choices, fold(word));
+    const auto chosen = std::ranges::find(choices, fold(word), fold);
     if (chosen != choices.end()) return chosen - choices.begin();
     refuse_if_for_mlir(word, node.where);
     throw InputError(node.where, fmt::format("unknown {} '{}'", node.key, word),

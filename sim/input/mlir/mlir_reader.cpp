@@ -101,6 +101,7 @@ private:
         ImageBuilder builder(hardware_for(device, body, columns, choice.launch.sequence != nullptr),
                              diagnostics_);
         builder.version = fields_.read("mlir_aie", read_version).value_or(Version::of_file(top_));
+        builder.allocation.aligns_buffers = builder.version.aligns_buffers;
         builder.allocation.puts_last_fifo_first = builder.version.puts_last_fifo_first;
         builder.allocation.scheme =
             fields_.choice<MlirScheme>("allocator", keywords::kMlirAllocators)

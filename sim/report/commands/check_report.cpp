@@ -89,6 +89,7 @@ void write_text(std::ostream& out, const CheckResult& result, bool in_full) {
                                   "select.configuration=N shows another.",
                                   counted(all.size(), "configuration"),
                                   all[result.layout.shown_configuration].name));
+    write_chosen_tiles(out, result.layout.image, in_full);
     write_bank_map(out, layout);
     for (const Function& function : result.layout.image.functions) {
         if (!result.lists_programs) break;
@@ -129,6 +130,7 @@ void write_json(JsonWriter& json, const CheckResult& result) {
             if (result.is_legal)
                 json.member("predicted_memory_stall_cycles", predicted_stalls(kernel));
         });
+        write_chosen_tiles(json, result.layout.image);
         write_buffers(json, layout);
         write_findings(json, findings);
         if (!result.lists_programs || result.layout.image.functions.empty()) return;

@@ -37,9 +37,15 @@ void write_table(std::ostream& out, const std::vector<Variant>& variants, const 
     const bool has_fixed_work = std::ranges::any_of(variants, [](const Variant& variant) {
         return variant.run && variant.run->result.has_fixed_work;
     });
+    // A steady rate is never set beside that of a whole run.
+    const bool is_of_whole_runs =
+        has_fixed_work && std::ranges::any_of(variants, [](const Variant& variant) {
+            return finished(variant) != nullptr && !finished(variant)->is_steady();
+        });
+    const auto rate = is_of_whole_runs ? &Result::run_mb_per_s : &Result::mb_per_s;
     std::vector<CoreState> kinds;
     std::vector<std::string> header{"variant", has_fixed_work ? "cycles" : "cycles/iteration",
-                                    "MB/s"};
+                                    is_of_whole_runs ? "MB/s over the run" : "MB/s"};
     for (const CoreState kind : kStallStates) {
         const bool is_rare = kind == CoreState::stream || kind == CoreState::cascade;
         if (is_rare && std::ranges::none_of(variants, [&](const Variant& variant) {
@@ -64,7 +70,7 @@ void write_table(std::ostream& out, const std::vector<Variant>& variants, const 
             result->kernel_of_unknown_length() != nullptr || result->assumed_kernel() != nullptr;
         std::vector<std::string> row{
             variant.name, length_cell(*result, *base),
-            is_guess ? "unknown" : with_change(result->mb_per_s, base->mb_per_s)};
+            is_guess ? "unknown" : with_change(result->*rate, base->*rate)};
         for (const CoreState kind : kinds)
             row.push_back(is_guess ? "unknown"
                                    : with_change(static_cast<double>(total_cycles(*result, kind)),

@@ -123,11 +123,7 @@ void write_choices(JsonWriter& json, const Run& run) {
                 json.member("cycles", *one.cycles).member("is_lower_bound", one.is_lower_bound);
         });
     }
-    if (run.image.chosen.tiles.empty()) return;
-    json.key("placed").objects(run.image.chosen.tiles, [&](const std::pair<LabelId, Tile>& chosen) {
-        json.member("name", run.image.name(chosen.first));
-        json.tile_members(chosen.second);
-    });
+    write_chosen_tiles(json, run.image);
 }
 
 void write_verdicts(JsonWriter& json, const Run& run) {
@@ -245,6 +241,14 @@ void write_json(JsonWriter& json, const Run& run) {
         json.key("dma_conflicts").objects(result.dma_conflicts, write);
         write_transfers(json, run);
         write_verdicts(json, run);
+    });
+}
+
+void write_chosen_tiles(JsonWriter& json, const Image& image) {
+    if (image.chosen.tiles.empty()) return;
+    json.key("placed").objects(image.chosen.tiles, [&](const std::pair<LabelId, Tile>& chosen) {
+        json.member("name", image.name(chosen.first));
+        json.tile_members(chosen.second);
     });
 }
 

@@ -10,6 +10,7 @@ void write_json(JsonWriter& json, const Run& run);
 
 // Members that other commands have too.
 void write_buffers(JsonWriter& json, const Result& result);
+void write_chosen_tiles(JsonWriter& json, const Image& image);
 /// Where a kernel's program came from, and what is not known of it.
 void write_source(JsonWriter& json, const KernelResult& kernel);
 void write_findings(JsonWriter& json, const std::vector<Diagnostic>& findings);

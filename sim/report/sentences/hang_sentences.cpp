@@ -243,10 +243,27 @@ private:
                  image_.name(name)}};
     }
 
+    [[nodiscard]] const Step* last_host_setting() const {
+        const Step* last = nullptr;
+        for (const Host& host : image_.hosts) {
+            for (const Step& step : host.program.steps) {
+                const auto* set = std::get_if<step::SetLock>(&step.action);
+                if (set != nullptr && set->action.lock == lock()) last = &step;
+            }
+        }
+        return last;
+    }
+
     [[nodiscard]] AdviceText on_unreleased_lock(bool may_be_the_hosts) const {
         const std::uint64_t done = counters_.descriptors;
         if (!wait_.where.file)
             return {wait_of_a_port() + '.', "Its other end must release the buffer."};
+        if (const Step* setting = last_host_setting())
+            return {fmt::format("The host sets {} in line {}, but {} needs more of it in line {}.",
+                                lock_phrase(lock()), image_.labels[setting->site].where.line,
+                                waiter_, wait_.where.line),
+                    "Setting a lock writes its value, and does not add to it. Set the whole "
+                    "amount at once, or set it again after the core has taken it."};
         return {
             fmt::format("Nothing {} {}, so {} stops in line {}{}.",
                         done > 0 ? "replenishes" : "releases", lock_phrase(lock()), waiter_,

@@ -34,7 +34,7 @@ public:
     void write() {
         write_configurations();
         write_headline();
-        write_chosen_tiles();
+        write_chosen_tiles(out_, run_.image, in_full_);
         write_deadlock();
         if (has_waits_with_lines() && !in_full_) return write_advice();
         write_kernels();
@@ -95,19 +95,6 @@ private:
             fmt::format("All that follows is of {} alone; to change it, add --set {}",
                         all[run_.shown_configuration].name, all[run_.shown_configuration].setting));
         out_ << '\n';
-    }
-
-    void write_chosen_tiles() {
-        const ChosenTiles& chosen = run_.image.chosen;
-        std::vector<std::string> places;
-        places.reserve(chosen.tiles.size());
-        for (const auto& [label, tile] : chosen.tiles)
-            places.push_back(fmt::format("{} on {}", run_.image.name(label), tile_text(tile)));
-        if (places.empty()) return;
-        const std::size_t count = shown(places.size(), 6);
-        write_wrapped(out_, fmt::format("{:12}", "Placed"),
-                      fmt::format("{}: {}{}", chosen.chooser, join(places, " and ", count),
-                                  count < places.size() ? " (-v shows all)" : ""));
     }
 
     void write_headline() {
@@ -398,6 +385,19 @@ void write_note_on_assumptions(std::ostream& out, const Run& run) {
 
 void write_text(std::ostream& out, const Run& run, bool in_full) {
     SummaryText(out, run, in_full).write();
+}
+
+void write_chosen_tiles(std::ostream& out, const Image& image, bool in_full) {
+    constexpr std::size_t kMostNamed = 6;
+    std::vector<std::string> places;
+    places.reserve(image.chosen.tiles.size());
+    for (const auto& [label, tile] : image.chosen.tiles)
+        places.push_back(fmt::format("{} on {}", image.name(label), tile_text(tile)));
+    if (places.empty()) return;
+    const std::size_t count = in_full ? places.size() : std::min(places.size(), kMostNamed);
+    write_wrapped(out, fmt::format("{:12}", "Placed"),
+                  fmt::format("{}: {}{}", image.chosen.chooser, join(places, " and ", count),
+                              count < places.size() ? " (-v shows all)" : ""));
 }
 
 }  // namespace aiestall

@@ -20,4 +20,7 @@ void write_note_on_assumptions(std::ostream& out, const Run& run);
 /// Why a kernel's figures are less than exact, in a word or three; empty if they are not.
 [[nodiscard]] std::string caveat_on(const KernelResult& kernel);
 
+/// The line on the tiles that the design left open, if there are any.
+void write_chosen_tiles(std::ostream& out, const Image& image, bool in_full);
+
 }  // namespace aiestall

@@ -115,12 +115,11 @@ TEST_F(MlirHangs, AnAcquireOfMoreThanTheDepthIsNamedBeforeAnyRun) {
     run(design, {}, 3);
 }
 
-TEST_F(MlirHangs, ATransferThatOutlastsTheSequenceIsNotCalledAWait) {
-    const Json summary =
-        run(edited(mlir_case("fifos"),
-                   {{"%a[0, 0, 0, 0][1, 1, 1, 512]", "%a[0, 0, 0, 0][1, 1, 1, 4096]"}}),
-            {}, 3);
-    EXPECT_THAT(summary["deadlock"][0]["reason"].text(),
+// The device returns when the sequence ends, whatever is still under way.
+TEST_F(MlirHangs, ATransferThatOutlastsTheSequenceIsAWarningAndNoHang) {
+    const Json summary = run(edited(
+        mlir_case("fifos"), {{"%a[0, 0, 0, 0][1, 1, 1, 512]", "%a[0, 0, 0, 0][1, 1, 1, 4096]"}}));
+    EXPECT_THAT(findings_of(summary),
                 HasSubstr("has ended its sequence, but its transfer on 'in' from line 23"));
     EXPECT_THAT(findings_of(summary), HasSubstr("runs past the end of its buffer in DDR"));
 }

@@ -70,8 +70,10 @@ TEST_F(MlirReading, TracingAndLoadingChangeNothing) {
            R"(aie.packet_flow(1) { aie.packet_source<%t, Trace : 0> aie.packet_dest<%shim, DMA : 1> }
 aie.shim_dma_allocation @trace(%shim, S2MM, 1)
 aie.core(%t))"},
-          {"aiex.npu.dma_wait", R"(aiex.npu.load_pdi {device_ref = @main}
-aiex.npu.dma_memcpy_nd(%b[0, 0, 0, 0][1, 1, 1, 8][0, 0, 0, 1]) {metadata = @trace} : memref<512xi32>
+          {"%b: memref<512xi32>) {",
+           "%b: memref<512xi32>) { aiex.npu.load_pdi {device_ref = @main}"},
+          {"aiex.npu.dma_wait",
+           R"(aiex.npu.dma_memcpy_nd(%b[0, 0, 0, 0][1, 1, 1, 8][0, 0, 0, 1]) {metadata = @trace} : memref<512xi32>
 aiex.npu.dma_wait)"}}});
 }
 
@@ -154,7 +156,7 @@ TEST_F(MlirReading, AnUnknownOperationIsSkippedOnlyIfItCannotMatter) {
 TEST_F(MlirReading, AFaultIsGivenWithItsLine) {
     const std::vector<std::tuple<std::string, std::string, int>> faults{
         {"aie.tile(0, 2)", "aie.tile(9, 2)", 4},
-        {"aie.tile(0, 2)", "aie.logical_tile<CoreTile>(?, ?)", 4},
+        {"aie.tile(0, 2)", "aie.logical_tile<CoreTile>(9, ?)", 4},
         {"device(npu1)", "device(npu3)", 2},
         {"sym_name = \"x1\"", "sym_name = \"x0\"", 6},
         {"\"y0\"} : memref<64xi32>", "\"y0\"} : memref<?xi32>", 7},

@@ -242,14 +242,12 @@ TEST_F(MlirRuns, PlaceWritesACopyWithOnlyTheAddressesChanged) {
                            {"(%t) :", "(%t) {" + attributes("_anonymous0") + "} :"}})));
 }
 
-TEST_F(MlirRuns, PlaceListsTheAddressesOfFifoBuffers) {
+TEST_F(MlirRuns, PlacePartsTheBuffersOfFifos) {
     const std::string program = "functions.add={like: vector_add, args: {n: 1024, type: int32}}";
     const Reply reply =
         invoke({"place", "iron_add.mlir", "--set", program, "--budget=8", "--out", path("placed")});
     EXPECT_EQ(reply.status, 0);
-    EXPECT_THAT(reply.err, HasSubstr("needs the lowered file"));
-    EXPECT_THAT(reply.out, HasSubstr("sum_buff_1"));
-    EXPECT_FALSE(std::filesystem::exists(path("placed/placed.mlir")));
+    EXPECT_THAT(reply.out, HasSubstr("aiecc "));
     const Reply compared =
         invoke({"compare", "iron_add.mlir", path("placed/placement.yaml"), "--format=json"});
     EXPECT_EQ(compared.status, 0);
@@ -261,6 +259,10 @@ TEST_F(MlirRuns, PlaceListsTheAddressesOfFifoBuffers) {
     };
     EXPECT_EQ(own_stalls({program}), 128);
     EXPECT_EQ(own_stalls({program, "--with=" + path("placed/placement.yaml")}), 0);
+    EXPECT_EQ(check(path("placed/placed.mlir"),
+                    {program})["kernels"]["core_0_2.add"]["predicted_memory_stall_cycles"]
+                  .number(),
+              0);
 }
 
 TEST_F(MlirRuns, ASweepVariesAnOverlayAndNoticesAChangedFile) {

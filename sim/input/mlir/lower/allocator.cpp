@@ -99,7 +99,7 @@ private:
     [[nodiscard]] std::uint64_t bytes(BufferId id) const { return image_.buffers[id].bytes; }
 
     [[nodiscard]] std::uint64_t aligned(BufferId id, std::uint64_t address) const {
-        if (allocation_.unaligned.contains(id)) return address;
+        if (!allocation_.aligns_buffers || allocation_.unaligned.contains(id)) return address;
         return round_up<std::uint64_t>(address, mlir_alignment(image_.device, tile_));
     }
 

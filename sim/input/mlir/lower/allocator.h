@@ -14,6 +14,7 @@ enum class MlirScheme : std::uint8_t { mlir_default, bank_aware, sequential };
 struct MlirAllocation {
     MlirScheme scheme = MlirScheme::mlir_default;
     std::map<Tile, MlirScheme> by_tile;
+    bool aligns_buffers = true;
     std::set<BufferId> unaligned;
 
     // Among buffers of one size, the order in the lowered file decides.

@@ -10,7 +10,7 @@ struct Signs {
     bool is_early = false;
     bool has_literals = false;  ///< Where there are operands since July 2026.
     bool has_operands = false;
-    bool has_subviews = false;
+
     bool has_direct_objects = false;
     bool has_lowered_fifos = false;
     bool has_buffers_among_tiles = false;
@@ -21,9 +21,9 @@ struct Signs {
             (op.name == "aie.shimdmaallocation" && !arguments.empty() &&
              first_of(arguments[0], Term::Kind::value) == nullptr))
             is_early = true;
-        if (op.name == "aie.objectfifo.acquire")
-            (first_of(op.types(), Term::Kind::alias) != nullptr ? has_subviews
-                                                                : has_direct_objects) = true;
+        if (op.name == "aie.objectfifo.acquire" &&
+            first_of(op.types(), Term::Kind::alias) == nullptr)
+            has_direct_objects = true;
         if ((op.name == "aie.uselock" || op.name == "aiex.npu.rtpwrite") && arguments.size() > 2)
             (first_of(arguments[2], Term::Kind::value) != nullptr ? has_operands : has_literals) =
                 true;
@@ -39,7 +39,8 @@ struct Signs {
 }  // namespace
 
 Version Version::of_date(int date) {
-    return {.spills_largest_first = date >= 20260601,
+    return {.aligns_buffers = date >= 20260508,
+            .spills_largest_first = date >= 20260601,
             .has_lock_operands = date >= 20260713,
             .names_bd_operands = date >= 20260714,
             .splits_transfers = date >= 20260724,
@@ -54,11 +55,11 @@ Version Version::of_file(const Blocks& device) {
     const bool is_before_july = signs.is_early || (signs.has_literals && !signs.has_operands);
     Version version = is_before_july ? of_date(20260522) : Version{};
     version.is_early = signs.is_early;
+    version.aligns_buffers = !signs.is_early;
     if (signs.has_operands || signs.has_direct_objects) version.splits_transfers = true;
     if (signs.has_direct_objects) version.spills_largest_first = true;
     version.puts_last_fifo_first =
-        !signs.has_direct_objects && (is_before_july || signs.has_subviews ||
-                                      (signs.has_lowered_fifos && !signs.has_buffers_among_tiles));
+        !signs.has_direct_objects && (is_before_july || !signs.has_buffers_among_tiles);
     return version;
 }
 

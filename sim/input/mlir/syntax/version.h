@@ -8,6 +8,7 @@ namespace aiestall::mlir {
 
 /// What differs between the versions of mlir-aie. The defaults are those of the newest.
 struct Version {
+    bool aligns_buffers = true;  ///< Since 8 May 2026.
     /// Since 1 June 2026 a memory tile's FIFOs get their room largest first, and spill to the
     /// emptier neighbour.
     bool spills_largest_first = true;
