@@ -93,7 +93,7 @@ void Registers::write(Address address, const Value& value, std::uint32_t mask, c
         builder_.omit(op,
                       fmt::format("this write to {:#x} of {} is not simulated: {}", address.offset,
                                   tile_phrase(address.tile), why),
-                      "docs/mlir.md lists the registers that are", matters);
+                      "docs/host-sequence.md lists the registers that are", matters);
     };
     if (builder_.has_binary_locks())
         return omit("only AIE-ML's registers are known", Omission::Matters::in_a_hang);
