@@ -43,6 +43,7 @@ struct Rule {
     std::string text;          ///< What it asks, for messages.
     bool same_halves = false;  ///< Only ping with ping counts, and pong with pong.
     bool warns_of_opposite_halves = false;
+    bool is_within_bank = false;  ///< A buffer that is `at` a bank must end there too.
     bool exclusive =
         false;  ///< Nothing else may be in those banks, or no other kernel in those areas.
     std::vector<Area> areas;

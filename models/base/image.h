@@ -69,6 +69,7 @@ struct Ending {
     std::uint64_t iterations = 1;
     bool is_count_guessed = false;  ///< The design does not tell its iterations.
     bool input_ends = false;        ///< A file or a count of bytes limits how long a run can be.
+    std::uint64_t batch = 1;        ///< The iterations that a host serves at a time.
     std::optional<Cycle> time_out;  ///< When a driver would give the run up.
 
     /// Whether the design fixes the amount of work, so that the iterations only divide it up.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -29,6 +30,10 @@ struct Padding {
     std::uint32_t before = 0;
     std::uint32_t after = 0;
 };
+
+/// The most before or after each dimension of a memory tile's descriptor, from the innermost
+/// (aie-rt).
+inline constexpr std::array<std::int64_t, 4> kMostPadding{63, 31, 15, 0};
 
 /// One transfer of a DMA channel: acquire, move the words, release.
 struct Descriptor {

@@ -152,6 +152,12 @@ struct IoPort {
     [[nodiscard]] unsigned access_bytes() const {
         return std::min({ddr.demand, beat_bytes(), ddr.burst});
     }
+    /// An output's logic is not ready for `cycles` of its clock after each so many beats.
+    struct BackPressure {
+        std::uint64_t every = 0;
+        std::uint64_t cycles = 0;
+    };
+    BackPressure back_pressure;
     std::uint64_t supply_passes = 1;  ///< How often an input plays its supply.
 };
 

@@ -25,12 +25,21 @@ void ClockDomain::start_of_simulation() {
     if (limit_ > 0) edge_.notify(sc_core::SC_ZERO_TIME);
 }
 
+void ClockDomain::run_next_edge() {
+    now_ = next_edge();
+    if (now_ >= horizon_) run_round(now_);
+    if (now_ < limit_ && (!coupled_.finished() || now_ < islands_end_))
+        coupled_island_.run_until(now_ + 1, coupled_.finished() ? 0 : reach_);
+}
+
+void ClockDomain::run_by_itself() {
+    for (bool goes_on = limit_ > 0; goes_on; goes_on = next_edge() < limit_) run_next_edge();
+}
+
 void ClockDomain::tick() {
+    if (is_by_itself_) return;
     try {
-        now_ = next_edge();
-        if (now_ >= horizon_) run_round(now_);
-        if (now_ < limit_ && (!coupled_.finished() || now_ < islands_end_))
-            coupled_island_.run_until(now_ + 1, coupled_.finished() ? 0 : reach_);
+        run_next_edge();
         schedule_edge();
     } catch (...) {
         failure_ = std::current_exception();

@@ -44,6 +44,12 @@ public:
         edge_.cancel();
     }
 
+    /// Call before SystemC starts. The domain then ignores its first edge, and waits for
+    /// `run_by_itself`.
+    void leave_the_kernel() { is_by_itself_ = true; }
+    /// Runs to the end with no call to SystemC, which serves if there is no other clock.
+    void run_by_itself();
+
     /// Call once, when SystemC has returned. Brings every island to the end of the run, and throws
     /// what a model threw, which SystemC would have replaced with a report of its own.
     void conclude();
@@ -57,6 +63,7 @@ private:
 
     void start_of_simulation() override;
     void tick();
+    void run_next_edge();
     void run_round(Cycle now);
     void run_finished_islands(Cycle horizon, Cycle reach);
     /// The run lasts at least up to here.
@@ -70,6 +77,7 @@ private:
     Frequency frequency_;
     Cycle limit_;
     bool skips_;
+    bool is_by_itself_ = false;
     Watcher watcher_;
     Cycle horizon_ = 0;  // The end of the current round.
     Cycle reach_ = 0;    // How far a jump may go in it.

@@ -96,6 +96,8 @@ void PlioAgent::take_beat(Cycle now) {
     if (counters.words - beat_words_ < plio_.middle_words && counters.words >= plio_.middle_words)
         counters.iterations.middle = now + 1;
     counters.iterations.latest = now + 1;
+    if (plio_.back_pressure.every > 0 && counters.beats % plio_.back_pressure.every == 0)
+        skip_edges(plio_.back_pressure.cycles);
     if (counters.words == plio_.needed_words) {
         counters.finished_at = now + 1;
         context_.scheduler.finish_one();
@@ -134,6 +136,7 @@ void PlioAgent::describe(Snapshot& snapshot) {
     snapshot.counter(last_beat_edge_);
     snapshot.counter(supply_passes_);
     if (plio_.is_input) return snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
+    if (plio_.back_pressure.every > 0) snapshot.same(counters().beats % plio_.back_pressure.every);
     snapshot.stop_short_of(early_words_, counters().words);
     snapshot.stop_short_of(plio_.middle_words, counters().words);
     // The last beat may be a short one.

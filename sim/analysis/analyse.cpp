@@ -12,7 +12,7 @@
 #include "sim/analysis/waits/bottleneck.h"
 #include "sim/analysis/waits/deadlock.h"
 #include "sim/analysis/waits/flow_advice.h"
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 
 namespace aiestall {
 namespace {

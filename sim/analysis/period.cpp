@@ -50,7 +50,7 @@ std::optional<double> period_of(const Image& image, const Outcome& outcome) {
 
 std::uint64_t rhythm_of(const Image& image, const Outcome& outcome) {
     constexpr std::uint64_t kLongest = 1'000'000'000;
-    std::uint64_t rhythm = 1;
+    std::uint64_t rhythm = image.ending.batch;
     for (const KernelId id : image.kernels.ids()) {
         const std::uint64_t calls =
             std::max<std::uint64_t>(outcome.kernels[id.index].calls / image.ending.iterations, 1);
@@ -76,6 +76,20 @@ bool has_settled(const Image& image, const Outcome& outcome) {
                       image.ending.middle_iteration() - image.ending.early_iteration());
     const double late = *period_of(image, outcome);
     return late > 0 && std::abs(early - late) <= (image.ending.input_ends ? 0.02 : 0.01) * late;
+}
+
+double least_length(const Image& image, const Outcome& outcome) {
+    Cycle most = 0;
+    for (const Core& core : image.cores) {
+        Cycle own = 0;
+        for (const KernelId kernel : core.kernels) {
+            const ByState& cycles = outcome.kernels[kernel.index].cycles;
+            own += cycles[CoreState::executing] + cycles[CoreState::wrapper];
+        }
+        most = std::max(most, own);
+    }
+    return static_cast<double>(most) /
+           static_cast<double>(image.ending.has_fixed_work() ? 1 : image.ending.iterations);
 }
 
 void set_rates(const Image& image, Result& result) {

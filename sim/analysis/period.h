@@ -21,6 +21,10 @@ inline constexpr std::uint64_t kFewestSteadyIterations = 8;
 /// within 1 %, or where the input ends and no run can be longer, within 2 %.
 [[nodiscard]] bool has_settled(const Image& image, const Outcome& outcome);
 
+/// A lower bound on `Result::length`: what the busiest core of a run that has finished would take
+/// with no conflict, and with communication that costs nothing. It is 0 with no core.
+[[nodiscard]] double least_length(const Image& image, const Outcome& outcome);
+
 /// Works out every `mb_per_s` of a result, from its period and the iterations of `image` if it has
 /// a steady state, and else from its length.
 void set_rates(const Image& image, Result& result);

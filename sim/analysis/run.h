@@ -5,6 +5,7 @@
 #include "sim/analysis/result.h"
 #include "sim/mapping/configuration.h"
 #include "sim/mapping/language.h"
+#include "sim/mapping/placement_rules.h"
 #include "sim/support/diagnostics.h"
 
 namespace aiestall {
@@ -68,8 +69,12 @@ struct FoundPlacement {
     Run before;
     Run after;
     std::uint64_t simulations = 0;
-    std::size_t moved = 0;
-    bool has_nothing_to_go_on = false;  ///< No two buffers could meet in a bank.
+    std::size_t moved = 0;   ///< Buffers.
+    double lower_bound = 0;  ///< On the `length` of `after`, whatever its buffers' places.
+    Edits floorplan;         ///< What fixes the tiles of `after`.
+    std::size_t stamped_groups = 0;
+    std::optional<PlacementRules> rules;  ///< If less than every address is exported.
+    bool has_nothing_to_go_on = false;    ///< No two buffers could meet in a bank.
     bool was_interrupted = false;
     std::vector<Diagnostic> warnings;
     /// The best that a source which cannot give addresses can do, and its result's `length`.

@@ -94,15 +94,21 @@ FoundPlacement Project::place(const SearchOptions& options, const std::string& f
     std::vector<std::string> names;
     std::optional<OutputFolder> output;
     if (!folder.empty()) {
-        for (const auto& file : design_->export_placement(start.image).files)
+        for (const auto& file : design_->export_placement(start.image, {}, {}).files)
             names.push_back(file.first);
         names.emplace_back(kPageFile);
         output.emplace(folder, "place", policy()).reserve(names);
     }
-    FoundPlacement found = find_placement(*design_, start, options);
+    SearchOptions search = options;
+    // Nobody would see the constraints.
+    if (!output) search.pins_everything = true;
+    FoundPlacement found = find_placement(*design_, start, search);
     if (placement_failure(found)) return found;
 
-    PlacementExport exported = design_->export_placement(found.after.image);
+    const std::shared_ptr<const FrontEnd> placed =
+        found.floorplan.empty() ? design_ : design_->with(found.floorplan);
+    PlacementExport exported = placed->export_placement(found.after.image, found.floorplan,
+                                                        found.rules.value_or(PlacementRules{}));
     found.build_command = std::move(exported.build_command);
     found.warnings = start.diagnostics.all();
     std::ranges::move(exported.warnings, std::back_inserter(found.warnings));

@@ -219,8 +219,7 @@ void Options::add_simulation(DesignSource& source, RunOptions& run, std::uint64_
     add_count("--trial-runs", 0, "The runs to spend on the steady state and on gains (default 3)",
               run.trial_runs);
     if (jobs != nullptr)
-        add_count("--jobs", 1,
-                  "The most processes; only 'sweep' uses more than one (default: all processors)",
+        add_count("--jobs", 1, "The most processors, for 'sweep' and 'place' (default: all)",
                   *jobs);
     app_.add_flag_callback(
         "--no-skip", [&run] { run.skips = false; },

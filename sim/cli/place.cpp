@@ -30,17 +30,28 @@ private:
 class PlaceCommand final : public Command {
 public:
     void describe(Options& options) override {
-        options.add_simulation(source_, search_.run, &jobs_);
+        options.add_simulation(source_, search_.run, &search_.jobs);
         options.add_force();
         options.add("--out", "DIR",
                     "Write it there as an overlay, with a .aiecst and ADF lines, or as MLIR",
                     folder_);
-        options.add("--keep", "NAME", "Memory that must not move; takes *; repeatable",
-                    search_.keep);
+        options.add("--move", "kernels",
+                    "Also move the kernels, shared buffers and ios that the design has placed",
+                    [&](const std::string& what) {
+                        if (fold(what) != "kernels")
+                            throw InputError({}, fmt::format("--move cannot be '{}'", what),
+                                             "write --move kernels; buffers move in any case");
+                        search_.moves_given_tiles = true;
+                    });
+        options.add("--keep", "NAME",
+                    "A memory, kernel or io that must not move; takes *; repeatable", search_.keep);
+        options.add_flag("--pin",
+                         "Export every address, and not the fewest constraints that keep the gain",
+                         search_.pins_everything);
         options.add_count("--seed", 0, "The same seed gives the same result (default 1)",
                           search_.seed);
         options.add_count("--budget", 1,
-                          "The most simulations (default: 8 to 160, by the design's size)",
+                          "The most simulations of the search (default: by the design's size)",
                           search_.budget);
     }
 
@@ -65,7 +76,7 @@ public:
 private:
     DesignSource source_;
     SearchOptions search_;
-    std::uint64_t jobs_ = 0;
+
     std::string folder_;
 };
 

@@ -69,7 +69,7 @@ Outcome ending_of(const std::vector<const Scheduler*>& schedulers, Cycle limit) 
 }  // namespace
 
 Outcome simulate(const Image& image, const RunOptions& options) {
-    const SystemCContext systemc;
+    SystemCContext systemc;
     const Cycle limit = std::min(options.max_cycles, image.device.clock.cycles_in(kLongestRun));
     ClockDomain clock("clock", image.device.clock, limit, options.skips, [&](Cycle now) {
         if (options.on_progress) options.on_progress(progress_of(image, clock, now));
@@ -82,7 +82,13 @@ Outcome simulate(const Image& image, const RunOptions& options) {
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
         ddr.emplace("ddr", coupled, clock, array, options);
     if (image.ending.until == Ending::Until::standstill) clock.run_until_still();
-    sc_core::sc_start();
+    if (ddr) {
+        sc_core::sc_start();
+    } else {
+        clock.leave_the_kernel();
+        sc_core::sc_start(sc_core::SC_ZERO_TIME);
+        systemc.run_apart([&] { clock.run_by_itself(); });
+    }
     clock.conclude();
 
     Outcome outcome = ending_of(clock.schedulers(), limit);

@@ -22,12 +22,37 @@ void forward_report(const sc_core::sc_report& report, const sc_core::sc_actions&
                                                 actions & (sc_core::SC_THROW | sc_core::SC_ABORT));
 }
 
+std::mutex& kernel_mutex() {
+    static std::mutex mutex;
+    return mutex;
+}
+
 }  // namespace
 
-SystemCContext::SystemCContext() : context_(std::make_unique<sc_core::sc_simcontext>()) {
+SystemCContext::SystemCContext()
+    : turn_(kernel_mutex()), context_(std::make_unique<sc_core::sc_simcontext>()) {
+    make_current();
+    sc_core::sc_report_handler::set_handler(forward_report);
+}
+
+void SystemCContext::make_current() {
     sc_core::sc_curr_simcontext = context_.get();
     sc_core::sc_default_global_context = context_.get();
-    sc_core::sc_report_handler::set_handler(forward_report);
+}
+
+void SystemCContext::run_apart(const std::function<void()>& task) {
+    sc_core::sc_curr_simcontext = nullptr;
+    sc_core::sc_default_global_context = nullptr;
+    turn_.unlock();
+    std::exception_ptr failure;
+    try {
+        task();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    turn_.lock();
+    make_current();
+    if (failure) std::rethrow_exception(failure);
 }
 
 SystemCContext::~SystemCContext() {

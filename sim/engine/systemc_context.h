@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <mutex>
 
 namespace sc_core {
 class sc_simcontext;
@@ -9,7 +11,8 @@ class sc_simcontext;
 namespace aiestall {
 
 /// A fresh SystemC kernel, which must outlive every module built while it exists. The standard
-/// allows one elaboration in a process; swapping the context lifts that limit.
+/// allows one elaboration in a process; swapping the context lifts that limit. The kernel is
+/// global, so threads take turns with it.
 class SystemCContext {
 public:
     SystemCContext();
@@ -17,7 +20,13 @@ public:
     SystemCContext& operator=(const SystemCContext&) = delete;
     ~SystemCContext();
 
+    /// Runs `task`, which must not call SystemC, while other threads may have the kernel.
+    void run_apart(const std::function<void()>& task);
+
 private:
+    void make_current();
+
+    std::unique_lock<std::mutex> turn_;
     std::unique_ptr<sc_core::sc_simcontext> context_;
 };
 

@@ -4,7 +4,9 @@
 #include <ostream>
 
 #include "sim/mapping/configuration.h"
+#include "sim/mapping/floorplan/netlist.h"
 #include "sim/mapping/language.h"
+#include "sim/mapping/placement_rules.h"
 #include "sim/support/diagnostics.h"
 #include "sim/support/tree.h"
 
@@ -43,7 +45,7 @@ struct Build {
 struct PlacementExport {
     std::vector<std::pair<std::string, std::string>> files;  ///< Each name and its text.
     std::vector<Diagnostic> warnings;
-    std::string build_command;  ///< For the first file, in the folder that holds it.
+    std::string build_command;  ///< To be run in the folder that holds them.
 };
 
 /// A change to the source, and where the buffers then lie.
@@ -85,8 +87,25 @@ public:
         return nullptr;
     }
 
-    /// Where the buffers of `image`, one of its own, lie.
-    [[nodiscard]] virtual PlacementExport export_placement(const Image& image) const = 0;
+    /// The same design with `edits`.
+    [[nodiscard]] virtual std::unique_ptr<const FrontEnd> with(const Edits& edits) const = 0;
+    /// The edits that fix the floorplan that it has; and then, as far as `scope` allows any, those
+    /// of other floorplans, which need not be legal.
+    [[nodiscard]] virtual std::vector<Edits> floorplans(const FloorplanScope& scope) const = 0;
+    /// Only these kernels, with ideal ports for all else; null if they cannot be cut out. It takes
+    /// no edits but addresses.
+    [[nodiscard]] virtual std::unique_ptr<const FrontEnd> excerpt(
+        const std::vector<KernelId>& /*kernels*/) const {
+        return nullptr;
+    }
+
+    /// Whether its compiler can be told less than every address.
+    [[nodiscard]] virtual bool takes_placement_rules() const { return false; }
+    /// Where the buffers of `image`, one of its own, lie. `floorplan` are the edits that made this
+    /// design of the user's.
+    [[nodiscard]] virtual PlacementExport export_placement(const Image& image,
+                                                           const Edits& floorplan,
+                                                           const PlacementRules& rules) const = 0;
     /// As a design file that the user can edit.
     virtual WrittenDesign write_design(std::ostream& out) const = 0;
 

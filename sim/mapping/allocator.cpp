@@ -6,7 +6,7 @@
 #include <set>
 
 #include "sim/mapping/constraints/rule_solver.h"
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
@@ -27,7 +27,7 @@ struct Strategy {
 /// One try at placing every buffer.
 class Attempt {
 public:
-    Attempt(const Image& image, Floorplan pinned, Strategy strategy)
+    Attempt(const Image& image, MemoryPlan pinned, Strategy strategy)
         : plan(std::move(pinned)), image_(image), strategy_(strategy) {
         for (const Core& core : image.cores) busy_tiles_.insert(core.tile);
         for (const BufferId id : image.buffers.ids())
@@ -68,7 +68,7 @@ public:
         }
     }
 
-    Floorplan plan;
+    MemoryPlan plan;
     std::vector<BufferId> left_over;
 
 private:
@@ -87,14 +87,14 @@ private:
 
     /// Returns the cost.
     std::optional<std::uint64_t> put(BufferId buffer, Tile tile) {
-        std::optional<Floorplan::Offer> offer;
+        std::optional<MemoryPlan::Offer> offer;
         if (strategy_.by_bank) {
             offer = plan.best_offer(
                 buffer, tile,
                 [&](BufferId one, BufferId other) { return sharing_penalty(image_, one, other); },
                 strategy_.joins_gaps);
         } else if (const std::optional<Bytes> address = plan.lowest_fit(buffer, tile)) {
-            offer = Floorplan::Offer{{tile, *address}};
+            offer = MemoryPlan::Offer{{tile, *address}};
         }
         if (!offer) return {};
         plan.occupy(buffer, offer->spot);
@@ -168,7 +168,7 @@ private:
     std::vector<bool> is_fixed_;  // By a requested place, or to meet a constraint.
 };
 
-std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Buffer& buffer) {
+std::string why_bank_is_full(const Image& image, const MemoryPlan& plan, const Buffer& buffer) {
     const MemoryShape& memory = image.device.shape_of(*buffer.requested.tile).memory;
     const unsigned bank = *buffer.requested.bank;
     if (!buffer.requested.tile->is_compute()) return "choose another bank, or leave it open";
@@ -189,7 +189,7 @@ std::string why_bank_is_full(const Image& image, const Floorplan& plan, const Bu
         memory.logical_bank_bytes(), join(others, " and ", 6));
 }
 
-void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
+void report_no_room(const Image& image, const MemoryPlan& plan, BufferId id,
                     Diagnostics& diagnostics) {
     const Buffer& buffer = image.buffers[id];
     const BufferSet& set = image.sets[buffer.set];
@@ -237,8 +237,8 @@ void report_no_room(const Image& image, const Floorplan& plan, BufferId id,
     diagnostics.add(std::move(fault));
 }
 
-Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
-    Floorplan plan(image);
+MemoryPlan place_pinned(const Image& image, Diagnostics& diagnostics) {
+    MemoryPlan plan(image);
     std::vector<BufferId> in_banks;
     for (const BufferId id : image.buffers.ids()) {
         const RequestedPlace& requested = image.buffers[id].requested;
@@ -267,7 +267,7 @@ Floorplan place_pinned(const Image& image, Diagnostics& diagnostics) {
 }
 
 /// The first strategy's attempt that places everything around `fixed`, or else the last one's.
-Attempt place_the_rest(const Image& image, const Floorplan& fixed) {
+Attempt place_the_rest(const Image& image, const MemoryPlan& fixed) {
     std::vector<Strategy> strategies{{false, Order::declared},
                                      {false, Order::largest_first},
                                      {false, Order::fewest_homes_first},
@@ -291,7 +291,7 @@ Attempt place_the_rest(const Image& image, const Floorplan& fixed) {
 
 void allocate(Image& image, Diagnostics& diagnostics) {
     const std::size_t errors = diagnostics.error_count();
-    const Floorplan pinned = place_pinned(image, diagnostics);
+    const MemoryPlan pinned = place_pinned(image, diagnostics);
     if (diagnostics.error_count() != errors) return;
 
     // If the constrained buffers take the others' room, all are searched together; and if they
@@ -299,7 +299,7 @@ void allocate(Image& image, Diagnostics& diagnostics) {
     enum class Regard : std::uint8_t { constrained_first, with_company, none };
     for (const Regard regard : {Regard::constrained_first, Regard::with_company, Regard::none}) {
         if (image.constraints.empty() && regard != Regard::none) continue;
-        Floorplan fixed = pinned;
+        MemoryPlan fixed = pinned;
         if (regard != Regard::none) place_constrained(image, fixed, regard == Regard::with_company);
         const Attempt attempt = place_the_rest(image, fixed);
         if (!attempt.left_over.empty() && regard != Regard::none) continue;

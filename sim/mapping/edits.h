@@ -25,6 +25,11 @@ struct MoveKernel {
     Tile tile;
 };
 
+struct MoveSharedBuffer {
+    std::string buffer;
+    Tile tile;
+};
+
 /// A depth for each queue of a connection, in their order.
 struct Depths {
     std::string connection;
@@ -45,6 +50,7 @@ struct Port {
     std::vector<std::string> controllers;
     std::optional<unsigned> outstanding;
     std::optional<unsigned> burst;
+    bool opens_column = false;  ///< The router is to choose it.
 };
 
 /// The locks that a host program releases at the start, each with its value.
@@ -64,7 +70,7 @@ struct Allocation {
 }  // namespace edit
 
 using Edit = std::variant<edit::Place, edit::MoveKernel, edit::Depths, edit::SharedBufferDepth,
-                          edit::Port, edit::Releases, edit::Allocation>;
+                          edit::Port, edit::Releases, edit::Allocation, edit::MoveSharedBuffer>;
 using Edits = std::vector<Edit>;
 
 /// For `std::visit`: one callable made of a lambda for each alternative.

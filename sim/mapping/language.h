@@ -68,12 +68,16 @@ public:
     [[nodiscard]] virtual std::string program_overlay(const std::string& kernel,
                                                       const std::string& function) const = 0;
 
+    [[nodiscard]] std::vector<Setting> settings_of(const Edits& edits) const {
+        std::vector<Setting> all;
+        for (const Edit& change : edits)
+            std::ranges::move(settings(change), std::back_inserter(all));
+        return all;
+    }
     /// The arguments of `--set` for all of `edits`.
     [[nodiscard]] std::vector<std::string> arguments(const Edits& edits) const {
         std::vector<std::string> all;
-        for (const Edit& change : edits) {
-            for (const Setting& setting : settings(change)) all.push_back(setting.text());
-        }
+        for (const Setting& setting : settings_of(edits)) all.push_back(setting.text());
         return all;
     }
 

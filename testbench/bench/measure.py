@@ -124,11 +124,15 @@ def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
     program = build / "aiestall"
     one = statistics.median(timed(program, "place", "gemm").seconds for _ in range(rounds))
     array = timed(program, "place", "gemm_array", "--out", folder).seconds
+    unplaced = Path(folder) / "unplaced.yaml"
+    unplaced.write_text(open_array.pipelines(50, 8))
+    full = timed(program, "place", unplaced, "--out", Path(folder) / "unplaced").seconds
     sweep = [program, "sweep", "vector_add", "--jobs", 1, "--vary", "hardware.mhz=501..2500"]
     rate, settled = 2000 / timed(*sweep, PLAIN).seconds, 2000 / timed(*sweep).seconds
     return all([
         report("place gemm", f"{one:.2f} s", "under 1", one < 1),
-        report("place gemm_array, 288 cores", f"{array:.0f} s", "under 60", array < 60),
+        report("place gemm_array, 288 cores", f"{array:.1f} s", "5 or less", array <= 5),
+        report("place a full VCK190 with no tile given", f"{full:.1f} s", "30 or less", full <= 30),
         report("sweep vector_add, plain runs", f"{rate:.0f} points/s", "200 or more", rate >= 200),
         report("the same with the steady state", f"{settled:.0f} points/s", "a quarter of that",
                4 * settled >= rate),

@@ -162,6 +162,12 @@ TEST(Schema, HasTheKeysAndKindsOfTheReader) {
                                            {"stream_port", kStreamPort},
                                            {"shared_buffer", kSharedBuffer},
                                            {"shared_port", kSharedPort},
+                                           {"tiling", kTiling},
+                                           {"traversal", kTraversal},
+                                           {"back_pressure", kBackPressure},
+                                           {"external_buffer", kExternalBuffer},
+                                           {"packet_switch", kPacketSwitch},
+                                           {"host", kHost},
                                            {"location", kLocation},
                                            {"placement", kPlacement},
                                            {"hardware", device_keys()}};
@@ -176,6 +182,7 @@ TEST(Schema, HasTheKeysAndKindsOfTheReader) {
     List known = kPortKinds;
     known.insert(known.end(), kIoKinds.begin(), kIoKinds.end());
     known.insert(known.end(), kSharedPortKinds.begin(), kSharedPortKinds.end());
+    known.insert(known.end(), kPacketSwitchKinds.begin(), kPacketSwitchKinds.end());
     EXPECT_THAT(kinds, testing::UnorderedElementsAreArray(known));
     EXPECT_EQ(schema["properties"]["allocator"]["enum"].texts(), kAllocators);
 }

@@ -128,7 +128,7 @@ TEST_F(Mapping, ABufferRunsOnIntoTheNextBankOnlyIfItIsLargerThanOne) {
 }
 
 TEST_F(Mapping, AKernelThatIsFedTooLittleEndsWithStatusThree) {
-    const Json summary = run(kMappedPair, {"kernels.b.repeat=2"}, 3);
+    const Json summary = run(kMappedPair, {"kernels.a.repeat=1", "kernels.b.repeat=2"}, 3);
     EXPECT_EQ(summary["status"].text(), "deadlock");
     const Json wait = summary["deadlock"][0];
     EXPECT_EQ(wait["waiter"].text() + " " + wait["on"].text() + " " + wait["waits_for"].text(),

@@ -62,7 +62,7 @@ TEST_F(Place, MeetsAConstraintOrNamesIt) {
 TEST_F(Place, ItsFilesReadBackToItsResult) {
     for (const std::string& design : Strings{"vector_add", "lookup", "system_memory", "fir",
                                              source_path("testbench/cases/vitis")}) {
-        const Json after = place(design, {"--budget=24"})["after"];
+        const Json after = place(design, {"--budget=24", "--pin"})["after"];
         for (const char* file : {"found/placement.yaml", "found/placement.aiecst"}) {
             const Json again = run(design, {"--with=" + path(file)});
             EXPECT_EQ(blocks_of(again), blocks_of(after)) << design << file;
@@ -73,7 +73,7 @@ TEST_F(Place, ItsFilesReadBackToItsResult) {
 
 TEST_F(Place, ADmaFifoReadsBackToo) {
     const std::string fifo = "nets.a.fifo_depth=256";
-    const Json after = place("vector_add", {fifo, "place.a.fifo={bank: 1}"})["after"];
+    const Json after = place("vector_add", {fifo, "place.a.fifo={bank: 1}", "--pin"})["after"];
     const std::string deep = write("deep.yaml", "nets: {a: {fifo_depth: 256}}\n");
     const std::string file = path("found/placement.aiecst");
     EXPECT_EQ(blocks_of(run("vector_add", {"--with=" + deep, "--with=" + file})), blocks_of(after));
@@ -112,7 +112,9 @@ TEST_F(Place, ReachesTheOptimumOfSmallProblems) {
             "constraints: [{{inside: k.t*, tiles: [[8, 1]]}}]\n",
             ports, program);
         optimal +=
-            stall_cycles(place(design, {"--budget=24", kPlainRule})["after"], "k") == least ? 1 : 0;
+            stall_cycles(place(design, {"--budget=24", "--pin", kPlainRule})["after"], "k") == least
+                ? 1
+                : 0;
         with_a_conflict += least > 0 ? 1 : 0;
     }
     EXPECT_GE(optimal, 196);

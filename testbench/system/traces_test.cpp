@@ -176,7 +176,7 @@ nets:
     EXPECT_GT(slice_cycles("trace.perfetto.json").at("</script><img src=x onerror=alert(1)> $end"),
               0);
     EXPECT_EQ(table("lock_stalls.csv").at(0).at("Lock Holder"), "'=2+2/S2MM0");
-    EXPECT_EQ(invoke(arguments("place", design, {"--out=" + path("out")})).status, 0);
+    EXPECT_EQ(invoke(arguments("place", design, {"--pin", "--out=" + path("out")})).status, 0);
     const std::string plot = "--plot=" + path("out/plot.svg");
     EXPECT_EQ(invoke(arguments("sweep", design, {plot, "--vary=graph=\"<img src=x>\",b"})).status,
               0);

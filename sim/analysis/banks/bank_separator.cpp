@@ -29,7 +29,7 @@ PortPairs ports_in_one_bundle(const Function& function) {
 }  // namespace
 
 BankSeparator::BankSeparator(const Image& image, const std::vector<Conflict>& conflicts)
-    : image_(image), given_(Floorplan::as_placed(image_)), plan_(given_), rules_(image_) {
+    : image_(image), given_(MemoryPlan::as_placed(image_)), plan_(given_), rules_(image_) {
     note_shared_bundles();
     for (const Conflict& conflict : conflicts) {
         for (const BufferId one : conflict.buffer_ids) {
@@ -112,7 +112,7 @@ std::optional<BankSeparator::Move> BankSeparator::best_move(BufferSetId id,
         // Among equals, system memory stays: a buffer is easier to constrain.
         Move move{id, {}, set.kind == BufferSet::Kind::system ? 1U : 0U};
         for (const BufferId buffer : set.buffers) {
-            const std::optional<Floorplan::Offer> offer = plan_.best_offer(buffer, tile, penalty);
+            const std::optional<MemoryPlan::Offer> offer = plan_.best_offer(buffer, tile, penalty);
             if (!offer || offer->cost >= kForbidden) break;
             plan_.occupy(buffer, offer->spot);
             if (!rules_.allows(plan_, buffer)) break;
@@ -156,7 +156,7 @@ void BankSeparator::pin_drifters(Edits& edits) {
         Diagnostics diagnostics;
         allocate(image_, diagnostics);
         if (diagnostics.error_count() > 0) return;
-        const Floorplan next = Floorplan::as_placed(image_);
+        const MemoryPlan next = MemoryPlan::as_placed(image_);
         std::set<BufferSetId> drifters;
         for (const BufferId id : image_.buffers.ids()) {
             const Buffer& buffer = image_.buffers[id];

@@ -4,7 +4,7 @@
 
 #include "sim/analysis/result.h"
 #include "sim/mapping/constraints/bank_rules.h"
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 
 namespace aiestall {
 
@@ -38,8 +38,8 @@ private:
     void note_shared_bundles();
 
     Image image_;  ///< With the requested places that the edits so far express.
-    const Floorplan given_;
-    Floorplan plan_;
+    const MemoryPlan given_;
+    MemoryPlan plan_;
     BankRules rules_;
     std::set<std::pair<BufferId, BufferId>> met_;
     std::set<std::pair<BufferSetId, BufferSetId>> share_a_bundle_;

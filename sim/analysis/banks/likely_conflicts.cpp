@@ -12,7 +12,7 @@ namespace {
 class LikelyConflicts {
 public:
     LikelyConflicts(const Image& image, const Forecast& foreseen)
-        : image_(image), foreseen_(foreseen), plan_(Floorplan::as_placed(image)) {}
+        : image_(image), foreseen_(foreseen), plan_(MemoryPlan::as_placed(image)) {}
 
     void add_own(const Conflict& conflict, std::size_t index) {
         found_.push_back({.cycles_a_call = per_call(conflict.stall_cycles, conflict.kernel_id),
@@ -89,7 +89,7 @@ private:
 
     const Image& image_;
     const Forecast& foreseen_;
-    Floorplan plan_;
+    MemoryPlan plan_;
     std::set<std::tuple<KernelId, BufferId, BufferId>> seen_;
     std::vector<LikelyConflict> found_;
 };

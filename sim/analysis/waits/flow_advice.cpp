@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 
 namespace aiestall {
 namespace {
@@ -101,7 +101,7 @@ std::optional<Advice> advise_on_single_object(const Bottleneck& bottleneck,
                            ? queue_of(image, LockId{wait.resource.index})
                            : QueueId{};
     if (!id || 5 * wait.cycles < waits.outcome.cycles) return {};
-    const Floorplan plan = Floorplan::as_placed(image);
+    const MemoryPlan plan = MemoryPlan::as_placed(image);
     std::map<Tile, Bytes> taken;
     const auto gets_a_second = [&](const Connection& connection, const Connection::Queue& queue) {
         if (connection.unit != Connection::Unit::objects || !queue.is_adjustable() ||

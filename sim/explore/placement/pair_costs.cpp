@@ -86,7 +86,19 @@ void PairCosts::add_rivals() {
     }
 }
 
-double PairCosts::of(const Floorplan& plan, BufferId buffer) const {
+double PairCosts::between(BufferSetId set, BufferSetId other) const {
+    double cycles = 0;
+    for (const auto& [pair, weight] : weights_) {
+        const BufferSetId first = image_.buffers[pair.first].set;
+        const BufferSetId second = image_.buffers[pair.second].set;
+        if ((first == set && (!other || second == other)) ||
+            (second == set && (!other || first == other)))
+            cycles += weight;
+    }
+    return cycles;
+}
+
+double PairCosts::of(const MemoryPlan& plan, BufferId buffer) const {
     const Tile tile = plan.spot_of(buffer)->tile;
     const Bytes bank_bytes = image_.device.shape_of(tile).memory.logical_bank_bytes();
     const auto share_in = [&](BufferId id, unsigned bank) {

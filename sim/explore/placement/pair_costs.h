@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 
 namespace aiestall {
 
@@ -13,7 +13,9 @@ public:
     explicit PairCosts(const Image& image);
 
     /// Of a placed buffer against the others in its tile.
-    [[nodiscard]] double of(const Floorplan& plan, BufferId buffer) const;
+    [[nodiscard]] double of(const MemoryPlan& plan, BufferId buffer) const;
+    /// If all their buffers lay in one bank; with no `other`, against all.
+    [[nodiscard]] double between(BufferSetId set, BufferSetId other = {}) const;
     /// True if no two buffers could ever meet.
     [[nodiscard]] bool empty() const { return weights_.empty(); }
 

@@ -18,19 +18,20 @@ Rearranger::Rearranger(const Image& image, std::vector<BufferSetId> movable, std
 
 std::size_t Rearranger::pick(std::size_t count) { return next_random(random_) % count; }
 
-bool Rearranger::has_moved(const Floorplan& plan, BufferId buffer) const {
+bool Rearranger::has_moved(const MemoryPlan& plan, BufferId buffer) const {
     const Spot& spot = *plan.spot_of(buffer);
     return spot.tile != image_.buffers[buffer].tile ||
            spot.address != image_.buffers[buffer].address;
 }
 
-double Rearranger::cost_of(const Floorplan& plan, BufferId buffer) const {
-    return costs_.of(plan, buffer) + (has_moved(plan, buffer) ? kMoveCost : 0) +
+double Rearranger::cost_of(const MemoryPlan& plan, BufferId buffer) const {
+    return (spoils_ ? -1 : 1) * costs_.of(plan, buffer) +
+           (has_moved(plan, buffer) ? kMoveCost : 0) +
            (rules_.allows(plan, buffer) ? 0 : kBreachCost);
 }
 
 // Against either side of a neighbour or of a bank's edge, or where it was at first.
-std::vector<Bytes> Rearranger::free_addresses(const Floorplan& plan, BufferId buffer,
+std::vector<Bytes> Rearranger::free_addresses(const MemoryPlan& plan, BufferId buffer,
                                               Tile tile) const {
     const MemoryShape& memory = image_.device.shape_of(tile).memory;
     const Bytes bytes = image_.buffers[buffer].bytes;
@@ -55,7 +56,8 @@ std::vector<Bytes> Rearranger::free_addresses(const Floorplan& plan, BufferId bu
     return addresses;
 }
 
-std::optional<double> Rearranger::put(Floorplan& plan, BufferId buffer, Tile tile, bool at_random) {
+std::optional<double> Rearranger::put(MemoryPlan& plan, BufferId buffer, Tile tile,
+                                      bool at_random) {
     std::optional<double> least;
     Bytes chosen = 0;
     std::size_t equals = 0;
@@ -63,7 +65,7 @@ std::optional<double> Rearranger::put(Floorplan& plan, BufferId buffer, Tile til
         plan.occupy(buffer, {tile, address});
         double cost = cost_of(plan, buffer);
         plan.vacate(buffer);
-        if (at_random && cost < kBreachCost) cost = 0;
+        if (at_random && cost < kBreachCost / 2) cost = 0;
         if (least && cost > *least) continue;
         equals = least == cost ? equals + 1 : 1;
         least = cost;
@@ -74,7 +76,7 @@ std::optional<double> Rearranger::put(Floorplan& plan, BufferId buffer, Tile til
     return cost_of(plan, buffer);
 }
 
-std::vector<BufferSetId> Rearranger::choose_sets(const Floorplan& plan, BufferSetId first,
+std::vector<BufferSetId> Rearranger::choose_sets(const MemoryPlan& plan, BufferSetId first,
                                                  Tile target) {
     std::vector<BufferSetId> sets{first};
     const std::vector<BufferId>& residents = plan.residents(target);
@@ -87,7 +89,7 @@ std::vector<BufferSetId> Rearranger::choose_sets(const Floorplan& plan, BufferSe
     return sets;
 }
 
-bool Rearranger::change(Floorplan& plan, std::optional<double> tolerance) {
+bool Rearranger::change(MemoryPlan& plan, std::optional<double> tolerance) {
     const auto tile_for = [&](BufferSetId id, std::size_t stays_in) {
         const BufferSet& set = image_.sets[id];
         return pick(stays_in) == 0 ? set.homes[pick(set.homes.size())]
@@ -128,17 +130,23 @@ bool Rearranger::change(Floorplan& plan, std::optional<double> tolerance) {
     return false;
 }
 
-void Rearranger::improve(Floorplan& plan, std::size_t steps, double tolerance) {
+void Rearranger::improve(MemoryPlan& plan, std::size_t steps, double tolerance) {
     for (std::size_t step = 0; step < steps; ++step) change(plan, tolerance);
 }
 
-void Rearranger::shake(Floorplan& plan) {
+void Rearranger::spoil(MemoryPlan& plan, std::size_t steps) {
+    spoils_ = true;
+    improve(plan, steps, 0);
+    spoils_ = false;
+}
+
+void Rearranger::shake(MemoryPlan& plan) {
     for (int tries = 0; tries < 100; ++tries) {
         if (change(plan, std::nullopt)) return;
     }
 }
 
-bool Rearranger::move_back(Floorplan& plan, BufferSetId set) const {
+bool Rearranger::move_back(MemoryPlan& plan, BufferSetId set) const {
     const std::vector<BufferId>& buffers = image_.sets[set].buffers;
     if (std::ranges::none_of(buffers, [&](BufferId id) { return has_moved(plan, id); }))
         return false;
@@ -151,13 +159,13 @@ bool Rearranger::move_back(Floorplan& plan, BufferSetId set) const {
     return true;
 }
 
-void Rearranger::anneal(Floorplan& plan, const std::function<bool()>& goes_on) {
+void Rearranger::anneal(MemoryPlan& plan, const std::function<bool()>& goes_on) {
     for (const double tolerance : {0.5, 0.2, 0.05, 0.0, 0.0}) {
         if (goes_on()) improve(plan, 20 * movable_.size(), tolerance);
     }
 }
 
-Edits pinning(const Image& image, const Floorplan& plan, const std::vector<BufferSetId>& sets) {
+Edits pinning(const Image& image, const MemoryPlan& plan, const std::vector<BufferSetId>& sets) {
     Edits edits;
     for (const BufferSetId id : sets) {
         std::vector<RequestedPlace> places;

@@ -1,245 +1,221 @@
 #include "sim/explore/placement/search.h"
 
-#include <algorithm>
-#include <set>
+#include <fmt/format.h>
+
+#include <future>
+#include <span>
 
 #include "sim/explore/evaluate.h"
-#include "sim/explore/placement/rearranger.h"
+#include "sim/explore/placement/buffer_search.h"
+#include "sim/explore/placement/fewest_rules.h"
+#include "sim/explore/placement/group_search.h"
 #include "sim/explore/placement/source_edits.h"
-#include "sim/explore/placement/twins.h"
 #include "sim/explore/trials/assessment.h"
-#include "sim/explore/trials/reliefs.h"
 #include "sim/explore/trials/steady_state.h"
-#include "sim/report/figures.h"
 #include "sim/report/sentences/findings.h"
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
 
-std::set<BufferSetId> kept_sets(const Image& image, const std::vector<std::string>& keep) {
-    std::set<BufferSetId> kept;
+void refuse_unknown_names(const Image& image, const std::vector<std::string>& keep) {
+    std::vector<std::string> names;
+    for (const BufferSet& set : image.sets) {
+        for (const SetName& name : set.names)
+            names.insert(names.end(), {image.name(name.label), name.adf});
+    }
+    for (const KernelId id : image.kernels.ids())
+        names.insert(names.end(),
+                     {image.name(id), image.name(id).substr(0, image.name(id).find('.'))});
+    for (const IoPort& port : image.io_ports) names.push_back(image.name(port.label));
     for (const std::string& pattern : keep) {
-        std::vector<std::string> names;
-        bool is_known = false;
-        for (const BufferSetId id : image.sets.ids()) {
-            for (const SetName& name : image.sets[id].names) {
-                names.push_back(image.name(name.label));
-                if (!matches(pattern, names.back()) && !matches(pattern, name.adf)) continue;
-                is_known = true;
-                kept.insert(id);
-            }
-        }
-        if (!is_known)
-            throw InputError({}, fmt::format("--keep '{}' names no memory", pattern),
+        if (std::ranges::none_of(names,
+                                 [&](const std::string& name) { return matches(pattern, name); }))
+            throw InputError({}, fmt::format("--keep '{}' names no memory, kernel or io", pattern),
                              suggest(pattern, names, "names"));
     }
-    return kept;
 }
 
-std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std::string>& keep) {
-    const std::set<BufferSetId> kept = kept_sets(image, keep);
-    std::vector<BufferSetId> movable;
-    for (const BufferSetId id : image.sets.ids()) {
-        if (image.sets[id].is_movable() && !kept.contains(id)) movable.push_back(id);
-    }
-    return movable;
+std::size_t buffers_moved(const Image& before, const Image& after) {
+    std::map<std::string, std::pair<Tile, Bytes>> places;
+    for (const Buffer& buffer : before.buffers)
+        places[before.name(buffer.label)] = {buffer.tile, buffer.address};
+    return std::ranges::count_if(after.buffers, [&](const Buffer& buffer) {
+        const auto place = places.find(after.name(buffer.label));
+        return place == places.end() || place->second != std::pair(buffer.tile, buffer.address);
+    });
 }
 
-Image without_guesses(Image image) {
-    end_guessed_conflicts(image);
-    return image;
-}
-
-/// What a placement is judged by, the most important first.
-struct Score {
-    std::ptrdiff_t broken_constraints = 0;
-    double length = 0;
-    double stalls_an_iteration = 0;
-    std::size_t moved = 0;
-
-    auto operator<=>(const Score&) const = default;
+/// The best that was found on one floorplan.
+struct Contender {
+    SearchedBuffers buffers;
+    std::optional<Judged> start;  ///< None where only groups were searched.
+    std::optional<PlacementRules> rules;
 };
 
-class Search {
+class PlacementSearch {
 public:
-    Search(const FrontEnd& design, const Image& image, const SearchOptions& options)
+    PlacementSearch(const FrontEnd& design, const Build& start, const SearchOptions& options)
         : design_(design),
-          image_(without_guesses(image)),
+          start_(start),
           options_(options),
-          twins_(image, movable_sets(image, options.keep)),
-          movable_(twins_.originals()),
-          rearranger_(image_, movable_, options.seed),
-          best_(Floorplan::as_placed(image_)) {}
+          effort_{options, options.budget},
+          finds_rules_(!options.pins_everything && design.takes_placement_rules()) {
+        // The groups of a large design are searched while the whole is simulated.
+        const bool is_apart = options.jobs != 1 && !is_small(start.image);
+        RunOptions quiet = options.run;
+        if (is_apart) quiet.on_progress = {};
+        given_ = std::async(is_apart ? std::launch::async : std::launch::deferred,
+                            [&start, quiet] { return Judged(start, quiet); });
+    }
 
-    FoundPlacement run(Run before) {
-        own_score_ = score_of(before, best_);
-        found_.before = before;
-        if (options_.run.trial_runs > 0) settling_work_ = settle(before);
-        found_.after = std::move(before);
-        found_.has_nothing_to_go_on = rearranger_.costs().empty();
-        budget_ = options_.budget > 0 ? options_.budget : default_budget();
-        score_ = score_of(found_.after, best_);
-        seen_.insert(addresses_of(best_));
-        if (found_.before.result.status == Status::finished && !movable_.empty()) {
-            anneal();
-            undo_needless_moves(budget_ / 2);
-            refine();
-            undo_needless_moves(budget_);
+    FoundPlacement run() {
+        const std::vector<Edits> floorplans =
+            design_.floorplans({options_.moves_given_tiles, options_.keep});
+        std::optional<Contender> best = by_groups(design_, start_.image);
+        const Judged& given = given_.get();
+        FoundPlacement found{
+            .before = given.run, .after = given.run, .floorplan = floorplans.front()};
+        if (given.run.result.status != Status::finished) return found;
+        const std::uint64_t budget = options_.budget > 0 ? options_.budget : default_budget(given);
+        const std::size_t others = others_to_try(floorplans.size() - 1, budget);
+        // A budget that the user gives is for all floorplans together.
+        const std::uint64_t share = others == 0           ? 0
+                                    : options_.budget > 0 ? budget / 2 / others
+                                                          : std::max<std::uint64_t>(budget / 4, 2);
+        effort_.budget =
+            options_.budget > 0 ? budget : effort_.simulations + budget + others * share;
+        if (!best) {
+            best = by_buffers(design_, given, effort_.budget - others * share);
+        } else if (!best->buffers.best.is_better_than(given)) {
+            best = Contender{{given}};
         }
-
-        found_.moved = score_.moved;
-        if (best_run_) try_source_edits();
-        find_pace(found_.before, options_.run);
-        if (best_run_) find_pace(*best_run_, options_.run);
-        found_.after = best_run_ ? std::move(*best_run_) : found_.before;
-        return std::move(found_);
+        std::unique_ptr<const FrontEnd> moved;
+        for (const Edits& floorplan : std::span(floorplans).subspan(1, others)) {
+            if (best->buffers.best.is_at_lower_bound() || !effort_.goes_on(effort_.budget)) break;
+            Diagnostics().attempt([&] {
+                std::unique_ptr<const FrontEnd> other = design_.with(floorplan);
+                std::optional<Contender> contender = on_floorplan(*other, share);
+                if (!contender || !is_worth_a_move(contender->buffers.best, best->buffers.best))
+                    return;
+                best = std::move(contender);
+                moved = std::move(other);
+                found.floorplan = floorplan;
+            });
+        }
+        conclude(moved ? *moved : design_, *best, budget, found);
+        return found;
     }
 
 private:
-    using Addresses = std::vector<std::pair<Tile, Bytes>>;
-
     // It goes by the work in a run and not by the time, so that every machine finds the same.
-    [[nodiscard]] std::uint64_t default_budget() const {
+    static std::uint64_t default_budget(const Judged& given) {
         constexpr std::uint64_t kTileCycles = 100'000'000;
+        const Image& image = given.run.image;
         const std::uint64_t run =
-            1 + found_.before.result.cycles * image_.cores.size() + settling_work_ / 2;
-        return std::clamp<std::uint64_t>(kTileCycles / run, 8, 160);
+            1 + given.run.result.cycles * image.cores.size() + given.settling_work / 2;
+        return std::clamp<std::uint64_t>(kTileCycles / run / (is_small(image) ? 1 : 2),
+                                         is_small(image) ? 8 : 2, 160);
     }
 
-    [[nodiscard]] Addresses addresses_of(const Floorplan& plan) const {
-        Addresses addresses;
-        for (const BufferId id : image_.buffers.ids())
-            addresses.emplace_back(plan.spot_of(id)->tile, plan.spot_of(id)->address);
-        return addresses;
+    [[nodiscard]] std::size_t others_to_try(std::size_t floorplans, std::uint64_t budget) const {
+        return std::min<std::size_t>(
+            floorplans,
+            std::max<std::uint64_t>(budget / 4, options_.moves_given_tiles && budget > 1 ? 1 : 0));
     }
 
-    [[nodiscard]] Score score_of(const Run& run, const Floorplan& plan) const {
-        std::size_t moved = 0;
-        for (const BufferId id : image_.buffers.ids())
-            moved += rearranger_.has_moved(plan, id) ? 1 : 0;
-        const Result& paced = run.paced().result;
-        Cycle stalls = 0;
-        for (const Conflict& conflict : paced.conflicts)
-            stalls += conflict.is_guessed ? 0 : conflict.stall_cycles;
-        const double stalls_an_iteration =
-            static_cast<double>(stalls) / static_cast<double>(paced.iterations);
-        return {std::ranges::count(run.verdicts, Severity::error, &Diagnostic::severity),
-                paced.length(), rounded(stalls_an_iteration), moved};
+    /// Tiles move for a shorter period, and not for fewer stalls alone.
+    static bool is_worth_a_move(const Judged& other, const Judged& best) {
+        return other.is_better_than(best) &&
+               (other.score.broken_constraints < best.score.broken_constraints ||
+                other.score.length < best.score.length * (1 - Gain::kLeastPercent / 200));
     }
 
-    /// A mean can differ by a little through chance alone, so that counts as no gain.
-    [[nodiscard]] bool is_better(Score score, const Result& result) const {
-        const bool is_exact = result.steady_state == SteadyState::recurs || !result.is_steady() ||
-                              result.has_fixed_work;
-        if (!is_exact && score.length < score_.length && score.length > 0.997 * score_.length)
-            score.length = score_.length;
-        return score < score_;
-    }
-
-    [[nodiscard]] bool goes_on(std::uint64_t until) {
-        found_.was_interrupted =
-            found_.was_interrupted ||
-            (options_.on_progress && !options_.on_progress(found_.simulations, budget_));
-        return !found_.was_interrupted && found_.simulations < until;
-    }
-
-    void confirm(Floorplan plan) {
-        twins_.stamp(plan);
-        if (!seen_.insert(addresses_of(plan)).second) return;
-        ++found_.simulations;
-        // The cheap cost knows nothing of routes, so a candidate can still be illegal.
+    std::optional<Contender> by_groups(const FrontEnd& design, const Image& image) {
+        std::optional<Contender> contender;
+        if (is_small(image)) return contender;
+        std::optional<StampedLayout> layout = search_groups(design, image, finds_rules_, effort_);
+        if (!layout) return contender;
+        ++effort_.simulations;
         Diagnostics().attempt([&] {
-            Run run = evaluate(design_.build(pinning(image_, plan, movable_sets(image_, {}))),
-                               options_.run);
-            if (run.result.status != Status::finished) return;
-            // The run as asked for is the cheaper one. What is no better in any way there is
-            // dropped.
-            const Score own = score_of(run, plan);
-            if (run.result.assumed_kernel() == nullptr &&
-                own.broken_constraints >= own_score_.broken_constraints &&
-                own.length >= own_score_.length &&
-                own.stalls_an_iteration >= own_score_.stalls_an_iteration &&
-                (own.moved >= own_score_.moved ||
-                 own.stalls_an_iteration > own_score_.stalls_an_iteration))
-                return;
-            Run settled = run;
-            if (options_.run.trial_runs > 0) settle(settled);
-            const Score score = score_of(settled, plan);
-            if (settled.result.steady_state == SteadyState::hangs ||
-                !is_better(score, settled.result))
-                return;
-            score_ = score;
-            own_score_ = own;
-            best_ = plan;
-            best_run_ = std::move(run);
+            contender =
+                Contender{{Judged(design.build(layout->places), options_.run), layout->groups}};
+            contender->buffers.best.score.moved =
+                buffers_moved(image, contender->buffers.best.run.image);
+            if (finds_rules_) contender->rules = std::move(layout->rules);
         });
+        return contender && contender->buffers.best.finishes() &&
+                       contender->buffers.best.score.broken_constraints == 0
+                   ? std::move(contender)
+                   : std::nullopt;
     }
 
-    void try_source_edits() {
+    Contender by_buffers(const FrontEnd& design, const Judged& start, std::uint64_t until) {
+        return {search_buffers(design, start, effort_, until), start};
+    }
+
+    std::optional<Contender> on_floorplan(const FrontEnd& design, std::uint64_t simulations) {
+        Build built = design.build({});
+        built.diagnostics.throw_if_errors();
+        if (std::optional<Contender> stamped = by_groups(design, built.image)) return stamped;
+        const std::uint64_t until = effort_.simulations++ + simulations;
+        const Judged start(std::move(built), options_.run);
+        return start.finishes() ? std::optional(by_buffers(design, start, until)) : std::nullopt;
+    }
+
+    void conclude(const FrontEnd& design, Contender& winner, std::uint64_t budget,
+                  FoundPlacement& found) {
+        const Judged& given = given_.get();
+        const Judged& best = winner.buffers.best;
+        found.moved = buffers_moved(given.run.image, best.run.image);
+        found.lower_bound = best.lower_bound();
+        found.stamped_groups = winner.buffers.stamped_groups;
+        found.has_nothing_to_go_on = winner.buffers.has_nothing_to_go_on && found.floorplan.empty();
+        if (found.moved > 0 && &design == &design_) try_source_edits(found);
+        found.simulations = effort_.simulations;
+        // The gain of an assumed kernel is not known, so nothing shows which constraints keep it.
+        if (finds_rules_ && is_small(best.run.image) && best.score.broken_constraints == 0 &&
+            best.run.result.assumed_kernel() == nullptr)
+            winner.rules =
+                fewest_rules(design, *winner.start, best, Loosening::fully, effort_,
+                             effort_.simulations + std::max<std::uint64_t>(budget / 2, 24));
+        if (winner.rules && !winner.rules->holds.empty()) found.rules = std::move(winner.rules);
+        found.was_interrupted = effort_.was_interrupted;
+        found.after = best.run;
+        if (!is_small(best.run.image)) return;
+        confirm_pace(found.before, options_.run, given.settling_work);
+        confirm_pace(found.after, options_.run, best.settling_work);
+    }
+
+    void try_source_edits(FoundPlacement& found) {
         constexpr std::size_t kTries = 4;
-        const std::vector<Conflict>& conflicts = found_.before.result.conflicts;
+        const std::vector<Conflict>& conflicts = found.before.result.conflicts;
         const auto worst = std::ranges::find_if(conflicts, [](const Conflict& conflict) {
             return conflict.curable && !conflict.is_guessed;
         });
         if (worst == conflicts.end() || !options_.keep.empty()) return;
-        double best = found_.before.result.length() * (1 - Gain::kLeastPercent / 100);
+        double best = found.before.result.length() * (1 - Gain::kLeastPercent / 100);
         for (const Edits& edits :
-             promising_source_edits(design_, found_.before.image, worst->tile, kTries)) {
-            ++found_.simulations;
+             promising_source_edits(design_, found.before.image, worst->tile, kTries)) {
+            ++effort_.simulations;
             Diagnostics().attempt([&] {
                 const Run run = evaluate(design_.build(edits), options_.run);
                 if (run.result.status != Status::finished || run.first_breach() != nullptr ||
                     run.result.length() >= best)
                     return;
-                found_.source_edits = edits;
-                found_.source_length = run.result.length();
+                found.source_edits = edits;
+                found.source_length = run.result.length();
                 best = run.result.length() * (1 - Gain::kLeastPercent / 100);
             });
         }
     }
 
-    /// Several descents on the cheap cost, each from the given placement.
-    void anneal() {
-        const std::uint64_t until = std::max<std::uint64_t>(budget_ / 4, 1);
-        for (std::uint64_t round = 0; round < until && goes_on(until); ++round) {
-            Floorplan plan = Floorplan::as_placed(image_);
-            rearranger_.anneal(plan, [&] { return goes_on(until); });
-            confirm(plan);
-        }
-    }
-
-    /// Small changes to the best so far, for what only a simulation shows.
-    void refine() {
-        const std::uint64_t until = budget_ - budget_ / 8;
-        for (std::uint64_t round = 0; round < 2 * budget_ && goes_on(until); ++round) {
-            Floorplan plan = best_;
-            rearranger_.shake(plan);
-            if (round % 2 == 1) rearranger_.improve(plan, 2 * movable_.size(), 0);
-            confirm(plan);
-        }
-    }
-
-    void undo_needless_moves(std::uint64_t until) {
-        for (std::size_t index = 0; index < movable_.size() && goes_on(until); ++index) {
-            Floorplan plan = best_;
-            if (rearranger_.move_back(plan, movable_[index])) confirm(plan);
-        }
-    }
-
     const FrontEnd& design_;
-    const Image image_;  // With no guessed accesses.
+    const Build& start_;
     const SearchOptions& options_;
-    Twins twins_;
-    std::vector<BufferSetId> movable_;
-    Rearranger rearranger_;
-    Floorplan best_;
-    Score score_;
-    Score own_score_;  // The same in the run as asked for.
-    std::optional<Run> best_run_;
-    std::uint64_t settling_work_ = 0;
-    std::set<Addresses> seen_;
-    std::uint64_t budget_ = 0;
-    FoundPlacement found_;
+    SearchEffort effort_;
+    bool finds_rules_;
+    std::shared_future<Judged> given_;
 };
 
 }  // namespace
@@ -259,12 +235,13 @@ Build legal_start(const FrontEnd& design, const std::vector<std::string>& keep) 
     Build start = freed.empty() ? given : design.build(freed);
     if (!freed.empty()) start.diagnostics.add(new_start_warning(*fault));
     start.diagnostics.throw_if_errors();
+    refuse_unknown_names(start.image, keep);
     return start;
 }
 
 FoundPlacement find_placement(const FrontEnd& design, const Build& start,
                               const SearchOptions& options) {
-    return Search(design, start.image, options).run(evaluate(start, options.run));
+    return PlacementSearch(design, start, options).run();
 }
 
 }  // namespace aiestall

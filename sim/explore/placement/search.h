@@ -1,23 +1,10 @@
 #pragma once
 
-#include <functional>
-#include <set>
-
-#include "models/base/image.h"
 #include "sim/analysis/run.h"
-#include "sim/engine/simulate.h"
+#include "sim/explore/placement/search_options.h"
 #include "sim/input/front_end.h"
 
 namespace aiestall {
-
-struct SearchOptions {
-    std::vector<std::string> keep;  ///< Names, with `*`, of memory that stays where it is.
-    std::uint64_t seed = 1;
-    std::uint64_t budget = 0;  ///< Simulations; 0 leaves it to the design's size.
-    RunOptions run;
-    /// Gets the simulations done and allowed, and returns whether to go on.
-    std::function<bool(std::uint64_t, std::uint64_t)> on_progress;
-};
 
 /// The design that a search starts from: as it is given, or if that placement is illegal, without
 /// the places that the search may change. Throws if that is illegal too.

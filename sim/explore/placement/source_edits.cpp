@@ -14,7 +14,7 @@ std::vector<Edits> promising_source_edits(const FrontEnd& design, const Image& i
     end_guessed_conflicts(known);
     const PairCosts costs(known);
     const auto cost_with = [&](const std::map<BufferId, Bytes>& addresses) {
-        Floorplan plan = Floorplan::as_placed(known);
+        MemoryPlan plan = MemoryPlan::as_placed(known);
         for (const auto& [id, address] : addresses) {
             plan.vacate(id);
             plan.occupy(id, {known.buffers[id].tile, address});

@@ -62,7 +62,7 @@ void give_advice(Run& run) {
 
 /// Where no single move parts a conflict's buffers, a new order of all in their tiles may.
 Edits rearranged(const Image& image, const diagnosis::BankConflict& conflict) {
-    Floorplan plan = Floorplan::as_placed(image);
+    MemoryPlan plan = MemoryPlan::as_placed(image);
     std::set<BufferSetId> movable;
     for (const BufferSetId set : conflict.sets) {
         for (const BufferId buffer :
@@ -274,8 +274,11 @@ bool can_be_tried(const Run& run, const RunOptions& options) {
 }  // namespace
 
 void find_pace(Run& run, const RunOptions& options) {
+    if (can_be_tried(run, options)) confirm_pace(run, options, settle(run));
+}
+
+void confirm_pace(Run& run, const RunOptions& options, std::uint64_t spent) {
     if (!can_be_tried(run, options)) return;
-    const std::uint64_t spent = settle(run);
     Trials trials(run, options, spent);
     confirm_bottleneck(run, trials, false);
 }

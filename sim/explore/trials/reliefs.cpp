@@ -170,6 +170,12 @@ void Easing::add_streams(const Bottleneck& bottleneck, const WaitGraph& waits) {
         ports_.insert(id);
         if (port.link) flows_.insert(image.links[port.link].flow);
     }
+    // Packets share their links, and each link goes by only one of their flows.
+    const auto has_packets = [&](FlowId id) { return image.flows[id].packet_id.has_value(); };
+    const bool eases_packets = std::ranges::any_of(flows_, has_packets);
+    for (const FlowId id : image.flows.ids()) {
+        if (eases_packets && has_packets(id)) flows_.insert(id);
+    }
 }
 
 void Easing::ease_streams(Image& image) const {

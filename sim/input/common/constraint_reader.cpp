@@ -76,9 +76,10 @@ public:
         } else if (rule.kind == Kind::stall) {
             read_stall_limit(fields, names, rule);
         } else {
-            rule.text = fmt::format(
-                "{} must {}be in {}{}", names, rule.kind == Kind::inside ? "" : "not ",
-                read_areas(node, fields, rule), rule.exclusive ? ", with no other kernel" : "");
+            rule.text =
+                fmt::format("{} must {}be in {}{}", names, rule.kind == Kind::inside ? "" : "not ",
+                            read_areas(node, fields, constraint),
+                            rule.exclusive ? ", with no other kernel" : "");
         }
         if (const auto source = fields.read("source", read_text))
             rule.text += " (from " + *source + ')';
@@ -121,7 +122,8 @@ private:
         return join(names, " and ", 4);
     }
 
-    std::string read_areas(const Node& node, Fields& fields, Rule& rule) {
+    std::string read_areas(const Node& node, Fields& fields, WrittenConstraint& constraint) {
+        Rule& rule = constraint.rule;
         std::vector<std::string> places;
         for (const Node& item : items_of(fields.find("tiles"))) {
             const bool is_range =
@@ -155,6 +157,7 @@ private:
             WrittenConstraint hosts{{Kind::stall}};
             places.push_back("the tile of " + read_subjects(*kernels, hosts));
             for (const Named& host : hosts.subjects) rule.areas.push_back({host.tile, host.tile});
+            constraint.hosts = std::move(hosts.subjects);
         }
         if (places.empty())
             throw InputError(node.where, "the constraint does not say where",

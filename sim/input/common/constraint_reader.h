@@ -24,6 +24,7 @@ using NameFinder = std::function<std::vector<Named>(const std::string&, const Lo
 struct WrittenConstraint {
     Rule rule;
     std::vector<Named> subjects;
+    std::vector<Named> hosts;  ///< The kernels whose tiles are the last of the rule's areas.
 };
 
 /// The good entries of a `constraints` section; the others are reported.

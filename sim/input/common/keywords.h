@@ -8,10 +8,12 @@ namespace aiestall::keywords {
 
 using List = std::vector<std::string>;
 
-inline const List kDesign{"version",     "description", "code",   "graph",     "device",
-                          "hardware",    "iterations",  "params", "allocator", "functions",
-                          "kernels",     "io",          "nets",   "place",     "shared_buffers",
-                          "constraints", "reserved",    "partial"};
+inline const List kDesign{
+    "version",     "description", "code",    "graph",           "device",
+    "hardware",    "iterations",  "params",  "allocator",       "functions",
+    "kernels",     "io",          "nets",    "place",           "shared_buffers",
+    "constraints", "reserved",    "partial", "packet_switches", "external_buffers",
+    "host"};
 inline const List kAllocators{"spread", "packed"};
 
 inline const List kFunction{"description", "params", "require", "ports",     "pointers", "program",
@@ -26,9 +28,10 @@ inline const List kTablePort{"kind", "if", "bytes", "circular"};
 inline const List kPointer{"into", "at", "if"};
 inline const List kProgramItem{"loop", "as", "do", "every", "schedule", "cycles", "if"};
 
-inline const List kKernel{"function", "tile",   "args",         "repeat",  "stack",    "heap",
-                          "system",   "length", "buffer_names", "program", "pointers", "ports",
-                          "like",     "for",    "if",           "linked",  "profiled", "idle"};
+inline const List kKernel{"function", "tile",     "args",   "repeat",       "stack",
+                          "heap",     "system",   "length", "buffer_names", "program",
+                          "pointers", "ports",    "like",   "for",          "if",
+                          "linked",   "profiled", "idle",   "runtime"};
 inline const List kLinked{"listing", "profile", "system", "buffers",
                           "locks",   "streams", "values", "branches"};
 inline const List kProfiled{"calls", "bundles", "cycles"};
@@ -43,10 +46,21 @@ inline const List kDdrMaster{"kind",    "access",      "bytes",    "memory",  "i
                              "for",     "if"};
 inline const List kInputPlio{"kind", "instance", "column",       "channel", "bits",
                              "mhz",  "file",     "packet_order", "for",     "if"};
-inline const List kOutputPlio{"kind", "instance", "column", "channel", "bits", "mhz", "for", "if"};
-inline const List kSharedBuffer{"memory_tile", "bytes", "depth", "ports", "for", "if"};
+inline const List kOutputPlio{"kind", "instance", "column", "channel", "bits",
+                              "mhz",  "stall",    "for",    "if"};
+inline const List kBackPressure{"every", "cycles"};
+inline const List kSharedBuffer{"memory_tile", "bytes", "dimensions", "type",
+                                "depth",       "ports", "for",        "if"};
 inline const List kSharedPortKinds{"write", "read"};
-inline const List kSharedPort{"kind", "offset", "dims", "repeat", "for", "if"};
+inline const List kSharedPort{"kind", "offset", "dims", "repeat", "tiling", "for", "if"};
+inline const List kTiling{"buffer_dimension", "tiling_dimension",   "offset",
+                          "tile_traversal",   "boundary_dimension", "repetition"};
+inline const List kTraversal{"dimension", "stride", "wrap"};
+inline const List kExternalBuffer{"bytes",      "dimensions", "type", "ports", "memory",
+                                  "interleave", "address",    "for",  "if"};
+inline const List kPacketSwitchKinds{"pktsplit", "pktmerge"};
+inline const List kPacketSwitch{"kind", "ways", "ids", "for", "if"};
+inline const List kHost{"gmio_transfer_ns", "iterations_per_transfer", "waits", "rtp_update_ns"};
 inline const List kNet{"from",     "to",     "dma",    "fifo_depth", "route",
                        "channels", "source", "packet", "for",        "if"};
 inline const List kRoute{"from", "path"};

@@ -19,7 +19,8 @@ struct Level {
     }
     /// Our keywords match in any letter case; the user's names do not.
     [[nodiscard]] bool has_keywords() const {
-        return depth == 0 || depth == 2 || section == "hardware";
+        return depth == 0 || depth == 2 || section == "hardware" ||
+               (depth == 1 && section == "host");
     }
     [[nodiscard]] bool is_replaced_whole() const {
         return depth == 2 && (section == "place" || section == "functions");

@@ -37,6 +37,10 @@ Settings port_settings(const edit::Port& port) {
     if (port.controllers.size() == 1) add("memory", port.controllers.front());
     if (port.controllers.size() > 1)
         add("memory", fmt::format("[{}]", fmt::join(port.controllers, ", ")));
+    if (port.opens_column) {
+        add("column", "null");
+        add("channel", "null");
+    }
     if (port.burst) add("burst", std::to_string(*port.burst));
     if (port.outstanding) add("outstanding", std::to_string(*port.outstanding));
     return settings;
@@ -98,6 +102,10 @@ public:
                 [](const edit::Place& place) { return Settings{place_setting(place, true)}; },
                 [](const edit::MoveKernel& move) {
                     return Settings{{"kernels." + move.kernel + ".tile", tile_value(move.tile)}};
+                },
+                [](const edit::MoveSharedBuffer& move) {
+                    return Settings{
+                        {"shared_buffers." + move.buffer + ".memory_tile", tile_value(move.tile)}};
                 },
                 [](const edit::Depths& depths) {
                     return Settings{

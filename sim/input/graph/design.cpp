@@ -4,6 +4,19 @@
 
 namespace aiestall {
 
+Words words_in(const std::vector<Descriptor>& transfers) {
+    Words all = 0;
+    for (const Descriptor& transfer : transfers) {
+        Words words = 1;
+        for (std::size_t level = 0; level < transfer.dimensions.size(); ++level) {
+            const Padding zeros = transfer.padding.empty() ? Padding{} : transfer.padding[level];
+            words *= Words{zeros.before} + transfer.dimensions[level].count + zeros.after;
+        }
+        all += words;
+    }
+    return all;
+}
+
 // ADF numbers a kernel's inputs, its outputs and its parameters each from 0.
 std::string Design::adf_name(Terminal terminal) const {
     const KernelNode& kernel = kernels[terminal.node];

@@ -15,6 +15,9 @@
 
 namespace aiestall {
 
+/// The tile of a kernel or a shared buffer that has none yet.
+inline constexpr int kOpenColumn = -1;
+
 struct KernelNode {
     std::string name;
     Location where;
@@ -23,12 +26,24 @@ struct KernelNode {
     std::uint64_t repeat = 1;
     Bytes stack = 0;
     Bytes heap = 0;
+    bool is_open = false;  ///< The design leaves its tile to us.
+    bool has_given_repeat = false;
+    std::optional<double> runtime;  ///< The share of a core that it needs.
     // What an imported kernel knows.
     std::optional<Bytes> system;  ///< All of its core's system memory.
     std::uint64_t length = 0;     ///< The bundles of a call, if a profile has counted them.
     std::map<std::string, std::vector<std::string>> buffer_names;  ///< By port.
     std::optional<ProfiledCalls> profiled;
     bool is_idle = false;  ///< The host does not run its graph.
+};
+
+/// A header has five bits for its id.
+inline constexpr unsigned kPacketIdCount = 32;
+
+/// The first word of a packet in a PLIO file.
+struct PacketHeader {
+    int line = 0;
+    std::optional<std::uint32_t> word;  ///< None if the file has no whole number there.
 };
 
 struct IoNode {
@@ -45,21 +60,24 @@ struct IoNode {
     std::optional<Location> address_given_at;
     std::optional<unsigned> channel;
     std::vector<unsigned> packet_order;  ///< The ids that an input sends, over and over.
+    Location file;                       ///< That of its supply.
+    std::vector<PacketHeader> headers;   ///< What that has at its start, and after each TLAST.
+    IoPort::BackPressure back_pressure;
+    std::vector<Descriptor> transfers;  ///< As a port of an external buffer: one pass over that.
 };
+
+/// What `transfers` put on a stream, padding included.
+[[nodiscard]] Words words_in(const std::vector<Descriptor>& transfers);
 
 /// One DMA channel of a shared buffer, and the words of a half that it moves.
 struct SharedPort {
     std::string name;
     Location where;
     bool reads = false;
-    std::uint32_t offset = 0;
-    std::vector<Dimension> dimensions;
+    std::vector<Descriptor> transfers;  ///< With no region and no locks.
+    bool has_tiling = false;
 
-    [[nodiscard]] Words words() const {
-        Words product = 1;
-        for (const Dimension& dimension : dimensions) product *= dimension.count;
-        return product;
-    }
+    [[nodiscard]] Words words() const { return words_in(transfers); }
 };
 
 /// A buffer in a memory tile.
@@ -70,6 +88,24 @@ struct SharedNode {
     Bytes bytes = 0;
     unsigned depth = 1;
     std::vector<SharedPort> ports;
+    bool is_open = false;  ///< The design leaves its tile to us.
+};
+
+/// A buffer in DDR. Each of its ports is an io.
+struct ExternalNode {
+    std::string name;
+    Location where;
+    std::uint64_t bytes = 0;
+    std::vector<std::size_t> ports;
+};
+
+/// What the host program does while the graph runs.
+struct HostNode {
+    Location where;
+    std::optional<Cycle> gmio_transfer_cycles;  ///< With none, each GMIO has one endless transfer.
+    std::uint64_t iterations_per_transfer = 1;
+    bool waits = false;  ///< For all its transfers, before it starts the next ones.
+    std::map<Terminal, Cycle> rtp_update_cycles;
 };
 
 /// A source and one receiver. Nets with the same source are the branches of a multicast, and those
@@ -95,7 +131,8 @@ struct Net {
 struct Placement {
     Terminal of;
     Location where;
-    std::vector<RequestedPlace> requests;  ///< One for all of its buffers, or one for each.
+    /// One for all of its buffers, or one for each. With no tile, it is that of its owner.
+    std::vector<RequestedPlace> requests;
 };
 
 /// Something that a constraint names.
@@ -111,6 +148,7 @@ struct Subject {
 struct ConstraintNode {
     Rule rule;
     std::vector<Subject> subjects;
+    std::vector<std::size_t> hosts;  ///< The kernels whose tiles are the last of the rule's areas.
 };
 
 /// Memory that is in use by something that is not simulated.
@@ -129,6 +167,8 @@ struct Design {
     std::vector<KernelNode> kernels;
     std::vector<IoNode> ios;
     std::vector<SharedNode> shared_buffers;
+    std::vector<ExternalNode> external_buffers;
+    HostNode host;
     std::vector<Net> nets;
     std::vector<Placement> placements;
     std::vector<Reservation> reservations;
@@ -157,6 +197,11 @@ struct Design {
         const Port* declared = port(terminal);
         return kernels[terminal.node].name + '.' +
                (declared != nullptr ? declared->name : "system");
+    }
+    /// Of a kernel or a shared buffer.
+    [[nodiscard]] Tile tile_of(Terminal terminal) const {
+        return terminal.kind == Terminal::Kind::shared ? shared_buffers[terminal.node].tile
+                                                       : kernels[terminal.node].tile;
     }
     [[nodiscard]] bool has_dma_fifo(const Net& net) const {
         return net.fifo_depth >= device.dma_fifo_threshold_words;

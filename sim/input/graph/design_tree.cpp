@@ -83,7 +83,7 @@ public:
         diagnostics_.throw_if_errors();
         Diagnostics earlier_faults;
         const TranslatedConstraints translated =
-            translate_aiecst(file, read_design(named, earlier_faults), moves, diagnostics_);
+            translate_aiecst(file, read_open_design(named, earlier_faults), moves, diagnostics_);
         apply_overlay(root, translated.overlay);
         if (translated.constraints.empty()) return;
         std::erase_if(root.children, [](const Node& part) {

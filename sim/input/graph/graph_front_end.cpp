@@ -3,6 +3,8 @@
 #include "sim/input/common/placement_overlay.h"
 #include "sim/input/graph/adf_language.h"
 #include "sim/input/graph/design_tree.h"
+#include "sim/input/graph/floorplan/excerpt.h"
+#include "sim/input/graph/floorplan/open_tiles.h"
 #include "sim/input/graph/lowering/map_design.h"
 #include "sim/input/graph/vitis/placement_files.h"
 #include "sim/input/graph/yaml/design_reader.h"
@@ -80,13 +82,15 @@ public:
     explicit GraphFrontEnd(DesignSource source)
         : source_(std::move(source)), tree_(load_design_tree(source_, diagnostics_)) {}
 
+    explicit GraphFrontEnd(Design excerpt) : design_(std::move(excerpt)) {}
+
     Build build(const Edits& edits) const override {
         Design edited = design();
         if (!edits.empty()) {
             DesignEditor editor(edited);
             if (!std::ranges::all_of(edits,
                                      [&](const Edit& change) { return editor.make(change); }))
-                return GraphFrontEnd(source_.with(settings_for(edits))).build({});
+                return with(edits)->build({});
         }
         Build built{.language = &adf_language(), .diagnostics = diagnostics_};
         built.image = map_as_far_as_legal(edited, built.diagnostics);
@@ -99,20 +103,23 @@ public:
         return adf_language().arguments(edits);
     }
 
-    PlacementExport export_placement(const Image& image) const override {
-        PlacementExport exported{{{"placement.yaml", placement_overlay(image)},
-                                  {"placement.aiecst", placement_as_aiecst(image, design().graph)},
-                                  {"placement.adf.h", placement_as_adf(image, design().graph)}}};
-        for (const BufferSet& set : image.sets) {
-            if (set.kind != BufferSet::Kind::fifo || !set.names.front().adf.empty()) continue;
-            exported.warnings.push_back(
-                {{},
-                 fmt::format("'{}' leads to no kernel, so the .aiecst does not pin it",
-                             image.name(set.names.front().label)),
-                 "use the overlay, or the ADF lines",
-                 Severity::warning,
-                 "not_exported"});
-        }
+    std::unique_ptr<const FrontEnd> with(const Edits& edits) const override {
+        return std::make_unique<GraphFrontEnd>(source_.with(settings_for(edits)));
+    }
+    std::vector<Edits> floorplans(const FloorplanScope& scope) const override {
+        return floorplans_for(design(), scope);
+    }
+    std::unique_ptr<const FrontEnd> excerpt(const std::vector<KernelId>& kernels) const override {
+        std::optional<Design> part = excerpt_of(design(), kernels);
+        return part ? std::make_unique<GraphFrontEnd>(std::move(*part)) : nullptr;
+    }
+
+    bool takes_placement_rules() const override { return true; }
+    PlacementExport export_placement(const Image& image, const Edits& floorplan,
+                                     const PlacementRules& rules) const override {
+        PlacementExport exported = placement_for_vitis(design(), image, rules);
+        exported.files.emplace(exported.files.begin(), "placement.yaml",
+                               placement_overlay(image, adf_language().settings_of(floorplan)));
         return exported;
     }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace aiestall {
@@ -23,19 +25,45 @@ std::optional<std::pair<std::string, std::string>> fault_of(const Design& design
         return {{"has no buffer that would give its packets their size",
                  "packets go from a buffer to a buffer, a stream or a PLIO, or from a PLIO to a "
                  "buffer"}};
-    if (is_plio(net.from) && design.ios[net.from.node].supply)
-        return {{"comes from a PLIO that has a 'file', whose headers are not read",
-                 "give the PLIO a 'packet_order' in its place"}};
     if (net.fifo_depth > 0)
         return {{"has a 'fifo_depth', which packets cannot have", "deepen the buffer at its end"}};
     return {};
+}
+
+/// A header has the id in its lowest five bits, and an odd count of ones (UG1079, "Packet
+/// Processing").
+void check_headers(const IoNode& io, const std::set<unsigned>& ids, Diagnostics& diagnostics) {
+    if (!io.packet_order.empty())
+        return diagnostics.error(
+            io.where, fmt::format("'{}' has a 'packet_order', and a 'file' with headers", io.name),
+            "leave one of them out");
+    for (const PacketHeader& header : io.headers) {
+        const Location where{io.file.file, header.line, 1};
+        if (!header.word)
+            return diagnostics.error(where, "a packet starts here, but not with a header",
+                                     "its first value is the header, as a whole number of 32 bits");
+        if (!ids.contains(*header.word % kPacketIdCount))
+            return diagnostics.error(
+                where,
+                fmt::format("this header has the id {}, and no net from '{}' has",
+                            *header.word % kPacketIdCount, io.name),
+                fmt::format("its ids are {}; they are a header's lowest five bits",
+                            fmt::join(ids, ", ")));
+    }
+    const auto even = std::ranges::find_if(io.headers, [](const PacketHeader& header) {
+        return std::popcount(*header.word) % 2 == 0;
+    });
+    if (even != io.headers.end())
+        diagnostics.warn({io.file.file, even->line, 1}, "plio_file",
+                         "this header's parity is wrong, so a device would not take it",
+                         fmt::format("with bit 31 changed it is {}", *even->word ^ (1U << 31U)));
 }
 
 }  // namespace
 
 void check_packet_nets(const Design& design, Diagnostics& diagnostics) {
     std::map<Terminal, const Net*> first_nets;
-    std::set<std::pair<std::size_t, unsigned>> sent;  // By an io.
+    std::map<std::size_t, std::set<unsigned>> sent;  // By an io.
     for (const Net& net : design.nets) {
         for (const Terminal end : {net.from, net.to}) {
             const Net& first = *first_nets.try_emplace(end, &net).first->second;
@@ -47,18 +75,16 @@ void check_packet_nets(const Design& design, Diagnostics& diagnostics) {
                     "give both a 'packet', or neither");
         }
         if (!net.packet) continue;
-        if (net.from.kind == Terminal::Kind::io) sent.emplace(net.from.node, *net.packet);
+        if (net.from.kind == Terminal::Kind::io) sent[net.from.node].insert(*net.packet);
         if (const auto fault = fault_of(design, net))
             diagnostics.error(net.where, fmt::format("net '{}' {}", net.name, fault->first),
                               fault->second);
     }
     for (std::size_t node = 0; node < design.ios.size(); ++node) {
         const IoNode& io = design.ios[node];
-        std::set<std::pair<std::size_t, unsigned>> ordered;
-        for (const unsigned id : io.packet_order) ordered.emplace(node, id);
-        if (!ordered.empty() &&
-            !std::equal(ordered.begin(), ordered.end(), sent.lower_bound({node, 0}),
-                        sent.lower_bound({node + 1, 0})))
+        if (sent.contains(node) && io.supply) check_headers(io, sent[node], diagnostics);
+        const std::set<unsigned> ordered(io.packet_order.begin(), io.packet_order.end());
+        if (!ordered.empty() && ordered != sent[node])
             diagnostics.error(
                 io.where,
                 fmt::format("the 'packet_order' of '{}' does not have the ids of its nets",

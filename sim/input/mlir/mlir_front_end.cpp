@@ -5,7 +5,8 @@
 #include "sim/input/mlir/export/lowered_file.h"
 #include "sim/input/mlir/iron_language.h"
 #include "sim/input/mlir/mlir_reader.h"
-#include "sim/mapping/floorplan.h"
+#include "sim/input/mlir/placer/core_floorplans.h"
+#include "sim/mapping/memory_plan.h"
 #include "sim/support/text_file.h"
 #include "sim/support/wording.h"
 
@@ -17,7 +18,7 @@ namespace {
 bool set_addresses(Image& image, const Edits& edits) {
     std::map<std::string, BufferId> by_name;
     for (const BufferId id : image.buffers.ids()) by_name[image.name(id)] = id;
-    Floorplan plan = Floorplan::as_placed(image);
+    MemoryPlan plan = MemoryPlan::as_placed(image);
     std::set<BufferId> moved;
     const bool are_addresses = std::ranges::all_of(edits, [&](const Edit& change) {
         const auto* place = std::get_if<edit::Place>(&change);
@@ -55,7 +56,17 @@ public:
         Build built{design().image, &iron_language(), diagnostics_};
         if (edits.empty() || (diagnostics_.error_count() == 0 && set_addresses(built.image, edits)))
             return built;
-        return MlirFrontEnd(source_.with(settings_for(edits)), parsed_).build({});
+        return with(edits)->build({});
+    }
+
+    std::unique_ptr<const FrontEnd> with(const Edits& edits) const override {
+        return std::make_unique<MlirFrontEnd>(source_.with(settings_for(edits)), parsed_);
+    }
+
+    std::vector<Edits> floorplans(const FloorplanScope& scope) const override {
+        std::vector<Edits> all = other_floorplans(design().image, design().columns, scope);
+        all.emplace(all.begin());
+        return all;
     }
 
     std::vector<std::string> settings_for(const Edits& edits) const override {
@@ -78,10 +89,12 @@ public:
             source_.with({design().configurations.at(index).setting}), parsed_);
     }
 
-    PlacementExport export_placement(const Image& image) const override {
+    PlacementExport export_placement(const Image& image, const Edits& floorplan,
+                                     const PlacementRules& /*rules*/) const override {
         constexpr const char* kPlacedFile = "placed.mlir";
         const Lowering& lowering = design().lowering;
-        PlacementExport exported{{{"placement.yaml", placement_overlay(image)}}};
+        PlacementExport exported{
+            {{"placement.yaml", placement_overlay(image, iron_language().settings_of(floorplan))}}};
         if (const Op* obstacle = obstacle_to_lowering(lowering, image)) {
             exported.warnings.push_back(
                 {obstacle->where,

@@ -137,6 +137,7 @@ private:
         if (choice.launch.sequence != nullptr && builder.image.device.name.starts_with("npu"))
             builder.image.ending.time_out =
                 builder.image.device.clock.cycles_in(kDriverTimeOut) * choice.launch.runs;
+        design.columns = builder.columns;
         design.image = std::move(builder.image);
         return design;
     }

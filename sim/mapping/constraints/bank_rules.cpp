@@ -51,7 +51,7 @@ bool BankRules::applies(ConstraintId constraint, BufferSetId set) const {
     return std::ranges::binary_search(of(set), constraint);
 }
 
-void BankRules::check_neighbours(const Floorplan& plan, BufferId buffer,
+void BankRules::check_neighbours(const MemoryPlan& plan, BufferId buffer,
                                  std::vector<Breach>& found) const {
     const BufferSetId mine = image_.buffers[buffer].set;
     for (const BufferId other : plan.residents(plan.spot_of(buffer)->tile)) {
@@ -77,7 +77,7 @@ void BankRules::check_neighbours(const Floorplan& plan, BufferId buffer,
     }
 }
 
-std::vector<BankRules::Breach> BankRules::breaches(const Floorplan& plan, BufferId buffer) const {
+std::vector<BankRules::Breach> BankRules::breaches(const MemoryPlan& plan, BufferId buffer) const {
     std::vector<Breach> found;
     const Spot spot = *plan.spot_of(buffer);
     const BufferSetId mine = image_.buffers[buffer].set;
@@ -86,7 +86,9 @@ std::vector<BankRules::Breach> BankRules::breaches(const Floorplan& plan, Buffer
         const Constraint& constraint = image_.constraints[id];
         const RequestedPlace* location = location_for(constraint.rule, half);
         if (!admits(constraint.rule, spot.tile) ||
-            (location != nullptr && !is_at(image_, *location, spot)))
+            (location != nullptr && !is_at(image_, *location, spot)) ||
+            (constraint.rule.is_within_bank &&
+             plan.span_of(buffer).first != plan.span_of(buffer).last))
             found.push_back({id, buffer});
         if (constraint.rule.kind != Kind::together) continue;
         for (const BufferSetId set : constraint.sets) {
@@ -101,7 +103,7 @@ std::vector<BankRules::Breach> BankRules::breaches(const Floorplan& plan, Buffer
     return found;
 }
 
-bool BankRules::allows(const Floorplan& plan, BufferId buffer) const {
+bool BankRules::allows(const MemoryPlan& plan, BufferId buffer) const {
     return std::ranges::all_of(breaches(plan, buffer), &Breach::is_only_noted);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 
 namespace aiestall {
 
-/// An Image's constraints, as far as they concern buffers, held against a floorplan.
+/// An Image's constraints, as far as they concern buffers, held against a memory plan.
 class BankRules {
 public:
     struct Breach {
@@ -17,8 +17,8 @@ public:
     explicit BankRules(const Image& image);
 
     /// What `buffer` breaks where it lies, given the others that are placed so far.
-    [[nodiscard]] std::vector<Breach> breaches(const Floorplan& plan, BufferId buffer) const;
-    [[nodiscard]] bool allows(const Floorplan& plan, BufferId buffer) const;
+    [[nodiscard]] std::vector<Breach> breaches(const MemoryPlan& plan, BufferId buffer) const;
+    [[nodiscard]] bool allows(const MemoryPlan& plan, BufferId buffer) const;
     /// In the order written.
     [[nodiscard]] const std::vector<ConstraintId>& of(BufferSetId set) const {
         return by_set_[set.index];
@@ -27,7 +27,8 @@ public:
 
 private:
     [[nodiscard]] bool applies(ConstraintId constraint, BufferSetId set) const;
-    void check_neighbours(const Floorplan& plan, BufferId buffer, std::vector<Breach>& found) const;
+    void check_neighbours(const MemoryPlan& plan, BufferId buffer,
+                          std::vector<Breach>& found) const;
 
     const Image& image_;
     std::vector<std::vector<ConstraintId>> by_set_;

@@ -16,7 +16,7 @@ using Kind = Rule::Kind;
 class ConstraintCheck {
 public:
     ConstraintCheck(const Image& image, const Language& language)
-        : image_(image), language_(language), rules_(image), plan_(Floorplan::as_placed(image)) {}
+        : image_(image), language_(language), rules_(image), plan_(MemoryPlan::as_placed(image)) {}
 
     std::vector<Diagnostic> run() {
         std::set<std::tuple<ConstraintId, BufferId, BufferId>> seen;
@@ -186,7 +186,7 @@ private:
     const Image& image_;
     const Language& language_;
     BankRules rules_;
-    Floorplan plan_;
+    MemoryPlan plan_;
     std::map<BufferSetId, std::string> cures_;
     std::vector<Diagnostic> findings_;
 };

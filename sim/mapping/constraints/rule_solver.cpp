@@ -9,7 +9,7 @@ namespace {
 
 class Search {
 public:
-    Search(const Image& image, const BankRules& rules, Floorplan& plan,
+    Search(const Image& image, const BankRules& rules, MemoryPlan& plan,
            const std::vector<BufferId>& buffers, bool keeps_tiles)
         : image_(image),
           rules_(rules),
@@ -105,7 +105,7 @@ private:
 
     const Image& image_;
     const BankRules& rules_;
-    Floorplan& plan_;
+    MemoryPlan& plan_;
     const std::vector<BufferId>& buffers_;
     bool keeps_tiles_;
     std::size_t steps_left_;
@@ -147,12 +147,12 @@ std::vector<std::vector<BufferSetId>> groups_of(const Image& image, const BankRu
 
 }  // namespace
 
-bool solve(const Image& image, const BankRules& rules, Floorplan& plan,
+bool solve(const Image& image, const BankRules& rules, MemoryPlan& plan,
            const std::vector<BufferId>& buffers, bool keeps_tiles) {
     return Search(image, rules, plan, buffers, keeps_tiles).place_from(0);
 }
 
-void place_constrained(const Image& image, Floorplan& plan, bool with_company) {
+void place_constrained(const Image& image, MemoryPlan& plan, bool with_company) {
     constexpr std::size_t kMostSuspects = 12;
     BankRules rules(image);
     for (const std::vector<BufferSetId>& group : groups_of(image, rules, with_company)) {

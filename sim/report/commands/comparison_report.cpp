@@ -113,6 +113,14 @@ void write_some(std::ostream& out, const std::vector<std::string>& lines, bool i
 
 void write_changes(std::ostream& out, const Result& base, const Result& result, bool in_full) {
     std::vector<std::string> moves;
+    std::map<std::string, Tile> tiles;
+    for (const KernelResult& kernel : base.kernels) tiles[kernel.name] = kernel.tile;
+    for (const KernelResult& kernel : result.kernels) {
+        if (const auto old = tiles.find(kernel.name);
+            old != tiles.end() && old->second != kernel.tile)
+            moves.push_back(fmt::format("moved  {}: {} to {}", kernel.name, tile_text(old->second),
+                                        tile_text(kernel.tile)));
+    }
     const std::map<std::string, std::string> before = places_of(base);
     for (const auto& [name, place] : places_of(result)) {
         if (const auto old = before.find(name); old != before.end() && old->second != place)

@@ -69,6 +69,10 @@ public:
     }
 
     AdviceText operator()(const diagnosis::SlowHost& /*host*/) const {
+        if (!image_.ending.has_fixed_work())
+            return {"The host program sets the pace.",
+                    "Move more iterations in each GMIO transfer, or update an RTP that is "
+                    "synchronous sooner."};
         return {fmt::format("The host sequence sets the pace: each task takes it at least {}.",
                             counted(image_.device.host_task_cycles, "cycle")),
                 "Move the data in fewer and longer transfers, or repeat one with repeat_count."};

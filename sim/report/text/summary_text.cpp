@@ -46,7 +46,7 @@ public:
         write_transfers();
         // Where a host's buffers lie is not up to a design whose shim follows descriptors.
         if (result_.status != Status::deadlock &&
-            (in_full_ ||
+            (in_full_ || !result_.has_fixed_work ||
              std::ranges::count(run_.image.io_ports, IoKind::shim_dma, &IoPort::kind) == 0))
             write_ddr_text(out_, run_, in_full_);
         write_conflicts();
@@ -392,7 +392,9 @@ void write_chosen_tiles(std::ostream& out, const Image& image, bool in_full) {
     std::vector<std::string> places;
     places.reserve(image.chosen.tiles.size());
     for (const auto& [label, tile] : image.chosen.tiles)
-        places.push_back(fmt::format("{} on {}", image.name(label), tile_text(tile)));
+        places.push_back(fmt::format(
+            "{} on {}", image.name(label),
+            tile.is_compute() || tile.notation != nullptr ? tile_text(tile) : tile_phrase(tile)));
     if (places.empty()) return;
     const std::size_t count = in_full ? places.size() : std::min(places.size(), kMostNamed);
     write_wrapped(out, fmt::format("{:12}", "Placed"),

@@ -257,7 +257,9 @@ kernels: {滤波: {function: copy, tile: [10, 0]}, 均衡: {function: copy, tile
 io: {class: {kind: input_plio, column: 11, channel: 4}, 2nd: {kind: input_plio}, a/b: {kind: output_plio}, a_b: {kind: output_plio}}
 nets: {p: {from: class, to: 滤波.in}, q: {from: 滤波.out, to: a/b}, r: {from: 2nd, to: 均衡.in}, s: {from: 均衡.out, to: a_b}}
 )";
-    ASSERT_EQ(invoke(arguments("place", design, {"--budget=1", "--out=" + path("p")})).status, 0);
+    ASSERT_EQ(
+        invoke(arguments("place", design, {"--budget=1", "--pin", "--out=" + path("p")})).status,
+        0);
     const std::string code = contents_of(path("p/placement.adf.h"));
     const std::regex named(R"(location<(?:kernel|PLIO)>\(([A-Za-z_]\w*)\))");
     std::set<std::string> names;

@@ -97,9 +97,10 @@ TEST_F(VitisListings, AConflictHasTheVendorsPcAndTheUsersLine) {
 }
 
 TEST_F(VitisListings, PlaceEndsTheConflictAndItsConstraintsReadBack) {
-    const Json found(invoke(arguments("place", project(),
-                                      {kTogether, "--out=" + path("found"), "--format=json"}))
-                         .out);
+    const Json found(
+        invoke(arguments("place", project(),
+                         {kTogether, "--pin", "--out=" + path("found"), "--format=json"}))
+            .out);
     EXPECT_GE(stall_cycles(found["before"], "top.first"), 2 * 32);
     EXPECT_EQ(stall_cycles(found["after"], "top.first"), 0);
     EXPECT_EQ(blocks_of(run(project(), {"--with=" + path("found/placement.aiecst")})),

@@ -4,7 +4,7 @@
 #include "sim/input/graph/adf_language.h"
 #include "sim/mapping/allocator.h"
 #include "sim/mapping/constraints/constraint_check.h"
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 #include "sim/mapping/placement_check.h"
 
 namespace aiestall::test {
@@ -92,7 +92,7 @@ TEST_F(Allocation, EvenThePackedAllocatorKeepsApartWhatAConstraintParts) {
     image.constraints.add({{Rule::Kind::apart}, sets});
     EXPECT_EQ(check_constraints(image, adf_language()).size(), 1U);
     allocate(image, diagnostics);
-    EXPECT_FALSE(Floorplan::as_placed(image).share_a_bank(BufferId{0}, BufferId{1}));
+    EXPECT_FALSE(MemoryPlan::as_placed(image).share_a_bank(BufferId{0}, BufferId{1}));
     EXPECT_EQ(check_constraints(image, adf_language()).size(), 0U);
 }
 

@@ -24,6 +24,9 @@ void lower_constraints(Lowering& lowering) {
     Image& image = lowering.image;
     for (const ConstraintNode& node : lowering.design.constraints) {
         Constraint constraint{node.rule};
+        auto area = constraint.rule.areas.end() - std::ssize(node.hosts);
+        for (const std::size_t host : node.hosts)
+            *area++ = {lowering.design.kernels[host].tile, lowering.design.kernels[host].tile};
         std::set<BufferSetId> sets;
         for (const Subject& subject : node.subjects) {
             const auto index = static_cast<std::uint32_t>(subject.terminal.node);

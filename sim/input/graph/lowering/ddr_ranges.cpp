@@ -77,6 +77,14 @@ void lower_ddr_ranges(Lowering& lowering) {
     });
     const std::size_t ports = by_name.size();
     for (std::size_t rank = 0; rank < ports; ++rank) image.io_ports[by_name[rank]].ddr.rank = rank;
+    // The ports of an external buffer share its range.
+    std::vector<std::optional<DdrAddress>> shared_addresses(
+        lowering.design.external_buffers.size());
+    std::map<std::size_t, std::optional<DdrAddress>*> shared_address_of;
+    for (std::size_t buffer = 0; buffer < shared_addresses.size(); ++buffer) {
+        for (const std::size_t io : lowering.design.external_buffers[buffer].ports)
+            shared_address_of[io] = &shared_addresses[buffer];
+    }
     std::vector<TakenRange> taken;
     for (const bool given : {true, false}) {
         for (const IoPortId id : by_name) {
@@ -102,8 +110,12 @@ void lower_ddr_ranges(Lowering& lowering) {
                 traffic.span = may_shrink ? std::min(natural_span(port), room) : natural_span(port);
             }
             if (!given) place_after(traffic, taken);
+            if (const auto shared = shared_address_of.find(id.index);
+                shared != shared_address_of.end())
+                *shared->second = traffic.address = shared->second->value_or(traffic.address);
             taken.push_back(range_of(traffic));
-            if (!given && port.kind == IoKind::gmio && traffic.span < image.device.noc.range_gap)
+            if (!given && port.kind != IoKind::ddr_master &&
+                traffic.span < image.device.noc.range_gap)
                 taken.back().end += image.device.noc.range_gap;
             if (traffic.address + traffic.span <= capacity) continue;
             const Label& label = image.labels[port.label];

@@ -32,7 +32,8 @@ public:
                                  .supply = io.supply,
                                  .kind = io.kind,
                                  .ddr = io.ddr,
-                                 .channel = io.channel});
+                                 .channel = io.channel,
+                                 .back_pressure = io.back_pressure});
         }
         std::map<Terminal, FlowId> flows;
         for (const Net& net : design_.nets) {

@@ -86,6 +86,8 @@ void lower_packet_flows(Lowering& lowering,
                         const std::function<Endpoint(LabelId, const Net&, bool is_source)>& end_at);
 /// The addresses of the ports that use DDR: disjoint and page-aligned, unless they are given.
 void lower_ddr_ranges(Lowering& lowering);
+/// The tasks of external buffers, and of GMIOs whose transfers cost the host time.
+void lower_host_transfers(Lowering& lowering);
 /// Reports what the vendor's compiler would refuse.
 void check_vendor_limits(Lowering& lowering);
 /// Bars the columns that constraints forbid an io, unless that leaves it none.

@@ -7,6 +7,23 @@
 
 namespace aiestall {
 
+namespace {
+
+void note_chosen_tiles(const Design& design, Image& image) {
+    image.chosen.chooser = "by aiestall, and not as the vendor's mapper would";
+    for (const KernelId id : image.kernels.ids()) {
+        if (design.kernels[id.index].is_open)
+            image.chosen.tiles.emplace_back(image.kernels[id].label, image.tile_of(id));
+    }
+    for (const SharedNode& shared : design.shared_buffers) {
+        if (shared.is_open)
+            image.chosen.tiles.emplace_back(image.labels.add({shared.name, shared.where}),
+                                            shared.tile);
+    }
+}
+
+}  // namespace
+
 Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     Lowering lowering{design, diagnostics};
     Image& image = lowering.image;
@@ -19,6 +36,7 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     image.allocator = design.allocator;
 
     lower_kernels(lowering);
+    note_chosen_tiles(design, image);
     lower_stream_ports(lowering);
     lower_memory(lowering);
     lower_dma_fifos(lowering);
@@ -37,6 +55,7 @@ Image map_as_far_as_legal(const Design& design, Diagnostics& diagnostics) {
     if (diagnostics.error_count() > 0) return std::move(image);
     lower_locks(lowering);
     lower_flows(lowering);
+    lower_host_transfers(lowering);
     lower_ddr_ranges(lowering);
     lower_programs(lowering);
     check_capacity(image, diagnostics);

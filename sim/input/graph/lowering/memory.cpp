@@ -28,9 +28,16 @@ std::string half_suffix(std::size_t half, std::size_t halves) {
 class MemoryLowering {
 public:
     explicit MemoryLowering(Lowering& lowering)
-        : lowering_(lowering), design_(lowering.design), image_(lowering.image) {
-        for (const Placement& placement : design_.placements)
+        : lowering_(lowering),
+          design_(lowering.design),
+          image_(lowering.image),
+          given_(design_.placements) {
+        for (Placement& placement : given_) {
+            for (RequestedPlace& request : placement.requests) {
+                if (!request.tile) request.tile = design_.tile_of(placement.of);
+            }
             placements_[placement.of] = &placement;
+        }
         for (const Net& net : design_.nets) {
             nets_[net.from] = nets_[net.to] = &net;
             ++receivers_[net.from];
@@ -323,6 +330,7 @@ private:
     Lowering& lowering_;
     const Design& design_;
     Image& image_;
+    std::vector<Placement> given_;  // Each request with its tile.
     std::map<Terminal, const Placement*> placements_;
     std::map<Terminal, const Net*> nets_;
     std::map<Terminal, unsigned> receivers_;

@@ -120,7 +120,38 @@ private:
         return order;
     }
 
+    /// The beats of a file, where the first of each packet takes the route of its header.
+    static std::vector<BeatRun> routed_beats(const IoNode& io, const Routes& routes) {
+        std::vector<BeatRun> beats;
+        auto header = io.headers.begin();
+        const auto next_route = [&] { return routes.at(*header++->word % kPacketIdCount).flow; };
+        for (BeatRun run : *io.supply) {
+            while (run.beats > 0) {
+                const bool starts_packet = beats.empty() || beats.back().last;
+                const std::uint64_t count = starts_packet || run.last ? 1 : run.beats;
+                beats.push_back({std::exchange(run.pause, 0), count, run.words, run.last,
+                                 starts_packet ? next_route() : FlowId{}});
+                run.beats -= count;
+            }
+        }
+        return beats;
+    }
+
+    void send_from_file(Terminal terminal, const Routes& routes) {
+        image_.io_ports[ends_.at(terminal).agent.io()].supply =
+            routed_beats(design_.ios[terminal.node], routes);
+        for (const auto& [id, route] : routes)
+            note_volume(route, words_of(route.nets.front()->to), packets_on(route), 0);
+    }
+
+    /// Those that its receiver takes from it in the run.
+    [[nodiscard]] std::uint64_t packets_on(const Route& route) const {
+        const Terminal sink = route.nets.front()->to;
+        return divide_up<std::uint64_t>(buffers_of(sink, design_.iterations), senders_.at(sink));
+    }
+
     void send_from_plio(Terminal terminal, const Routes& routes) {
+        if (design_.ios[terminal.node].supply) return send_from_file(terminal, routes);
         IoPort& io = image_.io_ports[ends_.at(terminal).agent.io()];
         const std::vector<unsigned> order = order_of(design_.ios[terminal.node], routes);
         io.supply.emplace();
@@ -136,10 +167,8 @@ private:
                                   {{0, beats - 2, io.beat_words}, {0, 1, last_words, true}});
         }
         for (const auto& [id, route] : routes) {
-            const Terminal sink = route.nets.front()->to;
-            const std::uint64_t packets =
-                divide_up<std::uint64_t>(buffers_of(sink, design_.iterations), senders_.at(sink));
-            note_volume(route, words_of(sink), packets, 0);
+            const std::uint64_t packets = packets_on(route);
+            note_volume(route, words_of(route.nets.front()->to), packets, 0);
             io.supply_passes = std::max(
                 io.supply_passes, divide_up<std::uint64_t>(packets, std::ranges::count(order, id)));
         }

@@ -73,6 +73,10 @@ void add_rtp_host(Lowering& lowering, Terminal terminal, const Port& port) {
     } else {
         return;
     }
+    const auto& updates = lowering.design.host.rtp_update_cycles;
+    if (const auto update = updates.find(terminal); update != updates.end() && update->second > 0)
+        program.steps.insert(program.steps.begin() + (port.sync ? 1 : 0),
+                             {step::Delay{update->second}});
     lowering.image.hosts.add({lowering.add_label("host", port.where), std::move(program)});
 }
 

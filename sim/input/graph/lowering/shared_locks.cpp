@@ -24,17 +24,19 @@ Channel shared_buffer_channel(const Lowering& lowering, Terminal terminal) {
     const SharedPort& port = shared.ports[terminal.port];
     Task task;
     for (unsigned half = 0; half < shared.depth; ++half) {
-        Descriptor descriptor{lowering.memories.at(terminal).regions[half], port.offset,
-                              port.dimensions};
+        std::vector<Descriptor> chain = port.transfers;
+        for (Descriptor& transfer : chain)
+            transfer.region = lowering.memories.at(terminal).regions[half];
+        Descriptor& descriptor = chain.back();
         for (std::size_t other = 0; other < shared.ports.size(); ++other) {
             if (shared.ports[other].reads == port.reads) continue;
             descriptor.releases.push_back({lowering.turns.at({terminal.kind, terminal.node,
                                                               static_cast<PortIndex>(other)})[half],
                                            1});
         }
-        descriptor.acquire = {lowering.turns.at(terminal)[half],
-                              static_cast<int>(descriptor.releases.size())};
-        task.chain.push_back(std::move(descriptor));
+        chain.front().acquire = {lowering.turns.at(terminal)[half],
+                                 static_cast<int>(descriptor.releases.size())};
+        std::ranges::move(chain, std::back_inserter(task.chain));
     }
     return {.port = lowering.labels.at(terminal),
             .tile = shared.tile,

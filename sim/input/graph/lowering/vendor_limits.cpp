@@ -37,6 +37,36 @@ void check_plio_count(Lowering& lowering, bool of_inputs) {
                               Severity::error, "channels"});
 }
 
+void check_gmio_count(Lowering& lowering, bool of_inputs) {
+    const Device& device = lowering.design.device;
+    const std::size_t most = device.noc_columns.size() * device.gmio_channels;
+    std::vector<const IoNode*> ports;
+    for (const IoNode& io : lowering.design.ios) {
+        if (io.kind != IoKind::plio && io.kind != IoKind::ddr_master && io.is_input == of_inputs)
+            ports.push_back(&io);
+    }
+    if (ports.size() <= most) return;
+    lowering.diagnostics.add(
+        {ports[most]->where,
+         fmt::format("too many GMIO channels {} the array: {} are needed, and {} has {}",
+                     of_inputs ? "into" : "out of", ports.size(), device.name, most),
+         "let kernels share one, by broadcast or through a shared buffer", Severity::error,
+         "channels"});
+}
+
+void check_runtime_ratios(Lowering& lowering) {
+    constexpr double kWholeCore = 1 + 1e-9;
+    std::map<Tile, double> sums;
+    for (const KernelNode& kernel : lowering.design.kernels) {
+        const double sum = sums[kernel.tile] += kernel.runtime.value_or(0);
+        if (kernel.runtime && sum > kWholeCore)
+            refuse(lowering, kernel.where,
+                   fmt::format("with '{}', the 'runtime' of the kernels in {} adds up to {:.3g}",
+                               kernel.name, tile_phrase(kernel.tile), sum),
+                   "Vitis allows a core at most 1; move a kernel");
+    }
+}
+
 void check_registered_inputs(Lowering& lowering) {
     const Device& device = lowering.design.device;
     std::vector<const IoNode*> registered;
@@ -95,6 +125,9 @@ void check_buffer_depths(Lowering& lowering) {
 void check_vendor_limits(Lowering& lowering) {
     check_plio_count(lowering, true);
     check_plio_count(lowering, false);
+    check_gmio_count(lowering, true);
+    check_gmio_count(lowering, false);
+    check_runtime_ratios(lowering);
     check_registered_inputs(lowering);
     check_fifo_depths(lowering);
     check_buffer_depths(lowering);

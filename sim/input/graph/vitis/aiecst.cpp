@@ -123,8 +123,11 @@ private:
         }
         for (const std::string& wanted : names) {
             for (const Placement& placement : design_.placements) {
-                if (design_.name(placement.of) == wanted)
-                    return placement.requests[std::min(half, placement.requests.size() - 1)].tile;
+                if (design_.name(placement.of) != wanted) continue;
+                const Tile now =
+                    placement.requests[std::min(half, placement.requests.size() - 1)].tile.value_or(
+                        design_.tile_of(placement.of));
+                return now.column != kOpenColumn ? std::optional(now) : std::nullopt;
             }
         }
         return {};
@@ -132,7 +135,8 @@ private:
 
     void hold_in_memory_tile(const std::string& name, const Node& place, const Subject& subject) {
         const Tile wanted = tile_at(place);
-        if (moves_) return move("shared_buffers", name, "memory_tile", tile(wanted, place.where));
+        if (moves_ || design_.shared_buffers[subject.terminal.node].is_open)
+            return move("shared_buffers", name, "memory_tile", tile(wanted, place.where));
         const Tile own = design_.shared_buffers[subject.terminal.node].tile;
         if (own.column != wanted.column) {
             constrain({{"inside", text(name, place.where)},

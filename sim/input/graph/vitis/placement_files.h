@@ -1,14 +1,12 @@
 #pragma once
 
-#include <string>
-
-#include "models/base/image.h"
+#include "sim/input/front_end.h"
+#include "sim/input/graph/design.h"
 
 namespace aiestall {
 
-// Where everything of `image` lies, for Vitis. `graph` names the graph of the kernels whose own
-// names do not.
-[[nodiscard]] std::string placement_as_aiecst(const Image& image, const std::string& graph);
-[[nodiscard]] std::string placement_as_adf(const Image& image, const std::string& graph);
+/// A .aiecst and ADF lines that hold `image`, which was made of `design`, as far as `rules` ask.
+[[nodiscard]] PlacementExport placement_for_vitis(const Design& design, const Image& image,
+                                                  const PlacementRules& rules);
 
 }  // namespace aiestall

@@ -75,7 +75,7 @@ public:
         }
     }
 
-    std::vector<BeatRun> finish(Diagnostics& diagnostics) {
+    PlioFile finish(Diagnostics& diagnostics) {
         const Location start{where_.file, 1, 1};
         if (unused_keep_.file)
             diagnostics.warn(
@@ -93,7 +93,7 @@ public:
                             counted(values_, "value"), port_.beat_words * 32),
                 "check the port's 'bits'");
         }
-        return std::move(runs_);
+        return {std::move(runs_), std::move(headers_)};
     }
 
 private:
@@ -114,9 +114,16 @@ private:
                std::ranges::all_of(cell, [](char c) { return c >= ' ' && c < 0x7F; });
     }
 
-    void add(std::uint64_t beats, std::size_t values, bool last) {
+    void add(std::uint64_t beats, std::size_t values, bool last, std::string_view first_value) {
         const auto words = static_cast<unsigned>(divide_up(values * port_.beat_words, values_));
         if (beats == 0) return;
+        if (runs_.empty() || runs_.back().last) {
+            const std::optional<std::int64_t> word = parse_integer(first_value);
+            PacketHeader& header = headers_.emplace_back(PacketHeader{where_.line});
+            if (word && *word >= INT32_MIN && *word <= UINT32_MAX)
+                header.word = static_cast<std::uint32_t>(*word);
+        }
+        if (last && beats > 1) headers_.push_back({where_.line});
         if (pause_ == 0 && !runs_.empty() && runs_.back().words == words &&
             runs_.back().last == last) {
             runs_.back().beats += beats;
@@ -137,7 +144,7 @@ private:
                 "a line is one beat; only one after TLAST, or the file's last, may be short");
         }
         if (values.size() < values_ && !next_is_last_) short_line_ = where_.line;
-        add(1, values.size(), std::exchange(next_is_last_, false));
+        add(1, values.size(), std::exchange(next_is_last_, false), values.front());
     }
 
     // A simulator's output, used as an input, keeps its rhythm.
@@ -234,7 +241,7 @@ private:
         const std::int64_t whole = (std::int64_t{1} << (port_.beat_words * kWordBytes)) - 1;
         if (!last && keep > 0 && (*keep & whole) != whole && !unused_keep_.file)
             unused_keep_ = {where_.file, where_.line, 1};
-        add(count, values, last);
+        add(count, values, last, column("d"));
     }
 
     void refuse_data_in_stall(const Cells& cells) const {
@@ -271,6 +278,7 @@ private:
     PlioShape port_;
     std::string_view line_;
     std::vector<BeatRun> runs_;
+    std::vector<PacketHeader> headers_;
     std::size_t values_ = 0;  // In a full beat.
     std::uint64_t edge_ = 0;  // At which the next beat would go, but for `pause_`.
     std::uint64_t pause_ = 0;
@@ -307,8 +315,8 @@ std::size_t values_of_a_beat(std::string_view text) {
 
 }  // namespace
 
-std::vector<BeatRun> parse_plio_file(std::string_view text, const std::string& file, PlioShape port,
-                                     Diagnostics& diagnostics) {
+PlioFile parse_plio_file(std::string_view text, const std::string& file, PlioShape port,
+                         Diagnostics& diagnostics) {
     PlioParser parser(file, port, values_of_a_beat(text));
     while (!text.empty()) parser.read_line(take_line(text));
     return parser.finish(diagnostics);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/base/streams.h"
+#include "sim/input/graph/design.h"
 #include "sim/support/diagnostics.h"
 
 namespace aiestall {
@@ -13,9 +14,14 @@ struct PlioShape {
     Frequency clock;
 };
 
+struct PlioFile {
+    std::vector<BeatRun> runs;
+    std::vector<PacketHeader> headers;
+};
+
 /// The beats and pauses of a Vitis PLIO input, text or CSV; the data values are only checked to be
 /// numbers. `file` names the text in errors. Throws at the first bad line.
-[[nodiscard]] std::vector<BeatRun> parse_plio_file(std::string_view text, const std::string& file,
-                                                   PlioShape port, Diagnostics& diagnostics);
+[[nodiscard]] PlioFile parse_plio_file(std::string_view text, const std::string& file,
+                                       PlioShape port, Diagnostics& diagnostics);
 
 }  // namespace aiestall

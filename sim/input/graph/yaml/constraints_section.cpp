@@ -28,6 +28,8 @@ void read_constraints(const Reading& reading) {
         ConstraintNode& constraint = design.constraints.emplace_back(ConstraintNode{written.rule});
         for (const Named& subject : written.subjects)
             constraint.subjects.push_back(found[subject.index]);
+        for (const Named& host : written.hosts)
+            constraint.hosts.push_back(found[host.index].terminal.node);
     }
 }
 

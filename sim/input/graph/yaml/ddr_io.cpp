@@ -109,6 +109,23 @@ void read_gmio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
     }
 }
 
+IoNode read_external_port(Fields& fields, const Entry& entry, const Device& device,
+                          Diagnostics& diagnostics) {
+    IoNode io{.name = entry.name,
+              .where = entry.node.key_where,
+              .bits = device.stream_bits,
+              .clock = device.clock,
+              .kind = IoKind::shim_dma};
+    need_controllers(device, io);
+    io.ddr.burst = std::min(256U, device.gmio_max_burst);
+    io.ddr.outstanding = device.gmio_outstanding;
+    read_place_in_memory(fields, device, io, diagnostics);
+    if (io.ddr.address % kWordBytes != 0)
+        diagnostics.error(*io.address_given_at, "'address' is not whole words",
+                          "make it a multiple of 4");
+    return io;
+}
+
 void read_ddr_master(const Entry& entry, const Device& device, IoNode& io,
                      Diagnostics& diagnostics) {
     need_controllers(device, io);

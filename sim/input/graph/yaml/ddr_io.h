@@ -11,6 +11,10 @@ void read_gmio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
 void read_ddr_master(const Entry& entry, const Device& device, IoNode& io,
                      Diagnostics& diagnostics);
 
+/// What the ports of an external buffer have in common.
+[[nodiscard]] IoNode read_external_port(Fields& fields, const Entry& entry, const Device& device,
+                                        Diagnostics& diagnostics);
+
 /// Of a PLIO or a GMIO. It goes with its column, so it is dropped when an overlay changes only
 /// that.
 [[nodiscard]] std::optional<unsigned> read_shim_channel(Fields& fields, const Entry& entry);

@@ -6,7 +6,9 @@
 #include "sim/input/common/keywords.h"
 #include "sim/input/common/overlay.h"
 #include "sim/input/graph/assumed_programs.h"
+#include "sim/input/graph/floorplan/open_tiles.h"
 #include "sim/input/graph/listings/graph_cores.h"
+#include "sim/input/graph/multirate.h"
 #include "sim/input/graph/yaml/sections.h"
 #include "sim/support/bundled.h"
 
@@ -49,6 +51,7 @@ void report_idle_parameters(const Node& root, const Node* params, const Scope& s
 bool needs_memories(const Node& root) {
     const Node* hardware = root.find("hardware");
     if (hardware != nullptr && hardware->is_map() && hardware->find("ddr") != nullptr) return true;
+    if (root.find("external_buffers") != nullptr) return true;
     const Node* io = root.find("io");
     return io != nullptr && std::ranges::any_of(io->children, [](const Node& port) {
                const Node* kind = port.is_map() ? port.find("kind") : nullptr;
@@ -85,10 +88,11 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
     std::vector<std::string> faulty = read_kernels(reading, linked);
     for (std::string& name : read_io(reading)) faulty.push_back(std::move(name));
     for (std::string& name : read_shared_buffers(reading)) faulty.push_back(std::move(name));
+    for (std::string& name : read_external_buffers(reading)) faulty.push_back(std::move(name));
     if (design.kernels.empty() && design.ios.empty()) {
         if (diagnostics.error_count() > 0) return;
         throw InputError(root.where, "the design has no kernels",
-                         "add one, as in kernels: {k: {function: copy, tile: [0, 0]}}");
+                         "add one, as in kernels: {k: {function: copy}}");
     }
     design.has_guessed_iterations = fields.find("iterations") == nullptr &&
                                     !design.kernels.empty() && design.kernels.front().system;
@@ -97,6 +101,9 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
     const bool knows_every_name = faulty.empty();
     const Terminals terminals(design, std::move(faulty));
     read_nets(reading, terminals);
+    if (diagnostics.error_count() == 0) infer_repeats(design, diagnostics);
+    check_programs(design, diagnostics);
+    diagnostics.attempt([&] { read_host(reading); });
     read_placements(reading, terminals);
     read_reservations(reading);
     if (knows_every_name) diagnostics.attempt([&] { read_constraints(reading); });
@@ -110,6 +117,13 @@ void read_sections(const Node& root, Design& design, Diagnostics& diagnostics) {
 }  // namespace
 
 Design read_design(const Node& root, Diagnostics& diagnostics) {
+    Design design = read_open_design(root, diagnostics);
+    diagnostics.attempt([&] { fill_open_tiles(design); });
+    diagnostics.throw_if_errors();
+    return design;
+}
+
+Design read_open_design(const Node& root, Diagnostics& diagnostics) {
     Design design;
     diagnostics.attempt([&] { read_sections(root, design, diagnostics); });
     diagnostics.throw_if_errors();

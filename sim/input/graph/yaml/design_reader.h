@@ -8,5 +8,7 @@ namespace aiestall {
 
 /// Throws with all of `diagnostics` if any is an error; warnings stay there.
 [[nodiscard]] Design read_design(const Node& root, Diagnostics& diagnostics);
+/// The same, but the tiles that it leaves out stay open.
+[[nodiscard]] Design read_open_design(const Node& root, Diagnostics& diagnostics);
 
 }  // namespace aiestall

@@ -63,9 +63,20 @@ void read_plio(const Entry& entry, const Device& device, IoNode& io, Diagnostics
     if (io.is_input) {
         io.supply = fields.read("file", [&](const Node& node, const Scope& scope) {
             const std::filesystem::path path = beside(node.where, read_text(node, scope));
-            return parse_plio_file(read_text_file(path, node.where), path.string(),
-                                   {io.bits / 32, io.clock}, diagnostics);
+            PlioFile file = parse_plio_file(read_text_file(path, node.where), path.string(),
+                                            {io.bits / 32, io.clock}, diagnostics);
+            io.file = Location::of_file(path.string());
+            io.headers = std::move(file.headers);
+            return std::move(file.runs);
         });
+    }
+    if (const Node* node = fields.find("stall"); node != nullptr && !io.is_input) {
+        constexpr Range kCounts{1, 1'000'000'000};
+        Fields stall(*node, "an output's stall", keywords::kBackPressure, entry.scope, diagnostics);
+        stall.require("every", "16");
+        stall.require("cycles", "4");
+        io.back_pressure = {stall.integer("every", kCounts).value_or(0),
+                            stall.integer("cycles", kCounts).value_or(0)};
     }
     for (const Node& id : items_of(fields.find("packet_order")))
         io.packet_order.push_back(static_cast<unsigned>(read_integer(id, entry.scope, kPacketIds)));

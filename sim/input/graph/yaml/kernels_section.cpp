@@ -10,6 +10,13 @@ namespace aiestall {
 
 namespace {
 
+double read_runtime(const Node& node, const Scope& scope) {
+    const std::optional<double> ratio = parse_real(read_text(node, scope));
+    if (ratio && *ratio > 0 && *ratio <= 1) return *ratio;
+    throw InputError(node.where, "'runtime' is out of range",
+                     "give the share of a core that the kernel needs: above 0, and at most 1");
+}
+
 void read_imported_facts(Fields& fields, const Scope& scope, const Device& device,
                          KernelNode& kernel, Diagnostics& diagnostics) {
     kernel.is_idle = fields.flag("idle");
@@ -43,7 +50,6 @@ std::vector<std::string> read_kernels(const Reading& reading, std::vector<Linked
     FunctionReader functions(reading.root.find("functions"), reading.scope, design.device,
                              diagnostics,
                              GivenCode(reading.root.find("code"), reading.scope, design.device));
-    std::set<std::tuple<const KernelFunction*, Bytes, std::uint64_t>> checked;
 
     std::map<Tile, bool> idle_tiles;
 
@@ -60,15 +66,18 @@ std::vector<std::string> read_kernels(const Reading& reading, std::vector<Linked
             !design.kernels.empty()) {
             throw InputError(
                 entry.node.key_where,
-                fmt::format(
-                    "there is no kernel '{}' to change, and a new one needs 'function' and 'tile'",
-                    entry.name),
+                fmt::format("there is no kernel '{}' to change, and a new one needs a 'function'",
+                            entry.name),
                 suggest(entry.name, names_of(design.kernels), "kernels"));
         }
         fields.require("function", "vector_add");
-        fields.require("tile", "[0, 0]");
+        if (fields.find("linked") != nullptr) fields.require("tile", "[0, 0]");
         KernelNode kernel{entry.name, entry.node.key_where};
-        kernel.tile = fields.tile("tile", design.device).value_or(Tile{});
+        kernel.is_open = fields.find("tile") == nullptr;
+        kernel.tile =
+            fields.tile("tile", design.device).value_or(Tile{kernel.is_open ? kOpenColumn : 0});
+        kernel.runtime = fields.read("runtime", read_runtime);
+        kernel.has_given_repeat = fields.find("repeat") != nullptr;
         kernel.repeat = fields.integer("repeat", {1, 1'000'000}).value_or(1);
         kernel.stack = fields.integer("stack", kSizes).value_or(kDefaultSize);
         kernel.heap = fields.integer("heap", kSizes).value_or(kDefaultSize);
@@ -88,18 +97,11 @@ std::vector<std::string> read_kernels(const Reading& reading, std::vector<Linked
                                                     design.kernels.size() - 1, diagnostics));
             });
         if (const auto [other, is_new] = idle_tiles.try_emplace(kernel.tile, kernel.is_idle);
-            other->second != kernel.is_idle)
+            !kernel.is_open && other->second != kernel.is_idle)
             diagnostics.error(kernel.where,
                               fmt::format("'{}' shares its core with a kernel that is {}",
                                           kernel.name, other->second ? "idle" : "not idle"),
                               "a core runs all of its kernels, or none");
-
-        const std::uint64_t calls = design.iterations * kernel.repeat;
-        if (!checked.emplace(kernel.function.get(), kernel.stack, calls).second) return;
-        const std::string outer_note = diagnostics.set_note(
-            fmt::format("in kernel '{}', at {}", kernel.name, kernel.where.text()));
-        check_accesses(*kernel.function, design.device, kernel.stack, calls, diagnostics);
-        diagnostics.set_note(outer_note);
     };
     std::vector<std::string> faulty =
         read_entries(reading.root.find("kernels"), false, reading.scope, diagnostics, read_kernel);
@@ -109,6 +111,20 @@ std::vector<std::string> read_kernels(const Reading& reading, std::vector<Linked
     }
     functions.check_unused();
     return faulty;
+}
+
+void check_programs(const Design& design, Diagnostics& diagnostics) {
+    std::set<std::tuple<const KernelFunction*, Bytes, std::uint64_t>> checked;
+    for (const KernelNode& kernel : design.kernels) {
+        const std::uint64_t calls = design.iterations * kernel.repeat;
+        if (!checked.emplace(kernel.function.get(), kernel.stack, calls).second) continue;
+        const std::string outer_note = diagnostics.set_note(
+            fmt::format("in kernel '{}', at {}", kernel.name, kernel.where.text()));
+        diagnostics.attempt([&] {
+            check_accesses(*kernel.function, design.device, kernel.stack, calls, diagnostics);
+        });
+        diagnostics.set_note(outer_note);
+    }
 }
 
 }  // namespace aiestall

@@ -4,6 +4,7 @@
 #include "sim/input/common/fields.h"
 #include "sim/input/common/keywords.h"
 #include "sim/input/graph/packet_check.h"
+#include "sim/input/graph/yaml/packet_switches.h"
 #include "sim/input/graph/yaml/routes.h"
 #include "sim/input/graph/yaml/sections.h"
 #include "sim/support/expression.h"
@@ -18,12 +19,16 @@ bool is(const Port* port, Port::Kind kind) { return port != nullptr && port->kin
 class NetReader {
 public:
     NetReader(const Reading& reading, const Terminals& terminals)
-        : design_(reading.design), diagnostics_(reading.diagnostics), terminals_(terminals) {}
+        : design_(reading.design),
+          diagnostics_(reading.diagnostics),
+          terminals_(terminals),
+          switches_(reading) {}
 
     void read(const Entry& entry) {
         Fields fields(entry.node, "a net", keywords::kNet, entry.scope, diagnostics_);
         fields.require("from", "in");
         fields.require("to", "k.a");
+        if (read_switched(entry, fields)) return;
         packet_ = fields.integer("packet", kPacketIds);
         const auto from = fields.read("from", [&](const Node& node, const Scope& scope) {
             return read_end(node, scope, true, entry.name);
@@ -57,6 +62,13 @@ public:
             check_kinds(net);
             ++branches_from_[net.from];
             design_.nets.push_back(net);
+        }
+    }
+
+    void add_switched_nets() {
+        for (Net& net : switches_.nets()) {
+            check_kinds(net);
+            design_.nets.push_back(std::move(net));
         }
     }
 
@@ -111,6 +123,40 @@ public:
     }
 
 private:
+    /// Returns false, having read nothing, unless a packet switch is at an end of the net.
+    bool read_switched(const Entry& entry, Fields& fields) {
+        const Node* from = fields.find("from");
+        const Node* to = fields.find("to");
+        if (from == nullptr || to == nullptr || switches_.empty()) return false;
+        const auto port_at = [&](const Node& node) {
+            return switches_.find(read_text(node, entry.scope), &node == from, node.where);
+        };
+        const std::span<const Node> receivers = to->is_list() ? items_of(to) : std::span(to, 1);
+        const bool starts_at_switch = port_at(*from).has_value();
+        if (!starts_at_switch && std::ranges::none_of(receivers, [&](const Node& node) {
+                return port_at(node).has_value();
+            }))
+            return false;
+        for (const char* key : {"packet", "fifo_depth", "dma", "route", "channels", "source"}) {
+            if (const Node* node = fields.find(key))
+                throw InputError(node->key_where,
+                                 fmt::format("a net at a packet switch takes no '{}'", key),
+                                 "the switch gives the ids; leave it out");
+        }
+        if (!starts_at_switch && receivers.size() > 1)
+            throw InputError(to->where, "a net into a packet switch has no other receiver",
+                             "list the receivers behind the switch");
+        packet_.reset();
+        const auto end_at = [&](const Node& node) -> PacketSwitches::End {
+            if (const auto port = port_at(node)) return *port;
+            return read_end(node, entry.scope, &node == from, entry.name);
+        };
+        const PacketSwitches::End source = end_at(*from);
+        for (const Node& node : receivers)
+            switches_.connect(entry.name, entry.node.key_where, source, end_at(node));
+        return true;
+    }
+
     [[nodiscard]] bool gives_data(Terminal terminal) const {
         if (terminal.kind == Terminal::Kind::io) return design_.ios[terminal.node].is_input;
         if (terminal.kind == Terminal::Kind::shared)
@@ -203,6 +249,7 @@ private:
     Design& design_;
     Diagnostics& diagnostics_;
     const Terminals& terminals_;
+    PacketSwitches switches_;
     std::map<Terminal, std::string> net_of_;
     std::map<Terminal, unsigned> branches_from_;
     std::optional<unsigned> packet_;  // Of the net at hand.
@@ -211,14 +258,15 @@ private:
 }  // namespace
 
 void read_nets(const Reading& reading, const Terminals& terminals) {
-    NetReader reader(reading, terminals);
     const std::size_t before = reading.diagnostics.error_count();
+    NetReader reader(reading, terminals);
     read_entries(reading.root.find("nets"), false, reading.scope, reading.diagnostics,
                  [&](const Entry& entry) { reader.read(entry); });
     // A faulty net, or a misspelt 'nets', leaves loose ends that are no fault of their own.
     const bool nets_are_known = reading.root.find("nets") != nullptr || before == 0;
     if (reading.design.is_partial || !nets_are_known || reading.diagnostics.error_count() != before)
         return;
+    if (!reading.diagnostics.attempt([&] { reader.add_switched_nets(); })) return;
     reader.report_loose_ends();
     reader.report_endless_nets();
     check_packet_nets(reading.design, reading.diagnostics);

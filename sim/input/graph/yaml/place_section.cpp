@@ -99,11 +99,12 @@ void read_placement(const Entry& entry, const Reading& reading, const Terminals&
     Design& design = reading.design;
     const Terminal terminal = terminals.find(entry.name, entry.node.key_where);
     check_placeable(design, terminal, entry);
-    const Tile own_tile = terminal.kind == Terminal::Kind::shared
-                              ? design.shared_buffers[terminal.node].tile
-                              : design.kernels[terminal.node].tile;
-    design.placements.push_back(
-        {terminal, entry.node.key_where, read_requested_places(entry, reading, own_tile)});
+    const Tile owners{kOpenColumn, 0, design.tile_of(terminal).kind};
+    std::vector<RequestedPlace> requests = read_requested_places(entry, reading, owners);
+    for (RequestedPlace& request : requests) {
+        if (request.tile == owners) request.tile.reset();
+    }
+    design.placements.push_back({terminal, entry.node.key_where, std::move(requests)});
 }
 
 }  // namespace

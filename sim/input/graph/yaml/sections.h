@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/input/common/entries.h"
 #include "sim/input/common/fields.h"
 #include "sim/input/common/values.h"
 #include "sim/input/graph/design.h"
@@ -10,8 +11,7 @@
 // the others; those that read nodes return the names of the bad ones.
 namespace aiestall {
 
-/// A header has five bits for it.
-inline constexpr Range kPacketIds{0, 31};
+inline constexpr Range kPacketIds{0, kPacketIdCount - 1};
 
 struct Reading {
     const Node& root;
@@ -22,8 +22,12 @@ struct Reading {
 
 /// `linked` gets those that have a listing.
 std::vector<std::string> read_kernels(const Reading& reading, std::vector<LinkedKernel>& linked);
+/// Holds their accesses against their ports, once it is known how often each is called.
+void check_programs(const Design& design, Diagnostics& diagnostics);
 std::vector<std::string> read_io(const Reading& reading);
 std::vector<std::string> read_shared_buffers(const Reading& reading);
+std::vector<std::string> read_external_buffers(const Reading& reading);
+void read_host(const Reading& reading);
 void read_reservations(const Reading& reading);
 void read_constraints(const Reading& reading);
 void read_nets(const Reading& reading, const Terminals& terminals);

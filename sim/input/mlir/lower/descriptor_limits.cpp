@@ -36,7 +36,6 @@ struct FieldWidths {
 constexpr FieldWidths kCoreTileFields{"a core tile", 3, 14, 8, 13};
 constexpr FieldWidths kMemoryTileFields{"a memory tile", 4, 17, 10, 17};
 constexpr FieldWidths kShimFields{"a shim", 4, 32, 10, 20};
-constexpr std::array<std::int64_t, kMostLevels> kMostPadding{63, 31, 15, 0};  // From the innermost.
 constexpr std::int64_t kMostIterationSteps = 64;
 
 /// The levels of `transfer` in words, innermost first.

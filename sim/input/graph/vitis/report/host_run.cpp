@@ -58,7 +58,8 @@ std::int64_t iterations_in_file(const ReportedConnection& net, const BuildExtras
         const auto beat_words = static_cast<unsigned>(
             std::clamp<std::int64_t>(integer_at(*plio.node, "dataWidth") / 32, 1, 4));
         for (const BeatRun& run : parse_plio_file(read_text_file(*path), path->string(),
-                                                  {beat_words, Frequency{1}}, ignored))
+                                                  {beat_words, Frequency{1}}, ignored)
+                                      .runs)
             words += Wide{run.beats} * run.words;
     });
     return static_cast<std::int64_t>(

@@ -1,42 +1,42 @@
-#include "sim/mapping/floorplan.h"
+#include "sim/mapping/memory_plan.h"
 
 #include <algorithm>
 
 namespace aiestall {
 
-Floorplan Floorplan::as_placed(const Image& image) {
-    Floorplan plan(image);
+MemoryPlan MemoryPlan::as_placed(const Image& image) {
+    MemoryPlan plan(image);
     for (const BufferId id : image.buffers.ids())
         plan.occupy(id, {image.buffers[id].tile, image.buffers[id].address});
     return plan;
 }
 
-void Floorplan::occupy(BufferId buffer, Spot spot) {
+void MemoryPlan::occupy(BufferId buffer, Spot spot) {
     spots_[buffer.index] = spot;
     std::vector<BufferId>& list = residents_[spot.tile];
     const auto address_of = [&](BufferId other) { return spot_of(other)->address; };
     list.insert(std::ranges::upper_bound(list, spot.address, {}, address_of), buffer);
 }
 
-void Floorplan::vacate(BufferId buffer) {
+void MemoryPlan::vacate(BufferId buffer) {
     if (const auto spot = std::exchange(spots_[buffer.index], std::nullopt))
         std::erase(residents_[spot->tile], buffer);
 }
 
-const std::vector<BufferId>& Floorplan::residents(Tile tile) const {
+const std::vector<BufferId>& MemoryPlan::residents(Tile tile) const {
     static const std::vector<BufferId> none;
     const auto found = residents_.find(tile);
     return found == residents_.end() ? none : found->second;
 }
 
-Bytes Floorplan::free_bytes(Tile tile) const {
+Bytes MemoryPlan::free_bytes(Tile tile) const {
     Bytes free = image_->device.shape_of(tile).memory.bytes;
     for (const BufferId buffer : residents(tile))
         free -= std::min(free, image_->buffers[buffer].bytes);
     return free;
 }
 
-bool Floorplan::is_free(Tile tile, Bytes address, Bytes bytes) const {
+bool MemoryPlan::is_free(Tile tile, Bytes address, Bytes bytes) const {
     const std::uint64_t end = std::uint64_t{address} + bytes;
     return end <= image_->device.shape_of(tile).memory.bytes &&
            std::ranges::none_of(residents(tile), [&](BufferId other) {
@@ -45,7 +45,7 @@ bool Floorplan::is_free(Tile tile, Bytes address, Bytes bytes) const {
            });
 }
 
-std::optional<Bytes> Floorplan::lowest_fit(BufferId buffer, Tile tile, Bytes from) const {
+std::optional<Bytes> MemoryPlan::lowest_fit(BufferId buffer, Tile tile, Bytes from) const {
     const std::uint64_t bytes = image_->buffers[buffer].bytes;
     std::uint64_t address = from;
     for (const BufferId other : residents(tile)) {
@@ -58,7 +58,7 @@ std::optional<Bytes> Floorplan::lowest_fit(BufferId buffer, Tile tile, Bytes fro
     return static_cast<Bytes>(address);
 }
 
-std::optional<Bytes> Floorplan::fit_in_bank(BufferId buffer, Tile tile, unsigned bank) const {
+std::optional<Bytes> MemoryPlan::fit_in_bank(BufferId buffer, Tile tile, unsigned bank) const {
     const Bytes bank_bytes = image_->device.placement_bank_bytes(tile);
     const Bytes bytes = image_->buffers[buffer].bytes;
     const std::optional<Bytes> address = lowest_fit(buffer, tile, bank * bank_bytes);
@@ -68,9 +68,9 @@ std::optional<Bytes> Floorplan::fit_in_bank(BufferId buffer, Tile tile, unsigned
     return address;
 }
 
-std::optional<Floorplan::Offer> Floorplan::best_offer(BufferId buffer, Tile tile,
-                                                      const Penalty& penalty,
-                                                      bool join_gaps) const {
+std::optional<MemoryPlan::Offer> MemoryPlan::best_offer(BufferId buffer, Tile tile,
+                                                        const Penalty& penalty,
+                                                        bool join_gaps) const {
     const MemoryShape& memory = image_->device.shape_of(tile).memory;
     std::optional<Offer> best;
     unsigned best_extra_banks = 0;
@@ -98,7 +98,7 @@ std::optional<Floorplan::Offer> Floorplan::best_offer(BufferId buffer, Tile tile
     return best;
 }
 
-unsigned Floorplan::locks_for(const BufferSet& set, std::size_t buffers_here) const {
+unsigned MemoryPlan::locks_for(const BufferSet& set, std::size_t buffers_here) const {
     if (!set.locked) return 0;
     const auto buffers = static_cast<unsigned>(buffers_here);
     if (image_->device.lock_kind == LockKind::binary) return buffers;
@@ -106,7 +106,7 @@ unsigned Floorplan::locks_for(const BufferSet& set, std::size_t buffers_here) co
     return set.kind == BufferSet::Kind::rtp ? 3 : 2;
 }
 
-Floorplan::Demand Floorplan::demand_on(Tile tile, BufferSetId except) const {
+MemoryPlan::Demand MemoryPlan::demand_on(Tile tile, BufferSetId except) const {
     std::map<BufferSetId, std::size_t> present;
     for (const BufferId buffer : residents(tile)) ++present[image_->buffers[buffer].set];
     present.erase(except);
@@ -121,7 +121,7 @@ Floorplan::Demand Floorplan::demand_on(Tile tile, BufferSetId except) const {
     return demand;
 }
 
-bool Floorplan::can_serve(BufferSetId id, Tile tile) const {
+bool MemoryPlan::can_serve(BufferSetId id, Tile tile) const {
     const BufferSet& set = image_->sets[id];
     // The locks and descriptors of an explicit buffer are written out, and were checked there.
     if (image_->labels[set.names.front().label].is_explicit || (!set.locked && !set.has_dma()))
@@ -134,7 +134,7 @@ bool Floorplan::can_serve(BufferSetId id, Tile tile) const {
            others.descriptors + set.descriptors <= shape.dma_descriptors;
 }
 
-bool Floorplan::can_lock_half(BufferSetId id, Tile tile) const {
+bool MemoryPlan::can_lock_half(BufferSetId id, Tile tile) const {
     return demand_on(tile, {}).locks + locks_for(image_->sets[id], 1) <=
            image_->device.shape_of(tile).locks;
 }

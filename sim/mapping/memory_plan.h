@@ -29,7 +29,7 @@ struct BankSpan {
 };
 
 /// Which bytes of each memory are taken, while the buffers of an Image are being placed.
-class Floorplan {
+class MemoryPlan {
 public:
     /// What it costs `buffer` to share a bank with `other`.
     using Penalty = std::function<std::uint64_t(BufferId buffer, BufferId other)>;
@@ -39,9 +39,9 @@ public:
     };
 
     /// Starts with every memory empty.
-    explicit Floorplan(const Image& image) : image_(&image), spots_(image.buffers.size()) {}
+    explicit MemoryPlan(const Image& image) : image_(&image), spots_(image.buffers.size()) {}
     /// Starts with every buffer where the Image has it.
-    [[nodiscard]] static Floorplan as_placed(const Image& image);
+    [[nodiscard]] static MemoryPlan as_placed(const Image& image);
 
     void occupy(BufferId buffer, Spot spot);
     void vacate(BufferId buffer);
