@@ -38,6 +38,7 @@ struct CallOverhead {
     double call_cycles = 0;
 };
 struct SlowHost {};
+struct StalledOutput {};
 struct UnevenCascade {
     double own_cycles = 0;  ///< For each transfer, as is the next.
     double others_cycles = 0;
@@ -118,7 +119,7 @@ struct Advice {
                  diagnosis::SingleBuffer, diagnosis::PacketBlocking, diagnosis::DramThrash,
                  diagnosis::DdrSaturation, diagnosis::DdrImbalance, diagnosis::ShortBursts,
                  diagnosis::DdrRoundTrip, diagnosis::ShortRuns, diagnosis::CallOverhead,
-                 diagnosis::SlowHost, diagnosis::ManyConflicts>
+                 diagnosis::SlowHost, diagnosis::StalledOutput, diagnosis::ManyConflicts>
         diagnosis;
     Edits edits;
     IoPortId ddr_port;         ///< The one that advice on DDR is about.

@@ -51,6 +51,15 @@ std::optional<double> period_of(const Image& image, const Outcome& outcome) {
 std::uint64_t rhythm_of(const Image& image, const Outcome& outcome) {
     constexpr std::uint64_t kLongest = 1'000'000'000;
     std::uint64_t rhythm = image.ending.batch;
+    for (const IoPort& port : image.io_ports) {
+        if (port.back_pressure.every == 0) continue;
+        const std::uint64_t every = port.back_pressure.every * port.beat_words;
+        rhythm = std::min(
+            std::lcm(rhythm, std::min(every / std::gcd(every, port.needed_words.value_or(0) /
+                                                                  image.ending.iterations),
+                                      kLongest)),
+            kLongest);
+    }
     for (const KernelId id : image.kernels.ids()) {
         const std::uint64_t calls =
             std::max<std::uint64_t>(outcome.kernels[id.index].calls / image.ending.iterations, 1);

@@ -34,6 +34,7 @@ std::optional<Advice> advise_on_ports(const Bottleneck& bottleneck, const WaitGr
     if (worst.supply &&
         std::ranges::any_of(*worst.supply, [](const BeatRun& run) { return run.pause > 0; }))
         return Advice{diagnosis::PausedInput{}};
+    if (worst.back_pressure.every > 0) return Advice{diagnosis::StalledOutput{}};
     if (faster(image, worst).empty())
         return bottleneck.chain.empty() ? std::nullopt
                                         : std::optional(Advice{diagnosis::FastestPort{}});

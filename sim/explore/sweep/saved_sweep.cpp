@@ -23,11 +23,13 @@ void digest(Crc64& crc, const std::string& text) {
 }
 
 void digest(Crc64& crc, const Node& node) {
-    // Whether code is looked for shows in the code that was found, and an io's second name decides
-    // nothing.
+    // Whether code is looked for shows in the code that was found, and neither an io's second name
+    // nor the runtime of a kernel that has its tile decides anything.
     const auto counts = [&](const Node& child) {
         return fold(child.key) != "find_code" &&
-               (child.key != "instance" || node.find("kind") == nullptr);
+               (child.key != "instance" || node.find("kind") == nullptr) &&
+               (child.key != "runtime" || node.find("tile") == nullptr ||
+                node.find("function") == nullptr);
     };
     digest(crc, fmt::format("{} {} {}", node.key, std::ranges::count_if(node.children, counts),
                             node.text));

@@ -44,6 +44,7 @@ inline constexpr unsigned kPacketIdCount = 32;
 struct PacketHeader {
     int line = 0;
     std::optional<std::uint32_t> word;  ///< None if the file has no whole number there.
+    Words packet_words = 0;             ///< With the header.
 };
 
 struct IoNode {

@@ -5,7 +5,9 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <set>
+#include "sim/support/wording.h"
 
 namespace aiestall {
 namespace {
@@ -32,7 +34,8 @@ std::optional<std::pair<std::string, std::string>> fault_of(const Design& design
 
 /// A header has the id in its lowest five bits, and an odd count of ones (UG1079, "Packet
 /// Processing").
-void check_headers(const IoNode& io, const std::set<unsigned>& ids, Diagnostics& diagnostics) {
+void check_headers(const IoNode& io, const std::map<unsigned, Words>& ids,
+                   Diagnostics& diagnostics) {
     if (!io.packet_order.empty())
         return diagnostics.error(
             io.where, fmt::format("'{}' has a 'packet_order', and a 'file' with headers", io.name),
@@ -48,8 +51,18 @@ void check_headers(const IoNode& io, const std::set<unsigned>& ids, Diagnostics&
                 fmt::format("this header has the id {}, and no net from '{}' has",
                             *header.word % kPacketIdCount, io.name),
                 fmt::format("its ids are {}; they are a header's lowest five bits",
-                            fmt::join(ids, ", ")));
+                            fmt::join(ids | std::views::keys, ", ")));
     }
+    const auto odd_sized = std::ranges::find_if(io.headers, [&](const PacketHeader& header) {
+        return header.packet_words != 1 + ids.at(*header.word % kPacketIdCount);
+    });
+    if (odd_sized != io.headers.end())
+        diagnostics.warn(
+            {io.file.file, odd_sized->line, 1}, "plio_file",
+            fmt::format("this packet has {} after its header, and its receiver's buffer {}",
+                        counted(odd_sized->packet_words - 1, "word"),
+                        ids.at(*odd_sized->word % kPacketIdCount)),
+            "the buffer is filled regardless of where packets end; check the TLAST");
     const auto even = std::ranges::find_if(io.headers, [](const PacketHeader& header) {
         return std::popcount(*header.word) % 2 == 0;
     });
@@ -63,7 +76,8 @@ void check_headers(const IoNode& io, const std::set<unsigned>& ids, Diagnostics&
 
 void check_packet_nets(const Design& design, Diagnostics& diagnostics) {
     std::map<Terminal, const Net*> first_nets;
-    std::map<std::size_t, std::set<unsigned>> sent;  // By an io.
+    std::map<std::size_t, std::map<unsigned, Words>>
+        sent;  // By an io: each id, and its buffer's size.
     for (const Net& net : design.nets) {
         for (const Terminal end : {net.from, net.to}) {
             const Net& first = *first_nets.try_emplace(end, &net).first->second;
@@ -75,7 +89,9 @@ void check_packet_nets(const Design& design, Diagnostics& diagnostics) {
                     "give both a 'packet', or neither");
         }
         if (!net.packet) continue;
-        if (net.from.kind == Terminal::Kind::io) sent[net.from.node].insert(*net.packet);
+        if (net.from.kind == Terminal::Kind::io)
+            sent[net.from.node][*net.packet] =
+                design.port(net.to) != nullptr ? design.port(net.to)->bytes / kWordBytes : 0;
         if (const auto fault = fault_of(design, net))
             diagnostics.error(net.where, fmt::format("net '{}' {}", net.name, fault->first),
                               fault->second);
@@ -84,7 +100,7 @@ void check_packet_nets(const Design& design, Diagnostics& diagnostics) {
         const IoNode& io = design.ios[node];
         if (sent.contains(node) && io.supply) check_headers(io, sent[node], diagnostics);
         const std::set<unsigned> ordered(io.packet_order.begin(), io.packet_order.end());
-        if (!ordered.empty() && ordered != sent[node])
+        if (!ordered.empty() && !std::ranges::equal(ordered, sent[node] | std::views::keys))
             diagnostics.error(
                 io.where,
                 fmt::format("the 'packet_order' of '{}' does not have the ids of its nets",

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "sim/mapping/floorplan/clusters.h"
+#include "sim/mapping/floorplan/winding_path.h"
 #include "sim/support/diagnostics.h"
 #include "sim/support/wording.h"
 
@@ -56,9 +57,12 @@ public:
         }
         const std::vector<Cluster> clusters = clusters_of(netlist_, seating_);
         std::map<std::size_t, const Cluster*> models;
+        const WindingPath path(netlist_, style_.density == Density::wound_along_rows);
         for (const Cluster& cluster : clusters) {
             const Cluster*& model = models[cluster.kind];
             members_ = &cluster.nodes;
+            if (style_.density >= Density::wound_along_rows && path.seat(cluster, seating_))
+                continue;
             if (model != nullptr && cluster.nodes.size() > 1 && stamp(*model)) continue;
             grow();
             model = &cluster;
@@ -198,9 +202,36 @@ private:
         return offers;
     }
 
+    /// The cores from `node` to the end of its cascade.
+    [[nodiscard]] std::size_t cascade_from(std::size_t node) const {
+        for (const Netlist::Tie* tie : seating_.ties_of(node)) {
+            if (tie->kind == Netlist::Tie::Kind::cascade && tie->from == node &&
+                !seating_.tile_of(tie->to))
+                return 1 + cascade_from(tie->to);
+        }
+        return 1;
+    }
+
+    /// The longest cascade of free tiles that starts at `tile`.
+    std::size_t free_cascade_at(Tile tile, std::map<Tile, std::size_t>& known) const {
+        if (!seating_.has_core_tile(tile) || seating_.occupant_of(tile)) return 0;
+        if (const auto found = known.find(tile); found != known.end()) return found->second;
+        std::size_t longest = 0;
+        for (const Tile next : device_.cascade_targets(tile))
+            longest = std::max(longest, free_cascade_at(next, known));
+        return known[tile] = 1 + longest;
+    }
+
     [[nodiscard]] Offers offers_for(std::size_t node) const {
         const std::vector<Pull> pulls = pulls_on(node);
-        return offers_by([&](Tile tile) { return site_cost(pulls, tile) + tie_cost(node, tile); });
+        Offers offers =
+            offers_by([&](Tile tile) { return site_cost(pulls, tile) + tie_cost(node, tile); });
+        std::map<Tile, std::size_t> known;
+        if (const std::size_t length = cascade_from(node); length > 1)
+            std::erase_if(offers, [&](const auto& offer) {
+                return free_cascade_at(offer.second, known) < length;
+            });
+        return offers;
     }
 
     /// Seats the members from `index` on, and goes back where one finds no tile. Returns their
@@ -324,13 +355,16 @@ private:
             bytes += need.all_bytes();
             channels += need.write_channels + need.read_channels;
         }
-        throw InputError(
-            node.where,
-            fmt::format("no floorplan was found: with {} of {} placed, no tile that the cascades "
-                        "and constraints allow '{}' has its {} bytes and {} in reach",
-                        seating_.count(), netlist_.nodes.size(), node.name, grouped(bytes),
-                        counted(channels, "DMA channel")),
-            "relax a constraint, shrink a buffer, or give the tiles of this part yourself");
+        throw InputError(node.where,
+                         fmt::format("no floorplan was found: with {} of {} placed, no free tile "
+                                     "{}has room in reach for the {} bytes and {} of '{}'",
+                                     seating_.count(), netlist_.nodes.size(),
+                                     seating_.ties_of(index).empty() && node.areas.empty()
+                                         ? ""
+                                         : "both suits the constraints and the neighbours, and ",
+                                     grouped(bytes), counted(channels, "DMA channel"), node.name),
+                         "the search is quick, and does not try everything; give this part its "
+                         "tiles yourself, or leave more room");
     }
 
     const Netlist& netlist_;
@@ -353,10 +387,19 @@ std::vector<FloorplanStyle> styles_for(const Netlist& netlist) {
     const std::size_t tiles = std::size_t{netlist.device->rows} * netlist.columns;
     const std::size_t cores = core_count(netlist);
     if (2 * cores > tiles)
-        return {{packed_by_rows}, {packed_by_columns}, {near}, {packed_by_rows, true, false}};
-    return {{roomy},          {near},
-            {roomy, false},   {packed_by_columns},
-            {packed_by_rows}, {roomy, true, false}};
+        return {{packed_by_rows},
+                {packed_by_columns},
+                {wound_along_rows},
+                {wound_along_columns},
+                {near},
+                {packed_by_rows, true, false}};
+    return {{roomy},
+            {near},
+            {roomy, false},
+            {packed_by_columns},
+            {packed_by_rows},
+            {wound_along_rows},
+            {roomy, true, false}};
 }
 
 Floorplan plan_floor(const Netlist& netlist, const FloorplanStyle& style) {

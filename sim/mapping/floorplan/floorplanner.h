@@ -11,6 +11,8 @@ struct FloorplanStyle {
         near,
         packed_by_rows,
         packed_by_columns,
+        wound_along_rows,  ///< One cluster after another on a WindingPath.
+        wound_along_columns,
     };
 
     Density density = Density::near;

@@ -94,7 +94,7 @@ void write_rules(std::ostream& out, const PlacementRules& rules) {
     }
     if (!rules.apart.empty())
         table.add({counted(rules.apart.size(), "pair"), "parted by not_equal()"});
-    out << "\nThe fewest constraints that keep the gain (--pin holds every address)\n";
+    out << "\nThe fewest constraints that keep this result (--pin holds every address)\n";
     table.write(out);
     if (rules.placements_tried > 0)
         write_wrapped(

@@ -39,9 +39,10 @@ public:
             fmt::format("{} loses {}{}{}", worst.kernel, cost,
                         worst.phase == CallPhase::loop ? "" : ", outside its loops,", text.problem);
         if (worst.pc && worst.where.file)
-            text.problem += fmt::format(
-                " Most of that is at PC {} ({}:{}).", *worst.pc,
-                std::filesystem::path(*worst.where.file).filename().string(), worst.where.line);
+            text.problem +=
+                fmt::format(" Most of that is at PC {} ({}{}).", *worst.pc,
+                            std::filesystem::path(*worst.where.file).filename().string(),
+                            worst.where.line > 0 ? fmt::format(":{}", worst.where.line) : "");
         return text;
     }
 
@@ -96,6 +97,14 @@ public:
     AdviceText operator()(const diagnosis::PausedInput& /*input*/) const {
         return {fmt::format("The file of {} has pauses, and the array waits for them.", name_),
                 "Only a faster source helps."};
+    }
+
+    AdviceText operator()(const diagnosis::StalledOutput& /*output*/) const {
+        const auto [every, cycles] =
+            image_.io_ports[result_.bottleneck.culprit.agent.io()].back_pressure;
+        return {fmt::format("The logic behind {} stalls for {} after every {}.", name_,
+                            counted(cycles, "cycle"), counted(every, "beat")),
+                "Let it take its data sooner, or give it a FIFO in the PL."};
     }
 
     AdviceText operator()(const diagnosis::FastestPort& /*port*/) const {

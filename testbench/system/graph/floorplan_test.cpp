@@ -52,7 +52,7 @@ nets:
 
 TEST_F(Floorplan, APipelineSharesItsMemoryAndSaysWhoPlacedIt) {
     const Reply reply = invoke(arguments("run", pipeline(5), {}));
-    EXPECT_THAT(reply.out, HasSubstr("by aiestall, and not as the vendor's mapper would"));
+    EXPECT_THAT(reply.out, HasSubstr("by aiestall, not by the vendor's mapper"));
     EXPECT_EQ(invoke(arguments("run", pipeline(5), {})).out, reply.out);
     EXPECT_EQ(figures(pipeline(5))["dma"].size(), 2);
     EXPECT_EQ(figures(pipeline(400), {kPlainRun, "iterations=1"})["dma"].size(), 2);
@@ -63,6 +63,33 @@ TEST_F(Floorplan, EveryExampleIsLegalWithNoTileGiven) {
         if (entry.path().extension() != ".yaml") continue;
         EXPECT_EQ(check(unplaced(entry.path().stem()))["legal"].text(), "true") << entry.path();
     }
+}
+
+TEST_F(Floorplan, CascadesMayFillTheArray) {
+    const std::string design = R"(device: vck190
+params: {length: 1, chains: 1}
+functions:
+  link:
+    params: {takes: 1, gives: 1}
+    ports: {in: {kind: input_cascade, if: $(takes)}, out: {kind: output_cascade, if: $(gives)}}
+    program: [{if: $(takes), do: [get in]}, {if: $(gives), do: [put out]}]
+kernels:
+  k$(c)_$(i): {for: {c: $(chains), i: $(length)}, function: link, args: {takes: $(i > 0), gives: $(i < length - 1)}}
+nets:
+  n$(c)_$(i): {for: {c: $(chains), i: $(length - 1)}, from: k$(c)_$(i).out, to: k$(c)_$(i + 1).in}
+)";
+    for (const auto& [device, length, chains] : {std::tuple("vck190", 16, 25),
+                                                 {"vck190", 400, 1},
+                                                 {"vek280", 8, 38},
+                                                 {"vek280", 38, 8},
+                                                 {"vek280", 45, 1}})
+        EXPECT_EQ(check(design,
+                        {fmt::format("device={}", device),
+                         fmt::format("params={{length: {}, chains: {}}}", length, chains)})["legal"]
+                      .text(),
+                  "true");
+    EXPECT_THAT(refusal(design, {"device=vek280", "params.length=46"}),
+                HasSubstr("has 46 cores, and the longest on vek280 has 45"));
 }
 
 TEST_F(Floorplan, PlaceIsAsGoodAsTheHandFloorplans) {
@@ -86,6 +113,8 @@ constraints:
     EXPECT_EQ(report["ok"].text(), "true");
     EXPECT_EQ(tile_of(report, "k0"), std::pair(7, 7));
     EXPECT_EQ(tile_of(report, "k4"), tile_of(report, "k3"));
+    EXPECT_EQ(check(pipeline(6, "constraints: [{together: [k0.in, k5.out]}]"))["ok"].text(),
+              "true");
     const Json stamped =
         check(pipeline(6, "constraints: [{stamped: [k3, k5, k4], like: [k0, k1, k2]}]"));
     EXPECT_EQ(tile_of(stamped, "k5").first - tile_of(stamped, "k1").first,

@@ -11,6 +11,13 @@ TEST_F(HostAndPorts, AnOutputThatStallsSetsThePace) {
     const Json summary = figures("copy", stalling);
     EXPECT_EQ(summary["iteration_cycles"].number(), 4 * (128 + 8 * 16));
     EXPECT_EQ(summary["bottleneck"].text(), "out");
+    EXPECT_THAT(summary["advice"][0].text(),
+                HasSubstr("stalls for 16 cycles after every 16 beats"));
+    // One in a hundred iterations has a stall of 4 x 100,000 cycles, which the buffers barely
+    // shorten.
+    EXPECT_NEAR(figures("copy", {"io.out.stall={every: 12800, cycles: 100000}"})["iteration_cycles"]
+                    .number(),
+                513 + 4000, 10);
     EXPECT_EQ(figures("copy", {stalling[0], "iterations=200"})["cycles"].number(),
               figures("copy", {stalling[0], "iterations=200", "--no-skip"})["cycles"].number());
 }

@@ -51,6 +51,8 @@ TEST_F(PacketSwitches, AFilesHeadersGiveTheOrder) {
     run("packets", {file_with({2, 2, 0x80000000, 1}), "iterations=1"}, 3);
     EXPECT_THAT(refusal("packets", {file_with({2, 7})}),
                 AllOf(HasSubstr("in.txt:259:"), HasSubstr("the id 7")));
+    EXPECT_THAT(findings_of(check("packets", {file_with({2}), "params.n=128"})),
+                HasSubstr("has 256 words after its header, and its receiver's buffer 128"));
     EXPECT_THAT(findings_of(check("packets", {file_with({3})})),
                 HasSubstr("with bit 31 changed it is 2147483651"));
 }

@@ -142,6 +142,7 @@ nets:
     const Json summary = run(design);
     EXPECT_EQ(summary["kernels"]["first"]["calls"].number(), 2 * 4);
     EXPECT_EQ(summary["kernels"]["second"]["calls"].number(), 2 * 2);
+    EXPECT_EQ(summary["io"]["source.r"]["bytes"].number(), 2 * 1024);
     EXPECT_EQ(summary["io"]["result.w"]["bytes"].number(), 2 * 1024);
     const Json once = run(design, {"iterations=1"})["io"];
     EXPECT_GT(once["between.r"]["first_ps"].number(), once["between.w"]["last_ps"].number());

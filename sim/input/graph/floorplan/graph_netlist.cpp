@@ -77,6 +77,11 @@ private:
             const bool is_node = subject.kind == Subject::Kind::kernel ||
                                  subject.terminal.kind == Terminal::Kind::shared;
             if (subject.kind == Subject::Kind::kernel) members.push_back(node);
+            if (rule.kind == Rule::Kind::together && !is_node &&
+                constraint.subjects.front().kind == Subject::Kind::memory &&
+                constraint.subjects.front().terminal.kind == Terminal::Kind::kernel)
+                add_tie(TieKind::must_share, result_.node_of(constraint.subjects.front().terminal),
+                        node);
             if (rule.kind == Rule::Kind::at && rule.locations.front().tile)
                 wanted_tiles_[subject.terminal] = *rule.locations.front().tile;
             if (is_about_areas && constraint.hosts.empty())

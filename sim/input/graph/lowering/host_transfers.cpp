@@ -17,10 +17,10 @@ public:
     void add(decltype(Step::action) action) {
         program_.steps.push_back({std::move(action), {}, label_});
     }
-    void start(std::size_t io, std::vector<Descriptor> chain) {
+    void start(std::size_t io, std::vector<Descriptor> chain, std::uint64_t passes = 1) {
         for (Descriptor& descriptor : chain)
             descriptor.site = lowering_.image.io_ports[channel_of(io).io()].label;
-        add(step::QueueTask{channel_of(io), {std::move(chain), 1}});
+        add(step::QueueTask{channel_of(io), {std::move(chain), passes}});
     }
     void await(const std::vector<std::size_t>& ios) {
         for (const std::size_t io : ios) add(step::AwaitTasks{channel_of(io)});
@@ -53,7 +53,9 @@ void lower_external_buffer(Lowering& lowering, const ExternalNode& buffer) {
         const IoNode& node = lowering.design.ios[io];
         IoPort& port = lowering.image.io_ports[channel_of(io).io()];
         if (node.is_input) {
-            port.tasks = {{node.transfers}};
+            if (*port.needed_words > 0)
+                port.tasks = {
+                    {node.transfers, divide_up(*port.needed_words, words_in(node.transfers))}};
         } else if (*port.needed_words != passes * words_in(node.transfers)) {
             lowering.diagnostics.error(
                 node.where,
@@ -65,9 +67,11 @@ void lower_external_buffer(Lowering& lowering, const ExternalNode& buffer) {
     }
     if (passes == 0) return;
     TransferThread thread(lowering, buffer.where);
-    thread.add(step::Loop{passes});
+    const std::uint64_t at_a_time = readers.empty() ? passes : 1;
+    thread.add(step::Loop{passes / at_a_time});
     thread.await(readers);
-    for (const std::size_t io : writers) thread.start(io, lowering.design.ios[io].transfers);
+    for (const std::size_t io : writers)
+        thread.start(io, lowering.design.ios[io].transfers, at_a_time);
     thread.await(writers);
     for (const std::size_t io : readers) thread.start(io, lowering.design.ios[io].transfers);
     thread.add(step::EndLoop{});

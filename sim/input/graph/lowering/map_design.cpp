@@ -10,7 +10,8 @@ namespace aiestall {
 namespace {
 
 void note_chosen_tiles(const Design& design, Image& image) {
-    image.chosen.chooser = "by aiestall, and not as the vendor's mapper would";
+    image.chosen.chooser =
+        "quickly by aiestall, not by the vendor's mapper ('place' may do better)";
     for (const KernelId id : image.kernels.ids()) {
         if (design.kernels[id.index].is_open)
             image.chosen.tiles.emplace_back(image.kernels[id].label, image.tile_of(id));

@@ -123,6 +123,7 @@ private:
             if (word && *word >= INT32_MIN && *word <= UINT32_MAX)
                 header.word = static_cast<std::uint32_t>(*word);
         }
+        headers_.back().packet_words += (last ? 1 : beats) * words;
         if (last && beats > 1) headers_.push_back({where_.line});
         if (pause_ == 0 && !runs_.empty() && runs_.back().words == words &&
             runs_.back().last == last) {

@@ -254,6 +254,9 @@ private:
         Node kernel = map({{"function", text(function_of_.at(&block), where)},
                            {"tile", tile(core, block.mapping->where)}},
                           where);
+        if (const Node* ratio = member(block.node, "runTime");
+            ratio != nullptr && parse_real(ratio->text) > 0.0)
+            add(kernel, "runtime", *ratio);
         if (block.repeat != 1) add(kernel, "repeat", number(block.repeat, where));
         if (idle_.contains(&block)) add(kernel, "idle", text("true", where));
         if (!idle_.contains(&block)) add_profile(block, kernel);
