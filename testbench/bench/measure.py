@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compiled_code import write_scalar_design
+from open_array import pipelines
 from oversized import oversized_inputs
 
 TEXTBOOK_TILES = 400
@@ -125,7 +126,7 @@ def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
     one = statistics.median(timed(program, "place", "gemm").seconds for _ in range(rounds))
     array = timed(program, "place", "gemm_array", "--out", folder).seconds
     unplaced = Path(folder) / "unplaced.yaml"
-    unplaced.write_text(open_array.pipelines(50, 8))
+    unplaced.write_text(pipelines(50, 8))
     full = timed(program, "place", unplaced, "--out", Path(folder) / "unplaced").seconds
     sweep = [program, "sweep", "vector_add", "--jobs", 1, "--vary", "hardware.mhz=501..2500"]
     rate, settled = 2000 / timed(*sweep, PLAIN).seconds, 2000 / timed(*sweep).seconds

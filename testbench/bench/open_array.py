@@ -1,6 +1,4 @@
-#!/usr/bin/env python3
-"""Writes a design that fills a VCK190, and gives no kernel a tile."""
-import sys
+"""A design that can fill a VCK190, and gives no kernel a tile."""
 
 
 def pipelines(count: int, stages: int) -> str:
@@ -23,7 +21,3 @@ nets:
     to: k$(p)_$(s + 1).in
   y$(p): {{for: {{p: {count}}}, from: k$(p)_{stages - 1}.out, to: out$(p)}}
 """
-
-
-if __name__ == "__main__":
-    print(pipelines(int(sys.argv[1]), int(sys.argv[2])))
