@@ -262,7 +262,8 @@ Code read_peano_text(std::string_view text, const Location& file, std::optional<
     // An object's listing has relocations, or sections that each start at 0.
     const bool is_linked = is_disassembly && !has([](std::string_view line) {
                                return line.find("R_AIE") != std::string_view::npos ||
-                                      line.starts_with(std::string(kSectionHeading) + ".text.");
+                                      (line.starts_with(kSectionHeading) &&
+                                       line.substr(kSectionHeading.size()).starts_with(".text."));
                            });
     if (lines.empty())
         throw InputError(file, "the file is empty", "give an ELF, an object or a listing");
