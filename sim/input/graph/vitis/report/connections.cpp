@@ -10,9 +10,7 @@ namespace aiestall {
 namespace {
 
 using namespace draft;
-using Port = ReportIndex::Port;
-
-std::set<std::int64_t> packet_ids(const Port& port) {
+std::set<std::int64_t> packet_ids(const ReportIndex::Port& port) {
     std::set<std::int64_t> ids;
     for (const Node& id : rows_of(member(port.mapping, "dmaInfo"), "packetID"))
         ids.insert(integer(id));
@@ -67,7 +65,7 @@ std::vector<ReportedConnection> connections_of(const Node& report, const ReportI
     boost::disjoint_sets_with_storage<> groups(nets.size());
     std::map<const ReportIndex::Block*, std::size_t> first_nets;
     for (std::size_t net = 0; net < nets.size(); ++net) {
-        for (const Port* end : {nets[net].from, nets[net].to}) {
+        for (const ReportIndex::Port* end : {nets[net].from, nets[net].to}) {
             if (end->block->switches_packets())
                 groups.union_set(net, first_nets.try_emplace(end->block, net).first->second);
         }

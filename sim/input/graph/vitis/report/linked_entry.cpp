@@ -9,10 +9,9 @@ namespace aiestall {
 namespace {
 
 using namespace draft;
-using Port = ReportIndex::Port;
-
 /// A writer that shares its reader's buffers starts after that one's margin.
-std::int64_t margin_before(const Port& port, const std::vector<ReportedConnection>& connections) {
+std::int64_t margin_before(const ReportIndex::Port& port,
+                           const std::vector<ReportedConnection>& connections) {
     for (const ReportedConnection& net : connections) {
         if (net.from == &port && !net.to->buffers().empty() &&
             spot_of(net.to->buffers().front()) == spot_of(port.buffers().front()))
@@ -45,7 +44,7 @@ Node linked_entry(const ReportIndex::Block& kernel, const Node& system, const Re
         add(entry, "profile", path(profile->second));
     add(entry, "system", address_of(system, 0));
     for (const std::string& id : kernel.ports) {
-        const Port& port = index.ports.at(id);
+        const ReportIndex::Port& port = index.ports.at(id);
         if (const Node* channel = member(member(port.mapping, "streamInfo"), "channel");
             channel != nullptr && port.design_kind() == "stream")
             add(section(entry, "streams"), port.name, *channel);

@@ -8,13 +8,13 @@ namespace aiestall {
 namespace {
 
 using namespace draft;
-using Port = ReportIndex::Port;
-
 /// In an iteration; 0 if no kernel's buffer lies there.
-std::int64_t words_at_far_end(const Port& port,
+std::int64_t words_at_far_end(const ReportIndex::Port& port,
                               const std::vector<ReportedConnection>& connections) {
     for (const ReportedConnection& net : connections) {
-        const Port* other = net.from == &port ? net.to : net.to == &port ? net.from : nullptr;
+        const ReportIndex::Port* other = net.from == &port ? net.to
+                                         : net.to == &port ? net.from
+                                                           : nullptr;
         if (other != nullptr && other->block->is_kernel() && other->kind == "mem")
             return integer_at(*other->node, "blockSize") * other->block->repeat / kWordBytes;
     }
@@ -39,7 +39,7 @@ Node memory_tile_entry(const ReportIndex::Block& block, const ReportIndex& index
         block.ports, false, [&](const std::string& id) { return index.ports.at(id).is_output; });
     std::array<std::int64_t, 2> offsets{};  // Of the next writer, and of the next reader.
     for (const std::string& id : block.ports) {
-        const Port& port = index.ports.at(id);
+        const ReportIndex::Port& port = index.ports.at(id);
         std::int64_t words = words_at_far_end(port, connections);
         if (words <= 0) words = port.is_output ? size : std::max<std::int64_t>(size / writers, 1);
         Node& own = add(section(entry, "ports"), port.name,

@@ -11,11 +11,9 @@ namespace {
 
 using namespace draft;
 using Block = ReportIndex::Block;
-using Port = ReportIndex::Port;
-
 constexpr std::int64_t kSwitchFifoWords = 16;
 
-std::optional<RouteEnd> route_end_of(const Port& port) {
+std::optional<RouteEnd> route_end_of(const ReportIndex::Port& port) {
     if (const Node* dma = member(port.mapping, "dmaInfo"))
         return {{RouteEnd::Kind::dma, tile_at(*dma), integer_at(*dma, "channel")}};
     if (const Node* stream = member(port.mapping, "streamInfo");
@@ -42,10 +40,10 @@ public:
 
     void add_net(const ReportedConnection& connection) {
         const auto [row, from, to, packet] = connection;
-        const auto is_dropped = [](const Port* port) {
+        const auto is_dropped = [](const ReportIndex::Port* port) {
             return port->block->is_kernel() && !port->is_modelled();
         };
-        const auto is_simulated = [](const Port* port) {
+        const auto is_simulated = [](const ReportIndex::Port* port) {
             return port->block->is_kernel() || port->block->is_shared_buffer();
         };
         if (is_dropped(from) || is_dropped(to) || (!is_simulated(from) && !is_simulated(to)))
@@ -112,7 +110,7 @@ public:
         }
     }
 
-    std::set<const Port*> placed_by_reader;
+    std::set<const ReportIndex::Port*> placed_by_reader;
 
 private:
     void warn(const Location& where, const std::string& problem, std::string hint) {
@@ -140,7 +138,7 @@ private:
                        net.where));
     }
 
-    void add_packet_order(const Port& port, Node& io) {
+    void add_packet_order(const ReportIndex::Port& port, Node& io) {
         std::set<std::int64_t> ids;
         for (const ReportedConnection& net : connections_) {
             if (net.from == &port && net.packet) ids.insert(*net.packet);
@@ -159,7 +157,7 @@ private:
     }
 
     /// The name of a net's end. Whatever is neither a kernel nor a shared buffer becomes an io.
-    std::string end_name(const Port& port, bool is_source) {
+    std::string end_name(const ReportIndex::Port& port, bool is_source) {
         const Block& block = *port.block;
         if (block.is_kernel() || block.is_shared_buffer()) return port.full_name();
         const bool is_io = block.kind == "plio" || block.kind == "gmio";
@@ -194,7 +192,7 @@ private:
     const BuildExtras& extras_;
     Node& design_;
     Diagnostics& diagnostics_;
-    std::map<const Port*, unsigned> receivers_;
+    std::map<const ReportIndex::Port*, unsigned> receivers_;
     std::map<std::string, unsigned> names_;  // How many connections each net of the report names.
     std::map<std::string, unsigned> repeats_;
     std::set<const Block*> ends_;
@@ -203,10 +201,9 @@ private:
 
 }  // namespace
 
-std::set<const Port*> add_nets_and_io(const ReportIndex& index,
-                                      const std::vector<ReportedConnection>& connections,
-                                      const BuildExtras& extras, Node& design,
-                                      Diagnostics& diagnostics) {
+std::set<const ReportIndex::Port*> add_nets_and_io(
+    const ReportIndex& index, const std::vector<ReportedConnection>& connections,
+    const BuildExtras& extras, Node& design, Diagnostics& diagnostics) {
     NetTranslation translation(connections, extras, design, diagnostics);
     for (const ReportedConnection& net : connections) translation.add_net(net);
     for (const Block* block : index.blocks_in_order) {
