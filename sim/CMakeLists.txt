@@ -8,7 +8,7 @@ aiestall_layer(input PUBLIC aiestall_mapping aiestall_kernel aiestall_engine PRI
 aiestall_layer(engine PUBLIC aiestall_base PRIVATE aiestall_tile aiestall_ddr ${boost} spdlog::spdlog)
 aiestall_layer(analysis PUBLIC aiestall_engine aiestall_mapping aiestall_kernel)
 aiestall_layer(report PUBLIC aiestall_analysis PRIVATE ${boost} ZLIB::ZLIB)
-aiestall_layer(explore PUBLIC aiestall_report aiestall_input PRIVATE ${boost} spdlog::spdlog)
+aiestall_layer(explore PUBLIC aiestall_report aiestall_input Threads::Threads PRIVATE ${boost} spdlog::spdlog)
 aiestall_layer(api PUBLIC aiestall_explore)
 aiestall_layer(cli PUBLIC aiestall_api PRIVATE ${boost} spdlog::spdlog)
 include(${PROJECT_SOURCE_DIR}/cmake/page.cmake)

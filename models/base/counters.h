@@ -116,6 +116,7 @@ struct AgentCounters {
     std::uint64_t descriptors = 0;
     std::uint64_t lock_stalls = 0;
     Cycle lock_stall_cycles = 0;
+    bool is_in_lock_stall = false;  ///< When the run ended.
 
     // Io ports only.
     std::uint64_t bytes = 0;
@@ -166,11 +167,13 @@ struct ConflictCount {
     Cycle first_loss = kNever;
     Cycle first_stall = kNever;
 
-    void lose(Cycle now) {
-        if (lost_cycles++ == 0) first_loss = now;
+    void lose(Cycle now, Cycle cycles = 1) {
+        if (lost_cycles == 0) first_loss = now;
+        lost_cycles += cycles;
     }
-    void stall(Cycle now) {
-        if (stall_cycles++ == 0) first_stall = now;
+    void stall(Cycle now, Cycle cycles = 1) {
+        if (stall_cycles == 0) first_stall = now;
+        stall_cycles += cycles;
     }
 
     bool operator==(const ConflictCount&) const = default;

@@ -82,6 +82,11 @@ struct Instruction {
     std::vector<StreamOp>
         stream_ops;  ///< Cascades first: a stall is charged to the first that waits.
     Location where;
+
+    /// Whether a bundle does nothing that anyone can notice, but in the banks.
+    [[nodiscard]] bool touches_only_memory() const {
+        return !has_streams && events == 0 && !acquires && !releases;
+    }
 };
 
 /// The part of a function's code that a call runs.

@@ -38,9 +38,9 @@ class Probe {
 public:
     virtual ~Probe() = default;
 
-    /// All that happened before `now` has been told. Returns whether it wants more. Once it does
-    /// not,
-    /// the run may jump over cycles, though never over the end of a stall that has begun by now.
+    /// All that happened before `now` has been told. Returns whether it wants more. Until it does
+    /// not, the run jumps only over cycles in which there is nothing to tell. It never jumps over
+    /// the end of a stall that has begun by now.
     virtual bool reached(Cycle /*now*/) { return true; }
     virtual void stall_began(Cycle now, const Stall& stall) = 0;
     /// The stall goes on, but the bundle now waits for another resource of the same kind.

@@ -12,4 +12,9 @@ inline std::uint64_t next_random(std::uint64_t& state) {
     return value ^ value >> 31;
 }
 
+/// A quick hash of a list, one word at a time.
+[[nodiscard]] inline std::uint64_t mixed(std::uint64_t hash, std::uint64_t word) {
+    return ((hash ^ hash >> 29U) + word) * 0x9E3779B97F4A7C15U;
+}
+
 }  // namespace aiestall

@@ -6,6 +6,38 @@
 
 namespace aiestall {
 
+bool Stepper::is_at(const Stepper& other) const {
+    return next_ == other.next_ && end_ == other.end_ && current_ == other.current_ &&
+           bundle_ == other.bundle_ && pc_ == other.pc_ && passes_left_ == other.passes_left_ &&
+           vector_work_ == other.vector_work_ && idle_left_ == other.idle_left_ &&
+           outer_passes_ == other.outer_passes_;
+}
+
+void Stepper::go_to(const Stepper& other) {
+    const std::uint64_t call = call_;
+    *this = other;
+    call_ = call;
+}
+
+std::uint64_t Stepper::hash() const {
+    std::uint64_t hash = mixed(reinterpret_cast<std::uintptr_t>(next_), passes_left_);
+    for (const std::uint64_t passes : outer_passes_) hash = mixed(hash, passes);
+    return hash;
+}
+
+// The outermost loop takes all inside it along, unless one of those is too long to run even once.
+std::size_t Stepper::long_loop() const {
+    constexpr std::uint64_t kManyPasses = 64;
+    constexpr std::uint64_t kTooManyToRun = std::uint64_t{1} << 18U;
+    std::size_t found = 0;
+    for (std::size_t depth = 1; depth <= outer_passes_.size(); ++depth) {
+        const std::uint64_t left =
+            depth < outer_passes_.size() ? outer_passes_[depth] : passes_left_;
+        if (left >= (found == 0 ? kManyPasses : kTooManyToRun)) found = depth;
+    }
+    return found;
+}
+
 Stepper::Next Stepper::fetch_idle(bool is_draining) {
     if (is_draining) {
         const std::uint64_t done = current_->count - idle_left_--;

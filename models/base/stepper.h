@@ -27,6 +27,8 @@ public:
         end_ = code_ + std::min<std::size_t>(range.end, function.code.size());
         call_ = call;
         straight_ = false;
+        passes_left_ = 0;
+        outer_passes_.clear();
     }
 
     /// Goes to the next thing that takes time. Empty bundles are put in to drain delayed accesses
@@ -56,12 +58,26 @@ public:
         return static_cast<std::uint32_t>(current_ - code_);
     }
 
+    /// How many `every` blocks it has taken or passed by, which depends on the call's number.
+    [[nodiscard]] std::uint64_t choices() const { return choices_; }
+    /// Whether all that follows is the same for both, but for such choices.
+    [[nodiscard]] bool is_at(const Stepper& other) const;
+    /// Goes to where `other` is, in its own call.
+    void go_to(const Stepper& other);
+    [[nodiscard]] std::uint64_t hash() const;
+
+    /// The depth, from 1, of the open loop whose passes are most worth counting down; 0 for none.
+    [[nodiscard]] std::size_t long_loop() const;
+    /// The loop at depth `counted`, if that is not 0, may differ in the passes that it has left.
     template <class Snapshot>
-    void describe(Snapshot& snapshot) {
-        snapshot.same(next_, current_, bundle_, pc_, passes_left_, vector_work_, idle_left_,
-                      idle_cycles_);
+    void describe(Snapshot& snapshot, std::size_t counted) {
+        snapshot.same(next_, current_, bundle_, pc_, vector_work_, idle_left_, counted);
         snapshot.counter(call_);
-        for (const std::uint64_t passes : outer_passes_) snapshot.same(passes);
+        for (std::size_t depth = 1; depth <= outer_passes_.size(); ++depth) {
+            std::uint64_t& left =
+                depth < outer_passes_.size() ? outer_passes_[depth] : passes_left_;
+            depth == counted ? snapshot.countdown(left) : snapshot.same(left);
+        }
     }
 
 private:
@@ -98,6 +114,7 @@ private:
                 for (const PointerOp& op : instruction.pointer_ops) client.move(op);
                 break;
             case Instruction::Kind::every:
+                ++choices_;
                 if (call_ % instruction.count != 0) next_ = code_ + instruction.jump;
                 break;
             }
@@ -126,6 +143,7 @@ private:
     Cycle idle_left_ = 0;
     Cycle idle_cycles_ = 0;
     std::uint64_t call_ = 0;
+    std::uint64_t choices_ = 0;
     std::vector<std::uint64_t> outer_passes_;
 };
 

@@ -117,6 +117,8 @@ struct BeatRun {
     unsigned words = 0;  ///< In each beat.
     bool last = false;   ///< Each beat carries TLAST.
     FlowId packet;       ///< If set, each beat starts with a header that takes that flow's route.
+
+    bool operator==(const BeatRun&) const = default;
 };
 
 enum class IoKind : std::uint8_t {

@@ -51,6 +51,9 @@ public:
     /// `kWatchedRoundCycles` ahead if `now` is wanted. Returns the first cycle from `now` on that
     /// it wants: the run may jump over those before, and stops at `kNever`.
     virtual Cycle reached(Cycle now) = 0;
+    /// The first cycle from `now` on whose accesses it wants. Before it, the run may also jump over
+    /// cycles in which nothing else is told.
+    [[nodiscard]] virtual Cycle next_access(Cycle now) const = 0;
 };
 
 }  // namespace aiestall

@@ -26,6 +26,8 @@ public:
         work(end);
     }
 
+    /// A hint that a search for a period inside its call is worth the while.
+    [[nodiscard]] virtual bool is_in_long_loop(Cycle /*now*/) const { return false; }
     /// The waits and the common counters. An agent that can be skipped adds its own state.
     void describe(Snapshot& snapshot) override;
 
@@ -58,6 +60,17 @@ private:
     AgentId id_;
     // Apart, so that what a derived class touches in every cycle shares this cache line.
     std::unique_ptr<AgentCounters> counters_ = std::make_unique<AgentCounters>();
+};
+
+/// A way for agents to pass cycles without being stepped, with exactly the result of stepping them.
+class Shortcut {
+public:
+    virtual ~Shortcut() = default;
+
+    /// If it is being taken: brings its agents to the start of `now`, and has them stepped again.
+    virtual void settle(Cycle now) = 0;
+    /// Called on request, once every agent has committed the cycle before `now`.
+    virtual void review(Cycle /*now*/) {}
 };
 
 /// Something that decides among the requests of one cycle.

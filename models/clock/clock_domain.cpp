@@ -15,34 +15,38 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& name, Frequency frequenc
       frequency_(frequency),
       limit_(limit),
       skips_(skips),
-      watcher_(std::move(watcher)) {
+      watcher_(std::move(watcher)),
+      edge_(timeline_.add_alarm([this] { run_next_edge(); })) {
     SC_METHOD(tick);
-    sensitive << edge_;
+    sensitive << timeline_.event();
     dont_initialize();
 }
 
 void ClockDomain::start_of_simulation() {
-    if (limit_ > 0) edge_.notify(sc_core::SC_ZERO_TIME);
+    if (limit_ > 0) edge_.set(0);
+}
+
+void ClockDomain::leave_out(const std::vector<bool>& is_known, Cycle end) {
+    islands_.clear();
+    for (std::size_t index = 0; index < built_.size(); ++index) {
+        if (!is_known[1 + index]) islands_.push_back(&built_[index]);
+    }
+    islands_end_ = end;
 }
 
 void ClockDomain::run_next_edge() {
     now_ = next_edge();
     if (now_ >= horizon_) run_round(now_);
     if (now_ < limit_ && (!coupled_.finished() || now_ < islands_end_))
-        coupled_island_.run_until(now_ + 1, coupled_.finished() ? 0 : reach_);
-}
-
-void ClockDomain::run_by_itself() {
-    for (bool goes_on = limit_ > 0; goes_on; goes_on = next_edge() < limit_) run_next_edge();
+        coupled_island_.run_until(now_ + 1, coupled_.finished() ? 0 : limit_);
+    schedule_edge();
 }
 
 void ClockDomain::tick() {
-    if (is_by_itself_) return;
     try {
-        run_next_edge();
-        schedule_edge();
+        timeline_.ring_due();
     } catch (...) {
-        failure_ = std::current_exception();
+        fail(std::current_exception());
     }
 }
 
@@ -52,37 +56,41 @@ Cycle ClockDomain::least_end() const {
 }
 
 // An island that has finished may still move, but only for as long as the run lasts.
-void ClockDomain::run_finished_islands(Cycle horizon, Cycle reach) {
-    for (Island& island : islands_) {
-        if (island.scheduler().finished())
-            island.run_until(std::min(horizon, least_end()), std::min(reach, least_end()));
+void ClockDomain::run_finished_islands(Cycle horizon, bool may_jump) {
+    for (Island* island : islands_) {
+        if (island->scheduler().finished())
+            island->run_until(std::min(horizon, least_end()), may_jump ? least_end() : 0);
     }
 }
 
 void ClockDomain::run_round(Cycle now) {
-    run_finished_islands(now, 0);
-    const std::optional<Cycle> watched = watcher_(now);
-    if (!watched) {
+    run_finished_islands(now, false);
+    const std::optional<Watch> watch = watcher_(now);
+    if (!watch) {
         limit_ = now;
         return;
     }
-    const bool is_watched = *watched <= now;
-    const Cycle bound = is_watched ? limit_ : std::min(limit_, *watched);
-    horizon_ = std::min(now + (is_watched ? kWatchedRoundCycles : kUnwatchedRoundCycles), bound);
-    reach_ = skips_ && !is_watched ? bound : 0;
+    // Rounds end at fixed cycles, so that the work in one island does not depend on the others.
+    horizon_ =
+        std::min(limit_, watch->reports <= now
+                             ? now + kWatchedRoundCycles
+                             : std::min(watch->reports, round_up(now + 1, kUnwatchedRoundCycles)));
+    const Leeway leeway{watch->reports, watch->accesses, skips_};
+    coupled_.leeway = leeway;
 
     islands_finished_ = true;
-    for (Island& island : islands_) {
-        const Scheduler& scheduler = island.scheduler();
-        if (!scheduler.finished()) island.run_until(horizon_, reach_);
+    for (Island* island : islands_) {
+        Scheduler& scheduler = island->scheduler();
+        scheduler.leeway = leeway;
+        if (!scheduler.finished()) island->run_until(horizon_, limit_);
         islands_finished_ = islands_finished_ && scheduler.finished();
         islands_end_ = std::max(
             islands_end_, scheduler.finished() ? scheduler.finished_at() : scheduler.next_cycle());
     }
-    run_finished_islands(horizon_, reach_);
+    run_finished_islands(horizon_, true);
     islands_next_ = kNever;
-    for (const Island& island : islands_)
-        islands_next_ = std::min(islands_next_, island.scheduler().next_cycle());
+    for (const Island* island : islands_)
+        islands_next_ = std::min(islands_next_, island->scheduler().next_cycle());
 }
 
 Cycle ClockDomain::next_edge() const {
@@ -93,29 +101,30 @@ Cycle ClockDomain::next_edge() const {
 
 void ClockDomain::schedule_edge() {
     const Cycle next = next_edge();
-    if (next >= limit_) return;
-    const Picoseconds now = simcontext()->time_stamp().value();
-    const Picoseconds time = frequency_.time_of(next);
-    // An edge of this very instant has its wake-up pending already.
-    if (time > now) edge_.notify(sc_core::sc_time::from_value(time - now));
+    if (next < limit_) edge_.set(frequency_.time_of(next));
 }
 
 void ClockDomain::conclude() {
     if (failure_) std::rethrow_exception(failure_);
     if (!coupled_.finished()) now_ = limit_;
-    run_finished_islands(limit_, 0);
+    run_finished_islands(limit_, false);
+}
+
+void ClockDomain::close(Cycle end) {
+    coupled_.close(end);
+    for (Island* island : islands_) island->scheduler().close(end);
 }
 
 std::vector<const Scheduler*> ClockDomain::schedulers() const {
     std::vector<const Scheduler*> all{&coupled_};
-    for (const Island& island : islands_) all.push_back(&island.scheduler());
+    for (const Island& island : built_) all.push_back(&island.scheduler());
     return all;
 }
 
-Cycle ClockDomain::skipped() const {
-    Cycle cycles = coupled_island_.skipped();
-    for (const Island& island : islands_) cycles += island.skipped();
-    return cycles;
+std::vector<Cycle> ClockDomain::skipped() const {
+    std::vector<Cycle> all{coupled_island_.skipped()};
+    for (const Island& island : built_) all.push_back(island.skipped());
+    return all;
 }
 
 }  // namespace aiestall

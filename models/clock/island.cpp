@@ -1,58 +1,47 @@
 #include "models/clock/island.h"
 
+#include "models/base/random.h"
+
 namespace aiestall {
-namespace {
 
-constexpr std::size_t kMostHashes = 2048;
-// Keeps the search under a few percent of the run.
-constexpr std::uint64_t kStepsForEachWord = 3;
-
-}  // namespace
-
-void Island::run_until(Cycle horizon, Cycle reach) {
+void Island::run_until(Cycle horizon, Cycle limit) {
     const bool was_finished = scheduler_.finished();
-    while (scheduler_.next_cycle() < horizon && scheduler_.finished() == was_finished) {
-        if (!scheduler_.run_until(horizon) || reach == 0) continue;
+    const bool searches =
+        scheduler_.leeway.skips && std::min(limit, scheduler_.leeway.silent) > scheduler_.elapsed();
+    for (Cycle next = scheduler_.next_cycle(); next < horizon; next = scheduler_.next_cycle()) {
+        if (searches && next >= next_sample_) {
+            sample_loops(limit);
+            continue;
+        }
+        const bool is_at_checkpoint =
+            scheduler_.run_until(searches ? std::min(horizon, next_sample_) : horizon);
         if (scheduler_.finished() != was_finished) return;
-        period_ > 0 ? confirm(reach) : search();
+        if (!is_at_checkpoint || !searches) continue;
+        skipped_ += of_calls_.look(limit);
         last_checkpoint_ = scheduler_.elapsed();
     }
-    if (reach == 0 || scheduler_.elapsed() - last_checkpoint_ < patience_) return;
+    if (!searches || scheduler_.elapsed() - last_checkpoint_ < patience_) return;
     scheduler_.dismiss_leader();
     last_checkpoint_ = scheduler_.elapsed();
     patience_ *= 2;
 }
 
-void Island::take(Snapshot& snapshot) {
-    snapshot.reset(scheduler_.elapsed());
-    scheduler_.describe(snapshot);
-}
-
-void Island::search() {
-    if (scheduler_.steps() < next_search_step_) return;
-    take(anchor_);
-    next_search_step_ = scheduler_.steps() + kStepsForEachWord * anchor_.size();
-    if (seen_.size() == kMostHashes) seen_.clear();
-    const auto [earlier, is_new] = seen_.try_emplace(anchor_.hash(), anchor_.now());
-    if (is_new) return;
-    period_ = anchor_.now() - earlier->second;
-    seen_.clear();
-}
-
-// A hash is only a hint, and the counts of a first period still hold what came before it. So the
-// jump rests on a further period, compared in full.
-void Island::confirm(Cycle reach) {
-    const Cycle due = anchor_.now() + period_;
-    if (scheduler_.elapsed() < due) return;
-    take(current_);
-    if (current_.now() > due || !current_.repeats(anchor_)) {
-        period_ = 0;
-        return;
-    }
-    const std::uint64_t periods = current_.periods_ahead(anchor_, reach);
-    current_.advance(anchor_, periods);
-    skipped_ += periods * period_;
-    take(anchor_);
+// A loop has no checkpoints. At random times, two samples of a period of n cycles coincide after
+// about the square root of n.
+void Island::sample_loops(Cycle limit) {
+    constexpr Cycle kLeastGap = 1024;
+    constexpr std::uint64_t kStepsForEachAgent = 64;
+    const std::vector<Agent*>& agents = scheduler_.agents();
+    scheduler_.idle_until(next_sample_);
+    if (of_passes_.due() == kNever && of_passes_.can_afford() &&
+        std::ranges::none_of(agents, [&](const Agent* agent) {
+            return agent->is_in_long_loop(scheduler_.elapsed());
+        }))
+        of_passes_.rest_for(kStepsForEachAgent * agents.size());
+    skipped_ += of_passes_.look(limit);
+    next_sample_ = of_passes_.due() != kNever
+                       ? of_passes_.due()
+                       : scheduler_.elapsed() + kLeastGap + next_random(random_) % kLeastGap;
 }
 
 }  // namespace aiestall

@@ -13,6 +13,12 @@ namespace aiestall {
 /// periods can be added to the second.
 class Snapshot {
 public:
+    /// What a period may be made of. Passes can be counted down only inside one call, so a
+    /// snapshot that does so never recurs in another.
+    enum class Unit : std::uint8_t { calls, passes };
+
+    explicit Snapshot(Unit of) : unit(of) {}
+
     /// Starts afresh. `now` is the next cycle to run.
     void reset(Cycle now) {
         now_ = now;
@@ -40,8 +46,7 @@ public:
         values_.push_back({&part, count, kEndless, Kind::counter});
     }
     /// A count that something happens at: `count` is described elsewhere, and a jump ends before it
-    /// is
-    /// `mark`.
+    /// is `mark`.
     void stop_short_of(std::uint64_t mark, std::uint64_t count) {
         values_.push_back({nullptr, count, count < mark ? mark - 1 : kEndless, Kind::counter});
     }
@@ -57,6 +62,8 @@ public:
     [[nodiscard]] std::uint64_t periods_ahead(const Snapshot& earlier, Cycle bound) const;
     /// Moves the island that many periods on.
     void advance(const Snapshot& earlier, std::uint64_t periods) const;
+
+    const Unit unit;
 
 private:
     enum class Kind : std::uint8_t { deadline, stamp, counter, countdown };

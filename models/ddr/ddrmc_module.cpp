@@ -3,29 +3,26 @@
 namespace aiestall {
 
 DdrmcModule::DdrmcModule(const sc_core::sc_module_name& name, const Context& context,
-                         ControllerId id)
+                         Timeline& timeline, ControllerId id)
     : MemoryTarget(name, context.image.device.noc.controller_ports),
       memory_(context.image.device.controllers[id].memory),
       id_(id),
       probe_(context.probe),
       controller_(memory_),
       intakes_(sockets.size()),
-      responses_(sockets.size()) {
-    SC_METHOD(respond);
-    sensitive << respond_next_;
-    dont_initialize();
-    SC_METHOD(tick);
-    sensitive << edge_;
-    dont_initialize();
-}
+      responses_(sockets.size()),
+      timeline_(timeline),
+      edge_(timeline.add_alarm([this] { tick(); })),
+      respond_next_(timeline.add_alarm([this] { respond(); })) {}
 
 tlm::tlm_sync_enum DdrmcModule::nb_transport_fw(int port, tlm::tlm_generic_payload& payload,
                                                 tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+    const Picoseconds time = timeline_.now() + timeline_.in_picoseconds(delay);
     if (phase == tlm::END_RESP) {
         Responses& responses = responses_[port];
         responses.is_one_open = false;
-        responses.free_from = sc_core::sc_time_stamp() + delay;
-        respond_next_.notify(delay);
+        responses.free_from = time;
+        respond_next_.set(time);
     }
     if (phase != tlm::BEGIN_REQ) return tlm::TLM_COMPLETED;
     if (free_tags_.empty()) {
@@ -36,7 +33,7 @@ tlm::tlm_sync_enum DdrmcModule::nb_transport_fw(int port, tlm::tlm_generic_paylo
     free_tags_.pop_back();
     transactions_[tag] = {&payload, static_cast<unsigned>(port), payload.get_data_length()};
     // It takes effect at the next edge, whether or not this one has been stepped already.
-    const DramClock from = (sc_core::sc_time_stamp() + delay).value() / memory_.tck_ps + 1;
+    const DramClock from = time / memory_.tck_ps + 1;
     intakes_[port] = {tag, payload.get_address(), payload.get_address() + payload.get_data_length(),
                       from};
     wake_at(from);
@@ -44,13 +41,11 @@ tlm::tlm_sync_enum DdrmcModule::nb_transport_fw(int port, tlm::tlm_generic_paylo
 }
 
 void DdrmcModule::wake_at(DramClock clock) {
-    if (clock != kNever)
-        edge_.notify(sc_core::sc_time::from_value(clock * memory_.tck_ps) -
-                     sc_core::sc_time_stamp());
+    if (clock != kNever) edge_.set(clock * memory_.tck_ps);
 }
 
 void DdrmcModule::tick() {
-    const DramClock now = sc_core::sc_time_stamp().value() / memory_.tck_ps;
+    const DramClock now = timeline_.now() / memory_.tck_ps;
     controller_.issue(now, [&](const DramChannel::Served& served) { note_served(served, now); });
     take_a_column(now);
     DramClock next = controller_.next_command();
@@ -80,7 +75,7 @@ void DdrmcModule::take_a_column(DramClock now) {
         last_port_ = port;
         if (intake.next < intake.end) return;
         intake.from = kNever;
-        return send_back(transaction, tlm::END_REQ, 0);
+        return end_request(transaction);
     }
 }
 
@@ -91,8 +86,8 @@ void DdrmcModule::note_served(const DramChannel::Served& served, DramClock now) 
     transaction.bytes_unserved -= served.request.bytes;
     if (transaction.bytes_unserved > 0) return;
     transaction.payload->set_response_status(tlm::TLM_OK_RESPONSE);
-    responses_[transaction.port].waiting.emplace_back(
-        transaction.payload, sc_core::sc_time::from_value(transaction.data_end * memory_.tck_ps));
+    responses_[transaction.port].waiting.emplace_back(transaction.payload,
+                                                      transaction.data_end * memory_.tck_ps);
     respond_on(transaction.port);
     free_tags_.push_back(served.request.tag);
 }
@@ -103,12 +98,13 @@ void DdrmcModule::respond_on(std::size_t port) {
     while (!responses.is_one_open && !responses.waiting.empty()) {
         const auto [payload, due] = responses.waiting.front();
         responses.waiting.pop_front();
-        const sc_core::sc_time& now = sc_core::sc_time_stamp();
-        sc_core::sc_time delay = std::max({due, responses.free_from, now}) - now;
+        const Picoseconds now = timeline_.now();
+        sc_core::sc_time delay = timeline_.span(std::max({due, responses.free_from, now}) - now);
         tlm::tlm_phase phase = tlm::BEGIN_RESP;
         const tlm::tlm_sync_enum reply = sockets[port]->nb_transport_bw(*payload, phase, delay);
         responses.is_one_open = reply == tlm::TLM_ACCEPTED;
-        if (now + delay > due) responses.free_from = now + delay;
+        const Picoseconds end = now + timeline_.in_picoseconds(delay);
+        if (end > due) responses.free_from = end;
     }
 }
 
@@ -116,9 +112,9 @@ void DdrmcModule::respond() {
     for (std::size_t port = 0; port < responses_.size(); ++port) respond_on(port);
 }
 
-void DdrmcModule::send_back(const Transaction& transaction, tlm::tlm_phase phase,
-                            DramClock clocks_from_now) {
-    sc_core::sc_time delay = sc_core::sc_time::from_value(clocks_from_now * memory_.tck_ps);
+void DdrmcModule::end_request(const Transaction& transaction) {
+    tlm::tlm_phase phase = tlm::END_REQ;
+    sc_core::sc_time delay;
     sockets[transaction.port]->nb_transport_bw(*transaction.payload, phase, delay);
 }
 

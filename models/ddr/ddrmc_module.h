@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "models/clock/context.h"
+#include "models/clock/timeline.h"
 #include "models/ddr/dram_controller.h"
 #include "models/ddr/memory_target.h"
 
@@ -12,7 +13,8 @@ namespace aiestall {
 /// column is in, and is answered when the last has crossed the data bus.
 class DdrmcModule final : public MemoryTarget {
 public:
-    DdrmcModule(const sc_core::sc_module_name& name, const Context& context, ControllerId id);
+    DdrmcModule(const sc_core::sc_module_name& name, const Context& context, Timeline& timeline,
+                ControllerId id);
 
     tlm::tlm_sync_enum nb_transport_fw(int port, tlm::tlm_generic_payload& payload,
                                        tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
@@ -21,8 +23,6 @@ public:
     }
 
 private:
-    SC_HAS_PROCESS(DdrmcModule);
-
     struct Transaction {
         tlm::tlm_generic_payload* payload = nullptr;
         unsigned port = 0;
@@ -39,9 +39,9 @@ private:
 
     /// A port's responses that have yet to go, each with the end of its data.
     struct Responses {
-        std::deque<std::pair<tlm::tlm_generic_payload*, sc_core::sc_time>> waiting;
+        std::deque<std::pair<tlm::tlm_generic_payload*, Picoseconds>> waiting;
         bool is_one_open = false;
-        sc_core::sc_time free_from;
+        Picoseconds free_from = 0;
     };
 
     void tick();
@@ -49,7 +49,7 @@ private:
     void respond_on(std::size_t port);
     void take_a_column(DramClock now);
     void note_served(const DramChannel::Served& served, DramClock now);
-    void send_back(const Transaction& transaction, tlm::tlm_phase phase, DramClock clocks_from_now);
+    void end_request(const Transaction& transaction);
     void wake_at(DramClock clock);
 
     const Memory& memory_;
@@ -60,9 +60,10 @@ private:
     std::vector<Transaction> transactions_;
     std::vector<std::uint32_t> free_tags_;
     std::size_t last_port_ = 0;
-    sc_core::sc_event edge_;
     std::vector<Responses> responses_;
-    sc_core::sc_event respond_next_;
+    Timeline& timeline_;
+    Timeline::Alarm& edge_;
+    Timeline::Alarm& respond_next_;
 };
 
 }  // namespace aiestall

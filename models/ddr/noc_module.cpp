@@ -7,14 +7,15 @@ NocModule::NocModule(const sc_core::sc_module_name& name, const Image& image,
     : sc_module(name),
       image_(image),
       array_clock_(array_clock),
+      timeline_(array_clock.timeline()),
       noc_(image, *this),
       sockets_(std::size_t{image.device.controllers.size()} * image.device.noc.controller_ports),
       windows_(image.io_ports.size()),
-      data_(image.device.noc.chop_bytes) {
-    SC_METHOD(tick);
-    sensitive << edge_;
-    dont_initialize();
-}
+      data_(image.device.noc.chop_bytes),
+      edge_(timeline_.add_alarm([this] {
+          noc_.step();
+          schedule();
+      })) {}
 
 void NocModule::connect(ControllerId controller, MemoryTarget& target) {
     const unsigned ports = image_.device.noc.controller_ports;
@@ -81,7 +82,7 @@ tlm::tlm_sync_enum NocModule::nb_transport_bw(int outlet, tlm::tlm_generic_paylo
 // In the base protocol a response also ends the request.
 void NocModule::note_phase(std::size_t outlet, Payload& payload, bool is_response,
                            const sc_core::sc_time& delay) {
-    const Picoseconds time = (sc_core::sc_time_stamp() + delay).value();
+    const Picoseconds time = timeline_.now() + timeline_.in_picoseconds(delay);
     if (!std::exchange(payload.request_has_ended, true)) noc_.outlet_free(outlet, time);
     if (!is_response) return;
     if (!payload.is_response_ok())
@@ -96,18 +97,6 @@ void NocModule::deliver(const Noc::Chop& chop, Picoseconds time) {
     const Cycle cycle = image_.device.clock.edge_after(time);
     if (window.receive(chop.burst, chop.bytes, cycle))
         array_clock_.wake_from_outside(window.owner(), cycle);
-}
-
-void NocModule::tick() {
-    noc_.step();
-    schedule();
-}
-
-void NocModule::schedule() {
-    const Picoseconds next = noc_.next_event();
-    const Picoseconds now = sc_core::sc_time_stamp().value();
-    // An event of this very instant has its wake-up pending already.
-    if (next != kNever && next > now) edge_.notify(sc_core::sc_time::from_value(next - now));
 }
 
 }  // namespace aiestall

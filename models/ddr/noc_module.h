@@ -27,7 +27,6 @@ public:
     [[nodiscard]] const std::vector<NocCounters>& counters() const { return noc_.counters(); }
 
 private:
-    SC_HAS_PROCESS(NocModule);
     using Socket = tlm_utils::simple_initiator_socket_tagged<NocModule>;
 
     struct Payload : tlm::tlm_generic_payload {
@@ -48,18 +47,18 @@ private:
                                        tlm::tlm_phase& phase, sc_core::sc_time& delay);
     void note_phase(std::size_t outlet, Payload& payload, bool is_response,
                     const sc_core::sc_time& delay);
-    void tick();
-    void schedule();
+    void schedule() { edge_.set(noc_.next_event()); }
 
     const Image& image_;
     ClockDomain& array_clock_;
+    Timeline& timeline_;
     Noc noc_;
     std::vector<std::unique_ptr<Socket>> sockets_;
     std::vector<BurstWindow*> windows_;
     std::vector<std::unique_ptr<Payload>> payloads_;
     std::vector<Payload*> spare_;
     std::vector<unsigned char> data_;  // Values are not modelled, so all payloads share it.
-    sc_core::sc_event edge_;
+    Timeline::Alarm& edge_;
 };
 
 }  // namespace aiestall

@@ -2,14 +2,14 @@
 
 #include "models/clock/context.h"
 #include "models/ddr/burst_window.h"
-#include "models/stream/link_queue.h"
+#include "models/stream/steady_flow.h"
 
 namespace aiestall {
 
 /// The shim DMA channel of a GMIO. It keeps `outstanding` bursts under way, and moves a stream beat
 /// a cycle. A burst that is read counts until its last word has left; one that is written, from its
 /// first word until the controller has answered.
-class ShimDma : public Agent {
+class ShimDma : public Agent, private FlowPart {
 public:
     ShimDma(const Context& context, IoPortId id, LinkQueue& link, NocEntry& noc);
 
@@ -28,9 +28,18 @@ protected:
     Words early_words_;
 
 private:
+    [[nodiscard]] bool keeps_pace(unsigned words, Cycle now) const override;
+    void join(SteadyFlow& flow, Cycle now) override { flow_end_.join(flow, now); }
+    void leave(Cycle now) override;
+    /// Counts the beats before `now` that it has slept through.
+    void catch_up(Cycle now);
+
     void look_at_output(Cycle now);
     void move_words(Cycle now);
-    unsigned gathered_ = 0;  // Bytes of the burst that an output is filling.
+
+    FlowEnd flow_end_;
+    std::optional<SteadyFlow> flow_;  // An input is its source.
+    unsigned gathered_ = 0;           // Bytes of the burst that an output is filling.
     // What this cycle's request phase decided.
     unsigned words_ = 0;
     Resource blocker_;

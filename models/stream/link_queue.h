@@ -8,6 +8,8 @@
 
 namespace aiestall {
 
+class FlowPart;
+
 /// What travels with a stream word. Data values are not modelled.
 struct Word {
     bool last = false;
@@ -60,6 +62,28 @@ public:
         return slot(head_++).word;
     }
 
+    [[nodiscard]] unsigned rate() const { return rate_; }
+    /// Its reader, if that can take part in a steady flow.
+    [[nodiscard]] FlowPart* flow_reader() const { return flow_reader_; }
+    void set_flow_reader(FlowPart& reader) { flow_reader_ = &reader; }
+    /// Whether a full beat can go in and come out in `now`, and leave it as it is, a cycle later.
+    [[nodiscard]] bool is_steady(Cycle now) const {
+        if (room() < rate_ || size() < rate_ * latency_ || reader_ != nullptr || writer_ != nullptr)
+            return false;
+        for (unsigned behind = 0; behind < size(); ++behind) {
+            const Cycle later = latency_ - std::min(latency_, 1 + behind / rate_);
+            const Cycle arrival = slot(tail_ - 1 - behind).arrival;
+            if (std::max(arrival, now) != now + later) return false;
+        }
+        return true;
+    }
+    /// It has been steady for so many `cycles`.
+    void pass_steadily(Cycle cycles) {
+        skipped_ += cycles * rate_;
+        for (Words position = head_; position != tail_; ++position)
+            slots_[position & mask_].arrival += cycles;
+    }
+
     void describe(Snapshot& snapshot) override {
         snapshot.same(size(), reader_, writer_);
         snapshot.counter(skipped_, delivered());
@@ -88,7 +112,8 @@ private:
     unsigned rate_;
     Agent* reader_ = nullptr;
     Agent* writer_ = nullptr;
-    Words skipped_ = 0;  // Delivered in periods that were jumped over.
+    Words skipped_ = 0;  // Delivered in cycles that were not stepped.
+    FlowPart* flow_reader_ = nullptr;
 };
 
 }  // namespace aiestall

@@ -8,12 +8,20 @@ MulticastAgent::MulticastAgent(const Context& context, JunctionId id, LinkQueue&
       input_(input),
       outputs_(std::move(outputs)),
       junction_(context.image.junctions[id]),
+      scheduler_(context.scheduler),
       probe_(context.probe),
       rate_(context.image.links[junction_.inputs.front()].words_per_cycle) {
     context.scheduler.add(*this);
+    input.set_flow_reader(*this);
+}
+
+void MulticastAgent::leave(Cycle now) {
+    tally().words += rate_ * (now - std::exchange(in_flow_since_, kNever));
+    scheduler_.wake(*this, now);
 }
 
 void MulticastAgent::request(Cycle now) {
+    if (in_flow_since_ != kNever) return;
     retry_at_ = kNever;
     words_ = input_.arrived(now, rate_);
     if (words_ == 0) {
@@ -29,12 +37,17 @@ void MulticastAgent::request(Cycle now) {
 }
 
 Cycle MulticastAgent::commit(Cycle now) {
-    if (probe_ != nullptr && waiting_for().kind == Resource::Kind::room && words_ > 0)
+    if (in_flow_since_ != kNever) return kNever;
+    if (probe_ != nullptr && waiting_for().kind == Resource::Kind::room && words_ > 0) {
+        scheduler_.count_report();
         probe_->multicast_resumed(now, id().junction());
+    }
     if (words_ == 0) {
         const bool is_news = blocker_.kind == Resource::Kind::room && blocker_ != waiting_for();
-        if (is_news && probe_ != nullptr)
+        if (is_news && probe_ != nullptr) {
+            scheduler_.count_report();
             probe_->multicast_blocked(now, id().junction(), blocker_.link());
+        }
         wait_for(blocker_, now);
         return retry_at_;
     }

@@ -12,6 +12,7 @@ PlioAgent::PlioAgent(const Context& context, IoPortId id, LinkQueue& link)
     context.scheduler.add(*this);
     if (plio_.is_input) {
         run_ = {.beats = kEndless, .words = plio_.beat_words};
+        if (plio_.supply) pattern_ = pattern_of(*plio_.supply);
         if (plio_.supply) open_run(0);
     } else if (plio_.needed_words == Words{0}) {
         tally().finished_at = 0;
@@ -89,6 +90,7 @@ void PlioAgent::take_beat(Cycle now) {
     for (unsigned word = 0; word < beat_words_; ++word) last = link_.pop(now).last;
     AgentCounters& counters = tally();
     if (context_.probe != nullptr) {
+        context_.scheduler.count_report();
         context_.probe->beat(now, id().io(), plio_.clock.time_of(last_beat_edge_), last);
     }
     if (counters.words - beat_words_ < early_words_ && counters.words >= early_words_)
@@ -130,12 +132,11 @@ void PlioAgent::describe(Snapshot& snapshot) {
     // An edge that has passed is replaced by the next when the port wakes.
     const bool has_passed = edge_cycle_ < now;
     snapshot.same(ratio_.phase_of(now), has_passed,
-                  has_passed ? 0 : edge_ - ratio_.first_edge_from(now), run_.beats, next_run_);
+                  has_passed ? 0 : edge_ - ratio_.first_edge_from(now));
     snapshot.stamp(edge_cycle_);
     snapshot.counter(edge_);
     snapshot.counter(last_beat_edge_);
-    snapshot.counter(supply_passes_);
-    if (plio_.is_input) return snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
+    if (plio_.is_input) return describe_supply(snapshot);
     if (plio_.back_pressure.every > 0) snapshot.same(counters().beats % plio_.back_pressure.every);
     snapshot.stop_short_of(early_words_, counters().words);
     snapshot.stop_short_of(plio_.middle_words, counters().words);
@@ -143,6 +144,43 @@ void PlioAgent::describe(Snapshot& snapshot) {
     if (const std::optional<Words> needed = plio_.needed_words)
         snapshot.stop_short_of(*needed, counters().words + plio_.beat_words - 1);
     snapshot.same(counters().words + plio_.beat_words > plio_.needed_words.value_or(kEndless));
+}
+
+// A file is either long runs, whose beats are counted down, or a pattern of short ones.
+void PlioAgent::describe_supply(Snapshot& snapshot) {
+    if (!plio_.supply) return;
+    constexpr std::uint64_t kLongRun = 4096;
+    const bool has_pattern =
+        pattern_.period > 0 && next_run_ > pattern_.first && next_run_ <= pattern_.end;
+    if (run_.beats > kLongRun || (!has_pattern && plio_.supply_passes == 1)) {
+        snapshot.same(0, next_run_, supply_passes_);
+        snapshot.countdown(run_.beats);
+    } else if (has_pattern && (plio_.supply_passes == 1 || pattern_.end > kLongRun)) {
+        snapshot.same(1, next_run_ % pattern_.period, supply_passes_, run_.beats);
+        snapshot.counter(next_run_);
+        snapshot.stop_short_of(pattern_.end + 1, next_run_);
+    } else {
+        snapshot.same(2, next_run_, run_.beats);
+        snapshot.counter(supply_passes_);
+        snapshot.stop_short_of(plio_.supply_passes, supply_passes_);
+    }
+}
+
+PlioAgent::Pattern PlioAgent::pattern_of(const std::vector<BeatRun>& runs) {
+    // The first run lacks its pause and the last may be short, so the search starts in the middle.
+    constexpr std::size_t kLongestPattern = 256;
+    const std::size_t middle = runs.size() / 2;
+    Pattern best;
+    for (std::size_t period = 1; period <= std::min(kLongestPattern, runs.size() / 8); ++period) {
+        Pattern found{middle, middle + period, period};
+        while (found.first > 0 && runs[found.first - 1] == runs[found.first - 1 + period])
+            --found.first;
+        while (found.end < runs.size() && runs[found.end] == runs[found.end - period]) ++found.end;
+        if (found.end - found.first > std::max<std::uint64_t>(best.end - best.first, 4 * period))
+            best = found;
+        if (2 * (best.end - best.first) > runs.size()) break;
+    }
+    return best;
 }
 
 void PlioAgent::skip_edges(std::uint64_t edges) {

@@ -18,6 +18,15 @@ public:
     void describe(Snapshot& snapshot) override;
 
 private:
+    /// The runs of a supply from `first` up to `end` repeat every `period` runs.
+    struct Pattern {
+        std::uint64_t first = 0;
+        std::uint64_t end = 0;
+        std::uint64_t period = 0;
+    };
+
+    [[nodiscard]] static Pattern pattern_of(const std::vector<BeatRun>& runs);
+    void describe_supply(Snapshot& snapshot);
     void offer_beat();
     void expect_beat(Cycle now);
     void send_beat(Cycle now);
@@ -39,7 +48,8 @@ private:
     unsigned beat_words_ = 0;  // What moves in this cycle.
     Cycle retry_at_ = 0;
     BeatRun run_;  // An input's current run, with the beats that are left of it.
-    std::size_t next_run_ = 0;
+    Pattern pattern_;
+    std::uint64_t next_run_ = 0;
     std::uint64_t supply_passes_ = 0;  // Those that are over.
 };
 

@@ -25,6 +25,15 @@ bool BankArray::has_held_up_a_core(const BankRequest& request) const {
     return false;
 }
 
+void BankArray::reserve(BankMask banks, Shortcut& holder) {
+    reserved_ |= banks;
+    for (; banks != 0; banks &= banks - 1) holders_[std::countr_zero(banks)] = &holder;
+}
+
+void BankArray::end_reservations(BankMask banks, Cycle now) {
+    while (has_reserved(banks)) holders_[std::countr_zero(reserved_ & banks)]->settle(now);
+}
+
 void BankArray::describe(Snapshot& snapshot) {
     for (const std::uint64_t word :
          std::bit_cast<std::array<std::uint64_t, kMaxBanks / 8>>(arbiters_))

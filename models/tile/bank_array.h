@@ -65,6 +65,8 @@ public:
     /// Most cycles have no conflict, so a request is granted at once; a second one for the same
     /// bank has the cycle decided again, from the arbiters' state at its start.
     [[gnu::always_inline]] void request(BankRequest& request, Cycle now) {
+        if ((request.waiting & reserved_) != 0) [[unlikely]]
+            end_reservations(request.waiting, now);
         if (now != cycle_) {
             cycle_ = now;
             requests_ = nullptr;
@@ -85,6 +87,13 @@ public:
         }
     }
 
+    /// The next request for one of `banks` settles `holder`, which must then give them back.
+    void reserve(BankMask banks, Shortcut& holder);
+    void give_back(BankMask banks) { reserved_ &= ~banks; }
+    [[nodiscard]] bool has_reserved(BankMask banks) const { return (reserved_ & banks) != 0; }
+    /// For one who has reserved the bank, or had until now.
+    [[nodiscard]] RoundRobin& arbiter(unsigned bank) { return arbiters_[bank]; }
+
     void arbitrate(Cycle now) override;
     void describe(Snapshot& snapshot) override;
     /// Commit phase: whether a core was refused a bank that `request` asked for.
@@ -100,16 +109,19 @@ private:
     using Arbiters = std::array<RoundRobin, kMaxBanks>;
 
     void decide(unsigned bank);
+    [[gnu::noinline]] void end_reservations(BankMask banks, Cycle now);
 
     Cycle cycle_ = kNever;
     BankRequest* requests_ = nullptr;
     BankMask wanted_ = 0;
     BankMask contested_ = 0;
+    BankMask reserved_ = 0;
     Arbiters arbiters_{};
     Arbiters arbiters_at_start_{};
     Scheduler& scheduler_;
     unsigned rank_weight_;
     BankMap map_;
+    std::array<Shortcut*, kMaxBanks> holders_{};
 };
 
 inline void BankRequest::post(Cycle now) { claim.memory->request(*this, now); }

@@ -1,5 +1,7 @@
 #include "models/tile/call_runner.h"
 
+#include "models/base/random.h"
+
 namespace aiestall {
 
 void CallRunner::begin(const Function& function, InstructionRange range, KernelId kernel,
@@ -24,10 +26,46 @@ void CallRunner::bind(PortIndex port, const Window& window) {
     }
 }
 
-void CallRunner::describe(Snapshot& snapshot) {
-    stepper_.describe(snapshot);
-    snapshot.same(random_, request_count_, delayed_.size());
-    for (const BankRequest& request : requests()) request.describe(snapshot);
+bool CallRunner::Delayed::operator==(const Delayed& other) const {
+    const auto fields = [](const BankRequest& of) {
+        return std::tie(of.claim.region, of.address, of.banks, of.pointer, of.port);
+    };
+    return bundles_left == other.bundles_left && fields(request) == fields(other.request);
+}
+
+std::uint64_t CallRunner::Position::hash() const {
+    std::uint64_t hash = stepper.hash();
+    for (const auto& [region, offset] : pointers)
+        hash = mixed(hash, (std::uint64_t{region.index} << 32U) + offset);
+    return hash;
+}
+
+bool CallRunner::Position::operator==(const Position& other) const {
+    return stepper.is_at(other.stepper) && kernel == other.kernel && pointers == other.pointers &&
+           delayed == other.delayed && random == other.random;
+}
+
+void CallRunner::save(Position& position) const {
+    position.stepper = stepper_;
+    position.kernel = kernel_;
+    position.pointers.resize(function_->pointers.size());
+    for (std::size_t index = 0; index < position.pointers.size(); ++index)
+        position.pointers[index] = {pointers_[index].claim.region, pointers_[index].walk.offset};
+    position.delayed = delayed_;
+    position.random = random_;
+}
+
+void CallRunner::restore(const Position& position) {
+    stepper_.go_to(position.stepper);
+    for (std::size_t index = 0; index < position.pointers.size(); ++index)
+        pointers_[index].walk.offset = position.pointers[index].second;
+    delayed_ = position.delayed;
+    random_ = position.random;
+}
+
+void CallRunner::describe(Snapshot& snapshot, std::size_t counted_loop) {
+    stepper_.describe(snapshot, counted_loop);
+    snapshot.same(random_, delayed_.size());
     for (const Delayed& delayed : delayed_) {
         snapshot.same(delayed.bundles_left);
         delayed.request.describe(snapshot);

@@ -10,7 +10,26 @@ namespace aiestall {
 
 /// Turns the accesses of each bundle of one call into bank requests. It knows nothing of time.
 class CallRunner {
+    struct Delayed {
+        unsigned bundles_left;
+        BankRequest request;
+
+        bool operator==(const Delayed& other) const;
+    };
+
 public:
+    /// Where a call is, between two bundles.
+    struct Position {
+        Stepper stepper;
+        KernelId kernel;
+        std::vector<std::pair<RegionId, std::int64_t>> pointers;
+        std::vector<Delayed> delayed;
+        std::uint64_t random = 0;
+
+        [[nodiscard]] std::uint64_t hash() const;
+        bool operator==(const Position& other) const;
+    };
+
     CallRunner() { use_few(); }
     CallRunner(const CallRunner&) = delete;
     CallRunner& operator=(const CallRunner&) = delete;
@@ -28,8 +47,11 @@ public:
     /// The same, but the caller posts the requests.
     void prepare(Cycle now) { aim_bundle<false>(now); }
 
-    /// During a call.
-    void describe(Snapshot& snapshot);
+    void save(Position& position) const;
+    /// `position` has the ports bound as they are now.
+    void restore(const Position& position);
+    /// During a call. `counted_loop` is as for the stepper.
+    void describe(Snapshot& snapshot, std::size_t counted_loop);
 
     [[nodiscard]] const Stepper& stepper() const { return stepper_; }
     [[nodiscard]] const Instruction& bundle() const { return stepper_.bundle(); }
@@ -44,10 +66,6 @@ private:
         Claim claim;
         PointerWalk walk;
         ArbiterPort port{};
-    };
-    struct Delayed {
-        unsigned bundles_left;
-        BankRequest request;
     };
 
     [[nodiscard]] bool is_draining() const { return !delayed_.empty(); }

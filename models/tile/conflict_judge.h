@@ -13,6 +13,12 @@ namespace aiestall {
 class ConflictJudge {
 public:
     using Requests = std::span<const BankRequest>;
+    /// What the bundle after a conflict has to know of it.
+    struct OwnConflict {
+        ConflictKey key;
+        const BankArray* memory = nullptr;
+        unsigned bank = 0;
+    };
 
     /// Call in the first stalled cycle of a bundle, before `charge`.
     void open(KernelId kernel, std::uint32_t instruction, Requests requests) {
@@ -29,6 +35,21 @@ public:
         own_->lose(now);
         own_->stall(now);
     }
+    /// In place of `charge`, where nobody else asks: charges all the cycles that the bundle has yet
+    /// to stall, and returns them.
+    Cycle charge_alone(Cycle now) {
+        own_->lose(now, own_cycles_left_);
+        own_->stall(now, own_cycles_left_);
+        return std::exchange(own_cycles_left_, 0);
+    }
+    [[nodiscard]] OwnConflict own_conflict() const { return {own_->key, own_memory_, own_bank_}; }
+    /// Goes on from a conflict that another judge has seen.
+    void adopt(const OwnConflict& conflict) {
+        own_ = &table_[conflict.key];
+        own_memory_ = conflict.memory;
+        own_bank_ = conflict.bank;
+        signed_ = 0;
+    }
     /// The bundle that was opened has met itself in a bank.
     [[nodiscard]] bool is_own_conflict() const { return own_memory_ != nullptr; }
     /// Whether the bundle after it wants that logical bank too.
@@ -39,12 +60,13 @@ public:
     /// Fills in the bank and the parties of the stall that was just opened.
     void describe(Requests requests, Stall& stall) const;
 
-    void describe(Snapshot& snapshot) {
+    /// During a stall, and up to the bundle after it. The table describes itself.
+    void describe(Snapshot& snapshot) const {
         snapshot.same(own_cycles_left_, own_, foreign_, own_memory_, own_bank_);
-        table_.describe(snapshot);
     }
 
     [[nodiscard]] const ConflictTable& table() const { return table_; }
+    [[nodiscard]] ConflictTable& table() { return table_; }
 
 private:
     static std::uint64_t signature(const BankRequest& request) {

@@ -19,6 +19,14 @@ public:
         return *recent_;
     }
 
+    /// Adds `count`, whose times are from cycle `start`.
+    void add(const ConflictCount& count, Cycle start) {
+        ConflictCount& sum = (*this)[count.key];
+        sum.physical_banks |= count.physical_banks;
+        sum.lose(start + count.first_loss, count.lost_cycles);
+        sum.stall(start + count.first_stall, count.stall_cycles);
+    }
+
     void append_to(std::vector<ConflictCount>& all) const {
         for (const auto& entry : counts_) all.push_back(entry.second);
     }

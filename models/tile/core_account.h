@@ -11,6 +11,7 @@ class CoreAccount {
 public:
     CoreAccount(const Context& context, CoreId core)
         : image_(context.image),
+          scheduler_(context.scheduler),
           probe_(context.probe),
           tracer_(context.tracer),
           agent_(AgentId::of(core)),
@@ -21,7 +22,10 @@ public:
     /// The cycles from `now` on are spent in `state`. Returns whether that is a change.
     bool enter(CoreState state, Cycle now) {
         if (state == state_) return false;
-        if (is_stall(state_) && probe_ != nullptr) probe_->stall_ended(now, agent_);
+        if (probe_ != nullptr && (is_stall(state_) || is_stall(state))) [[unlikely]] {
+            scheduler_.count_report();
+            if (is_stall(state_)) probe_->stall_ended(now, agent_);
+        }
         if (state_ > CoreState::memory) settle_wait(now);
         settle(now);
         state_ = state;
@@ -37,6 +41,13 @@ public:
         settle(end);
     }
 
+    /// Some of the cycles since the last change were memory stalls.
+    void add_memory_stalls(std::uint64_t stalls, Cycle cycles) {
+        current_->stalls[CoreState::memory] += stalls;
+        current_->cycles[CoreState::memory] += cycles;
+        since_ += cycles;
+        if (stalls > 0) scheduler_.count_report();
+    }
     /// The stream, cascade or lock stall that was just entered is that of a bundle.
     void blame(std::uint32_t instruction) { blamed_ = instruction; }
     /// The cycles from `now` on count for `kernel`.
@@ -55,12 +66,14 @@ public:
             current_->event_cycles += now - std::exchange(event_start_, kNever);
         }
         if ((events & 1U) != 0) event_start_ = now;
+        if (tracer_ != nullptr) scheduler_.count_report();
         for (unsigned number = 0; number < 2 && tracer_ != nullptr; ++number) {
             if ((events >> number & 1U) != 0) tracer_->marked({now, agent_, number});
         }
     }
 
     void describe(Snapshot& snapshot) {
+        if (state_ <= CoreState::memory) settle(snapshot.now());
         snapshot.same(kernel_.index, state_, blamed_.value_or(~0U), event_start_ == kNever);
         snapshot.stamp(event_start_);
         snapshot.stamp(since_);
@@ -77,6 +90,7 @@ public:
     }
 
     [[nodiscard]] Tracer* tracer() const { return tracer_; }
+    [[nodiscard]] CoreState state() const { return state_; }
     [[nodiscard]] KernelId kernel() const { return kernel_; }
     [[nodiscard]] KernelCounters& current() { return *current_; }
     /// In the order of the core's kernels. Complete after `close`.
@@ -94,11 +108,14 @@ private:
         waits[*std::exchange(blamed_, std::nullopt)] += now - since_;
     }
     void trace(Cycle now) {
-        if (tracer_ != nullptr) [[unlikely]]
-            tracer_->changed({now, agent_, state_, kernel_});
+        if (tracer_ == nullptr) [[likely]]
+            return;
+        scheduler_.count_report();
+        tracer_->changed({now, agent_, state_, kernel_});
     }
 
     const Image& image_;
+    Scheduler& scheduler_;
     Probe* probe_;
     Tracer* tracer_;
     AgentId agent_;

@@ -12,8 +12,10 @@ CoreAgent::CoreAgent(const Context& context, CoreId id, Reach reach,
       core_(context.image.cores[id]),
       reach_(std::move(reach)),
       sequencer_(core_.program),
-      streams_(context.image, id, links) {
+      streams_(context.image, id, links),
+      planner_(context) {
     context.scheduler.add(*this);
+    context.scheduler.add_shortcut(*this);
     if (core_.must_finish) context.scheduler.expect_finish();
     continue_main(0);
 }
@@ -33,10 +35,15 @@ void CoreAgent::request(Cycle now) {
     }
 }
 
-void CoreAgent::issue_behind_conflict(Cycle now) {
-    follows_conflict_ = false;
+void CoreAgent::prepare_bundle(Cycle now) {
     runner_.prepare(now);
-    stage_ = judge_.wants_same_bank(runner_.requests()) ? Stage::held : Stage::banks;
+    stage_ = std::exchange(follows_conflict_, false) && judge_.wants_same_bank(runner_.requests())
+                 ? Stage::held
+                 : Stage::banks;
+}
+
+void CoreAgent::issue_behind_conflict(Cycle now) {
+    prepare_bundle(now);
     if (stage_ == Stage::banks) request(now);
 }
 
@@ -73,6 +80,11 @@ void CoreAgent::obey(Cycle now) {
 }
 
 void CoreAgent::request_other(Cycle now) {
+    if (stage_ == Stage::ahead) {
+        idled_in_ = now;
+        if (order_) settle(now);
+        return;
+    }
     if (order_ && stage_ != Stage::held) obey(now);
     if (stage_ == Stage::lock) lock_.acquire();
     if (stage_ != Stage::streams) return;
@@ -101,6 +113,7 @@ void CoreAgent::lock_won(Cycle now) {
 Cycle CoreAgent::commit_other(Cycle now) {
     switch (stage_) {
     case Stage::held: return commit_held(now);
+    case Stage::ahead: return now < last_busy_cycle_ ? kNever : end_stretch(now + 1);
     case Stage::lock:
         stall_on(CoreState::lock, Resource::lock(lock_.id), now);
         return lock_.retry_after(now);
@@ -149,11 +162,74 @@ Cycle CoreAgent::after_timer(Cycle start) {
 }
 
 [[gnu::always_inline]] inline Cycle CoreAgent::continue_call(Cycle start) {
-    const Stepper::Next next = runner_.fetch();
+    ++fetched_;
+    return take_up(runner_.fetch(), start);
+}
+
+[[gnu::always_inline]] inline Cycle CoreAgent::take_up(Stepper::Next next, Cycle start) {
     if (next != Stepper::Next::bundle) return leave_bundles(next, start);
     stage_ = runner_.bundle().has_streams ? Stage::streams : Stage::issue;
     if (runner_.bundle().acquires) acquire_port(*runner_.bundle().acquires);
-    return start;
+    if (fetched_ < next_try_ || follows_conflict_ || !runner_.bundle().touches_only_memory())
+        return start;
+    // A rehearsal overwrites its requests, at which others may still look when they commit.
+    context_.scheduler.review_after_cycle(*this);
+    return kNever;
+}
+
+void CoreAgent::review(Cycle now) {
+    const bool is_working = !order_ && account_.state() == working_state_ && !waiting_for();
+    stretch_ = is_working ? planner_.plan(runner_, account_.kernel(), fetched_, now) : nullptr;
+    if (stretch_ == nullptr) {
+        next_try_ = fetched_ + planner_.pause();
+        return context_.scheduler.wake(*this, now);
+    }
+    stretch_->reserve_banks(*this);
+    stage_ = Stage::ahead;
+    last_busy_cycle_ = now + stretch_->cycles - 1;
+    context_.scheduler.wake(*this, last_busy_cycle_);
+}
+
+Cycle CoreAgent::end_stretch(Cycle start) {
+    const Stretch& stretch = *stretch_;
+    stretch.give_banks_back();
+    stretch.turn_arbiters();
+    runner_.restore(stretch.to);
+    account_.add_memory_stalls(stretch.stalls, stretch.stall_cycles);
+    account_.current().vector_cycles += stretch.vector_cycles;
+    for (const ConflictCount& count : stretch.conflicts)
+        judge_.table().add(count, start - stretch.cycles);
+    follows_conflict_ = stretch.last_conflict.has_value();
+    if (follows_conflict_) judge_.adopt(*stretch.last_conflict);
+    planner_.note_success(stretch);
+    fetched_ += stretch.fetches;
+    next_try_ = fetched_ + planner_.pause();
+    return take_up(stretch.next, start);
+}
+
+void CoreAgent::settle(Cycle now) {
+    if (stage_ != Stage::ahead) return;
+    context_.scheduler.cancel(*this, last_busy_cycle_);
+    const Cycle next = catch_up(now);
+    if (idled_in_ == now) return request(now);
+    context_.scheduler.resume(*this, next);
+}
+
+Cycle CoreAgent::catch_up(Cycle now) {
+    Cycle cycle = last_busy_cycle_ + 1 - stretch_->cycles;
+    planner_.note_failure(now - cycle);
+    stretch_->give_banks_back();
+    runner_.restore(stretch_->from);
+    stage_ = Stage::issue;
+    next_try_ = kEndless;
+    const std::uint64_t fetched_before = fetched_;
+    for (; cycle < now; cycle = commit(cycle)) {
+        if (stage_ == Stage::issue) prepare_bundle(cycle);
+        if (stage_ == Stage::banks) serve_alone(runner_.requests());
+    }
+    context_.scheduler.count_steps(fetched_ - fetched_before);
+    next_try_ = fetched_ + planner_.pause();
+    return cycle;
 }
 
 void CoreAgent::acquire_port(PortIndex port) {
@@ -229,6 +305,9 @@ void CoreAgent::begin_call(Cycle start) {
     const KernelId kernel = account_.kernel();
     in_call_ = true;
     call_start_ = start;
+    // A call may begin in a request phase, and a stretch may not.
+    next_try_ = std::max<std::uint64_t>(next_try_ - std::min(next_try_, fetched_), 2);
+    fetched_ = 0;
     working_state_ = call_->is_wrapper ? CoreState::wrapper : CoreState::executing;
     runner_.begin(image.functions[image.kernels[kernel].function], call_->range, kernel,
                   account_.current().calls + 1);
@@ -302,6 +381,7 @@ void CoreAgent::stall_on(CoreState kind, Resource resource, Cycle now) {
         if (begins) {
             context_.probe->stall_began(now, stall_of(kind, resource));
         } else if (resource != waiting_for()) {
+            context_.scheduler.count_report();
             context_.probe->stall_moved(stall_of(kind, resource));
         }
     }
@@ -322,23 +402,40 @@ Stall CoreAgent::stall_of(CoreState kind, Resource resource) const {
     return stall;
 }
 
+bool CoreAgent::is_in_long_loop(Cycle now) const {
+    constexpr Cycle kLongCall = 8192;
+    return in_call_ && now - call_start_ >= kLongCall && runner_.stepper().long_loop() > 0;
+}
+
+void CoreAgent::describe_call(Snapshot& snapshot) {
+    const bool counts_passes =
+        snapshot.unit == Snapshot::Unit::passes && is_in_long_loop(snapshot.now());
+    snapshot.same(counts_passes ? call_start_ : 0);
+    runner_.describe(snapshot, counts_passes ? runner_.stepper().long_loop() : 0);
+    const bool is_stalled = stage_ == Stage::banks || stage_ == Stage::held;
+    if (is_stalled || follows_conflict_) judge_.describe(snapshot);
+    if (!is_stalled) return;
+    for (const BankRequest& request : runner_.requests()) request.describe(snapshot);
+}
+
 void CoreAgent::describe(Snapshot& snapshot) {
     Agent::describe(snapshot);
     const Image& image = context_.image;
     snapshot.same(stage_, in_call_, follows_conflict_, call_, lock_region_.index,
                   order_.has_value());
     snapshot.counter(tally().acquires);
+    if (stage_ != Stage::timer && stage_ != Stage::disabled) last_busy_cycle_ = 0;
     snapshot.deadline(last_busy_cycle_);
     snapshot.stamp(call_start_);
     snapshot.counter(tally().iterations.count);
     snapshot.stop_short_of(image.ending.early_iteration(), counters().iterations.count);
     snapshot.stop_short_of(image.ending.middle_iteration(), counters().iterations.count);
     account_.describe(snapshot);
-    judge_.describe(snapshot);
+    judge_.table().describe(snapshot);
     sequencer_.describe(snapshot);
     lock_.describe(snapshot);
     streams_.describe(snapshot);
-    if (in_call_) runner_.describe(snapshot);
+    if (in_call_) describe_call(snapshot);
     for (const KernelId id : core_.kernels) {
         const Kernel& kernel = image.kernels[id];
         for (const Instruction& instruction : image.functions[kernel.function].code) {

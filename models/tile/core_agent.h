@@ -5,12 +5,14 @@
 #include "models/tile/core_account.h"
 #include "models/tile/core_streams.h"
 #include "models/tile/sequencer.h"
+#include "models/tile/stretch_planner.h"
 
 namespace aiestall {
 
 /// A VLIW core. It issues a bundle a cycle; a bundle needs its lock, its cascades, its streams and
 /// then its banks, and the whole core stalls until it has them (UG1076, "Memory Stall Analysis").
-class CoreAgent final : public Agent {
+/// While nobody else asks for its banks it runs ahead, a stretch at a time.
+class CoreAgent final : public Agent, private Shortcut {
 public:
     CoreAgent(const Context& context, CoreId id, Reach reach, const std::vector<LinkQueue*>& links);
 
@@ -18,6 +20,7 @@ public:
     void lock_won(Cycle now) override;
     Cycle commit(Cycle now) override;
     void close(Cycle end) override;
+    [[nodiscard]] bool is_in_long_loop(Cycle now) const override;
     void describe(Snapshot& snapshot) override;
 
     /// A host's commit phase.
@@ -35,23 +38,32 @@ private:
         lock,     // A bundle or the wrapper needs `lock_`.
         release,  // The wrapper lets go of `lock_` in this cycle.
         timer,    // Busy up to `last_busy_cycle_`, touching nothing.
+        ahead,    // In `stretch_`, up to `last_busy_cycle_`.
         disabled,
         finished,
-
     };
 
     // These set up what the core does from cycle `start`, and return when to step it next.
     Cycle continue_call(Cycle start);
+    Cycle take_up(Stepper::Next next, Cycle start);
+    Cycle end_stretch(Cycle start);
     Cycle leave_bundles(Stepper::Next next, Cycle start);
     Cycle continue_main(Cycle start);
     Cycle after_timer(Cycle start);
     Cycle stay_busy(CoreState state, Cycle start, Cycle cycles);
+
+    /// Begins a stretch, if it can.
+    void review(Cycle now) override;
+    void settle(Cycle now) override;
+    /// Steps the cycles of the stretch that lie before `now`. Returns when to step it next.
+    Cycle catch_up(Cycle now);
 
     [[gnu::noinline]] void obey(Cycle now);
     void begin_call(Cycle start);
     void want_lock(const LockUse& use, std::uint32_t ahead);
     void acquire_port(PortIndex port);
     [[gnu::noinline]] void request_other(Cycle now);
+    void prepare_bundle(Cycle now);
     [[gnu::noinline]] void issue_behind_conflict(Cycle now);
     Cycle commit_held(Cycle now);
     void take_next_half(PortIndex port);
@@ -60,6 +72,7 @@ private:
     [[gnu::noinline]] Cycle commit_other(Cycle now);
     [[gnu::noinline]] void trace_requests(Cycle now);
     [[gnu::noinline]] void stall_on_banks(Cycle now);
+    void describe_call(Snapshot& snapshot);
     void stall_on(CoreState kind, Resource resource, Cycle now);
     [[nodiscard]] Stall stall_of(CoreState kind, Resource resource) const;
 
@@ -68,6 +81,8 @@ private:
     bool in_call_ = false;
     bool follows_conflict_ = false;                   // The device may hold the next bundle.
     CoreState working_state_ = CoreState::executing;  // Of the call's bundles.
+    std::uint64_t fetched_ = 0;                       // In this call.
+    std::uint64_t next_try_ = 0;                      // When `fetched_` is this, it runs ahead.
     CoreAccount account_;
     CallRunner runner_;
     ConflictJudge judge_;
@@ -88,6 +103,9 @@ private:
     CoreStreams streams_;
     CoreStreams::Blocker blocker_;
     Stall last_conflict_;  // As the probe was told it.
+    const Stretch* stretch_ = nullptr;
+    Cycle idled_in_ = kNever;  // The last cycle whose request phase found it ahead.
+    StretchPlanner planner_;
 };
 
 }  // namespace aiestall

@@ -1,6 +1,19 @@
 #include "models/tile/dma_agent.h"
 
 namespace aiestall {
+namespace {
+
+// A reset comes with no notice, so it could not end a steady flow in time.
+bool may_be_reset(const Image& image, ChannelId id) {
+    return std::ranges::any_of(image.hosts, [&](const Host& host) {
+        return std::ranges::any_of(host.program.steps, [&](const Step& step) {
+            const auto* reset = std::get_if<step::ResetChannel>(&step.action);
+            return reset != nullptr && reset->channel == id;
+        });
+    });
+}
+
+}  // namespace
 
 DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link,
                    LinkQueue* fifo)
@@ -11,12 +24,55 @@ DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue&
       stream_words_(context.image.device.stream_words()),
       capacity_(sends_ ? context.image.device.dma_read_fifo_words
                        : context.image.device.dma_write_fifo_words),
+      flow_end_(context.scheduler, *this),
       context_(context),
       channel_(context.image.channels[id]),
       reach_(std::move(reach)),
       tasks_(context.scheduler, *this, channel_.tasks) {
     context.scheduler.add(*this);
     if (channel_.must_finish) context.scheduler.expect_finish();
+    if (fifo != nullptr || !std::has_single_bit(stream_words_) || may_be_reset(context.image, id))
+        return;
+    FlowPart& part = *this;
+    sends_ ? static_cast<void>(flow_.emplace(context.scheduler, part, link))
+           : link.set_flow_reader(part);
+}
+
+unsigned DmaAgent::sure_beats(Cycle now) const {
+    if (now < stream_resumes_) return 0;
+    const auto before_last = static_cast<unsigned>(std::countr_zero(staged_ends_));
+    return (sends_ ? std::min(staged_, before_last) : capacity_ - staged_) >>
+           std::countr_zero(stream_words_);
+}
+
+bool DmaAgent::keeps_pace(unsigned words, Cycle now) const {
+    return words == stream_words_ && !waiting_for() && sure_beats(now) > 0;
+}
+
+void DmaAgent::count_steady_beats(Cycle beats, Cycle now) {
+    if (beats == 0) return;
+    const auto words = static_cast<unsigned>(beats * stream_words_);
+    tally().words += words;
+    if (sends_) {
+        staged_ -= words;
+        staged_ends_ = words < 64 ? staged_ends_ >> words : 0;
+    } else {
+        staged_ += words;
+        flush_at_ = now + context_.image.device.dma_fifo_flush_cycles;
+    }
+}
+
+Cycle DmaAgent::sleep_in_flow(Cycle now) {
+    const unsigned ready = sends_ ? capacity_ - staged_ : staged_;
+    const unsigned wanted = stage_ == Stage::moving ? walk_.visit_words() : 0;
+    const unsigned lacking = wanted - std::min(wanted, ready);
+    return flow_end_.sleep(now, sure_beats(now + 1),
+                           (lacking + stream_words_ - 1) >> std::countr_zero(stream_words_));
+}
+
+void DmaAgent::leave(Cycle now) {
+    count_steady_beats(flow_end_.beats_before(now), now);
+    flow_end_.leave(now);
 }
 
 void DmaAgent::request(Cycle now) {
@@ -27,7 +83,12 @@ void DmaAgent::request(Cycle now) {
     wake_at_ = kNever;
     if (tasks_.must_reset()) [[unlikely]]
         reset(now);
-    request_stream(now);
+    if (flow_end_.is_in_flow()) {
+        count_steady_beats(flow_end_.beats_before(now), now);
+        beat_words_ = stream_words_;
+    } else {
+        request_stream(now);
+    }
     request_memory(now);
 }
 
@@ -128,7 +189,11 @@ Cycle DmaAgent::commit(Cycle now) {
     account(now);
     if (context_.tracer != nullptr) [[unlikely]]
         trace(now);
-    if (beat_words_ > 0) commit_stream(now);
+    if (flow_end_.is_in_flow()) {
+        count_steady_beats(1, now + 1);
+    } else if (beat_words_ > 0) {
+        commit_stream(now);
+    }
     if (visit_words_ > 0) commit_visit(now);
     if (filled_words_ > 0) [[unlikely]]
         commit_filling(now);
@@ -136,6 +201,7 @@ Cycle DmaAgent::commit(Cycle now) {
         begin_lock_stall(now);
         wake_at_ = std::min(wake_at_, lock_.retry_after(now));
     }
+    if (flow_end_.is_in_flow()) return sleep_in_flow(now);
     return beat_words_ + visit_words_ > 0 ? now + 1 : wake_at_;
 }
 
@@ -165,7 +231,9 @@ void DmaAgent::trace(Cycle now) {
                             : stage_ == Stage::idle && !(sends_ && staged_ > 0) ? CoreState::done
                             : waiting_for()                                     ? CoreState::stream
                                             : CoreState::wrapper;
-    if (std::exchange(traced_, state) != state) context_.tracer->changed({now, id(), state});
+    if (std::exchange(traced_, state) == state) return;
+    context_.scheduler.count_report();
+    context_.tracer->changed({now, id(), state});
 }
 
 void DmaAgent::commit_stream(Cycle now) {
@@ -186,6 +254,7 @@ void DmaAgent::commit_stream(Cycle now) {
         if (!staged_packets_.empty()) packet_ = staged_packets_.front().index;
     }
     staged_ -= beat_words_;
+    if (flow_ && beat_words_ == stream_words_) flow_->note_beat();
 }
 
 void DmaAgent::commit_visit(Cycle now) {
@@ -260,6 +329,7 @@ void DmaAgent::begin_lock_stall(Cycle now) {
     lock_stall_start_ = now;
     ++tally().lock_stalls;
     if (context_.probe == nullptr) return;
+    context_.scheduler.count_report();
     context_.probe->stall_began(now, {.agent = id(),
                                       .kind = CoreState::lock,
                                       .resource = Resource::lock(lock_.id),
@@ -269,7 +339,9 @@ void DmaAgent::begin_lock_stall(Cycle now) {
 void DmaAgent::end_lock_stall(Cycle now) {
     if (lock_stall_start_ == kNever) return;
     tally().lock_stall_cycles += now - std::exchange(lock_stall_start_, kNever);
-    if (context_.probe != nullptr) context_.probe->stall_ended(now, id());
+    if (context_.probe == nullptr) return;
+    context_.scheduler.count_report();
+    context_.probe->stall_ended(now, id());
 }
 
 void DmaAgent::describe(Snapshot& snapshot) {
@@ -287,6 +359,7 @@ void DmaAgent::describe(Snapshot& snapshot) {
 
 void DmaAgent::close(Cycle end) {
     Agent::close(end);
+    tally().is_in_lock_stall = lock_stall_start_ != kNever;
     end_lock_stall(end);
     if (tasks_.empty()) return;
     tally().finished_at.reset();

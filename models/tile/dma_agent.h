@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "models/stream/link_queue.h"
+#include "models/stream/steady_flow.h"
 #include "models/tile/address_walk.h"
 #include "models/tile/conflict_table.h"
 #include "models/tile/reach.h"
@@ -12,7 +12,7 @@ namespace aiestall {
 
 /// A DMA channel. Its memory side works through descriptors a bank visit at a time, its stream
 /// side moves a beat a cycle, and a staging FIFO between them hides lost arbitrations.
-class DmaAgent final : public Agent {
+class DmaAgent final : public Agent, private FlowPart {
 public:
     DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link, LinkQueue* fifo);
 
@@ -28,6 +28,15 @@ public:
 
 private:
     enum class Stage : std::uint8_t { idle, setup, lock, moving, filling };
+
+    [[nodiscard]] bool keeps_pace(unsigned words, Cycle now) const override;
+    void join(SteadyFlow& flow, Cycle now) override { flow_end_.join(flow, now); }
+    void leave(Cycle now) override;
+    /// How many full beats it can move from `now` on, whatever the memory side does.
+    [[nodiscard]] unsigned sure_beats(Cycle now) const;
+    /// Counts so many full beats, the last of them in the cycle before `now`.
+    void count_steady_beats(Cycle beats, Cycle now);
+    [[nodiscard]] Cycle sleep_in_flow(Cycle now);
 
     [[gnu::noinline]] void reset(Cycle now);
     void request_stream(Cycle now);
@@ -69,6 +78,7 @@ private:
     bool fifo_blocks_ = false;
     Cycle wake_at_ = kNever;
 
+    FlowEnd flow_end_;
     AddressWalk walk_;
     BankRequest visit_;
     LockHandle lock_;
@@ -83,6 +93,7 @@ private:
     std::vector<FlowId> staged_packets_;  // Of the descriptors whose last word has yet to leave.
     std::uint32_t packet_ = 0;            // The first of them.
     ConflictTable conflicts_;
+    std::optional<SteadyFlow> flow_;  // The one that it is the source of.
 };
 
 }  // namespace aiestall

@@ -5,8 +5,7 @@
 namespace aiestall {
 namespace {
 
-constexpr unsigned kCoresPerMemory = 4;
-constexpr unsigned kFirstDmaPort = kCoresPerMemory * kCoreUnits;
+constexpr unsigned kFirstDmaPort = kMemoriesInReach * kCoreUnits;
 constexpr unsigned kPortsOfADma = 64;
 constexpr unsigned kHostPort = kFirstDmaPort + 3 * kPortsOfADma;
 

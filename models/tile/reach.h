@@ -9,6 +9,9 @@
 
 namespace aiestall {
 
+/// A core reaches so many memories, and a memory is reached by so many cores.
+inline constexpr unsigned kMemoriesInReach = 4;
+
 /// The banks and the locks of one tile.
 class TileMemory {
 public:

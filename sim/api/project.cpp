@@ -2,8 +2,10 @@
 
 #include <sstream>
 
+#include "sim/engine/earlier_runs.h"
 #include "sim/explore/configurations.h"
 #include "sim/explore/fifos/fifo_sizing.h"
+#include "sim/explore/lookahead.h"
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/trials/assessment.h"
 #include "sim/report/page/page.h"
@@ -14,7 +16,9 @@
 namespace aiestall::api {
 
 Project::Project(DesignSource source, WarningHandler on_warning, const std::string& data_folder)
-    : source_(std::move(source)), on_warning_(std::move(on_warning)) {
+    : source_(std::move(source)),
+      on_warning_(std::move(on_warning)),
+      earlier_runs_(std::make_shared<EarlierRuns>()) {
     if (!data_folder.empty()) set_data_folder(data_folder);
     const ReadLog log(files_read_);
     design_ = FrontEnd::open(source_);
@@ -23,10 +27,12 @@ Project::Project(DesignSource source, WarningHandler on_warning, const std::stri
 Project Project::with(const Edits& edits) const {
     Project changed(source_.with(design_->settings_for(edits)), on_warning_);
     changed.force_ = force_;
+    changed.earlier_runs_ = earlier_runs_;
     return changed;
 }
 
-Run Project::run(const RunOptions& options, const Recording& recording) const {
+Run Project::run(const RunOptions& given, const Recording& recording) const {
+    const RunOptions options = remembering(given);
     if (!recording.traces.empty() && recording.folder.empty())
         throw InputError({}, "--trace writes files, and has no folder for them", "add --out DIR");
     if (recording.window && recording.folder.empty() && recording.timeline == nullptr)
@@ -42,7 +48,10 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
     Recorder recorder(std::move(built), options, recording, policy());
     warn(std::span(recorder.run.warnings).subspan(shown));
     confirm_cure(design,
-                 {.max_cycles = options.max_cycles, .skips = options.skips, .trial_runs = 0},
+                 {.max_cycles = options.max_cycles,
+                  .skips = options.skips,
+                  .on_progress = options.on_progress,
+                  .trial_runs = 0},
                  recorder.run);
     assess(recorder.run, design, options);
     recorder.write(title());
@@ -73,14 +82,26 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
     if (!folder.empty()) output.emplace(folder, "compare", policy()).reserve({kPageFile});
     warn(given.diagnostics.all());
 
-    std::vector<Variant> variants{
-        try_variant(source_.design, [&] { return run_and_assess(*design_, options); })};
+    // Each is read here, so that all the files that it names are known as inputs.
+    std::vector<std::shared_ptr<const FrontEnd>> designs{design_};
+    std::vector<Variant> variants{{source_.design}};
     for (const std::string& overlay : overlays) {
         DesignSource source = source_;
         source.overlays.push_back(overlay);
-        variants.push_back(
-            try_variant(overlay, [&] { return run_and_assess(*FrontEnd::open(source), options); }));
+        variants.push_back({overlay, {}, fault_in([&] {
+                                std::shared_ptr<const FrontEnd>& design = designs.emplace_back();
+                                design = FrontEnd::open(source);
+                                std::ignore = design->build_to_run();
+                            })});
     }
+    const RunOptions shared = remembering(options);
+    TaskRunner runs(variants.size(), shared, [&](std::size_t index, const RunOptions& own) {
+        Variant& variant = variants[index];
+        if (variant.fault.empty())
+            variant =
+                try_variant(variant.name, [&] { return run_and_assess(*designs[index], own); });
+    });
+    for (std::size_t index = 0; index < variants.size(); ++index) runs.await(index);
     if (!output) return variants;
     output->write(kPageFile,
                   [&](std::ostream& out) { write_comparison_page(out, title(), variants); });
@@ -100,6 +121,7 @@ FoundPlacement Project::place(const SearchOptions& options, const std::string& f
         output.emplace(folder, "place", policy()).reserve(names);
     }
     SearchOptions search = options;
+    search.run = remembering(options.run);
     // Nobody would see the constraints.
     if (!output) search.pins_everything = true;
     FoundPlacement found = find_placement(*design_, start, search);
@@ -188,6 +210,11 @@ Build Project::build() const {
     built.diagnostics.throw_if_errors();
     warn(built.diagnostics.all());
     return built;
+}
+
+RunOptions Project::remembering(RunOptions options) const {
+    options.earlier_runs = earlier_runs_;
+    return options;
 }
 
 void Project::warn(std::span<const Diagnostic> findings) const {

@@ -22,8 +22,7 @@ namespace aiestall::api {
 
 /// A design with its overlays, and all that the commands do with one. What they return is plain
 /// data, which `write_text` and `write_json` print as the commands do. Each throws an InputError
-/// for bad input. Use one Project at a time, from one thread, and not inside a SystemC simulation:
-/// SystemC's kernel is global.
+/// for bad input. One thread at a time may use a Project, and other threads other Projects.
 class Project {
 public:
     using WarningHandler = std::function<void(const Diagnostic&)>;
@@ -34,8 +33,7 @@ public:
                      const std::string& data_folder = AIESTALL_DATA_FOLDER);
 
     /// Whether its results may replace files that the user has written or changed. An input is
-    /// never
-    /// replaced.
+    /// never replaced.
     void set_force(bool force) { force_ = force; }
 
     /// The same design with `edits`, such as those of a piece of advice.
@@ -63,6 +61,7 @@ public:
 private:
     /// Throws unless it is legal.
     [[nodiscard]] Build build() const;
+    [[nodiscard]] RunOptions remembering(RunOptions options) const;
     void warn(std::span<const Diagnostic> findings) const;
     void prepare_sweep(const SweepOptions& options) const;
     [[nodiscard]] WritePolicy policy() const { return {files_read_, force_}; }
@@ -71,6 +70,7 @@ private:
     DesignSource source_;
     WarningHandler on_warning_;
     std::shared_ptr<const FrontEnd> design_;
+    std::shared_ptr<EarlierRuns> earlier_runs_;  // Shared with those that `with` makes.
     mutable std::set<std::string> files_read_;
     bool force_ = false;
 };

@@ -49,8 +49,8 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// Can be called any number of times, but from one thread at a time, and not from inside a SystemC
-/// simulation: SystemC's kernel is global. Throws `BadInput`.
+/// Can be called any number of times, from any thread, but not from inside a SystemC
+/// simulation. Throws `BadInput`.
 [[nodiscard]] Summary simulate(const Job& job);
 
 }  // namespace aiestall::api

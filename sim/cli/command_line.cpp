@@ -213,14 +213,12 @@ void Options::add_force() {
     add_flag("--force", "Replace files that you have written or changed", output_.force);
 }
 
-void Options::add_simulation(DesignSource& source, RunOptions& run, std::uint64_t* jobs) {
+void Options::add_simulation(DesignSource& source, RunOptions& run) {
     add_design(source);
     add_count("--max-cycles", 1, "Stop the run (default 1e10)", run.max_cycles);
     add_count("--trial-runs", 0, "The runs to spend on the steady state and on gains (default 3)",
               run.trial_runs);
-    if (jobs != nullptr)
-        add_count("--jobs", 1, "The most processors, for 'sweep' and 'place' (default: all)",
-                  *jobs);
+    add_count("--jobs", 1, "The most processors to use (default: all)", run.jobs);
     app_.add_flag_callback(
         "--no-skip", [&run] { run.skips = false; },
         "Simulate every cycle; the results are the same");

@@ -7,7 +7,7 @@ namespace {
 class CompareCommand final : public Command {
 public:
     void describe(Options& options) override {
-        options.add_simulation(source_, run_, &jobs_);
+        options.add_simulation(source_, run_);
         options.add("OVERLAY", "", "YAML or .aiecst files, each a variant", overlays_);
         options.require("OVERLAY");
         options.add_force();
@@ -15,6 +15,7 @@ public:
     }
 
     ExitStatus execute(Output& output) override {
+        output.follow(run_);
         output.print(open_project(source_, output).compare(overlays_, run_, folder_));
         return ExitStatus::fine;
     }
@@ -22,7 +23,6 @@ public:
 private:
     DesignSource source_;
     RunOptions run_;
-    std::uint64_t jobs_ = 0;
     std::vector<std::string> overlays_;
     std::string folder_;
 };

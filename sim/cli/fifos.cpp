@@ -6,9 +6,10 @@ namespace {
 
 class FifosCommand final : public Command {
 public:
-    void describe(Options& options) override { options.add_simulation(source_, run_, &jobs_); }
+    void describe(Options& options) override { options.add_simulation(source_, run_); }
 
     ExitStatus execute(Output& output) override {
+        output.follow(run_);
         const FifoResult result = open_project(source_, output).fifos(run_);
         output.print(result);
         return exit_status_for(result.status);
@@ -17,7 +18,6 @@ public:
 private:
     DesignSource source_;
     RunOptions run_;
-    std::uint64_t jobs_ = 0;
 };
 
 }  // namespace

@@ -48,10 +48,10 @@ public:
     void add_format();
     /// The design, and those two.
     void add_design(DesignSource& source);
-    /// That, and how to simulate it. Only 'run' has no `jobs`.
+    /// That, and how to simulate it.
+    void add_simulation(DesignSource& source, RunOptions& run);
     /// For a command that writes files.
     void add_force();
-    void add_simulation(DesignSource& source, RunOptions& run, std::uint64_t* jobs);
 
 private:
     CLI::App& app_;

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "sim/cli/command_line.h"
+#include "sim/engine/simulate.h"
 #include "sim/support/diagnostics.h"
 #include "sim/support/json_writer.h"
 
@@ -30,14 +31,11 @@ public:
         if (!quiet || finding.severity == Severity::error) console.err << render(finding);
     }
 
-    /// On a line of the terminal that is written over, if the work takes a while.
-    void show_progress(const std::string& text) {
-        const Clock::time_point now = Clock::now();
-        if (!console.shows_progress || quiet || now < due_) return;
-        due_ = now + kInterval;
-        is_progress_shown_ = true;
-        console.err << kErase << text << std::flush;
-    }
+    /// On a line of the terminal that is written over, if the work takes a while. `share` is how
+    /// much of it is done, or 0 if that is not known; when it falls, other work has begun.
+    void show_progress(const std::string& text, double share);
+    /// Has `run` show each simulation so.
+    void follow(RunOptions& run);
 
     const Console& console;
     bool json = false;
@@ -56,6 +54,8 @@ private:
 
     Clock::time_point due_ = Clock::now() + kInterval;
     bool is_progress_shown_ = false;
+    Clock::time_point begun_ = Clock::now();
+    double share_ = 0;
 };
 
 }  // namespace aiestall

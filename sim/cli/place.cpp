@@ -30,7 +30,7 @@ private:
 class PlaceCommand final : public Command {
 public:
     void describe(Options& options) override {
-        options.add_simulation(source_, search_.run, &search_.jobs);
+        options.add_simulation(source_, search_.run);
         options.add_force();
         options.add("--out", "DIR",
                     "Write it there as an overlay, with a .aiecst and ADF lines, or as MLIR",
@@ -60,7 +60,9 @@ public:
         search_.on_progress = [&](std::uint64_t done, std::uint64_t budget) {
             if (!guard) guard.emplace();
             output.show_progress(
-                fmt::format("Placing: {} of {}", done, counted(budget, "simulation")));
+                fmt::format("Placing: {} of {}", done, counted(budget, "simulation")),
+                static_cast<double>(done) /
+                    static_cast<double>(std::max<std::uint64_t>(budget, 1)));
             return interrupted == 0;
         };
         const FoundPlacement found = open_project(source_, output).place(search_, folder_);

@@ -41,18 +41,10 @@ CycleRange read_window(const std::string& text) {
     return {static_cast<Cycle>(from), static_cast<Cycle>(to)};
 }
 
-std::string progress_text(const Progress& progress) {
-    return fmt::format("Simulating: cycle {}{}", grouped(progress.cycles),
-                       progress.all_iterations == 0
-                           ? ""
-                           : fmt::format(", {} of {} done", grouped(progress.iterations),
-                                         counted(progress.all_iterations, "iteration")));
-}
-
 class RunCommand final : public Command {
 public:
     void describe(Options& options) override {
-        options.add_simulation(source_, run_, nullptr);
+        options.add_simulation(source_, run_);
         options.add_force();
         options.add("--out", "DIR",
                     "Also write report.html, summary.json and the stall tables there",
@@ -77,10 +69,7 @@ public:
         std::ostringstream timeline;
         recording_.timeline = has_timeline_ ? &timeline : nullptr;
         recording_.has_full_timeline = output.verbose;
-        if (output.console.shows_progress)
-            run_.on_progress = [&](const Progress& progress) {
-                output.show_progress(progress_text(progress));
-            };
+        output.follow(run_);
         const Run run = open_project(source_, output).run(run_, recording_);
         output.print(run);
         if (has_timeline_)

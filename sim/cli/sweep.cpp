@@ -9,7 +9,7 @@ namespace {
 class SweepCommand final : public Command {
 public:
     void describe(Options& options) override {
-        options.add_simulation(source_, sweep_.run, &sweep_.jobs);
+        options.add_simulation(source_, sweep_.run);
         options.add("--vary", "PATH=V1,V2,...",
                     "YAML values, or ranges such as 1..64 and 0..4096:32; repeatable", sweep_.vary);
         options.add_force();
@@ -31,6 +31,13 @@ public:
                 "--slurm.\n",
                 project.submit_sweep(sweep_, shards_), counted(shards_, "shard"));
         } else {
+            // On a terminal the rows themselves show how far it is.
+            if (output.console.keyboard == nullptr)
+                sweep_.on_progress = [&](std::uint64_t done, std::uint64_t points) {
+                    output.show_progress(
+                        fmt::format("Sweeping: {} of {}", grouped(done), counted(points, "point")),
+                        static_cast<double>(done) / static_cast<double>(points));
+                };
             project.sweep(sweep_, output.console.out);
         }
         return ExitStatus::fine;

@@ -149,15 +149,18 @@ void ArrayModule::wire_shim(IoPortId id, ChannelInterface& channel,
     }
 }
 
-void ArrayModule::collect(Outcome& outcome) const {
+void ArrayModule::collect(RunRecord& record) const {
+    Outcome& outcome = record.outcome;
+    const auto add_conflicts = [&](const auto& agent) {
+        agent.conflicts().append_to(
+            record.conflicts.emplace_back(agent.id(), std::vector<ConflictCount>()).second);
+    };
     outcome.kernels.resize(image_.kernels.size());
     for (const auto& [tile, module] : tiles_) {
-        for (const auto& channel : module->channels) {
-            channel->agent().conflicts().append_to(outcome.conflicts);
-        }
+        for (const auto& channel : module->channels) add_conflicts(channel->agent());
         if (!module->core) continue;
         const CoreAgent& core = module->core->agent();
-        core.conflicts().append_to(outcome.conflicts);
+        add_conflicts(core);
         for (const KernelId kernel : image_.cores[module->core->id()].kernels) {
             outcome.kernels[kernel.index] = core.kernels()[image_.kernels[kernel].turn];
         }

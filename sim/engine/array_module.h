@@ -7,8 +7,8 @@
 #include "models/stream/junction_module.h"
 #include "models/stream/plio_module.h"
 #include "models/tile/tile_modules.h"
+#include "sim/engine/earlier_runs.h"
 #include "sim/engine/islands.h"
-#include "sim/engine/outcome.h"
 
 namespace aiestall {
 
@@ -20,7 +20,7 @@ public:
                 unsigned build_seed);
 
     /// Adds what the modules counted beside their agents' own counters, in a fixed order.
-    void collect(Outcome& outcome) const;
+    void collect(RunRecord& record) const;
 
     [[nodiscard]] LinkModule& link(LinkId id) const { return *links_.at(id.index); }
 

@@ -30,7 +30,8 @@ DdrSystem::DdrSystem(const sc_core::sc_module_name& name, const Context& context
             const std::string label = "ddrmc_" + std::to_string(controller.index);
             target = options.make_memory
                          ? options.make_memory(label.c_str(), controller)
-                         : std::make_unique<DdrmcModule>(label.c_str(), context, controller);
+                         : std::make_unique<DdrmcModule>(label.c_str(), context, clock.timeline(),
+                                                         controller);
             noc_->connect(controller, *target);
         }
     }

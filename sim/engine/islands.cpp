@@ -59,6 +59,20 @@ Context Islands::of(Tile memory) const {
     return with(used == memories_.end() ? 0 : used->second);
 }
 
+IslandMap Islands::map(const ClockDomain& clock) const {
+    const Image& image = common_.image;
+    std::map<const Scheduler*, std::size_t> numbers;
+    for (const Scheduler* scheduler : clock.schedulers())
+        numbers.emplace(scheduler, numbers.size());
+    const auto island_of = [&](auto part) { return numbers.at(&of(part).scheduler); };
+    IslandMap found;
+    for (const auto& entry : agents_) found.of_agent[entry.first] = island_of(entry.first);
+    for (const Buffer& buffer : image.buffers) found.of_buffer.push_back(island_of(buffer.tile));
+    for (const Lock& lock : image.locks) found.of_lock.push_back(island_of(lock.tile));
+    for (const LinkId id : image.links.ids()) found.of_link.push_back(island_of(id));
+    return found;
+}
+
 std::size_t Islands::add_agent(AgentId agent) { return agents_[agent] = nodes_++; }
 
 void Islands::join_memory(std::size_t node, Tile memory) {

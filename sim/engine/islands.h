@@ -4,6 +4,7 @@
 
 #include "models/clock/clock_domain.h"
 #include "models/clock/context.h"
+#include "sim/engine/earlier_runs.h"
 
 namespace aiestall {
 
@@ -17,6 +18,7 @@ public:
     [[nodiscard]] Context of(LinkId link) const { return with(first_link_ + link.index); }
     /// For a tile's banks and locks.
     [[nodiscard]] Context of(Tile memory) const;
+    [[nodiscard]] IslandMap map(const ClockDomain& clock) const;
 
 private:
     [[nodiscard]] std::size_t node_of(AgentId agent) const { return agents_.at(agent); }

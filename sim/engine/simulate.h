@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "models/base/image.h"
 #include "models/base/probe.h"
@@ -11,30 +12,35 @@ namespace aiestall {
 
 inline constexpr Cycle kDefaultMaxCycles = 10'000'000'000;
 
+class EarlierRuns;
 class MemoryTarget;
 
 struct Progress {
     Cycle cycles = 0;
-    std::uint64_t iterations = 0;      ///< Those that every core has ended.
-    std::uint64_t all_iterations = 0;  ///< 0 if they do not tell how far the run is.
+    double share = 0;       ///< Of this run that is done, as far as can be told; else 0.
+    bool is_trial = false;  ///< It is a run beside the user's own.
 };
 
 /// Summed over the islands.
 struct Effort {
     Cycle skipped = 0;        ///< The cycles that were jumped over.
     std::uint64_t steps = 0;  ///< How often an agent was stepped.
+    std::size_t islands_taken_over = 0;
 };
 
 struct RunOptions {
     Cycle max_cycles = kDefaultMaxCycles;
     Probe* probe = nullptr;
-    /// Whether islands may jump over periods. No result depends on that.
+    /// Whether cycles that are known to repeat others may be left out. No result depends on that.
     bool skips = true;
+    /// Nor on this, with which no core even runs ahead of the others. It serves no probe or tracer.
+    bool steps_every_agent = false;
     Effort* effort = nullptr;            ///< Gets what the run has cost.
     std::uint64_t max_steps = kEndless;  ///< It stops as at the cycle limit soon after so many.
     /// The run stops some time after the last cycle that it wants, and its Outcome is then of no
     /// use.
     Tracer* tracer = nullptr;
+    /// Called every few thousand cycles. What it throws ends the run, and reaches the caller.
     std::function<void(const Progress&)> on_progress;
     /// Other than 0, it shuffles the order in which modules are built. No result depends on that.
     unsigned build_seed = 0;
@@ -43,11 +49,15 @@ struct RunOptions {
     /// What a Project may spend beyond the run, on its steady state and on trying its bottleneck
     /// and its advice, in runs of the same size. With 0 it does none of that.
     std::uint64_t trial_runs = 3;
+    /// The most threads for such runs; 0 is one for each processor. No result depends on that.
+    std::uint64_t jobs = 0;
+    /// If set, islands that an earlier run had just so are not run again.
+    std::shared_ptr<EarlierRuns> earlier_runs;
 };
 
 /// Builds the modules of a routed and allocated Image, and runs them until the agents that must
 /// finish have, nothing can move, or the limit is reached. It can be called any number of times,
-/// but from one thread at a time: SystemC's kernel is global.
+/// from any thread.
 [[nodiscard]] Outcome simulate(const Image& image, const RunOptions& options = {});
 
 }  // namespace aiestall

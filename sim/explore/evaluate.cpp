@@ -82,15 +82,21 @@ Run evaluate(Build built, const RunOptions& options) {
     return run;
 }
 
-Variant try_variant(std::string name, const std::function<Run()>& make) {
-    Variant variant{std::move(name)};
+std::string fault_in(const std::function<void()>& work) {
     try {
-        variant.fault = fault_of(variant.run.emplace(make()));
+        work();
     } catch (const InputError& failure) {
         const auto first =
             std::ranges::find(failure.diagnostics(), Severity::error, &Diagnostic::severity);
-        if (first != failure.diagnostics().end()) variant.fault = first_line_of(*first);
+        if (first != failure.diagnostics().end()) return first_line_of(*first);
     }
+    return {};
+}
+
+Variant try_variant(std::string name, const std::function<Run()>& make) {
+    Variant variant{std::move(name)};
+    variant.fault = fault_in([&] { variant.run.emplace(make()); });
+    if (variant.run) variant.fault = fault_of(*variant.run);
     return variant;
 }
 

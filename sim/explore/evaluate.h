@@ -17,6 +17,8 @@ void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>&
 /// All that `aiestall run` finds: that, with the steady state and the ranked advice.
 [[nodiscard]] Run run_and_assess(const FrontEnd& design, const RunOptions& options);
 
+/// The first error that `work` throws, in a line; empty if it throws none.
+[[nodiscard]] std::string fault_in(const std::function<void()>& work);
 /// What `make` returns, with any fault of its own in the answer.
 [[nodiscard]] Variant try_variant(std::string name, const std::function<Run()>& make);
 

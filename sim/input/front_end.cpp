@@ -1,13 +1,16 @@
 #include "sim/input/front_end.h"
 
 #include "sim/input/graph/graph_front_end.h"
+#include "sim/input/guarded_front_end.h"
 #include "sim/input/mlir/mlir_front_end.h"
 #include "sim/input/mlir/syntax/mlir_file.h"
 
 namespace aiestall {
 
 std::unique_ptr<const FrontEnd> FrontEnd::open(const DesignSource& source) {
-    return mlir::is_mlir(source.design) ? mlir::open_design(source) : open_graph(source);
+    return open_guarded([&] {
+        return mlir::is_mlir(source.design) ? mlir::open_design(source) : open_graph(source);
+    });
 }
 
 Build FrontEnd::build_to_run(const Edits& edits) const {

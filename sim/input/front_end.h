@@ -61,7 +61,7 @@ struct WrittenDesign {
 };
 
 /// A design with its overlays, and all that knows its format. Bad input is thrown as an InputError,
-/// by `open` or when the design is first built.
+/// by `open` or when the design is first built. Any thread may use it.
 class FrontEnd {
 public:
     [[nodiscard]] static std::unique_ptr<const FrontEnd> open(const DesignSource& source);
@@ -115,8 +115,7 @@ public:
     [[nodiscard]] virtual std::vector<std::string> texts_beside_tree() const { return {}; }
     /// The file or folder that the source's name stands for.
     [[nodiscard]] virtual std::string path() const = 0;
-
-protected:
+    /// Throws if `built`, one of its own, can only be checked.
     virtual void refuse_unless_runnable(const Build& built) const = 0;
 };
 

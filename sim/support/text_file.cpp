@@ -11,6 +11,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <tuple>
 
@@ -111,7 +112,8 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
                       std::size_t most_bytes) {
     // A named pipe that is written again has a later time, and is read again.
     using Pipe = std::tuple<dev_t, ino_t, time_t, long>;
-    thread_local std::map<Pipe, std::string> drained;
+    static std::mutex mutex;
+    static std::map<Pipe, std::string> drained;
     const auto pipe_at = [&]() -> std::optional<Pipe> {
         struct stat status {};
         if (stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode)) return {};
@@ -122,6 +124,7 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
         ReadLog::note(path);
         return read_bytes(path, named_at, most_bytes);
     }
+    const std::scoped_lock lock(mutex);
     if (const auto known = drained.find(*pipe); known != drained.end()) return known->second;
     std::string bytes = read_bytes(path, named_at, most_bytes);
     return drained[pipe_at().value_or(*pipe)] = std::move(bytes);

@@ -1,100 +1,16 @@
 #include <filesystem>
 
+#include "sim/engine/earlier_runs.h"
 #include "sim/engine/simulate.h"
 #include "sim/input/front_end.h"
 #include "sim/input/graph/lowering/map_design.h"
 #include "sim/input/graph/yaml/design_reader.h"
+#include "testbench/support/random_designs.h"
 #include "testbench/support/random_graph.h"
 #include "testbench/support/random_pipeline.h"
 
 namespace aiestall::test {
 namespace {
-
-/// Chains that share nothing and end at different times, with all that has a period of its own:
-/// `repeat`, `every`, odd clocks, async buffers, RTPs, a memory tile, and at times a GMIO.
-std::string random_islands(unsigned seed) {
-    Dice dice(seed);
-    std::string text = R"(
-device: vek280
-functions:
-  work:
-    params: {calls: 1, passes: 1, every: 1, rtp: 0}
-    ports:
-      in: {kind: input_buffer, bytes: $(768 / calls), async: true, circular: true}
-      out: {kind: output_buffer, bytes: $(384 / calls), circular: true}
-      gain: {kind: input_rtp, bytes: 32, sync: $(rtp), circular: true}
-    program:
-      - acquire in
-      - {loop: $(passes), do: [load in; load gain; store out delay=2]}
-      - release in
-      - {every: $(every), do: [nop 37]}
-)";
-    std::string kernels = "kernels:\n";
-    std::string io = "io:\n";
-    std::string nets = "nets:\n";
-    std::string shared = "shared_buffers:\n";
-    for (int chain = dice.between(1, 4); chain > 0; --chain) {
-        const int calls = dice.between(1, 3);
-        const int passes = dice.pick({5, 40, 130});
-        const int every = dice.pick({1, 2, 5});
-        kernels += fmt::format(
-            "  k{}: {{function: work, tile: [{}, 0], repeat: {}, args: {{calls: {}, passes: {}, "
-            "every: {}, rtp: {}}}}}\n",
-            chain, 6 + 4 * chain, calls, calls, passes, every, dice.between(0, 1));
-        for (const char* way : {"in", "out"}) {
-            const int bits = dice.pick({32, 128});
-            const double mhz = dice.pick({250.0, 300.0, 312.5, 625.0});
-            io += dice.one_in(16)
-                      ? fmt::format("  {0}{1}: {{kind: {0}put_gmio}}\n", way, chain)
-                      : fmt::format("  {0}{1}: {{kind: {0}put_plio, bits: {2}, mhz: {3}}}\n", way,
-                                    chain, bits, mhz);
-        }
-        nets += fmt::format("  y{0}: {{from: k{0}.out, to: out{0}}}\n", chain);
-        if (dice.one_in(2)) {
-            nets += fmt::format("  x{0}: {{from: in{0}, to: k{0}.in}}\n", chain);
-            continue;
-        }
-        shared += fmt::format(
-            "  m{}: {{memory_tile: [{}, 0], bytes: 768, depth: {}, ports: {{w: {{kind: write}}, r: "
-            "{{kind: read}}}}}}\n",
-            chain, 6 + 4 * chain, dice.between(1, 2));
-        nets += fmt::format(
-            "  w{0}: {{from: in{0}, to: m{0}.w}}\n  x{0}: {{from: m{0}.r, to: k{0}.in}}\n", chain);
-    }
-    return text + kernels + io + nets + shared +
-           fmt::format("allocator: {}\n", dice.pick({"packed", "spread"}));
-}
-
-/// Cores in a row that hand objects on, a few at a time, through shared memory or DMA. With no
-/// shim, nothing keeps the run from skipping.
-std::string random_mlir(unsigned seed) {
-    Dice dice(seed);
-    const int cores = dice.between(2, 4);
-    const int objects = 6 * dice.between(30, 90);
-    const std::string type = fmt::format("memref<{}xi32>", dice.pick({8, 64, 200}));
-    std::string text = fmt::format("aie.device({})", dice.pick({"npu2", "xcvc1902"})) +
-                       " {\nfunc.func private @work(" + type + ")\n";
-    for (int core = 0; core < cores; ++core)
-        text += fmt::format("%t{} = aie.tile({}, {})\n", core, dice.between(0, 1), 2 + core);
-    for (int core = 1; core < cores; ++core)
-        text += fmt::format(
-            "aie.objectfifo @f{0}(%t{1}, {{%t{0}}}, [{2}, {2}]) : !aie.objectfifo<{3}>\n", core,
-            core - 1, dice.between(1, 3), type);
-    for (int core = 0; core < cores; ++core) {
-        const int burst = dice.between(1, 3);
-        std::string body;
-        for (const int fifo : {core, core + 1}) {
-            for (int object = 0; object < burst && fifo > 0 && fifo < cores; ++object)
-                body += fmt::format(
-                    "%o{0}_{1} = aie.objectfifo.acquire @f{0}({2}, 1) : {3}\nfunc.call "
-                    "@work(%o{0}_{1}) : ({3}) -> ()\naie.objectfifo.release @f{0}({2}, 1)\n",
-                    fifo, object, fifo == core ? "Consume" : "Produce", type);
-        }
-        text += fmt::format("aie.core(%t{}) {{\naffine.for %i = 0 to {} {{\n{}}}\naie.end\n}}\n",
-                            core, objects / burst, body);
-    }
-    return text + "}\n";
-}
 
 std::string random_design(unsigned seed) {
     return seed % 3 == 0   ? random_pipeline(seed)
@@ -102,8 +18,26 @@ std::string random_design(unsigned seed) {
                            : random_islands(seed);
 }
 
+/// Expects the same counters with every shortcut, with --no-skip, and with every agent stepped in
+/// every cycle. Returns the share of the steps that the first has taken.
+double expect_same_counters(const Image& image, Cycle limit, const std::string& text) {
+    Effort quick;
+    Effort slow;
+    const Outcome outcome = simulate(
+        image, {.max_cycles = limit, .skips = false, .steps_every_agent = true, .effort = &slow});
+    EXPECT_TRUE(outcome == simulate(image, {.max_cycles = limit, .effort = &quick})) << text;
+    EXPECT_TRUE(outcome == simulate(image, {.max_cycles = limit, .skips = false})) << text;
+    return static_cast<double>(quick.steps) / static_cast<double>(slow.steps);
+}
+
 class Skipping : public Workspace {
 protected:
+    Image image_of(const std::string& name, const std::string& text) {
+        Build built = FrontEnd::open({write(name, text)})->build_to_run();
+        built.diagnostics.throw_if_errors();
+        return std::move(built.image);
+    }
+
     /// What a run prints and writes, by name.
     std::map<std::string, std::string> outputs(const std::string& design, Strings settings,
                                                bool& has_skipped) {
@@ -132,7 +66,10 @@ TEST_F(Skipping, EveryCounterIsTheSameWhereverTheRunEnds) {
         Effort effort;
         const Cycle limit = dice.one_in(4) ? dice.between(5'000, 40'000) : kDefaultMaxCycles;
         const Outcome outcome = simulate(image, {.max_cycles = limit, .effort = &effort});
-        ASSERT_TRUE(outcome == simulate(image, {.max_cycles = limit, .skips = false})) << text;
+        ASSERT_TRUE(outcome == simulate(image, {.max_cycles = limit,
+                                                .skips = false,
+                                                .steps_every_agent = seed % 4 != 0}))
+            << text;
         finished += outcome.status == Status::finished ? 1 : 0;
         skipping += outcome.status == Status::finished && effort.skipped > 0 ? 1 : 0;
     }
@@ -149,11 +86,134 @@ TEST_F(Skipping, EveryCounterOfAnMlirDesignIsTheSame) {
         built.diagnostics.throw_if_errors();
         Effort effort;
         const Outcome outcome = simulate(built.image, {.effort = &effort});
-        ASSERT_TRUE(outcome == simulate(built.image, {.skips = false})) << random_mlir(seed);
+        ASSERT_TRUE(outcome == simulate(built.image, {.skips = false, .steps_every_agent = true}))
+            << random_mlir(seed);
         EXPECT_EQ(outcome.status, Status::finished) << random_mlir(seed);
         skipping += effort.skipped > 0 ? 1 : 0;
     }
     EXPECT_GT(skipping, kSeeds * 3 / 4);
+}
+
+TEST_F(Skipping, EveryCounterOfCompiledKernelsBehindDdrIsTheSame) {
+    constexpr unsigned kSeeds = 60;
+    unsigned halved = 0;
+    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+        Dice dice(seed + kSeeds);
+        const std::string code = random_compiled_kernel(seed);
+        write("work.s", code);
+        const Image image = image_of("column.mlir", random_npu_column(seed));
+        const Cycle limit = dice.one_in(3) ? dice.between(2'000, 9'000) : kDefaultMaxCycles;
+        halved += expect_same_counters(image, limit, random_npu_column(seed) + code) < 0.75 ? 1 : 0;
+    }
+    EXPECT_GT(halved, kSeeds / 2);
+}
+
+TEST_F(Skipping, EveryCounterInsideALongLoopIsTheSame) {
+    constexpr unsigned kSeeds = 24;
+    unsigned skipping = 0;
+    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+        Dice dice(seed + kSeeds);
+        const std::string text = random_long_loops(seed);
+        const Cycle limit = dice.one_in(4) ? dice.between(30'000, 60'000) : kDefaultMaxCycles;
+        skipping += expect_same_counters(image_of("loops.yaml", text), limit, text) < 0.75 ? 1 : 0;
+    }
+    EXPECT_GT(skipping, kSeeds / 4);
+}
+
+TEST_F(Skipping, EveryCounterWithAnInputFileIsTheSame) {
+    constexpr unsigned kSeeds = 12;
+    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+        Dice dice(seed);
+        const int packet = dice.pick({0, 16, 48});
+        const int pause = dice.pick({0, 0, 5});
+        std::string beats = "CMD, D, TLAST, TKEEP\n";
+        for (int beat = 1; beat <= 64 * 150; ++beat) {
+            const bool is_last = packet > 0 && beat % packet == 0;
+            beats += fmt::format("DATA, {}, {:d}, -1\n", beat, is_last);
+            if (is_last && pause > 0) beats += fmt::format("STALL:{}\n", pause);
+        }
+        write("in.csv", beats);
+        const std::string text = fmt::format(R"(device: vck190
+iterations: {}
+functions:
+  pass:
+    ports: {{in: {{kind: input_buffer, bytes: 256}}, out: {{kind: output_buffer, bytes: 256}}}}
+    program: [{{loop: 8, do: [load in; store out, nop 20]}}]
+kernels: {{k: {{function: pass, tile: [8, 0]}}}}
+io: {{in: {{kind: input_plio, bits: 32, mhz: 625, file: in.csv}}, out: {{kind: output_plio}}}}
+nets: {{x: {{from: in, to: k.in}}, y: {{from: k.out, to: out}}}}
+)",
+                                             dice.pick({120, 150}));
+        EXPECT_LT(expect_same_counters(image_of("file.yaml", text), kDefaultMaxCycles, text), 0.6)
+            << seed;
+    }
+}
+
+// The engine does not mind buffers that overlap, so any address will do.
+TEST_F(Skipping, ARunAfterAMoveTakesOverTheOtherIslandsExactly) {
+    constexpr unsigned kSeeds = 60;
+    unsigned with_other_end = 0;
+    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+        Dice dice(seed + kSeeds);
+        const std::string text = random_islands(seed) + "iterations: 12\n";
+        Image image = image_of("islands.yaml", text);
+        Effort effort;
+        const RunOptions remembering{.effort = &effort,
+                                     .earlier_runs = std::make_shared<EarlierRuns>()};
+        Cycle end = simulate(image, remembering).cycles;
+        for (int move = 0; move < 6; ++move) {
+            Buffer& buffer = image.buffers[{static_cast<std::uint32_t>(
+                dice.between(0, static_cast<int>(image.buffers.size()) - 1))}];
+            buffer.address = 16384 * dice.between(0, 3);
+            const Outcome outcome = simulate(image, remembering);
+            Effort whole;
+            ASSERT_TRUE(outcome == simulate(image, {.effort = &whole})) << text;
+            EXPECT_EQ(effort.steps, whole.steps);
+            with_other_end += effort.islands_taken_over > 0 && outcome.cycles != end ? 1 : 0;
+            end = outcome.cycles;
+        }
+    }
+    EXPECT_GT(with_other_end, 5U);
+}
+
+TEST_F(Skipping, EveryOutputOfCompiledKernelsAndLongLoopsIsTheSame) {
+    for (unsigned seed = 100; seed < 116; ++seed) {
+        Dice dice(seed);
+        write("work.s", random_compiled_kernel(seed));
+        const std::string design = seed % 2 == 0 ? write("column.mlir", random_npu_column(seed))
+                                                 : write("loops.yaml", random_long_loops(seed));
+        const int from = dice.between(0, 4'000) * (seed % 2 == 0 ? 1 : 10);
+        Strings settings{fmt::format("--max-records={}", dice.pick({0, 40, 100'000})),
+                         "--trace=vcd,events", "--trial-runs=0",
+                         fmt::format("--window={}:{}", from, from + 300)};
+        bool has_skipped = false;
+        const auto skipped = outputs(design, settings, has_skipped);
+        settings.emplace_back("--no-skip");
+        for (const auto& [name, text] : outputs(design, settings, has_skipped))
+            EXPECT_TRUE(text == skipped.at(name)) << "seed " << seed << ", file " << name;
+    }
+}
+
+// Two loads from one bank take two cycles. With no stall to record, --out skips as well.
+TEST_F(Skipping, ALoopOfTenBillionPassesAddsUpExactly) {
+    const auto kernel = [&](const char* body, Strings settings) {
+        const std::string design = fmt::format(R"(device: vek280
+iterations: 1
+functions:
+  spin:
+    ports: {{a: {{kind: table, bytes: 2048, circular: true}}}}
+    program: [{{loop: 10000000000, do: ["{}"]}}]
+kernels: {{k: {{function: spin, tile: [8, 0]}}}}
+)",
+                                               body);
+        settings.insert(settings.end(), {"--max-cycles=1e12", "--trial-runs=0", "--format=json"});
+        return invoke(arguments("run", design, settings)).out;
+    };
+    const Json paired(kernel("load a; load a", {}));
+    EXPECT_EQ(paired["kernels"]["k"]["stall_cycles"]["memory"].number(), 1e10);
+    EXPECT_EQ(paired["kernels"]["k"]["cycles_per_call"].number(), 2e10);
+    const Json single(kernel("load a", {"--out=" + path("out")}));
+    EXPECT_EQ(single["kernels"]["k"]["cycles_per_call"].number(), 1e10);
 }
 
 TEST_F(Skipping, EveryOutputIsTheSameByteForByte) {

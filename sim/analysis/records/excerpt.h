@@ -21,7 +21,9 @@ public:
     Excerpt(const Image& image, const Scope& scope);
 
     [[nodiscard]] Cycle next_wanted(Cycle now) const override { return changes_.next_from(now); }
-    [[nodiscard]] bool wants_accesses(Cycle cycle) const override { return accesses_.has(cycle); }
+    [[nodiscard]] Cycle next_access(Cycle now) const override {
+        return std::max(accesses_.next_from(now), next_wanted(now));
+    }
     void take(const TracedCycle& traced) override;
     void finish(Cycle end) override;
 

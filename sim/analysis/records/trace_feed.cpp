@@ -37,11 +37,18 @@ Cycle TraceFeed::reached(Cycle now) {
     for (const Listener& listener : listeners_)
         wanted = std::min(wanted, listener.sink->next_wanted(now));
     flush_before(wanted);
-    for (Cycle cycle = now; wanted == now && cycle < now + kWatchedRoundCycles; ++cycle) {
-        pending_at(cycle).keeps_accesses = std::ranges::any_of(
-            listeners_,
-            [&](const Listener& listener) { return listener.sink->wants_accesses(cycle); });
+    for (Cycle cycle = now, access = 0; wanted == now && cycle < now + kWatchedRoundCycles;
+         ++cycle) {
+        if (access <= cycle) access = next_access(cycle);
+        pending_at(cycle).keeps_accesses = access == cycle;
     }
+    return wanted;
+}
+
+Cycle TraceFeed::next_access(Cycle now) const {
+    Cycle wanted = kNever;
+    for (const Listener& listener : listeners_)
+        wanted = std::min(wanted, listener.sink->next_access(now));
     return wanted;
 }
 

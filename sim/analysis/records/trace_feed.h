@@ -39,10 +39,8 @@ public:
 
     /// The first cycle from `now` on that it wants; it may want less as it goes.
     [[nodiscard]] virtual Cycle next_wanted(Cycle now) const = 0;
-    /// Whether it looks at the accesses of a cycle.
-    [[nodiscard]] virtual bool wants_accesses(Cycle cycle) const {
-        return next_wanted(cycle) == cycle;
-    }
+    /// The first of those whose accesses it looks at.
+    [[nodiscard]] virtual Cycle next_access(Cycle now) const { return next_wanted(now); }
     /// Gets each wanted cycle in which something happened. The first of a stretch comes in any
     /// case, with the state of every lane as a change.
     virtual void take(const TracedCycle& traced) = 0;
@@ -80,6 +78,7 @@ public:
     void accessed(const BankAccess& access) override;
     void marked(const EventMark& event) override;
     Cycle reached(Cycle now) override;
+    [[nodiscard]] Cycle next_access(Cycle now) const override;
 
     /// Call once, after the run, with the length that it has when it is not stopped.
     void finish(Cycle end);

@@ -11,30 +11,63 @@ namespace {
 
 constexpr double kTolerance = 1.005;
 
-using Test = std::function<bool(const Depths&)>;
+/// What depths are tried for.
+struct Test {
+    FifoTrials& trials;
+    double longest_period = std::numeric_limits<double>::infinity();
+    const Depths* real =
+        nullptr;  ///< If set, the depths under test are ideal ones on top of these.
 
-/// Lowers each depth, not below `floor`, until one step less fails `passes`.
-void take_back(const FifoTrials& trials, Depths& depths, const Depths& floor, const Test& passes) {
+    [[nodiscard]] FifoTrials::Point point(const Depths& depths) const {
+        return real != nullptr ? FifoTrials::Point(*real, depths) : FifoTrials::Point(depths, {});
+    }
+    /// `next` are those that follow if it fails.
+    [[nodiscard]] bool passes(const Depths& depths, const std::vector<Depths>& next = {}) const {
+        std::vector<FifoTrials::Point> points{point(depths)};
+        for (const Depths& later : next) points.push_back(point(later));
+        trials.foresee(points);
+        const FifoTrials::Trial& trial = trials.run(points.front().first, points.front().second);
+        return trial.finishes() && trial.period <= longest_period;
+    }
+};
+
+/// Lowers each depth, not below `floor`, until one step less fails `test`.
+void take_back(Depths& depths, const Depths& floor, const Test& test) {
+    const auto step_of = [&](std::size_t net) { return test.trials.queue(net).step; };
+    const auto steps_in = [&](std::size_t net) { return divide_up(depths[net], step_of(net)); };
+    const auto can_shrink = [&](std::size_t net) {
+        return floor[net] / step_of(net) < steps_in(net);
+    };
+    const auto with = [&](std::size_t net, Words steps) {
+        Depths lower = depths;
+        lower[net] = steps * step_of(net);
+        return lower;
+    };
     for (bool again = true; std::exchange(again, false);) {
         for (std::size_t net = 0; net < depths.size(); ++net) {
-            const Words step = trials.queue(net).step;
-            const auto passes_at = [&](Words steps) {
-                Depths lower = depths;
-                lower[net] = steps * step;
-                return passes(lower);
-            };
-            Words least = floor[net] / step;
-            Words enough = divide_up(depths[net], step);
-            if (least >= enough || !passes_at(enough - 1)) continue;
-            for (--enough; least < enough;) {
-                const Words middle = (least + enough) / 2;
-                if (passes_at(middle)) {
-                    enough = middle;
+            if (!can_shrink(net)) continue;
+            std::vector<Depths> next;
+            for (std::size_t later = net + 1;
+                 later < depths.size() && next.size() + 1 < test.trials.threads(); ++later) {
+                if (can_shrink(later)) next.push_back(with(later, steps_in(later) - 1));
+            }
+            Words least = floor[net] / step_of(net);
+            Words enough = steps_in(net) - 1;
+            if (!test.passes(with(net, enough), next)) continue;
+            // By thirds, so that two trials can run side by side.
+            while (least < enough) {
+                const Words low = least + (enough - least) / 3;
+                const Words high = least + 2 * (enough - least) / 3;
+                if (test.passes(with(net, low), {with(net, high)})) {
+                    enough = low;
+                } else if (test.passes(with(net, high))) {
+                    least = low + 1;
+                    enough = high;
                 } else {
-                    least = middle + 1;
+                    least = high + 1;
                 }
             }
-            depths[net] = enough * step;
+            depths[net] = enough * step_of(net);
             again = true;
         }
     }
@@ -58,14 +91,18 @@ bool deepen(FifoTrials& trials, Depths& depths, std::size_t net, Words wanted) {
 }
 
 /// Takes the ideal depth from as many of `nets` as can do without, half of them at a time.
-void keep_needed(std::span<const std::size_t> nets, Depths& ideal, const Test& passes) {
-    Depths without = ideal;
-    for (const std::size_t net : nets) without[net] = 0;
-    if (passes(without)) {
-        ideal = without;
+void keep_needed(std::span<const std::size_t> nets, Depths& ideal, const Test& test) {
+    const auto without = [&](std::span<const std::size_t> some) {
+        Depths fewer = ideal;
+        for (const std::size_t net : some) fewer[net] = 0;
+        return fewer;
+    };
+    const std::span<const std::size_t> half = nets.first(nets.size() / 2);
+    if (test.passes(without(nets), {without(half)})) {
+        ideal = without(nets);
     } else if (nets.size() > 1) {
-        keep_needed(nets.first(nets.size() / 2), ideal, passes);
-        keep_needed(nets.subspan(nets.size() / 2), ideal, passes);
+        keep_needed(half, ideal, test);
+        keep_needed(nets.subspan(half.size()), ideal, test);
     }
 }
 
@@ -82,8 +119,7 @@ std::optional<Depths> least_depths_to_finish(FifoTrials& trials, const Depths& f
         };
         if (std::ranges::none_of(full, grows)) return {};
     }
-    take_back(trials, depths, floor,
-              [&](const Depths& lower) { return trials.run(lower).finishes(); });
+    take_back(depths, floor, {trials});
     for (std::size_t net = 0; net < depths.size(); ++net)
         depths[net] = round_up(depths[net], trials.queue(net).step);
     return depths;
@@ -104,13 +140,12 @@ Depths least_depths_for_throughput(FifoTrials& trials, const Depths& minimum) {
         for (const std::size_t net : nets)
             ideal[net] = round_up(std::min(trials.queue(net).volume, trials.queue(net).most),
                                   trials.queue(net).step);
+        trials.foresee({{minimum, ideal}, {minimum, {}}});
         goal = period(minimum, ideal) * kTolerance;
         if (period(minimum) <= goal) return minimum;
-        const Test is_ideal_enough = [&](const Depths& added) {
-            return period(minimum, added) <= goal;
-        };
+        const Test is_ideal_enough{trials, goal, &minimum};
         keep_needed(nets, ideal, is_ideal_enough);
-        take_back(trials, ideal, Depths(ideal.size()), is_ideal_enough);
+        take_back(ideal, Depths(ideal.size()), is_ideal_enough);
     }
 
     // A real FIFO also has latency, and one in memory has conflicts, so it may need to be deeper.
@@ -130,7 +165,7 @@ Depths least_depths_for_throughput(FifoTrials& trials, const Depths& minimum) {
     }
     if (period(best) > goal) consider(given);
     const double reached = goal > 0 ? std::max(goal, period(best)) : period(best) * kTolerance;
-    take_back(trials, best, minimum, [&](const Depths& lower) { return period(lower) <= reached; });
+    take_back(best, minimum, {trials, reached});
     return best;
 }
 

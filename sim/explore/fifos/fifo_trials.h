@@ -23,6 +23,7 @@ public:
 
         [[nodiscard]] bool finishes() const { return status == Status::finished; }
     };
+    using Point = std::pair<Depths, Depths>;  ///< The arguments of `run`.
     /// Thrown when a trial reaches the cycle limit, or all of them together the budget.
     struct OutOfCycles {};
 
@@ -31,6 +32,8 @@ public:
 
     /// `ideal` adds words that take no memory, no channel and no time.
     const Trial& run(const Depths& depths, const Depths& ideal = {});
+    /// These are likely to be run next, so those that there are threads for are simulated now.
+    void foresee(const std::vector<Point>& points);
     [[nodiscard]] bool fits(const Depths& depths);
 
     [[nodiscard]] const Image& image() const { return image_; }
@@ -48,11 +51,20 @@ public:
     /// What gives the queues of one connection their `depths`.
     [[nodiscard]] edit::Depths edit_for(const std::vector<std::size_t>& queues,
                                         const Depths& depths) const;
+    [[nodiscard]] std::size_t threads() const;
     [[nodiscard]] std::size_t count() const { return trials_.size(); }
 
 private:
+    struct Simulated {
+        Trial trial;
+        Cycle cycles = 0;
+    };
+
+    [[nodiscard]] bool is_due(const Point& point) const;
+    void pay_for_set_up();
     /// Nothing if it does not fit.
-    [[nodiscard]] std::optional<Build> build(const Depths& depths);
+    [[nodiscard]] std::optional<Build> build(const Depths& depths) const;
+    [[nodiscard]] Simulated simulate(const Point& point, RunOptions options) const;
 
     const FrontEnd& design_;
     const Image& image_;
@@ -60,9 +72,11 @@ private:
     std::map<std::string, std::vector<std::size_t>> connections_;
     Depths given_;
     RunOptions run_;
+    bool has_budget_;
     Cycle budget_;
     Cycle agents_;
-    std::map<std::pair<Depths, Depths>, Trial> trials_;
+    std::map<Point, Trial> trials_;
+    std::map<Point, Simulated> foreseen_;
 };
 
 }  // namespace aiestall

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "models/base/random.h"
 #include "sim/explore/evaluate.h"
+#include "sim/explore/lookahead.h"
 #include "sim/explore/placement/rearranger.h"
 #include "sim/explore/placement/repeated_groups.h"
 #include "sim/explore/trials/reliefs.h"
@@ -45,6 +47,13 @@ public:
 
 private:
     using Addresses = std::vector<std::pair<Tile, Bytes>>;
+    /// Changes a plan in the way of a round. Returns false if there is nothing to try.
+    using Proposal = std::function<bool(std::uint64_t, MemoryPlan&, const RunOptions&)>;
+    struct Candidate {
+        std::optional<MemoryPlan> plan;
+        std::optional<Judged> judged;  // None if it is illegal, or was seen before.
+        bool is_settled = false;
+    };
 
     [[nodiscard]] Addresses addresses_of(const MemoryPlan& plan) const {
         Addresses addresses;
@@ -65,65 +74,115 @@ private:
     }
 
     /// The run as asked for is the cheaper one. What is no better in any way there is dropped.
-    [[nodiscard]] bool is_promising(const Judged& candidate) const {
+    [[nodiscard]] static bool is_promising(const Judged& candidate, const Score& best) {
         const Score& own = candidate.own;
-        const Score& best = found_.best.own;
         return candidate.run.result.assumed_kernel() != nullptr ||
                own.broken_constraints < best.broken_constraints || own.length < best.length ||
                own.stalls_an_iteration < best.stalls_an_iteration ||
                (own.moved < best.moved && own.stalls_an_iteration == best.stalls_an_iteration);
     }
 
-    void confirm(MemoryPlan plan) {
+    /// Any thread may call this.
+    [[nodiscard]] Candidate judge(MemoryPlan plan, const Score& best, const RunOptions& run) {
         groups_.stamp(plan);
-        if (!seen_.insert(addresses_of(plan)).second) return;
-        ++effort_.simulations;
+        Candidate candidate{plan};
+        if (const std::scoped_lock lock(mutex_); seen_.contains(addresses_of(plan)))
+            return candidate;
         // The cheap cost knows nothing of routes, so a candidate can still be illegal.
         Diagnostics().attempt([&] {
-            Judged candidate(
-                evaluate(design_.build(pinning(image_, plan, movable_sets(image_))), options_.run));
+            Judged judged(
+                evaluate(design_.build(pinning(image_, plan, movable_sets(image_))), run));
             for (const BufferId id : image_.buffers.ids())
-                candidate.own.moved += rearranger_.has_moved(plan, id) ? 1 : 0;
-            if (!candidate.finishes() || !is_promising(candidate)) return;
-            candidate.find_steady_state(options_.run);
-            if (!candidate.is_better_than(found_.best)) return;
-            found_.best = std::move(candidate);
-            found_.stamped_groups = 0;
-            for (const RepeatedGroups::Kind& kind : groups_.kinds())
-                found_.stamped_groups += kind.size();
-            plan_ = plan;
+                judged.own.moved += rearranger_.has_moved(plan, id) ? 1 : 0;
+            candidate.is_settled = judged.finishes() && is_promising(judged, best);
+            if (candidate.is_settled) judged.find_steady_state(run);
+            candidate.judged = std::move(judged);
         });
+        return candidate;
     }
 
-    /// Several descents on the cheap cost, each from the given placement.
+    /// Returns whether it is the new best.
+    bool consider(Candidate candidate) {
+        if (const std::scoped_lock lock(mutex_);
+            !candidate.plan || !seen_.insert(addresses_of(*candidate.plan)).second)
+            return false;
+        ++effort_.simulations;
+        std::optional<Judged>& judged = candidate.judged;
+        if (!judged || !judged->finishes() || !is_promising(*judged, found_.best.own)) return false;
+        if (!candidate.is_settled &&
+            !Diagnostics().attempt([&] { judged->find_steady_state(options_.run); }))
+            return false;
+        if (!judged->is_better_than(found_.best)) return false;
+        found_.best = std::move(*judged);
+        found_.stamped_groups = 0;
+        for (const RepeatedGroups::Kind& kind : groups_.kinds())
+            found_.stamped_groups += kind.size();
+        plan_ = std::move(*candidate.plan);
+        return true;
+    }
+
+    /// Each round starts from the best so far if it `builds_on_best`, and else from the given plan.
+    void try_rounds(std::uint64_t rounds, bool builds_on_best, const std::function<bool()>& goes_on,
+                    const Proposal& propose) {
+        for (std::uint64_t round = 0; round < rounds && goes_on();) {
+            const std::uint64_t first = round;
+            const MemoryPlan start = builds_on_best ? plan_ : groups_.start();
+            const Score best = found_.best.own;
+            Lookahead<Candidate> ahead(std::min(rounds - first, kMostRoundsAhead), options_.run,
+                                       [&](std::size_t index, const RunOptions& run) {
+                                           MemoryPlan plan = start;
+                                           return propose(first + index, plan, run)
+                                                      ? judge(std::move(plan), best, run)
+                                                      : Candidate{};
+                                       });
+            while (round < std::min(rounds, first + kMostRoundsAhead) && goes_on()) {
+                if (consider(ahead.take(round++ - first)) && builds_on_best) break;
+            }
+        }
+    }
+
+    [[nodiscard]] Rearranger rearranger_for(std::uint64_t round) const {
+        return rearranger_.seeded(options_.seed + mixed(0, mixed(round, 0)));
+    }
+
+    /// Several descents on the cheap cost.
     void anneal() {
         const std::uint64_t until = std::min(std::max<std::uint64_t>(budget_ / 4, 1), budget_);
-        for (std::uint64_t round = 0; round < until && can_gain(until); ++round) {
-            MemoryPlan plan = groups_.start();
-            rearranger_.anneal(plan, [&] { return effort_.goes_on(first_ + until); });
-            confirm(plan);
-        }
+        const std::thread::id own_thread = std::this_thread::get_id();
+        try_rounds(
+            until, false, [&] { return can_gain(until); },
+            [&](std::uint64_t round, MemoryPlan& plan, const RunOptions& run) {
+                rearranger_for(round).anneal(plan, [&] {
+                    if (run.on_progress) run.on_progress({});
+                    return std::this_thread::get_id() != own_thread ||
+                           effort_.goes_on(first_ + until);
+                });
+                return true;
+            });
     }
 
     /// Small changes to the best so far, for what only a simulation shows.
     void refine() {
-        const std::uint64_t until = budget_ - budget_ / 8;
-        for (std::uint64_t round = 0; round < 2 * budget_ && can_gain(until); ++round) {
-            MemoryPlan plan = plan_;
-            rearranger_.shake(plan);
-            if (round % 2 == 1) rearranger_.improve(plan, 2 * movable_.size(), 0);
-            confirm(plan);
-        }
+        try_rounds(
+            2 * budget_, true, [&] { return can_gain(budget_ - budget_ / 8); },
+            [&](std::uint64_t round, MemoryPlan& plan, const RunOptions& /*run*/) {
+                Rearranger rearranger = rearranger_for(budget_ + round);
+                rearranger.shake(plan);
+                if (round % 2 == 1) rearranger.improve(plan, 2 * movable_.size(), 0);
+                return true;
+            });
     }
 
     void undo_needless_moves(std::uint64_t until) {
-        for (std::size_t index = 0; index < movable_.size() && found_.best.score.moved > 0 &&
-                                    effort_.goes_on(first_ + until);
-             ++index) {
-            MemoryPlan plan = plan_;
-            if (rearranger_.move_back(plan, movable_[index])) confirm(plan);
-        }
+        try_rounds(
+            movable_.size(), true,
+            [&] { return found_.best.score.moved > 0 && effort_.goes_on(first_ + until); },
+            [&](std::uint64_t round, MemoryPlan& plan, const RunOptions& /*run*/) {
+                return rearranger_.move_back(plan, movable_[round]);
+            });
     }
+
+    static constexpr std::uint64_t kMostRoundsAhead = 1024;
 
     const FrontEnd& design_;
     SearchEffort& effort_;
@@ -135,6 +194,7 @@ private:
     const std::vector<BufferSetId>& movable_;
     Rearranger rearranger_;
     MemoryPlan plan_;  // That of the best, once there is a better one than the given.
+    std::mutex mutex_;
     std::set<Addresses> seen_;
     SearchedBuffers found_;
 };

@@ -1,10 +1,11 @@
 #include "sim/explore/placement/fewest_rules.h"
 
-#include <set>
-
 #include <ranges>
+#include <set>
 #include <span>
+
 #include "sim/explore/evaluate.h"
+#include "sim/explore/lookahead.h"
 #include "sim/explore/placement/rearranger.h"
 #include "sim/explore/placement/repeated_groups.h"
 #include "sim/explore/trials/reliefs.h"
@@ -182,8 +183,7 @@ private:
     }
 
     /// The costliest that a search finds, one by chance, and what both allocators make. None if
-    /// those cannot
-    /// follow the rules, since then a compiler may not either.
+    /// those cannot follow the rules, since then a compiler may not either.
     [[nodiscard]] std::vector<Edits> samples_under(const PlacementRules& rules) const {
         const Image held = held_by(rules);
         std::vector<BufferSetId> loose;
@@ -218,31 +218,43 @@ private:
 
     /// How many legal placements under `rules` were simulated; nothing if one loses the gain.
     std::optional<std::uint64_t> placements_under(const PlacementRules& rules, bool is_steady) {
-        const std::vector<Edits> samples = samples_under(rules);
-        std::set<std::vector<std::string>> legal;
-        for (const Edits& edits : samples) {
-            const std::vector<std::string> key = design_.settings_for(edits);
-            auto known = judged_.find(key);
-            if (known == judged_.end()) {
-                ++effort_.simulations;
-                known = judged_.try_emplace(key).first;
-                Diagnostics().attempt([&] {
-                    known->second.emplace(evaluate(design_.build(edits), effort_.options.run));
-                });
-            }
+        std::map<std::vector<std::string>, Edits> distinct;
+        std::vector<std::vector<std::string>> keys;
+        std::vector<std::optional<Judged>> before;
+        for (Edits& edits : samples_under(rules)) {
+            std::vector<std::string> key = design_.settings_for(edits);
+            if (!distinct.emplace(key, std::move(edits)).second) continue;
+            const auto known = judged_.find(key);
+            if (known != judged_.end() && !known->second) continue;
+            before.push_back(known != judged_.end() ? known->second : std::nullopt);
+            keys.push_back(std::move(key));
+        }
+        Lookahead<std::optional<Judged>> ahead(
+            keys.size(), effort_.options.run, [&](std::size_t index, const RunOptions& run) {
+                std::optional<Judged> tried = std::move(before[index]);
+                if (!tried)
+                    Diagnostics().attempt([&] {
+                        tried.emplace(evaluate(design_.build(distinct.at(keys[index])), run));
+                    });
+                if (tried && is_steady && tried->settling_work == 0) tried->find_steady_state(run);
+                return tried;
+            });
+        std::uint64_t legal = 0;
+        for (std::size_t index = 0; index < keys.size(); ++index) {
+            const auto [known, is_new] = judged_.insert_or_assign(keys[index], ahead.take(index));
+            effort_.simulations += is_new ? 1 : 0;
             if (!known->second) continue;
-            Judged& tried = *known->second;
-            if (is_steady && tried.settling_work == 0) tried.find_steady_state(effort_.options.run);
+            const Judged& tried = *known->second;
             const auto score = is_steady ? &Judged::score : &Judged::own;
             if (!tried.finishes() || !keeps_gain(tried.*score, given_.*score, best_.*score))
                 return {};
-            legal.insert(key);
+            ++legal;
         }
-        if (legal.empty() && std::ranges::any_of(rules.holds, [](const auto& entry) {
+        if (legal == 0 && std::ranges::any_of(rules.holds, [](const auto& entry) {
                 return entry.second != Hold::address;
             }))
             return {};
-        return legal.size();
+        return legal;
     }
 
     const FrontEnd& design_;

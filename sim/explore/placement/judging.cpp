@@ -23,7 +23,7 @@ Judged::Judged(Build built, const RunOptions& options)
 }
 
 void Judged::find_steady_state(const RunOptions& options) {
-    if (options.trial_runs > 0) settling_work = settle(run);
+    if (options.trial_runs > 0) settling_work = settle(run, options);
     score = Score::of(run);
     score.moved = own.moved;
 }

@@ -16,6 +16,12 @@ constexpr double kMoveCost = 0.01;
 Rearranger::Rearranger(const Image& image, std::vector<BufferSetId> movable, std::uint64_t seed)
     : image_(image), costs_(image), rules_(image), movable_(std::move(movable)), random_(seed) {}
 
+Rearranger Rearranger::seeded(std::uint64_t seed) const {
+    Rearranger copy = *this;
+    copy.random_ = seed;
+    return copy;
+}
+
 std::size_t Rearranger::pick(std::size_t count) { return next_random(random_) % count; }
 
 bool Rearranger::has_moved(const MemoryPlan& plan, BufferId buffer) const {

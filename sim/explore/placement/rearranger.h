@@ -12,6 +12,9 @@ class Rearranger {
 public:
     Rearranger(const Image& image, std::vector<BufferSetId> movable, std::uint64_t seed);
 
+    /// A copy with chances of its own.
+    [[nodiscard]] Rearranger seeded(std::uint64_t seed) const;
+
     /// Tries `steps` changes, and keeps those that raise the cheap cost by no more than a share
     /// `tolerance` of what the buffers concerned cost before.
     void improve(MemoryPlan& plan, std::size_t steps, double tolerance);

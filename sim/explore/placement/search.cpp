@@ -6,6 +6,7 @@
 #include <span>
 
 #include "sim/explore/evaluate.h"
+#include "sim/explore/lookahead.h"
 #include "sim/explore/placement/buffer_search.h"
 #include "sim/explore/placement/fewest_rules.h"
 #include "sim/explore/placement/group_search.h"
@@ -62,7 +63,7 @@ public:
           effort_{options, options.budget},
           finds_rules_(!options.pins_everything && design.takes_placement_rules()) {
         // The groups of a large design are searched while the whole is simulated.
-        const bool is_apart = options.jobs != 1 && !is_small(start.image);
+        const bool is_apart = processors_for(options.run.jobs) > 1 && !is_small(start.image);
         RunOptions quiet = options.run;
         if (is_apart) quiet.on_progress = {};
         given_ = std::async(is_apart ? std::launch::async : std::launch::deferred,
@@ -183,8 +184,14 @@ private:
         found.was_interrupted = effort_.was_interrupted;
         found.after = best.run;
         if (!is_small(best.run.image)) return;
-        confirm_pace(found.before, options_.run, given.settling_work);
-        confirm_pace(found.after, options_.run, best.settling_work);
+        // The two may be one run, and each confirms the pace in its steady state.
+        if (found.after.steady) found.after.steady = std::make_shared<Run>(*found.after.steady);
+        TaskRunner paces(2, options_.run, [&](std::size_t index, const RunOptions& run) {
+            confirm_pace(index == 0 ? found.before : found.after, run,
+                         (index == 0 ? given : best).settling_work);
+        });
+        paces.await(0);
+        paces.await(1);
     }
 
     void try_source_edits(FoundPlacement& found) {

@@ -12,7 +12,6 @@ struct SearchOptions {
     bool pins_everything = false;    ///< The constraints that it exports hold every address.
     std::uint64_t seed = 1;
     std::uint64_t budget = 0;  ///< Simulations; 0 leaves it to the design's size.
-    std::uint64_t jobs = 0;    ///< With 1 it uses no second thread.
     RunOptions run;
     /// Gets the simulations done and allowed, and returns whether to go on.
     std::function<bool(std::uint64_t, std::uint64_t)> on_progress;

@@ -48,7 +48,8 @@ void write_script(const DesignSource& source, const SweepOptions& options,
             "#!/bin/sh\n#SBATCH --job-name=aiestall\n#SBATCH --array=0-{}\n#SBATCH "
             "--open-mode=append\n",
             shards - 1);
-        if (options.jobs > 0) out << fmt::format("#SBATCH --cpus-per-task={}\n", options.jobs);
+        if (options.run.jobs > 0)
+            out << fmt::format("#SBATCH --cpus-per-task={}\n", options.run.jobs);
         out << fmt::format("exec {} >/dev/null\n", shard_command(source, options, shards));
     });
     folder.publish();

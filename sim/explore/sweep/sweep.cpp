@@ -1,11 +1,10 @@
 #include "sim/explore/sweep/sweep.h"
 
-#include <sched.h>
-
 #include <sstream>
 
 #include "models/base/random.h"
 #include "sim/explore/evaluate.h"
+#include "sim/explore/lookahead.h"
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/sweep/sweep_grid.h"
 #include "sim/explore/sweep/worker_pool.h"
@@ -45,12 +44,6 @@ constexpr std::array<EarlierDefault, 10> kEarlierDefaults{{
     {3, "", "hardware.host_write_cycles", "0"},
     {3, "", "hardware.host_task_cycles", "0"},
 }};
-
-/// A job on a cluster has only some of its machine's.
-std::uint64_t usable_processors() {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 bool has_path(const Node& tree, std::string_view path) {
     const std::size_t dot = path.find('.');
@@ -155,9 +148,11 @@ private:
     [[nodiscard]] std::string run_point(std::uint64_t point) const {
         std::set<std::string> files;
         const ReadLog log(files);
+        RunOptions alone = options_.run;
+        alone.jobs = 1;
         Variant variant = try_variant("", [&] {
-            Run run = evaluate(build_at(source_, grid_, point), options_.run);
-            if (version_ >= 3) find_pace(run, options_.run);
+            Run run = evaluate(build_at(source_, grid_, point), alone);
+            if (version_ >= 3) find_pace(run, alone);
             return run;
         });
         // Before version 3, a design with fixed work or with no kernel was one iteration.
@@ -191,15 +186,14 @@ private:
         };
         print_done_before(point_of(0));
         run_in_workers(
-            tasks,
-            std::clamp<std::uint64_t>(options_.jobs > 0 ? options_.jobs : usable_processors(), 1,
-                                      kMostJobs),
+            tasks, std::min<std::uint64_t>(processors_for(options_.run.jobs), kMostJobs),
             [&](std::uint64_t task) { return run_point(point_of(task)); },
             [&](std::uint64_t task, const std::optional<std::string>& answer) {
                 lost_ += answer ? 0 : 1;
                 print(answer ? save(point_of(task), *answer)
                              : sweep_row(grid_.values_at(point_of(task)), {.fault = kDeadWorker}));
                 print_done_before(point_of(task + 1));
+                if (options_.on_progress) options_.on_progress(task + 1, tasks);
             });
     }
 

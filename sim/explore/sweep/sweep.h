@@ -9,12 +9,13 @@ namespace aiestall {
 struct SweepOptions {
     std::vector<std::string> vary;  ///< Each is `PATH=V1,V2,...`.
     std::string shard;              ///< `K/N`, or empty for all points.
-    std::uint64_t jobs = 0;         ///< 0 is one for each processor.
     std::string folder;             ///< Where the rows are saved, if anywhere.
     std::string plot;
     bool resume = false;
     bool collect = false;
-    RunOptions run;
+    RunOptions run;  ///< Its `jobs` are the worker processes.
+    /// Gets the points that this call has done, and all that it has to do.
+    std::function<void(std::uint64_t, std::uint64_t)> on_progress;
 };
 
 /// Writes a row of CSV for each point, as they come. `design` is `source`, opened. Throws at

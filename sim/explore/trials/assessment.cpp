@@ -103,7 +103,7 @@ public:
         }
         drop_repeats();
         const std::optional<Advice> in_source = best_source_change();
-        for (Advice& advice : all) measure(advice);
+        measure_all();
         try_moves_together();
         if (in_source) {
             // Addresses are the last resort, so they are advised only for what they gain beyond it.
@@ -132,9 +132,6 @@ private:
     static std::optional<Gain> gain_of(const std::optional<Trials::Trial>& trial, Gain::Kind kind) {
         return trial ? std::optional(Gain{trial->gain_percent, kind}) : std::nullopt;
     }
-    std::optional<Gain> at_most(const Trials::Change& change) {
-        return gain_of(trials_.attempt(change), Gain::Kind::at_most);
-    }
 
     /// For the worst conflict that a placement can cure, where the source cannot give addresses.
     std::optional<Advice> best_source_change() {
@@ -149,57 +146,86 @@ private:
         const Tile tile =
             run_.image.buffers[run_.image.sets[conflict.sets.front()].buffers.front()].tile;
         std::optional<Advice> best;
-        for (const Edits& edits : promising_source_edits(design_, run_.image, tile, kTries)) {
-            const std::optional<Gain> gain =
-                gain_of(trials_.attempt(design_, edits), Gain::Kind::alone);
+        const std::vector<Edits> changes =
+            promising_source_edits(design_, run_.image, tile, kTries);
+        std::vector<Trials::Request> requests;
+        for (const Edits& edits : changes) requests.emplace_back(Trials::Edited{&design_, edits});
+        Trials::Batch batch(trials_, std::move(requests));
+        for (std::size_t index = 0; index < changes.size(); ++index) {
+            const std::optional<Gain> gain = gain_of(batch.attempt(index), Gain::Kind::alone);
             if (gain && gain->percent >= (best ? best->gain->percent : 0) + Gain::kLeastPercent)
-                best = {conflict, edits, {}, gain};
+                best = {conflict, changes[index], {}, gain};
         }
         return best;
     }
 
-    void measure(Advice& advice) {
+    /// Its edits; or if it has none, a change that gains all that it could.
+    [[nodiscard]] std::optional<Trials::Request> trial_for(const Advice& advice) const {
         using namespace diagnosis;
-        if (auto* conflict = std::get_if<BankConflict>(&advice.diagnosis))
-            return measure(advice, *conflict);
-        if (!advice.edits.empty()) {
-            try_edits(advice);
-        } else if (const auto* runs = std::get_if<ShortRuns>(&advice.diagnosis)) {
-            advice.gain = at_most([&](Image& image) { join_runs(image, runs->ports); });
-        } else if (advice.is<CallOverhead>()) {
-            // Compiled code has its own cycles between calls, which no figure of the device
-            // changes.
-            const std::optional<Gain> gain = at_most(halve_call_overhead);
-            if (result_.kernels[result_.bottleneck.culprit.kernel.index].source !=
-                    ProgramSource::compiled ||
-                (gain && gain->matters()))
-                advice.gain = gain;
+        if (!advice.edits.empty()) return Trials::Edited{&design_, advice.edits};
+        if (const auto* runs = std::get_if<ShortRuns>(&advice.diagnosis))
+            return [ports = runs->ports](Image& image) { join_runs(image, ports); };
+        if (advice.is<CallOverhead>()) return Trials::Change(halve_call_overhead);
+        std::vector<KernelId> kernels;
+        if (const auto* conflict = std::get_if<BankConflict>(&advice.diagnosis)) {
+            const Conflict& worst = result_.conflicts[conflict->worst];
+            if (!worst.curable || !conflict->has_room) kernels = {worst.kernel_id};
         } else if (advice.is<ManyConflicts>()) {
-            std::vector<KernelId> all;
-            for (const KernelId id : run_.image.kernels.ids()) all.push_back(id);
-            of_all_conflicts_ = advice.gain =
-                at_most([&](Image& image) { end_conflicts(image, all); });
-        } else if (result_.bottleneck.relief &&
-                   (advice.is<SlowKernel, UnevenCascade, FullNet, FastestPort, SlowHost>() ||
-                    (advice.is<DdrSaturation>() &&
-                     result_.bottleneck.culprit.agent.controller()))) {
-            advice.gain = Gain{result_.bottleneck.relief->gain_percent, Gain::Kind::at_most};
+            for (const KernelId id : run_.image.kernels.ids()) kernels.push_back(id);
+        }
+        if (kernels.empty()) return {};
+        return [kernels](Image& image) { end_conflicts(image, kernels); };
+    }
+
+    void measure_all() {
+        std::vector<Trials::Request> requests;
+        std::vector<std::optional<std::size_t>> indices;
+        for (const Advice& advice : result_.advice) {
+            std::optional<Trials::Request> request = trial_for(advice);
+            indices.push_back(request ? std::optional(requests.size()) : std::nullopt);
+            if (request) requests.push_back(std::move(*request));
+        }
+        Trials::Batch batch(trials_, std::move(requests));
+        auto index = indices.begin();
+        for (Advice& advice : result_.advice) {
+            if (advice.is<diagnosis::BankConflict>() && of_all_conflicts_ &&
+                !of_all_conflicts_->matters()) {
+                advice.gain = of_all_conflicts_;
+            } else if (!*index) {
+                take_gain_of_relief(advice);
+            } else if (!trials_.is_spent()) {
+                take_gain(advice, batch.attempt(**index));
+            }
+            ++index;
         }
     }
 
-    void measure(Advice& advice, diagnosis::BankConflict& conflict) {
-        if (of_all_conflicts_ && !of_all_conflicts_->matters()) {
-            advice.gain = of_all_conflicts_;
+    void take_gain(Advice& advice, const std::optional<Trials::Trial>& trial) {
+        using namespace diagnosis;
+        if (!advice.edits.empty()) {
+            advice.gain = gain_of(trial, Gain::Kind::alone);
+            // Edits that the design refuses, or that hang it, are no advice.
+            if (!advice.gain) advice.edits.clear();
+            if (auto* conflict = std::get_if<BankConflict>(&advice.diagnosis))
+                conflict->has_room = !advice.edits.empty();
             return;
         }
-        const Conflict& worst = result_.conflicts[conflict.worst];
+        advice.gain = gain_of(trial, Gain::Kind::at_most);
+        if (advice.is<ManyConflicts>()) of_all_conflicts_ = advice.gain;
+        // Compiled code has its own cycles between calls, which no figure of the device changes.
+        if (advice.is<CallOverhead>() && advice.gain && !advice.gain->matters() &&
+            result_.kernels[result_.bottleneck.culprit.kernel.index].source ==
+                ProgramSource::compiled)
+            advice.gain.reset();
+    }
 
-        if (!advice.edits.empty()) {
-            try_edits(advice);
-            conflict.has_room = !advice.edits.empty();
-        } else if (!worst.curable || !conflict.has_room) {
-            advice.gain = at_most([&](Image& image) { end_conflicts(image, {worst.kernel_id}); });
-        }
+    void take_gain_of_relief(Advice& advice) const {
+        using namespace diagnosis;
+        const Bottleneck& bottleneck = result_.bottleneck;
+        if (bottleneck.relief &&
+            (advice.is<SlowKernel, UnevenCascade, FullNet, FastestPort, SlowHost>() ||
+             (advice.is<DdrSaturation>() && bottleneck.culprit.agent.controller())))
+            advice.gain = Gain{bottleneck.relief->gain_percent, Gain::Kind::at_most};
     }
 
     /// Kernels that are equally slow gain only once all of them are cured.
@@ -219,7 +245,9 @@ private:
         if (!is_any_idle || moves.size() == largest) return;
         Advice together{diagnosis::ManyConflicts{}};
         for (const auto& move : moves) together.edits.push_back(move.second);
-        together.gain = gain_of(trials_.attempt(design_, together.edits, true), Gain::Kind::alone);
+        trials_.overdraw();
+        together.gain =
+            gain_of(trials_.attempt(Trials::Edited{&design_, together.edits}), Gain::Kind::alone);
         if (together.gain && together.gain->percent >= best + Gain::kLeastPercent)
             result_.advice.push_back(std::move(together));
     }
@@ -231,13 +259,6 @@ private:
             return !advice.edits.empty() &&
                    !seen.insert(run_.language->arguments(advice.edits)).second;
         });
-    }
-
-    /// Edits that the design refuses, or that hang it, are no advice.
-    void try_edits(Advice& advice) {
-        if (trials_.is_spent()) return;
-        advice.gain = gain_of(trials_.attempt(design_, advice.edits), Gain::Kind::alone);
-        if (!advice.gain) advice.edits.clear();
     }
 
     Run& run_;
@@ -257,8 +278,12 @@ void try_other_addresses(Run& run, Trials& trials) {
         return;
     const double length = paced.result.length();
     std::pair range(length, length);
+    std::vector<Trials::Request> requests;
+    for (std::uint64_t layout = 0; layout < kLayouts; ++layout)
+        requests.emplace_back([layout](Image& image) { move_ddr_ranges(image, layout); });
+    Trials::Batch batch(trials, std::move(requests));
     for (std::uint64_t layout = 0; layout < kLayouts; ++layout) {
-        const auto trial = trials.attempt([&](Image& image) { move_ddr_ranges(image, layout); });
+        const auto trial = batch.attempt(layout);
         if (!trial) continue;
         const double other = length * (1 - trial->gain_percent / 100);
         range = {std::min(range.first, other), std::max(range.second, other)};
@@ -274,7 +299,7 @@ bool can_be_tried(const Run& run, const RunOptions& options) {
 }  // namespace
 
 void find_pace(Run& run, const RunOptions& options) {
-    if (can_be_tried(run, options)) confirm_pace(run, options, settle(run));
+    if (can_be_tried(run, options)) confirm_pace(run, options, settle(run, options));
 }
 
 void confirm_pace(Run& run, const RunOptions& options, std::uint64_t spent) {
@@ -285,7 +310,7 @@ void confirm_pace(Run& run, const RunOptions& options, std::uint64_t spent) {
 
 void assess(Run& run, const FrontEnd& design, const RunOptions& options) {
     if (!can_be_tried(run, options)) return give_advice(run);
-    const std::uint64_t spent = settle(run);
+    const std::uint64_t spent = settle(run, options);
     Trials trials(run, options, spent);
     confirm_bottleneck(run, trials, true);
     give_advice(run);

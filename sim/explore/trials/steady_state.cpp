@@ -38,8 +38,10 @@ bool has_guessed_conflicts(const Image& image, const Outcome& outcome) {
 
 class LongerRuns {
 public:
-    LongerRuns(const ImageMaker& make, const Image& image, const Outcome& own)
+    LongerRuns(const ImageMaker& make, const Image& image, const Outcome& own,
+               const RunOptions& options)
         : make_(make),
+          options_(options),
           image_(image),
           uses_ddr_(!own.controllers.empty()),
           rhythm_(rhythm_of(image, own)),
@@ -83,7 +85,7 @@ private:
     std::optional<Sample> run(std::uint64_t iterations, std::uint64_t max_steps) {
         std::optional<Image> image = make_(iterations);
         if (!image) return {};
-        Sample sample = take_sample(std::move(*image), max_steps);
+        Sample sample = take_sample(std::move(*image), max_steps, options_);
         spent_ = sample.work += spent_;
         sample.steady_state = sample.outcome.status == Status::deadlock   ? SteadyState::hangs
                               : has_settled(sample.image, sample.outcome) ? SteadyState::settles
@@ -92,6 +94,7 @@ private:
     }
 
     const ImageMaker& make_;
+    const RunOptions& options_;
     const Image& image_;
     bool uses_ddr_;
     std::uint64_t rhythm_;
@@ -121,17 +124,21 @@ double Sample::length() const {
     return steady_state == SteadyState::recurs ? std::round(period * 1000) / 1000 : period;
 }
 
-Sample take_sample(Image image, std::uint64_t max_steps,
-                   const std::function<void(const Progress&)>& on_progress) {
+Sample take_sample(Image image, std::uint64_t max_steps, const RunOptions& options) {
     Sample sample{std::move(image)};
     end_guessed_conflicts(sample.image);
     Diagnostics unheard;
     sample.outcome = run_relieving_guesses(sample.image, unheard, [&] {
         Effort effort;
-        Outcome outcome = simulate(sample.image, {.max_cycles = kNever,
-                                                  .effort = &effort,
-                                                  .max_steps = max_steps,
-                                                  .on_progress = on_progress});
+        RunOptions own{.max_cycles = kNever,
+                       .effort = &effort,
+                       .max_steps = max_steps,
+                       .earlier_runs = options.earlier_runs};
+        if (options.on_progress)
+            own.on_progress = [&](const Progress& progress) {
+                options.on_progress({progress.cycles, progress.share, true});
+            };
+        Outcome outcome = simulate(sample.image, own);
         // The steps leave out the NoC and the DRAM.
         sample.work += std::max(effort.steps,
                                 outcome.controllers.empty() ? 0 : work_in(sample.image, outcome));
@@ -141,29 +148,30 @@ Sample take_sample(Image image, std::uint64_t max_steps,
 }
 
 std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& image,
-                                        const Outcome& own, bool may_serve, std::uint64_t* wasted) {
+                                        const Outcome& own, bool may_serve,
+                                        const RunOptions& options, std::uint64_t* wasted) {
     const bool is_own_pure = may_serve && !has_guessed_conflicts(image, own);
     const bool own_serves = is_own_pure && has_settled(image, own);
     std::optional<Sample> longer;
     if (make && !(image.ending.input_ends && own_serves)) {
-        LongerRuns runs(make, image, own);
+        LongerRuns runs(make, image, own, options);
         longer = runs.seek(own_serves);
         if (!longer && wasted != nullptr) *wasted = runs.spent();
     }
     if (longer || is_own_pure) return longer;
-    Sample sample = take_sample(image, patience_for(work_in(image, own)));
+    Sample sample = take_sample(image, patience_for(work_in(image, own)), options);
     sample.steady_state = has_settled(sample.image, sample.outcome) ? SteadyState::settles
                           : image.ending.input_ends                 ? SteadyState::input_ends
                                                                     : SteadyState::unsettled;
     return sample;
 }
 
-std::uint64_t settle(Run& run) {
+std::uint64_t settle(Run& run, const RunOptions& options) {
     Result& result = run.result;
     if (result.status != Status::finished || result.kernel_of_unknown_length() != nullptr) return 0;
     std::uint64_t wasted = 0;
     std::optional<Sample> sample =
-        seek_steady_state(run.with_iterations, run.image, run.outcome, true, &wasted);
+        seek_steady_state(run.with_iterations, run.image, run.outcome, true, options, &wasted);
     if (!sample && !run.image.ending.input_ends)
         result.steady_state =
             has_settled(run.image, run.outcome) ? SteadyState::settles : SteadyState::unsettled;

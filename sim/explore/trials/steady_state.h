@@ -28,9 +28,9 @@ struct Sample {
     return 32 * std::min<std::uint64_t>(work, INT64_MAX / 64) + 1'000'000;
 }
 
-/// Simulates `image` without the conflicts that are guesses.
-[[nodiscard]] Sample take_sample(Image image, std::uint64_t max_steps,
-                                 const std::function<void(const Progress&)>& on_progress = {});
+/// Simulates `image` without the conflicts that are guesses. Of `options`, here and below, only the
+/// progress and the earlier runs count.
+[[nodiscard]] Sample take_sample(Image image, std::uint64_t max_steps, const RunOptions& options);
 
 /// Runs ever more iterations of what `make` gives, until their period holds; docs/throughput.md has
 /// the rules and the budget. `own` is a finished run of `image`, which tells how much work an
@@ -38,10 +38,11 @@ struct Sample {
 /// `wasted` gets the work of longer runs that led to nothing.
 [[nodiscard]] std::optional<Sample> seek_steady_state(const ImageMaker& make, const Image& image,
                                                       const Outcome& own, bool may_serve,
+                                                      const RunOptions& options,
                                                       std::uint64_t* wasted = nullptr);
 
 /// Gives a run that has finished the period, the rates and the bottleneck of its steady state.
 /// Returns the work that this took.
-std::uint64_t settle(Run& run);
+std::uint64_t settle(Run& run, const RunOptions& options);
 
 }  // namespace aiestall

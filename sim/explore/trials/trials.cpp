@@ -43,40 +43,46 @@ Trials::Trials(const Run& run, const RunOptions& options, std::uint64_t spent)
         std::max(budget - std::min(budget, spent), is_small(run.image) ? kWorkForASmallDesign : 0);
 }
 
-std::optional<Trials::Trial> Trials::attempt(const Change& change) {
-    return attempt(ImageMaker([&](std::uint64_t iterations) {
+Trials::Batch::Batch(Trials& trials, std::vector<Request> requests)
+    : trials_(trials),
+      requests_(std::move(requests)),
+      ahead_(requests_.size(), trials.options_,
+             [this](std::size_t index, const RunOptions& options) {
+                 return trials_.simulate(requests_[index], options);
+             }) {}
+
+void Trials::overdraw() {
+    if (is_small(run_.image)) left_ = std::max(left_, cost_);
+}
+
+Trials::Attempt Trials::simulate(const Request& request, const RunOptions& options) const {
+    std::optional<Build> built;
+    if (const auto* edited = std::get_if<Edited>(&request)) {
+        if (!Diagnostics().attempt([&] { built = edited->design->build(edited->edits); }) ||
+            built->diagnostics.error_count() > 0)
+            return {};
+    }
+    const ImageMaker make = [&](std::uint64_t iterations) -> std::optional<Image> {
+        if (built)
+            return base_ == &run_ || !built->with_iterations ? built->image
+                                                             : built->with_iterations(iterations);
         std::optional<Image> image = iterations == base_->image.ending.iterations
                                          ? base_->image
                                          : run_.with_iterations(iterations);
-        if (image) change(*image);
+        if (image) std::get<Change>(request)(*image);
         return image;
-    }));
+    };
+    // With the change it may not recur, so it is settled afresh.
+    if (base_ != &run_ && base_->result.steady_state == SteadyState::recurs)
+        return {true, seek_steady_state(make, base_->image, base_->outcome, false, options)};
+    std::optional<Image> image = make(base_->image.ending.iterations);
+    if (!image) return {true};
+    return {true, take_sample(std::move(*image), patience_for(cost_), options)};
 }
 
-std::optional<Trials::Trial> Trials::attempt(const FrontEnd& design, const Edits& edits,
-                                             bool overdraws) {
-    if (overdraws && is_small(run_.image)) left_ = std::max(left_, cost_);
-    if (is_spent()) return {};
-    std::optional<Build> built;
-    if (!Diagnostics().attempt([&] { built = design.build(edits); }) ||
-        built->diagnostics.error_count() > 0)
-        return {};
-    return attempt(ImageMaker([&](std::uint64_t iterations) {
-        return base_ == &run_ || !built->with_iterations ? built->image
-                                                         : built->with_iterations(iterations);
-    }));
-}
-
-std::optional<Trials::Trial> Trials::attempt(const ImageMaker& make) {
-    if (is_spent()) return {};
-    has_tried_ = true;
-    std::optional<Sample> sample;
-    if (base_ != &run_ && base_->result.steady_state == SteadyState::recurs) {
-        // With the change it may not recur, so it is settled afresh.
-        sample = seek_steady_state(make, base_->image, base_->outcome, false);
-    } else if (std::optional<Image> image = make(base_->image.ending.iterations)) {
-        sample = take_sample(std::move(*image), patience_for(cost_), options_.on_progress);
-    }
+std::optional<Trials::Trial> Trials::book(Attempt attempt) {
+    has_tried_ = has_tried_ || attempt.is_legal;
+    std::optional<Sample>& sample = attempt.sample;
     if (!sample) return {};
     left_ -= std::min(left_, sample->work);
     if (sample->outcome.status != Status::finished || base_length_ == 0) return {};

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/input/front_end.h"
+
+namespace aiestall {
+
+/// What `open` gives, made safe for any thread. The readers note in a design's tree which keys they
+/// have used, and designs share trees, so only one thread reads or builds at a time.
+[[nodiscard]] std::unique_ptr<const FrontEnd> open_guarded(
+    const std::function<std::unique_ptr<const FrontEnd>()>& open);
+
+}  // namespace aiestall
