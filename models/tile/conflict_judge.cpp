@@ -7,6 +7,13 @@ bool wants(const BankRequest& request, const BankArray* memory, unsigned bank) {
     return request.claim.memory == memory && (request.banks >> bank & 1) != 0;
 }
 
+unsigned rivals_after(ConflictJudge::Requests requests, std::size_t first, unsigned bank) {
+    unsigned others = 0;
+    for (const BankRequest& other : requests.subspan(first + 1))
+        others += wants(other, requests[first].claim.memory, bank) ? 1 : 0;
+    return others;
+}
+
 }  // namespace
 
 void ConflictJudge::assess(KernelId kernel, std::uint32_t instruction, Requests requests) {
@@ -40,10 +47,7 @@ BankMask ConflictJudge::find_own_bank(Requests requests) {
         const BankMap& map = memory->map();
         for (BankMask banks = requests[first].banks; banks != 0; banks &= banks - 1) {
             const unsigned bank = std::countr_zero(banks);
-            unsigned others = 0;
-            for (const BankRequest& other : requests.subspan(first + 1)) {
-                others += wants(other, memory, bank) ? 1 : 0;
-            }
+            const unsigned others = rivals_after(requests, first, bank);
             if (others > own_cycles_) {
                 own_cycles_ = others;
                 own_memory_ = memory;
@@ -71,9 +75,12 @@ bool ConflictJudge::wants_same_bank(Requests requests) const {
 }
 
 void ConflictJudge::hold(Requests requests, Cycle now) {
-    find_own_bank(requests);
-    own_cycles_left_ = own_cycles_;
-    signed_ = 0;  // The next stall is assessed anew.
+    own_cycles_left_ = 0;
+    for (std::size_t first = 0; first + 1 < requests.size(); ++first) {
+        for (BankMask banks = requests[first].banks; banks != 0; banks &= banks - 1)
+            own_cycles_left_ =
+                std::max(own_cycles_left_, rivals_after(requests, first, std::countr_zero(banks)));
+    }
     own_->lose(now);
     own_->stall(now);
 }

@@ -75,7 +75,7 @@ void DmaAgent::leave(Cycle now) {
     flow_end_.leave(now);
 }
 
-void DmaAgent::request(Cycle now) {
+[[gnu::flatten]] void DmaAgent::request(Cycle now) {
     beat_words_ = 0;
     visit_words_ = 0;
     link_blocks_ = false;
@@ -157,7 +157,7 @@ void DmaAgent::request_visit(Cycle now) {
     visit_.post(now);
 }
 
-unsigned DmaAgent::fifo_share(unsigned words, Cycle now) {
+[[gnu::noinline]] unsigned DmaAgent::fifo_share(unsigned words, Cycle now) {
     if (sends_) {
         words = std::min(words, fifo_->size());
         fifo_blocks_ = words == 0;
@@ -175,7 +175,7 @@ unsigned DmaAgent::fifo_share(unsigned words, Cycle now) {
     return words;
 }
 
-void DmaAgent::lock_won(Cycle now) {
+[[gnu::noinline]] void DmaAgent::lock_won(Cycle now) {
     end_lock_stall(now);
     words_to_fill_ = (descriptor().packet ? 1 : 0) + walk_.padding_due(descriptor());
     stage_ = words_to_fill_ > 0 ? Stage::filling : Stage::moving;
@@ -185,7 +185,7 @@ void DmaAgent::lock_won(Cycle now) {
     packet_ = staged_packets_.front().index;
 }
 
-Cycle DmaAgent::commit(Cycle now) {
+[[gnu::flatten]] Cycle DmaAgent::commit(Cycle now) {
     account(now);
     if (context_.tracer != nullptr) [[unlikely]]
         trace(now);
@@ -296,7 +296,7 @@ void DmaAgent::commit_filling(Cycle now) {
     if (walk_.done()) end_descriptor(now);
 }
 
-void DmaAgent::open_descriptor(Cycle start) {
+[[gnu::noinline]] void DmaAgent::open_descriptor(Cycle start) {
     const Window window = reach_.window(descriptor().region);
     walk_.begin(descriptor(), window.base, window.memory->map().width());
     visit_.claim = {window.memory, window.region};
@@ -306,7 +306,7 @@ void DmaAgent::open_descriptor(Cycle start) {
     setup_ends_ = start + context_.image.device.dma_setup_cycles;
 }
 
-void DmaAgent::end_descriptor(Cycle now) {
+[[gnu::noinline]] void DmaAgent::end_descriptor(Cycle now) {
     if (sends_) {
         staged_ends_ |= std::uint64_t{1} << (staged_ - 1);
     } else {
@@ -324,7 +324,7 @@ void DmaAgent::end_descriptor(Cycle now) {
     tally().finished_at = now + 1;
 }
 
-void DmaAgent::begin_lock_stall(Cycle now) {
+[[gnu::noinline]] void DmaAgent::begin_lock_stall(Cycle now) {
     if (lock_stall_start_ != kNever) return;
     lock_stall_start_ = now;
     ++tally().lock_stalls;

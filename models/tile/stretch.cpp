@@ -58,23 +58,41 @@ public:
     [[gnu::always_inline]] bool serve(std::span<const BankRequest> requests) {
         std::uint64_t wanted = 0;
         std::uint64_t contested = 0;
+        std::uint64_t odd = 0;
+        std::uint64_t high = 0;
         for (const BankRequest& request : requests) {
-            contested |= wanted & banks_on_all_sides(request);
-            wanted |= banks_on_all_sides(request);
+            const std::uint64_t banks = banks_on_all_sides(request);
+            contested |= wanted & banks;
+            wanted |= banks;
+            odd |= (unit_of(request) & 1U) != 0 ? banks : 0;
+            high |= (unit_of(request) & 2U) != 0 ? banks : 0;
         }
-        touched_ |= wanted;
-        for (const BankRequest& request : requests) {
-            memories_[side_of(request)] = request.claim.memory;
-            for (std::uint64_t own = banks_on_all_sides(request) & ~contested; own != 0;
-                 own &= own - 1)
-                turns_[std::countr_zero(own)] =
-                    static_cast<std::uint8_t>(unit_of(request) * kEveryTurn);
+        if ((wanted & ~touched_) != 0) [[unlikely]] {
+            for (const BankRequest& request : requests)
+                memories_[side_of(request)] = request.claim.memory;
+            touched_ |= wanted;
         }
+        const std::uint64_t alone = wanted & ~contested;
+        is_plain_ |= alone;
+        odd_ ^= (odd_ ^ odd) & alone;
+        high_ ^= (high_ ^ high) & alone;
+        if (contested == 0) return false;
+        write_down(contested);
         for (std::uint64_t banks = contested; banks != 0; banks &= banks - 1) {
             std::uint8_t& turns = turns_[std::countr_zero(banks)];
             turns = kTurnsAfterContest[last_contenders(requests, banks & -banks)][turns];
         }
-        return contested != 0;
+        return true;
+    }
+
+    /// Brings `turns_` up to date for `banks`.
+    void write_down(std::uint64_t banks) {
+        for (std::uint64_t due = banks & is_plain_; due != 0; due &= due - 1) {
+            const int bank = std::countr_zero(due);
+            turns_[bank] = static_cast<std::uint8_t>(
+                ((odd_ >> bank & 1U) + 2 * (high_ >> bank & 1U)) * kEveryTurn);
+        }
+        is_plain_ &= ~banks;
     }
 
     [[nodiscard]] Stretch::Visit visit(unsigned side) const {
@@ -86,6 +104,10 @@ public:
 
 private:
     std::uint64_t touched_ = 0;
+    // The banks whose last access had no rival, and the two bits of the unit that made it.
+    std::uint64_t is_plain_ = 0;
+    std::uint64_t odd_ = 0;
+    std::uint64_t high_ = 0;
     std::array<BankArray*, kMemoriesInReach> memories_{};
     std::array<std::uint8_t, std::size_t{kMemoriesInReach} * kMaxBanks> turns_;
 };
@@ -132,6 +154,7 @@ private:
     conflicts.clear();
     judge.table().append_to(conflicts);
     last_conflict = follows_conflict ? std::optional(judge.own_conflict()) : std::nullopt;
+    turns.write_down(~std::uint64_t{0});
     for (unsigned side = 0; side < visits.size(); ++side) visits[side] = turns.visit(side);
 }
 

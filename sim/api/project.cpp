@@ -75,7 +75,7 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
                                       const RunOptions& options, const std::string& folder) const {
     const ReadLog log(files_read_);
     // A design that cannot be read, or a misspelt file, is no variant.
-    const Build given = design_->build_to_run();
+    Build given = design_->build_to_run();
 
     for (const std::string& overlay : overlays) std::ignore = read_text_file(overlay);
     std::optional<OutputFolder> output;
@@ -84,6 +84,8 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
 
     // Each is read here, so that all the files that it names are known as inputs.
     std::vector<std::shared_ptr<const FrontEnd>> designs{design_};
+    std::vector<Build> builds(1 + overlays.size());
+    builds.front() = std::move(given);
     std::vector<Variant> variants{{source_.design}};
     for (const std::string& overlay : overlays) {
         DesignSource source = source_;
@@ -91,15 +93,18 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
         variants.push_back({overlay, {}, fault_in([&] {
                                 std::shared_ptr<const FrontEnd>& design = designs.emplace_back();
                                 design = FrontEnd::open(source);
-                                std::ignore = design->build_to_run();
+                                builds[designs.size() - 1] = design->build_to_run();
                             })});
     }
     const RunOptions shared = remembering(options);
     TaskRunner runs(variants.size(), shared, [&](std::size_t index, const RunOptions& own) {
         Variant& variant = variants[index];
-        if (variant.fault.empty())
-            variant =
-                try_variant(variant.name, [&] { return run_and_assess(*designs[index], own); });
+        if (!variant.fault.empty()) return;
+        variant = try_variant(variant.name, [&] {
+            Run run = evaluate(std::move(builds[index]), own);
+            assess(run, *designs[index], own);
+            return run;
+        });
     });
     for (std::size_t index = 0; index < variants.size(); ++index) runs.await(index);
     if (!output) return variants;

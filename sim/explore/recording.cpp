@@ -9,6 +9,17 @@
 #include "sim/support/wording.h"
 
 namespace aiestall {
+namespace {
+
+/// The second run that gives the page its single cycles stops where the records do, so that a long
+/// run is not paid for twice. Its start is shown in any case.
+Cycle end_of_detail(const Run& run, const StallLog& log) {
+    constexpr Cycle kAlwaysShown = 1U << 16U;
+    if (log.stalls().size() == stalls_in(run.outcome)) return kNever;
+    return std::max(kAlwaysShown, log.stalls().empty() ? 0 : log.stalls().back().start + 1);
+}
+
+}  // namespace
 
 Recorder::Recorder(Build built, const RunOptions& options, const Recording& wanted,
                    const WritePolicy& policy)
@@ -61,7 +72,11 @@ void Recorder::write(const std::string& title) {
     std::deque<Excerpt> excerpts;
     std::vector<TraceWriter> writers;
     std::optional<Excerpt> timeline;
-    if (folder_) excerpts = page_excerpts(run.image, run.result, window);
+    if (folder_) {
+        const Cycle end = std::max(end_of_detail(run, *log_), wanted_.window ? window.to : 0);
+        excerpts =
+            page_excerpts(run.image, run.result, {window.from, std::min(window.to, end)}, end);
+    }
     sinks.reserve(excerpts.size() + wanted_.traces.size() + 1);
     for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
     for (const TraceFormat* format : wanted_.traces)

@@ -31,7 +31,7 @@ def cores(count: int = 400) -> Design:
     return design
 
 
-def fed() -> Design:
+def fed(columns: int = 39) -> Design:
     stage = {
         "ports": {
             "in": {"kind": "input_buffer", "bytes": 2048, "circular": True},
@@ -46,7 +46,7 @@ def fed() -> Design:
     }
     design: Design = {"version": 1, "device": "vck190", "iterations": 50}
     design.update(functions={"stage": stage}, kernels={}, io={}, nets={})
-    for column in range(6, 45):
+    for column in range(6, 6 + columns):
         design["io"][f"in{column}"] = {"kind": "input_plio", "column": column, "bits": 128}
         design["io"][f"out{column}"] = {"kind": "output_plio", "column": column, "bits": 128}
         source = f"in{column}"

@@ -120,7 +120,7 @@ void write_lesson_run(std::ostream& out, const Lesson& lesson) {
     StallLog log(run.image, kDefaultMaxRecords);
     std::ignore = simulate(run.image, {kMostCycles, &log});
     log.close();
-    std::deque<Excerpt> excerpts = page_excerpts(run.image, run.result, {});
+    std::deque<Excerpt> excerpts = page_excerpts(run.image, run.result, {}, kNever);
     std::vector<TraceSink*> sinks;
     sinks.reserve(excerpts.size());
     for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);

@@ -68,12 +68,17 @@ std::string page_head(const std::string& title) {
                        html_text(title), kPageStyle);
 }
 
-std::deque<Excerpt> page_excerpts(const Image& image, const Result& result, CycleRange window) {
+std::deque<Excerpt> page_excerpts(const Image& image, const Result& result, CycleRange window,
+                                  Cycle end) {
     std::deque<Excerpt> excerpts;
     excerpts.emplace_back(image, Excerpt::Scope{window, {}, kMostChanges, kMostAccesses});
     for (const std::vector<Conflict>* conflicts : {&result.conflicts, &result.dma_conflicts}) {
-        for (std::size_t rank = 0; rank < std::min(conflicts->size(), kConflictsWithEvents); ++rank)
-            excerpts.emplace_back(image, scope_around((*conflicts)[rank], kCyclesAroundAConflict));
+        for (std::size_t rank = 0; rank < std::min(conflicts->size(), kConflictsWithEvents);
+             ++rank) {
+            const Conflict& conflict = (*conflicts)[rank];
+            if (conflict.first_cycle() < end)
+                excerpts.emplace_back(image, scope_around(conflict, kCyclesAroundAConflict));
+        }
     }
     return excerpts;
 }

@@ -15,9 +15,9 @@ namespace aiestall {
 inline constexpr const char* kPageFile = "report.html";
 
 /// What a run's page shows cycle by cycle, still empty: first as much of `window` as fits, then the
-/// cycles around each of the costliest conflicts.
+/// cycles around each of the costliest conflicts, of those that first occur before `end`.
 [[nodiscard]] std::deque<Excerpt> page_excerpts(const Image& image, const Result& result,
-                                                CycleRange window);
+                                                CycleRange window, Cycle end);
 
 void write_run_page(std::ostream& out, const std::string& title, const Run& run,
                     const StallLog& log, const std::deque<Excerpt>& excerpts);
