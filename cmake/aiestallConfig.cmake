@@ -1,4 +1,4 @@
-# find_package(aiestall) gives aiestall::simulator and aiestall::models.
+# find_package(aiestall) gives aiestall::simulator, aiestall::chip and aiestall::models.
 include(CMakeFindDependencyMacro)
 find_dependency(PkgConfig)
 pkg_check_modules(SYSTEMC REQUIRED QUIET IMPORTED_TARGET systemc>=2.3.4)

@@ -16,3 +16,5 @@ find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 add_library(aiestall_systemc INTERFACE)
 target_link_libraries(aiestall_systemc INTERFACE PkgConfig::SYSTEMC)
 target_compile_definitions(aiestall_systemc INTERFACE SC_CPLUSPLUS=201703L)
+# SystemC 2.3 needs SC_HAS_PROCESS, which 3.0 would warn of.
+target_compile_definitions(aiestall_systemc INTERFACE SC_ALLOW_DEPRECATED_IEEE_API)

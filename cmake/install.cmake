@@ -18,13 +18,19 @@ add_library(simulator INTERFACE)
 target_link_libraries(simulator INTERFACE aiestall_api)
 target_include_directories(simulator INTERFACE $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/aiestall>)
 
+add_library(chip INTERFACE)
+target_link_libraries(chip INTERFACE simulator models)
+
 set(layers systemc base clock stream tile ddr support kernel mapping input engine analysis report explore api)
 list(TRANSFORM layers PREPEND aiestall_)
-install(TARGETS models simulator ${layers} EXPORT aiestallTargets DESTINATION lib/aiestall)
+install(TARGETS models simulator chip ${layers} EXPORT aiestallTargets DESTINATION lib/aiestall)
 install(DIRECTORY models DESTINATION include/aiestall FILES_MATCHING PATTERN *.h)
 install(DIRECTORY sim DESTINATION include/aiestall FILES_MATCHING PATTERN *.h
-        REGEX "sim/(api|cli|input/(code|common|graph|mlir))$" EXCLUDE)
-install(FILES sim/api/simulator.h sim/api/project.h DESTINATION include/aiestall)
+        REGEX "sim/(serve|cli|input/(code|common|graph|mlir))$" EXCLUDE)
+foreach(header IN ITEMS simulator project chip)
+    file(CONFIGURE OUTPUT include/${header}.h CONTENT "#include \"sim/api/${header}.h\"\n")
+    install(FILES ${PROJECT_BINARY_DIR}/include/${header}.h DESTINATION include/aiestall)
+endforeach()
 install(EXPORT aiestallTargets NAMESPACE aiestall:: DESTINATION lib/cmake/aiestall)
 write_basic_package_version_file(aiestallConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/aiestallConfig.cmake ${PROJECT_BINARY_DIR}/aiestallConfigVersion.cmake

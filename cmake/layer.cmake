@@ -6,6 +6,8 @@ target_compile_options(aiestall_options INTERFACE
 # g++ 12 sees overlapping copies in `"text" + std::string` where there are none (GCC bug 105651).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(aiestall_options INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
+    # Position-independent code then costs no inlining.
+    target_compile_options(aiestall_options INTERFACE -fno-semantic-interposition)
 endif()
 if(AIESTALL_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -33,9 +35,10 @@ endfunction()
 # aiestall_layer(NAME [HOT] [PUBLIC libraries] [PRIVATE libraries])
 # Builds the sources under ./NAME as the library aiestall_NAME. A HOT layer runs every cycle, and is
 # compiled as one file, so that calls inside it can be inlined. Link-time optimisation would tie the
-# installed libraries to one version of the compiler.
+# installed libraries to one version of the compiler. A COLD layer takes little of a run's time,
+# and is optimised less, so that the first build is over sooner.
 function(aiestall_layer name)
-    cmake_parse_arguments(LAYER "HOT" "" "PUBLIC;PRIVATE" ${ARGN})
+    cmake_parse_arguments(LAYER "HOT;COLD" "" "PUBLIC;PRIVATE" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     add_library(aiestall_${name} STATIC ${sources})
@@ -43,6 +46,9 @@ function(aiestall_layer name)
                           PRIVATE ${LAYER_PRIVATE})
     target_include_directories(aiestall_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
     target_compile_features(aiestall_${name} PUBLIC cxx_std_20)
+    if(LAYER_COLD)
+        target_compile_options(aiestall_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
     if(LAYER_HOT AND AIESTALL_SANITIZE)
         target_compile_options(aiestall_${name} PRIVATE -O1)
     endif()
@@ -50,6 +56,10 @@ function(aiestall_layer name)
         set_target_properties(aiestall_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     elseif(NOT name STREQUAL base)
         aiestall_unite_folders(aiestall_${name} ${sources})
-        target_precompile_headers(aiestall_${name} PRIVATE ${AIESTALL_COMMON_HEADERS})
+        # A layer that is one file has nobody to share them with.
+        file(GLOB below ${name}/*/*.cpp)
+        if(below OR NOT AIESTALL_UNITY)
+            target_precompile_headers(aiestall_${name} PRIVATE ${AIESTALL_COMMON_HEADERS})
+        endif()
     endif()
 endfunction()

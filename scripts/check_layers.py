@@ -10,7 +10,7 @@ from pathlib import Path
 LAYERS = [
     "models/base", "models/clock", "models/stream", "models/tile", "models/ddr",
     "sim/support", "sim/kernel", "sim/mapping", "sim/engine", "sim/input", "sim/analysis",
-    "sim/report", "sim/explore", "sim/api", "sim/cli",
+    "sim/report", "sim/explore", "sim/api", "sim/serve", "sim/cli",
 ]
 SYSTEMC_LAYERS = {"models/clock", "models/stream", "models/tile", "models/ddr", "sim/engine"}
 # Only sim/input/front_end.cpp chooses between these, and neither sees the other.
@@ -34,9 +34,11 @@ def objection(name: str, header: str, is_ours: bool) -> str | None:
     only_carries = name.endswith(".h") and header.endswith("diagnostics.h")
     if layer == "sim/analysis" and header.startswith(SENTENCE_HEADERS) and not only_carries:
         return "analysis returns data, and sim/report words it"
+    # The module for a user's own testbench joins the library to the models.
+    uses_systemc = layer in SYSTEMC_LAYERS or name.startswith("sim/api/chip.")
     if not is_ours:
         if header.startswith(("systemc", "tlm")):
-            return None if layer in SYSTEMC_LAYERS else "this layer does not use SystemC"
+            return None if uses_systemc else "this layer does not use SystemC"
         if layer.startswith("models/") and "/" in header:
             return "the models depend on SystemC alone"
         return None
@@ -45,7 +47,7 @@ def objection(name: str, header: str, is_ours: bool) -> str | None:
         return "write the path from the repository's root"
     if LAYERS.index(target) > LAYERS.index(layer):
         return f"{target} comes after {layer}"
-    if target in SYSTEMC_LAYERS - {"sim/engine"} and layer not in SYSTEMC_LAYERS:
+    if target in SYSTEMC_LAYERS - {"sim/engine"} and not uses_systemc:
         return "only the engine sees the models beyond models/base"
     for folder in FRONT_ENDS:
         if header.startswith(folder) and not name.startswith((folder, "sim/input/front_end.cpp")):

@@ -26,12 +26,17 @@ add_test(NAME Schema.AcceptsEveryBundledDesignAndRefusesSlips
          COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/system/schema_test.py)
 
 # These drive the program from outside, as a process or as an installed package.
-foreach(name IN ITEMS cluster endings limits manual install)
+foreach(name IN ITEMS cluster endings limits manual install serve)
     add_test(NAME Outside.${name}
              COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside/${name}_test.py)
     set_tests_properties(Outside.${name} PROPERTIES ENVIRONMENT
         "AIESTALL=$<TARGET_FILE:aiestall>;AIESTALL_SANITIZE=${AIESTALL_SANITIZE}")
 endforeach()
+if(AIESTALL_PYTHON)
+    add_test(NAME Python.module COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside/python_test.py)
+    set_tests_properties(Python.module PROPERTIES ENVIRONMENT
+        "AIESTALL=$<TARGET_FILE:aiestall>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endif()
 add_test(NAME Accuracy.TheManualsTableIsCurrent
          COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/table.py
                  $<TARGET_FILE:aiestall> --check)
@@ -46,7 +51,7 @@ endforeach()
 # Outside.install builds these against an installed prefix. Here they only get commands for clang-tidy.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sim/api ${CMAKE_CURRENT_BINARY_DIR}/aiestall SYMBOLIC)
 add_library(outside_project OBJECT EXCLUDE_FROM_ALL outside/project/one_link.cpp
-            outside/project/two_placements.cpp outside/project/cured_hang.cpp)
+            outside/project/two_placements.cpp outside/project/cured_hang.cpp outside/project/own_testbench.cpp)
 target_include_directories(outside_project PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(outside_project PRIVATE aiestall_tile aiestall_api)
 

@@ -23,6 +23,8 @@ struct ControllerCounters {
     DramClock read_latency_sum = 0;  ///< From entering the queue to the end of the data.
     /// By port: how often it had to open a row again that was closed for another port's sake.
     std::map<IoPortId, std::uint64_t> reopened_rows;
+    bool is_outside =
+        false;  ///< It is a model of the user's, of which only bytes and time are known.
 
     bool operator==(const ControllerCounters&) const = default;
 };

@@ -48,6 +48,7 @@ void ClockDomain::tick() {
     } catch (...) {
         fail(std::current_exception());
     }
+    if (after_tick) after_tick();
 }
 
 Cycle ClockDomain::least_end() const {

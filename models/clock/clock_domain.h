@@ -66,6 +66,8 @@ public:
     void conclude();
     /// Then closes the books of a run of `end` cycles.
     void close(Cycle end);
+    /// Called whenever SystemC has given the clocks their turn.
+    std::function<void()> after_tick;
     /// The coupled one first.
     [[nodiscard]] std::vector<const Scheduler*> schedulers() const;
     /// For each of those, the cycles that it has jumped over.

@@ -51,6 +51,7 @@ public:
     /// Its owner calls `ring_due` whenever this fires.
     [[nodiscard]] const sc_core::sc_event& event() const { return event_; }
     void ring_due();
+    [[nodiscard]] bool is_idle() const { return earliest() == nullptr; }
     /// No alarm rings any more.
     void stop() { is_stopped_ = true; }
 

@@ -2,6 +2,16 @@
 
 namespace aiestall {
 
+void mark_iterations(AgentCounters& counters, unsigned words, Words early, Words middle,
+                     Cycle now) {
+    const auto has_reached = [&](Words mark) {
+        return counters.words - words < mark && counters.words >= mark;
+    };
+    if (has_reached(early)) counters.iterations.early = now + 1;
+    if (has_reached(middle)) counters.iterations.middle = now + 1;
+    counters.iterations.latest = now + 1;
+}
+
 PlioAgent::PlioAgent(const Context& context, IoPortId id, LinkQueue& link)
     : Agent(AgentId::of(id)),
       context_(context),
@@ -93,11 +103,7 @@ void PlioAgent::take_beat(Cycle now) {
         context_.scheduler.count_report();
         context_.probe->beat(now, id().io(), plio_.clock.time_of(last_beat_edge_), last);
     }
-    if (counters.words - beat_words_ < early_words_ && counters.words >= early_words_)
-        counters.iterations.early = now + 1;
-    if (counters.words - beat_words_ < plio_.middle_words && counters.words >= plio_.middle_words)
-        counters.iterations.middle = now + 1;
-    counters.iterations.latest = now + 1;
+    mark_iterations(counters, beat_words_, early_words_, plio_.middle_words, now);
     if (plio_.back_pressure.every > 0 && counters.beats % plio_.back_pressure.every == 0)
         skip_edges(plio_.back_pressure.cycles);
     if (counters.words == plio_.needed_words) {

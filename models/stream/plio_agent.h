@@ -6,6 +6,9 @@
 
 namespace aiestall {
 
+/// An output has just counted a beat of `words`, which may end the iterations that are timed.
+void mark_iterations(AgentCounters& counters, unsigned words, Words early, Words middle, Cycle now);
+
 /// The PL side of a PLIO: it moves at most a beat on each edge of its own clock. The clock
 /// crossing's FIFO is part of the link.
 class PlioAgent final : public Agent {

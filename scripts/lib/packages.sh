@@ -5,7 +5,9 @@
 BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libsystemc-dev libboost1.81-dev libspdlog-dev
     libfmt-dev libyaml-cpp-dev libcli11-dev rapidjson-dev zlib1g-dev libelf-dev libpugixml-dev
     esbuild node-d3-scale node-d3-selection node-d3-zoom node-dagre-layout)
-TEST_PACKAGES=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml chromium gtkwave
+PYTHON_PACKAGES=(python3-dev pybind11-dev)
+TEST_PACKAGES=("${PYTHON_PACKAGES[@]}" python3-venv python3-pandas python3-matplotlib
+    libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml chromium gtkwave
     fonts-liberation dpkg-dev file man-db)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=(git clang-format clang-tidy-22 shellcheck python3 python3-flake8 mypy)

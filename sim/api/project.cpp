@@ -5,9 +5,11 @@
 #include "sim/engine/earlier_runs.h"
 #include "sim/explore/configurations.h"
 #include "sim/explore/fifos/fifo_sizing.h"
+#include "sim/explore/live/steadying.h"
 #include "sim/explore/lookahead.h"
 #include "sim/explore/sweep/saved_sweep.h"
 #include "sim/explore/trials/assessment.h"
+#include "sim/explore/trials/steady_state.h"
 #include "sim/report/page/page.h"
 #include "sim/report/sentences/findings.h"
 #include "sim/support/bundled.h"
@@ -25,17 +27,30 @@ Project::Project(DesignSource source, WarningHandler on_warning, const std::stri
 }
 
 Project Project::with(const Edits& edits) const {
-    Project changed(source_.with(design_->settings_for(edits)), on_warning_);
+    return with_settings(design_->settings_for(edits));
+}
+
+Project Project::with(const FoundPlacement& placement) const { return with(edits_of(placement)); }
+
+Project Project::with_settings(const std::vector<std::string>& settings) const {
+    Project changed(source_.with(settings), on_warning_);
     changed.force_ = force_;
     changed.earlier_runs_ = earlier_runs_;
     return changed;
+}
+
+Run Project::glance(const RunOptions& given) const {
+    const RunOptions options = remembering(given);
+    Run run = evaluate(build(), options);
+    if (options.trial_runs > 0 && is_small(run.image)) settle(run, options);
+    return run;
 }
 
 Run Project::run(const RunOptions& given, const Recording& recording) const {
     const RunOptions options = remembering(given);
     if (!recording.traces.empty() && recording.folder.empty())
         throw InputError({}, "--trace writes files, and has no folder for them", "add --out DIR");
-    if (recording.window && recording.folder.empty() && recording.timeline == nullptr)
+    if (recording.window && !recording.has_page() && recording.timeline == nullptr)
         throw InputError({}, "--window has nothing to show its cycles in",
                          "add --timeline, or --out DIR");
     ConfigurationSurvey survey;
@@ -54,6 +69,7 @@ Run Project::run(const RunOptions& given, const Recording& recording) const {
                   .trial_runs = 0},
                  recorder.run);
     assess(recorder.run, design, options);
+    if (!recording.has_advice) recorder.run.result.advice.clear();
     recorder.write(title());
     return std::move(recorder.run);
 }
@@ -74,25 +90,33 @@ CheckResult Project::check(CheckOptions options, const std::string& folder) cons
 std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
                                       const RunOptions& options, const std::string& folder) const {
     const ReadLog log(files_read_);
-    // A design that cannot be read, or a misspelt file, is no variant.
-    Build given = design_->build_to_run();
+    std::vector<std::pair<std::string, DesignSource>> others;
+    for (const std::string& overlay : overlays) {
+        // A misspelt file is no variant.
+        std::ignore = read_text_file(overlay);
+        others.emplace_back(overlay, source_).second.overlays.push_back(overlay);
+    }
+    return compare_with(others, options, folder);
+}
 
-    for (const std::string& overlay : overlays) std::ignore = read_text_file(overlay);
+std::vector<Variant> Project::compare_with(
+    const std::vector<std::pair<std::string, DesignSource>>& others, const RunOptions& options,
+    const std::string& folder) const {
+    const ReadLog log(files_read_);
+    Build given = design_->build_to_run();
     std::optional<OutputFolder> output;
     if (!folder.empty()) output.emplace(folder, "compare", policy()).reserve({kPageFile});
     warn(given.diagnostics.all());
 
     // Each is read here, so that all the files that it names are known as inputs.
     std::vector<std::shared_ptr<const FrontEnd>> designs{design_};
-    std::vector<Build> builds(1 + overlays.size());
+    std::vector<Build> builds(1 + others.size());
     builds.front() = std::move(given);
     std::vector<Variant> variants{{source_.design}};
-    for (const std::string& overlay : overlays) {
-        DesignSource source = source_;
-        source.overlays.push_back(overlay);
-        variants.push_back({overlay, {}, fault_in([&] {
+    for (const auto& other : others) {
+        variants.push_back({other.first, {}, fault_in([&] {
                                 std::shared_ptr<const FrontEnd>& design = designs.emplace_back();
-                                design = FrontEnd::open(source);
+                                design = FrontEnd::open(other.second);
                                 builds[designs.size() - 1] = design->build_to_run();
                             })});
     }

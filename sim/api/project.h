@@ -38,7 +38,21 @@ public:
 
     /// The same design with `edits`, such as those of a piece of advice.
     [[nodiscard]] Project with(const Edits& edits) const;
+    /// The same with more arguments of `--set`.
+    [[nodiscard]] Project with_settings(const std::vector<std::string>& settings) const;
+    /// The same as `place` has left it.
+    [[nodiscard]] Project with(const FoundPlacement& placement) const;
 
+    [[nodiscard]] const DesignSource& source() const { return source_; }
+    [[nodiscard]] const FrontEnd& design() const { return *design_; }
+    /// The name of its file or folder.
+    [[nodiscard]] std::string title() const;
+    /// Placed and routed. Throws unless that is legal.
+    [[nodiscard]] Build build() const;
+
+    /// What `run` finds first: no advice and no records, and only for a small design the steady
+    /// state.
+    [[nodiscard]] Run glance(const RunOptions& options = {}) const;
     [[nodiscard]] Run run(const RunOptions& options = {}, const Recording& recording = {}) const;
     // With a `folder`, these write their page there, and `place` the placement too.
     [[nodiscard]] CheckResult check(CheckOptions options = {},
@@ -47,6 +61,10 @@ public:
     [[nodiscard]] std::vector<Variant> compare(const std::vector<std::string>& overlays,
                                                const RunOptions& options = {},
                                                const std::string& folder = {}) const;
+    /// The same for any other designs, each under its name.
+    [[nodiscard]] std::vector<Variant> compare_with(
+        const std::vector<std::pair<std::string, DesignSource>>& others, const RunOptions& options,
+        const std::string& folder = {}) const;
     [[nodiscard]] FoundPlacement place(const SearchOptions& options = {},
                                        const std::string& folder = {}) const;
     [[nodiscard]] FifoResult fifos(const RunOptions& options = {}) const;
@@ -59,13 +77,10 @@ public:
     WrittenDesign write_design(const std::string& path, std::ostream& out) const;
 
 private:
-    /// Throws unless it is legal.
-    [[nodiscard]] Build build() const;
     [[nodiscard]] RunOptions remembering(RunOptions options) const;
     void warn(std::span<const Diagnostic> findings) const;
     void prepare_sweep(const SweepOptions& options) const;
     [[nodiscard]] WritePolicy policy() const { return {files_read_, force_}; }
-    [[nodiscard]] std::string title() const;
 
     DesignSource source_;
     WarningHandler on_warning_;

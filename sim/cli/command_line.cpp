@@ -18,6 +18,7 @@ Examples:
   aiestall list                                   the devices, functions and examples
   aiestall run vector_add                         a bundled example
   aiestall run fir.yaml --out results             also write report.html and the stall tables
+  aiestall serve vector_add                       a live page: drag a buffer, and see the stalls go
   aiestall learn                                  a short course on stalls
   aiestall run fir.yaml --with apart.yaml --set iterations=100
   aiestall run vector_add --set 'place.add.b=[{bank: 2}, {bank: 3}]' --format json
@@ -58,6 +59,8 @@ struct CommandEntry {
 
 constexpr std::array kCommands{
     CommandEntry{"run", "Simulate a design, and say where it stalls and why", run_command},
+    CommandEntry{"serve", "Show a design on a live page, where you drag its buffers and kernels",
+                 serve_command},
     CommandEntry{"kernel", "Time one compiled kernel, and say which of its pointers conflict",
                  kernel_command},
     CommandEntry{"compare", "Simulate a design, then each overlay on it; one table",
@@ -207,6 +210,17 @@ void Options::add_design(DesignSource& source) {
         source.code_files);
     add_count("--case", 1, "Which of an .mlir file's cases, from 1", source.file_case);
     add_format();
+}
+
+void Options::add_port(std::uint16_t& port) {
+    add("--port", "N", "The port on 127.0.0.1, as for ssh -L (default: a free one)",
+        [&port](const std::string& text) {
+            const std::int64_t value = parse_integer(text).value_or(-1);
+            if (value < 0 || value > UINT16_MAX)
+                throw InputError({}, fmt::format("--port cannot be '{}'", text),
+                                 "give a number up to 65535, such as 8080");
+            port = static_cast<std::uint16_t>(value);
+        });
 }
 
 void Options::add_force() {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "sim/cli/options.h"
 #include "sim/explore/course/course.h"
+#include "sim/serve/live_site.h"
 #include "sim/support/text_file.h"
 #include "sim/support/wording.h"
 
@@ -13,14 +14,17 @@ class LearnCommand final : public Command {
 public:
     void describe(Options& options) override {
         options.add("LESSON", "", "Its number or its name; without one, the list", lesson_);
-        options.add("--predict", "N", "Your answer to its question", prediction_);
+        options.add("--predict", "ANSWER", "Your answer to its question", prediction_);
         options.add_flag("--exercise", "Print the design to work on", wants_exercise_);
         options.add_flag("--solution", "Print one solution, as an overlay", wants_solution_);
-        options.add("--check", "FILE", "Judge the design as you changed it, or an overlay",
+        options.add("--check", "FILE|DIR",
+                    "Judge the design as you changed it, or an overlay; a folder of them gives CSV",
                     answer_);
         options.add("--out", "DIR", "Write the course there as pages, for a class", folder_);
+        options.add_flag("--serve", "Do the exercises on the live page", serves_);
+        options.add_port(port_);
         options.add_force();
-        options.allow_one_of({"--exercise", "--solution", "--check", "--out"});
+        options.allow_one_of({"--exercise", "--solution", "--check", "--out", "--serve"});
         options.add_format();
     }
 
@@ -30,13 +34,20 @@ public:
                              "name it, as in: aiestall learn 1 --check mine.yaml");
         if (!folder_.empty() && !lesson_.empty())
             throw InputError({}, "--out writes the whole course", "leave the lesson out");
-        if (!folder_.empty()) {
+        if (port_ != 0 && !serves_)
+            throw InputError({}, "--port is for the live page", "add --serve");
+        if (serves_) {
+            LiveSite site(find_lesson(lesson_.empty() ? "1" : lesson_));
+            serve_site(site, port_, output);
+        } else if (!folder_.empty()) {
             const std::size_t lessons = write_course(folder_, output.force);
             if (!output.quiet)
                 output.console.err << fmt::format("Wrote {}. Open {}/index.html.\n",
                                                   counted(lessons, "lesson"), folder_);
         } else if (lesson_.empty()) {
             output.print(read_lessons());
+        } else if (std::error_code ignored; std::filesystem::is_directory(answer_, ignored)) {
+            output.print(judge_all(find_lesson(lesson_), answer_));
         } else if (!answer_.empty()) {
             const std::vector<Mark> marks = judge(find_lesson(lesson_), answer_);
             output.print(marks);
@@ -68,6 +79,8 @@ private:
     std::string prediction_;
     std::string answer_;
     std::string folder_;
+    std::uint16_t port_ = 0;
+    bool serves_ = false;
     bool wants_exercise_ = false;
     bool wants_solution_ = false;
 };

@@ -13,6 +13,8 @@ class App;
 
 namespace aiestall {
 
+class LiveSite;
+
 enum class ExitStatus : std::uint8_t {
     fine,
     check_failed,
@@ -50,6 +52,7 @@ public:
     void add_design(DesignSource& source);
     /// That, and how to simulate it.
     void add_simulation(DesignSource& source, RunOptions& run);
+    void add_port(std::uint16_t& port);
     /// For a command that writes files.
     void add_force();
 
@@ -76,7 +79,11 @@ public:
     return project;
 }
 
+/// Prints its URL, and serves it until Ctrl-C.
+void serve_site(LiveSite& site, std::uint16_t port, Output& output);
+
 // A file each.
+[[nodiscard]] std::unique_ptr<Command> serve_command();
 [[nodiscard]] std::unique_ptr<Command> run_command();
 [[nodiscard]] std::unique_ptr<Command> kernel_command();
 [[nodiscard]] std::unique_ptr<Command> compare_command();

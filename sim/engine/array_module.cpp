@@ -39,7 +39,8 @@ std::string tile_name(Tile tile) {
 }  // namespace
 
 ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Image& image,
-                         const Islands& islands, unsigned build_seed)
+                         const Islands& islands, unsigned build_seed,
+                         const std::set<IoPortId>& outside)
     : sc_module(name),
       image_(image),
       plios_(image_.io_ports.size()),
@@ -62,7 +63,7 @@ ArrayModule::ArrayModule(const sc_core::sc_module_name& name, const Image& image
         });
     }
     for (const IoPortId id : image_.io_ports.ids()) {
-        if (image_.io_ports[id].uses_ddr()) continue;
+        if (image_.io_ports[id].uses_ddr() || outside.contains(id)) continue;
         builders.emplace_back([&, id] {
             plios_[id.index] = std::make_unique<PlioModule>(numbered("plio_", id.index).c_str(),
                                                             islands.of(AgentId::of(id)), id);

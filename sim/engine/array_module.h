@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "models/clock/clock_domain.h"
 #include "models/stream/junction_module.h"
@@ -15,9 +16,10 @@ namespace aiestall {
 /// The part of the chip that an Image uses, built and wired.
 class ArrayModule final : public sc_core::sc_module {
 public:
-    /// A `build_seed` other than 0 shuffles the order in which the parts are built.
+    /// A `build_seed` other than 0 shuffles the order in which the parts are built. The PLIOs that
+    /// are `outside` get no module here.
     ArrayModule(const sc_core::sc_module_name& name, const Image& image, const Islands& islands,
-                unsigned build_seed);
+                unsigned build_seed, const std::set<IoPortId>& outside);
 
     /// Adds what the modules counted beside their agents' own counters, in a fixed order.
     void collect(RunRecord& record) const;

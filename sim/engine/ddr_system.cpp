@@ -25,13 +25,13 @@ DdrSystem::DdrSystem(const sc_core::sc_module_name& name, const Context& context
         if (port.link) module.stream(array.link(port.link));
         if (port.kind == IoKind::shim_dma) array.wire_shim(id, module, module.locks);
         for (const ControllerId controller : port.ddr.controllers) {
-            std::unique_ptr<MemoryTarget>& target = controllers_[controller];
+            std::shared_ptr<MemoryTarget>& target = controllers_[controller];
             if (target) continue;
             const std::string label = "ddrmc_" + std::to_string(controller.index);
-            target = options.make_memory
-                         ? options.make_memory(label.c_str(), controller)
-                         : std::make_unique<DdrmcModule>(label.c_str(), context, clock.timeline(),
-                                                         controller);
+            if (options.make_memory) target = options.make_memory(label.c_str(), controller);
+            if (!target)
+                target = std::make_shared<DdrmcModule>(label.c_str(), context, clock.timeline(),
+                                                       controller);
             noc_->connect(controller, *target);
         }
     }

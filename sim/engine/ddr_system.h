@@ -26,7 +26,7 @@ public:
 private:
     const Image& image_;
     std::unique_ptr<NocModule> noc_;
-    std::map<ControllerId, std::unique_ptr<MemoryTarget>> controllers_;
+    std::map<ControllerId, std::shared_ptr<MemoryTarget>> controllers_;
     std::vector<std::unique_ptr<DdrPortModule>> ports_;
 };
 

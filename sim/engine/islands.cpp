@@ -18,7 +18,7 @@ std::vector<bool> ports_in_use(const Function& function, std::size_t ports) {
 
 }  // namespace
 
-Islands::Islands(const Context& common, ClockDomain& clock)
+Islands::Islands(const Context& common, ClockDomain& clock, bool joined)
     : common_(common), nodes_(first_link_ + common.image.links.size()) {
     const Image& image = common.image;
     for (const ChannelId id : image.channels.ids()) {
@@ -48,7 +48,7 @@ Islands::Islands(const Context& common, ClockDomain& clock)
     for (const auto& [one, other] : joints_) sets.union_set(one, other);
     std::map<std::size_t, Scheduler*> islands{{sets.find_set(std::size_t{0}), &common.scheduler}};
     for (std::size_t node = 0; node < nodes_; ++node) {
-        Scheduler*& scheduler = islands[sets.find_set(node)];
+        Scheduler*& scheduler = islands[sets.find_set(joined ? 0 : node)];
         if (scheduler == nullptr) scheduler = &clock.add_island();
         schedulers_.push_back(scheduler);
     }

@@ -11,8 +11,8 @@ namespace aiestall {
 /// Splits an Image into islands, and gives each model the context of its own.
 class Islands {
 public:
-    /// `common` has the scheduler for all that DDR can affect.
-    Islands(const Context& common, ClockDomain& clock);
+    /// `common` has the scheduler for all that DDR can affect, or if they are `joined` for all.
+    Islands(const Context& common, ClockDomain& clock, bool joined);
 
     [[nodiscard]] Context of(AgentId agent) const { return with(node_of(agent)); }
     [[nodiscard]] Context of(LinkId link) const { return with(first_link_ + link.index); }

@@ -44,8 +44,8 @@ struct RunOptions {
     std::function<void(const Progress&)> on_progress;
     /// Other than 0, it shuffles the order in which modules are built. No result depends on that.
     unsigned build_seed = 0;
-    /// Builds another model in place of a DDRMC, as a module of the given name.
-    std::function<std::unique_ptr<MemoryTarget>(const char*, ControllerId)> make_memory;
+    /// Builds another model in place of a DDRMC, as a module of the given name; or none.
+    std::function<std::shared_ptr<MemoryTarget>(const char*, ControllerId)> make_memory;
     /// What a Project may spend beyond the run, on its steady state and on trying its bottleneck
     /// and its advice, in runs of the same size. With 0 it does none of that.
     std::uint64_t trial_runs = 3;

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <systemc>
+#include <utility>
 
 // The shared library has a `main` of its own that refers to this. Ours is the one that runs.
 // A program that links the simulator may have its own.
@@ -32,17 +33,21 @@ std::mutex& kernel_mutex() {
 SystemCContext::SystemCContext()
     : turn_(kernel_mutex()), context_(std::make_unique<sc_core::sc_simcontext>()) {
     make_current();
-    sc_core::sc_report_handler::set_handler(forward_report);
 }
 
 void SystemCContext::make_current() {
-    sc_core::sc_curr_simcontext = context_.get();
+    outer_ = std::exchange(sc_core::sc_curr_simcontext, context_.get());
     sc_core::sc_default_global_context = context_.get();
+    outer_handler_ = sc_core::sc_report_handler::set_handler(forward_report);
+}
+
+void SystemCContext::put_back() const {
+    sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = outer_;
+    sc_core::sc_report_handler::set_handler(outer_handler_);
 }
 
 void SystemCContext::run_apart(const std::function<void()>& task) {
-    sc_core::sc_curr_simcontext = nullptr;
-    sc_core::sc_default_global_context = nullptr;
+    put_back();
     turn_.unlock();
     std::exception_ptr failure;
     try {
@@ -57,8 +62,7 @@ void SystemCContext::run_apart(const std::function<void()>& task) {
 
 SystemCContext::~SystemCContext() {
     context_.reset();
-    sc_core::sc_curr_simcontext = nullptr;
-    sc_core::sc_default_global_context = nullptr;
+    put_back();
 }
 
 }  // namespace aiestall

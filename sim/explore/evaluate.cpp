@@ -63,6 +63,10 @@ Run run_and_assess(const FrontEnd& design, const RunOptions& options) {
 void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once) {
     diagnostics.throw_if_errors();
     run.outcome = run_relieving_guesses(run.image, diagnostics, simulate_once);
+    conclude(run, diagnostics);
+}
+
+void conclude(Run& run, const Diagnostics& diagnostics) {
     refuse_unless_verdict_is_known(run.image, run.outcome);
     run.result = analyse(run.image, run.outcome);
     run.warnings = diagnostics.all();

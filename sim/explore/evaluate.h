@@ -14,6 +14,9 @@ namespace aiestall {
 /// times.
 void evaluate(Run& run, Diagnostics diagnostics, const std::function<Outcome()>& simulate_once);
 
+/// The second half of that, for a `run` that has its outcome too.
+void conclude(Run& run, const Diagnostics& diagnostics);
+
 /// All that `aiestall run` finds: that, with the steady state and the ranked advice.
 [[nodiscard]] Run run_and_assess(const FrontEnd& design, const RunOptions& options);
 

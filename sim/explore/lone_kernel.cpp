@@ -71,10 +71,7 @@ void warn_of_overruns(const KernelStudy& study, const Device& device, Diagnostic
 }  // namespace
 
 LoneKernel::LoneKernel(DesignSource source) {
-    const std::filesystem::path bundled = bundled_folder(BundledKind::mlir) / source.design;
-    if (std::error_code ignored;
-        !std::filesystem::exists(source.design, ignored) && exists(bundled, ignored))
-        source.design = bundled;
+    source.design = own_or_bundled_code(source.design, source.design);
     overlay_ = draft::map({}, Location::of_file(source.design));
     Diagnostics& diagnostics = diagnostics_;
     for (const std::string& path : source.overlays)

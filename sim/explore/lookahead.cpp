@@ -22,11 +22,7 @@ TaskRunner::TaskRunner(std::size_t count, const RunOptions& options, Task task)
       own_(options),
       task_(std::move(task)),
       count_(count),
-      threads_(std::min({processors_for(options.jobs), count, kMostThreads})) {
-    if (threads_ <= 1) return;
-    own_.jobs = 1;
-    own_.on_progress = [this](const Progress& progress) { note_progress(progress); };
-}
+      threads_(std::min({processors_for(options.jobs), count, kMostThreads})) {}
 
 TaskRunner::~TaskRunner() {
     {
@@ -69,14 +65,11 @@ void TaskRunner::do_next(std::unique_lock<std::mutex>& lock) {
     changed_.notify_all();
 }
 
-void TaskRunner::await(std::size_t index) {
-    using namespace std::chrono_literals;
-    if (threads_ <= 1) return task_(index, own_);
-    std::unique_lock lock(mutex_);
-    awaited_ = index;
-    next_ = std::max(next_, index);
-    changed_.notify_all();
-    while (helpers_.size() + 1 < threads_) {
+void TaskRunner::add_helpers(std::size_t count) {
+    if (count == 0 || !helpers_.empty()) return;
+    own_.jobs = 1;
+    own_.on_progress = [this](const Progress& progress) { note_progress(progress); };
+    while (helpers_.size() < count) {
         helpers_.emplace_back([this] {
             for (std::unique_lock own(mutex_);; do_next(own)) {
                 changed_.wait(own, [&] { return is_over_ || has_work(); });
@@ -84,6 +77,20 @@ void TaskRunner::await(std::size_t index) {
             }
         });
     }
+}
+
+void TaskRunner::start() {
+    add_helpers(std::min({processors_for(callers_.jobs) - 1, count_, kMostThreads}));
+}
+
+void TaskRunner::await(std::size_t index) {
+    using namespace std::chrono_literals;
+    if (threads_ <= 1 && helpers_.empty()) return task_(index, own_);
+    std::unique_lock lock(mutex_);
+    awaited_ = index;
+    next_ = std::max(next_, index);
+    changed_.notify_all();
+    add_helpers(threads_ - 1);
     while (!done_.contains(index) && !interruption_) {
         if (has_work()) {
             do_next(lock);

@@ -24,6 +24,8 @@ public:
     TaskRunner& operator=(const TaskRunner&) = delete;
     ~TaskRunner();
 
+    /// Has other threads begin, if it may use any, while the caller does something else.
+    void start();
     /// Returns when that task is done, or throws what it threw. Those before it are dropped.
     void await(std::size_t index);
 
@@ -33,6 +35,7 @@ private:
     [[nodiscard]] bool has_work() const;
     /// Call with the lock held.
     void do_next(std::unique_lock<std::mutex>& lock);
+    void add_helpers(std::size_t count);
     void note_progress(const Progress& progress);
 
     const RunOptions& callers_;

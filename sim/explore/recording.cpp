@@ -42,7 +42,7 @@ Recorder::Recorder(Build built, const RunOptions& options, const Recording& want
     Effort effort;
     evaluate(run, std::move(built.diagnostics), [&] {
         RunOptions watched = options;
-        if (folder_)
+        if (wanted.has_page())
             watched.probe = &log_.emplace(run.image, wanted.max_records, wanted.ddr_window_ns);
         watched.effort = &effort;
         return simulate(run.image, watched);
@@ -72,7 +72,7 @@ void Recorder::write(const std::string& title) {
     std::deque<Excerpt> excerpts;
     std::vector<TraceWriter> writers;
     std::optional<Excerpt> timeline;
-    if (folder_) {
+    if (log_) {
         const Cycle end = std::max(end_of_detail(run, *log_), wanted_.window ? window.to : 0);
         excerpts =
             page_excerpts(run.image, run.result, {window.from, std::min(window.to, end)}, end);
@@ -89,10 +89,12 @@ void Recorder::write(const std::string& title) {
     retrace(run, sinks, options_);
     if (timeline)
         write_timeline(*wanted_.timeline, run.image, *timeline, wanted_.has_full_timeline);
+    if (!log_) return;
+    const std::string page = run_page_data(title, run, &*log_, excerpts);
+    if (wanted_.page_data != nullptr) *wanted_.page_data = page;
     if (!folder_) return;
     write_run_files(*folder_, run, *log_);
-    folder_->write(kPageFile,
-                   [&](std::ostream& out) { write_run_page(out, title, run, *log_, excerpts); });
+    folder_->write(kPageFile, [&](std::ostream& out) { write_page(out, title, page); });
     folder_->publish();
     spdlog::debug("wrote {} to {}", counted(log_->stalls().size(), "stall"), wanted_.folder);
 }

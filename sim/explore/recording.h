@@ -16,6 +16,10 @@ struct Recording {
     std::uint64_t ddr_window_ns = 0;   ///< 0 leaves it to the run's length.
     std::ostream* timeline = nullptr;  ///< Gets a few dozen cycles, a character each.
     bool has_full_timeline = false;
+    std::string* page_data = nullptr;  ///< Gets what `write_page` takes, with or without a folder.
+    bool has_advice = true;            ///< A lesson keeps it back.
+
+    [[nodiscard]] bool has_page() const { return !folder.empty() || page_data != nullptr; }
 };
 
 /// Simulates a design while it keeps its records, and writes them out.

@@ -21,6 +21,8 @@ struct DesignSource {
     std::uint64_t file_case =
         0;  ///< Of a file with several designs; from 1, and 0 if none is chosen.
     std::vector<std::string> code_files;
+    /// The design itself, as JSON or as MLIR, in place of the file. `design` then only names it.
+    std::optional<std::string> text;
 
     /// The same with more settings.
     [[nodiscard]] DesignSource with(const std::vector<std::string>& more) const {

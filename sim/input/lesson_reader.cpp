@@ -18,7 +18,7 @@ Lesson read_lesson(const std::filesystem::path& folder, std::size_t number) {
     const Node root = load_tree(folder / "lesson.yaml", {}, diagnostics);
     Fields fields(root, "a lesson",
                   {"title", "intro", "question", "answer", "explanation", "exercise", "may_change",
-                   "goals", "timeline"},
+                   "goals", "timeline", "adf", "iron", "choices"},
                   scope, diagnostics);
     const auto text = [&](Fields& of, const char* key) {
         const Node* node = of.require(key, "some text");
@@ -34,12 +34,18 @@ Lesson read_lesson(const std::filesystem::path& folder, std::size_t number) {
                   text(fields, "question"),
                   text(fields, "answer"),
                   text(fields, "explanation"),
-                  text(fields, "exercise")};
+                  text(fields, "exercise"),
+                  text(fields, "adf"),
+                  text(fields, "iron")};
     for (const Node& path : items_of(fields.find("may_change")))
         lesson.may_change.push_back(path.text);
     for (const Node& node : items_of(fields.find("goals"))) {
         Fields goal(node, "a goal", {"figure", "unit", "least"}, scope, diagnostics);
         lesson.goals.push_back({text(goal, "figure"), text(goal, "unit"), goal.flag("least")});
+    }
+    for (const Node& node : items_of(fields.find("choices"))) {
+        Fields choice(node, "a choice", {"text", "set"}, scope, diagnostics);
+        lesson.choices.push_back({text(choice, "text"), text(choice, "set")});
     }
     lesson.shows_timeline = fields.flag("timeline");
     diagnostics.throw_if_errors();

@@ -14,6 +14,12 @@ struct LessonGoal {
     bool is_least = false;
 };
 
+/// A change that the live page offers, where an exercise is no matter of places and depths.
+struct LessonChoice {
+    std::string text;
+    std::string setting;  ///< An argument of `--set`.
+};
+
 /// A folder of configs/lessons. In its prose, `{PATH}` stands for a figure of the design's run, and
 /// `{solved/PATH}` for one of the solution's.
 struct Lesson {
@@ -27,8 +33,11 @@ struct Lesson {
     std::string answer;  ///< A path, as a goal's figure is.
     std::string explanation;
     std::string exercise;
+    std::string adf;  ///< Lines of the real tools, as is the next.
+    std::string iron;
     std::vector<std::string> may_change;  ///< Paths into the design, which may hold `*`.
     std::vector<LessonGoal> goals;
+    std::vector<LessonChoice> choices;
     bool shows_timeline = false;
 };
 

@@ -41,6 +41,13 @@ struct SharedBufferDepth {
     unsigned depth = 1;
 };
 
+/// How many buffers a kernel's port has: one, or a ping and a pong.
+struct PortDepth {
+    std::string kernel;
+    std::string port;
+    unsigned depth = 2;
+};
+
 /// What is not set stays as it is.
 struct Port {
     std::string name;
@@ -69,8 +76,9 @@ struct Allocation {
 
 }  // namespace edit
 
-using Edit = std::variant<edit::Place, edit::MoveKernel, edit::Depths, edit::SharedBufferDepth,
-                          edit::Port, edit::Releases, edit::Allocation, edit::MoveSharedBuffer>;
+using Edit =
+    std::variant<edit::Place, edit::MoveKernel, edit::Depths, edit::SharedBufferDepth, edit::Port,
+                 edit::Releases, edit::Allocation, edit::MoveSharedBuffer, edit::PortDepth>;
 using Edits = std::vector<Edit>;
 
 /// For `std::visit`: one callable made of a lambda for each alternative.

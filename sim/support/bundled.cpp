@@ -52,6 +52,14 @@ std::optional<fs::path> find_bundled(BundledKind kind, const std::string& name) 
     return {};
 }
 
+std::filesystem::path own_or_bundled_code(const std::filesystem::path& own,
+                                          const std::string& name) {
+    std::error_code ignored;
+    if (std::filesystem::exists(own, ignored) || name.find('/') != std::string::npos) return own;
+    const std::filesystem::path bundled = bundled_folder(BundledKind::mlir) / name;
+    return std::filesystem::is_regular_file(bundled, ignored) ? bundled : own;
+}
+
 bool is_bundled(const fs::path& path) {
     return std::ranges::any_of(
         std::array{BundledKind::devices, BundledKind::memories, BundledKind::functions,

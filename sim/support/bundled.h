@@ -27,6 +27,10 @@ void set_data_folder(const std::filesystem::path& folder);
 [[nodiscard]] std::filesystem::path locate(BundledKind kind, const std::string& name,
                                            const Location& where);
 
+/// The bundled examples' file of code that is called `name`, unless `own`, the user's, exists.
+[[nodiscard]] std::filesystem::path own_or_bundled_code(const std::filesystem::path& own,
+                                                        const std::string& name);
+
 /// Whether `path` is one that `find_bundled` gives.
 [[nodiscard]] bool is_bundled(const std::filesystem::path& path);
 

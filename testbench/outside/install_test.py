@@ -1,9 +1,12 @@
 """The package and the prefix, as somebody with no checkout meets them."""
+import re
+import sys
 import unittest
 
 from support import IS_SANITIZED, PROGRAM, ROOT, InFolder
 
 BUILD = PROGRAM.parent
+RUN_IN_PYTHON = 'import aiestall; print(aiestall.open("fir").run().status)'
 
 
 class Install(InFolder):
@@ -17,6 +20,9 @@ class Install(InFolder):
         # A sanitizer's own reports name the sources, whatever the prefix map says.
         if not IS_SANITIZED:
             self.assertEqual(self.shell(f"grep -rlF '{ROOT}/' moved", 1).stdout, "")
+            ran = self.shell("PYTHONPATH=moved/lib/python3/dist-packages "
+                             f"{sys.executable} -c '{RUN_IN_PYTHON}'")
+            self.assertEqual(ran.stdout, "finished\n")
         listed = self.shell("aiestall run gmio --out out; aiestall learn 1; aiestall list -v",
                             program=program).stdout
         self.assertIn(f"{self.folder}/moved/share/aiestall/kernels/fir.yaml", listed)
@@ -43,6 +49,30 @@ class Install(InFolder):
         self.assertIn("Finished in", self.shell("build/cured_hang").stdout)
         # A word takes the link's three cycles, and the port sends one every fourth.
         self.assertEqual(self.shell("build/one_link").stdout, "10 words, finished at cycle 41\n")
+
+        def period_and_bottleneck(ready_every, latency_ns):
+            printed = self.shell(f"build/own_testbench {ready_every} {latency_ns}").stdout
+            self.assertRegex(printed, r"your model .* unknown")
+            return (float(re.search(r"([\d,.]+) cycles an", printed)[1].replace(",", "")),
+                    re.search(r"Bottleneck +(\w+)", printed)[1])
+
+        # An iteration is 2,048 bytes: 128 beats of 4 ns, or 8 requests; a cycle is 0.8 ns.
+        self.assertEqual(period_and_bottleneck(4, 1), (128 * 4 * 4 / 0.8, "out"))
+        self.assertEqual(period_and_bottleneck(1, 400), (8 * 400 / 0.8, "DDR0"))
+        named = re.findall(r"<(aiestall/\S+\.h)>", "".join(
+            page.read_text() for page in (ROOT / "docs").glob("*.md")))
+        self.assertIn("aiestall/chip.h", named)
+        for header in named:
+            self.assertTrue((self.folder / "moved/include" / header).exists(), header)
+
+    @unittest.skipIf(IS_SANITIZED, "the sanitizers' build has no Python module")
+    def test_pip_installs_the_module_and_the_command_from_a_wheel(self):
+        self.shell(f"{sys.executable} -m venv venv; venv/bin/pip wheel --no-index '{ROOT}' "
+                   f"--config-settings 'build-dir={BUILD}'; venv/bin/pip install ./*.whl")
+        self.assertEqual(self.shell(f"grep -rlF '{ROOT}/' venv", 1).stdout, "")
+        self.assertEqual(self.shell(f"venv/bin/python -c '{RUN_IN_PYTHON}'").stdout, "finished\n")
+        listed = self.shell("venv/bin/aiestall list -v").stdout
+        self.assertIn(f"{self.folder}/venv/share/aiestall/kernels/fir.yaml", listed)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,9 @@ import unittest
 from support import ROOT, InFolder
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES_WITH_OUTPUT = ["README.md", *(f"docs/{name}.md" for name in (
+    "start-vitis", "start-iron", "start-idea", "mlir", "compiled", "throughput", "waits", "ddr",
+    "results", "traces", "constraints"))]
 # Those that build, install or test have tests of their own.
 RUNNABLE = re.compile(r"(scripts/)?aiestall |echo |printf ")
 STATUS = re.compile(r"# .*status (\d)")
@@ -28,15 +31,23 @@ class Manual(InFolder):
             printed += self.shell(command, int(status[1]) if status else 0).stdout
         return printed
 
-    def test_the_commands_work(self):
+    def setUp(self):
+        super().setUp()
         (self.folder / "testbench").symlink_to(ROOT / "testbench")
+
+    def test_the_commands_work(self):
         text = "\n".join(page.read_text() for page in PAGES)
         self.assertGreater(len(commands_of(text)), 20)
         self.run_commands_of(text)
 
     def test_the_pages_show_what_their_commands_print(self):
-        for page in ("README.md", "docs/mlir.md", "docs/compiled.md", "docs/throughput.md"):
+        for page in PAGES_WITH_OUTPUT:
+            self.setUp()
             text = (ROOT / page).read_text()
+            if page == "docs/start-idea.md":
+                design = re.search(r"```yaml\n(.*?)```", text, re.S)[1]
+                (self.folder / "weigh.yaml").write_text(design)
+                text = text.replace("```bash", "```sh")
             printed = self.run_commands_of(text)
             blocks = re.findall(r"```text\n(.*?)```", text, re.S)
             self.assertTrue(blocks, page)

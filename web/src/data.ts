@@ -34,6 +34,7 @@ export interface BufferSummary extends Placed {
   name: string;
   address: number;
   bytes: number;
+  banks: number[];
 }
 
 export interface Conflict extends Placed {
@@ -42,6 +43,8 @@ export interface Conflict extends Placed {
   against: "self" | "core" | "dma";
   bank: number;
   buffers: string[];
+  /** The same, but a static or the stack goes by its own name. */
+  parties: string[];
   conflict_cycles: number;
   stall_cycles: number;
   curable: boolean;
@@ -62,6 +65,39 @@ export interface ControllerSummary {
   row_hit_percent: number;
   read_bytes: number;
   write_bytes: number;
+}
+
+export interface Port {
+  bytes: number;
+  mb_per_s: number;
+  column?: number;
+}
+
+export interface DdrPort extends Port {
+  bandwidth_mb_per_s: number;
+  stall_percent: number;
+  efficiency_percent: number;
+  mean_latency_ns: number;
+  limited_by: string;
+}
+
+/** The sums over the kernels of a tile, or of all. */
+export interface Totals {
+  cycles: Record<CoreState, number>;
+  counts: Record<CoreState, number>;
+  ns: Record<CoreState, number>;
+  /** Of the run that was asked for, and of the steady state if there is one. */
+  percent: Record<CoreState, number>;
+  steadyPercent?: Record<CoreState, number>;
+}
+
+/** A headline figure, beside that of the run that it is held against. */
+export interface FigureRow {
+  title: string;
+  text: string;
+  before?: string;
+  change?: string;
+  isBetter?: boolean;
 }
 
 export interface Finding {
@@ -88,7 +124,7 @@ export interface Summary {
   buffers: Record<string, BufferSummary[]>;
   conflicts: Conflict[];
   dma_conflicts: Conflict[];
-  io: Record<string, { bytes: number; mb_per_s: number; column?: number; limited_by?: string }>;
+  io: Record<string, Port | DdrPort>;
   ddr: Record<string, ControllerSummary>;
   bottleneck: string;
   root_cause: string;
@@ -131,6 +167,7 @@ export interface Kernel {
   /** Stall cycles by instruction: in the banks, and on streams, cascades and locks. */
   memoryStalls: Record<string, number>;
   waits: Record<string, number>;
+  waitKinds: Record<string, StallKind[]>;
 }
 
 export interface GraphNode {
@@ -194,6 +231,15 @@ export interface PackedExcerpt {
   accesses: string;
 }
 
+export interface Advice {
+  problem: string;
+  cure: string;
+  gain: string;
+  command: string;
+  inSource: string;
+  hasEdits: boolean;
+}
+
 export interface RunData {
   name: string;
   fault?: string;
@@ -205,7 +251,11 @@ export interface RunData {
   pace: string;
   functions: { lines: ProgramLine[] }[];
   kernels: Kernel[];
-  advice: { problem: string; cure: string; gain: string; command: string; inSource: string }[];
+  totals: Totals;
+  tileTotals: Record<TileKey, Totals>;
+  /** Only a comparison has them. */
+  figures?: FigureRow[];
+  advice: Advice[];
   /** In which the source is written. */
   tool: string;
   /** The design fixes the amount of work, so that the length of the run is what counts. */

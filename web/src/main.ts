@@ -1,9 +1,13 @@
 import type { PageData } from "./data";
+import { liveBar } from "./live/bar";
+import { EditView } from "./live/edit_view";
+import { lessonView } from "./live/lesson";
+import { Session } from "./live/session";
 import { focusOf, type Focus } from "./model/focus";
 import { Run } from "./model/run";
 import { store, type State } from "./state";
 import { tabsOf, type Tab } from "./tabs";
-import { button, choice, nameLink, nameLinks, tileLink } from "./ui/controls";
+import { button, choice, nameLink, nameLinks, notice, tileLink } from "./ui/controls";
 import { fill, h, redraw, separated, svg, type Child } from "./ui/dom";
 import { counted, whole } from "./ui/format";
 import { compare } from "./views/compare";
@@ -45,50 +49,74 @@ function selectionText(run: Run, state: State, focus: Focus): Child {
   return ["Selected: ", separated(parts, " · "), " ", button("Clear", () => store.select({}))];
 }
 
+type Variant = Run | { name: string; fault: string };
+
 class Page {
   private readonly header = h("header", { class: "top" });
+  private readonly bar = h("div", { class: "live" });
   private readonly main = h("main", { role: "tabpanel" });
   private readonly footer = h("footer", { "aria-label": "Selection" });
-  private readonly runs: Run[];
+  private readonly dark = matchMedia("(prefers-color-scheme: dark)");
   private readonly views = new Map<string, View>();
+  private readonly viewsOfRuns = new WeakMap<Run, Map<string, View>>();
   private tabs: Tab[] = [];
 
+  /** It has its `data`, or else a `session` that brings one run after another. */
   constructor(
-    private readonly data: PageData,
-    private readonly variants: (Run | { name: string; fault: string })[],
+    private readonly variants: Variant[],
+    private readonly data?: PageData,
+    private readonly session?: Session,
   ) {
-    this.runs = variants.filter((variant): variant is Run => variant instanceof Run);
     document.body.className = "report";
-    fill(document.body, arrowheads(), this.header, this.main, this.footer);
-    const dark = matchMedia("(prefers-color-scheme: dark)");
-    dark.onchange = () => this.setTheme(dark.matches);
-    document.documentElement.dataset.theme = dark.matches ? "dark" : "light";
+    fill(document.body, arrowheads(), this.header, session && this.bar, this.main, this.footer);
+    this.dark.onchange = () => this.update();
     addEventListener("keydown", (key) => this.onKey(key));
+    if (session) session.onChange = () => this.update();
     store.watch(() => this.update());
   }
 
-  private setTheme(isDark: boolean): void {
-    document.documentElement.dataset.theme = isDark ? "dark" : "light";
-    this.update();
+  private get runs(): Run[] {
+    return [...this.variants, this.session?.run].filter((one): one is Run => one instanceof Run);
   }
 
-  private view(key: string, make: () => View): View {
-    const view = this.views.get(key) ?? make();
-    this.views.set(key, view);
+  private view(key: string, make: () => View, run?: Run): View {
+    const views = run ? (this.viewsOfRuns.get(run) ?? new Map<string, View>()) : this.views;
+    const view = views.get(key) ?? make();
+    views.set(key, view);
+    if (run) this.viewsOfRuns.set(run, views);
     return view;
+  }
+
+  private viewsFor({ id, make, hasStalls, needsRecords }: Tab, run?: Run): View[] {
+    const { session } = this;
+    if (id === "compare") return [this.view(id, () => compare(this.variants))];
+    if (id === "edit" && session) return [this.view(id, () => new EditView(session))];
+    if (id === "lesson" && session)
+      return [this.view(id, () => lessonView(session, () => store.set({ view: "edit" })))];
+    const hasRecords = run?.data.records !== undefined;
+    if (!run || (needsRecords && !hasRecords)) {
+      return [
+        {
+          element: h("div", { class: "sheet" }, notice("The stalls are being recorded.")),
+          update: () => {},
+        },
+      ];
+    }
+    return [
+      ...(make ? [this.view(id, () => make(run), run)] : []),
+      ...(hasStalls && hasRecords ? [this.view("stalls", () => new StallsView(run), run)] : []),
+    ];
   }
 
   private update(): void {
     const { state } = store;
+    const isDark = state.theme ? state.theme === "dark" : this.dark.matches;
+    document.documentElement.dataset.theme = isDark ? "dark" : "light";
     const run: Run | undefined = this.runs[Number(state.run)] ?? this.runs[0];
-    this.tabs = tabsOf(this.data.command, run);
+    this.tabs = tabsOf(this.data?.command ?? "run", run, this.session);
     const tab = this.tabs.find(({ id }) => id === state.view) ?? this.tabs[0];
-    const { make } = tab;
-    const shown = [
-      tab.id === "compare" && this.view("compare", () => compare(this.variants)),
-      make && this.view(`${tab.id} ${this.runs.indexOf(run)}`, () => make(run)),
-      tab.hasStalls && this.view("stalls", () => new StallsView(run)),
-    ].filter((view): view is View => Boolean(view));
+    const shown = this.viewsFor(tab, run);
+    if (this.session) redraw(this.bar, liveBar(this.session));
     const elements = shown.map(({ element }) => element);
     // A view that stays must not be put in again: it would lose its place and the keyboard.
     for (const child of [...this.main.children]) {
@@ -98,7 +126,7 @@ class Page {
     const focus = run ? focusOf(run, state) : { buffers: [] };
     this.drawHeader(tab);
     redraw(this.footer, run && selectionText(run, state, focus));
-    for (const view of shown) view.update(state, focus);
+    for (const view of shown) view.update(store.state, focus);
   }
 
   private drawHeader(current: Tab): void {
@@ -114,28 +142,46 @@ class Page {
     const names = this.runs.map((run, index): [string, string] => [String(index), run.data.name]);
     redraw(
       this.header,
-      h("h1", {}, h("span", { class: "muted" }, "aiestall "), this.data.title),
+      h(
+        "h1",
+        {},
+        h("span", { class: "muted" }, "aiestall "),
+        this.data?.title ?? this.runs[0]?.data.name,
+      ),
       h("nav", { role: "tablist" }, this.tabs.map(tab)),
       names.length > 1 &&
         current.id !== "compare" &&
         choice("Run", names, store.state.run, (run) => store.set({ run })),
-      button(isDark ? "Light" : "Dark", () => this.setTheme(!isDark)),
+      button(isDark ? "Light" : "Dark", () => store.set({ theme: isDark ? "light" : "dark" })),
     );
   }
 
   private onKey(key: KeyboardEvent): void {
-    const isTyping = (key.target as Element).closest("input[type=search], select, dialog");
-    if (isTyping || key.ctrlKey || key.metaKey || key.altKey) return;
+    const isTyping = (key.target as Element).closest("input:not([type=checkbox]), select, dialog");
+    if (isTyping || key.altKey) return;
+    if (key.ctrlKey || key.metaKey) {
+      const action = { z: key.shiftKey ? "redo" : "undo", y: "redo" }[key.key.toLowerCase()];
+      if (action) this.session?.edit(action);
+      return;
+    }
     const tab = /^\d$/.test(key.key) && this.tabs[(Number(key.key) + 9) % 10];
-    if (tab) store.set({ view: tab.id });
-    else if (key.key === "Escape") store.select({});
+    if (key.key === "Escape") store.select({});
+    if (!tab) return;
+    store.set({ view: tab.id });
+    this.main.querySelector<HTMLElement>('[tabindex="0"]')?.focus();
   }
 }
 
 async function start(): Promise<Page> {
-  const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+  const text = document.getElementById("data")?.textContent;
+  if (!text) {
+    const session = new Session();
+    void session.follow();
+    return new Page([], undefined, session);
+  }
+  const data: PageData = JSON.parse(text);
   const opened = data.runs.map((run) => ("summary" in run ? Run.open(run) : run));
-  return new Page(data, await Promise.all(opened));
+  return new Page(await Promise.all(opened), data);
 }
 
 void start();

@@ -1,7 +1,8 @@
 // Runs the program as a user does, and opens what it wrote in headless Chromium.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -30,6 +31,16 @@ export function aiestall(scratch, ...args) {
   return out;
 }
 
+/** Starts a command that serves the live page. Returns the process and its URL. */
+export async function serve(...args) {
+  const server = spawn(program, [...args, "-q"], {
+    cwd: root,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const [line] = await once(server.stdout, "data");
+  return { server, url: String(line).trim() };
+}
+
 /** For a test file: a browser and a folder that last as long as its tests. */
 export function useBrowser() {
   const scratch = mkdtempSync(join(tmpdir(), "aiestall-page-"));
@@ -44,17 +55,22 @@ export function useBrowser() {
   async function visit(test, file, options = {}) {
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
     const faults = [];
-    page.on("console", (message) => faults.push(message.text()));
+    const isLive = file.startsWith("http");
+    page.on("console", (message) => {
+      // The browser logs each request that the server refuses, and the page then says why.
+      if (!isLive || !message.text().includes("status of 422")) faults.push(message.text());
+    });
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("dialog", (dialog) => faults.push(dialog.message()));
     page.on("request", (request) => {
-      if (!request.isNavigationRequest()) faults.push(request.url());
+      if (!request.isNavigationRequest() && !request.url().startsWith(file))
+        faults.push(request.url());
     });
     test.after(async () => {
       await page.close();
       assert.deepEqual(faults, []);
     });
-    await page.goto(pathToFileURL(file).href);
+    await page.goto(isLive ? file : pathToFileURL(file).href);
     return page;
   }
 
@@ -64,6 +80,13 @@ export function useBrowser() {
     write(name, text) {
       writeFileSync(join(scratch, name), text);
       return join(scratch, name);
+    },
+    async openLive(test, ...args) {
+      const { server, url } = await serve(...args);
+      const page = await visit(test, url).finally(() => test.after(() => server.kill()));
+      const live = new LivePage(page);
+      await live.settled();
+      return live;
     },
     async open(test, ...args) {
       const out = aiestall(scratch, ...args);
@@ -159,5 +182,52 @@ export class Report {
       .filter(([, stroke]) => stroke === "rgb(209, 0, 31)")
       .map(([title]) => title)
       .sort();
+  }
+}
+
+export class LivePage extends Report {
+  /** Waits until it shows the whole run of the design with so many `edits`. */
+  async settled(edits = 0) {
+    await this.page.waitForFunction(
+      (count) =>
+        document.querySelector(".figures[aria-busy=false]") &&
+        [undefined, count].includes(
+          document.querySelector('[aria-label="Your edits"]')?.querySelectorAll("li").length,
+        ),
+      edits,
+    );
+  }
+
+  async figure(title) {
+    return (await this.texts(`.figures [aria-label="${title}"] > *`)).slice(1);
+  }
+
+  grip(name) {
+    return this.page.locator(`[data-grip="${name}"]`).last();
+  }
+
+  bank(tile, bank) {
+    return this.page
+      .locator(".banks", { hasText: `Tile ${tile}` })
+      .locator(".bank")
+      .nth(bank);
+  }
+
+  /** With the mouse, and without letting go. */
+  async carry(name, place) {
+    await this.grip(name).hover();
+    await this.page.mouse.down();
+    const { x, y } = await this.grip(name).boundingBox();
+    await this.page.mouse.move(x - 9, y - 9);
+    await place.scrollIntoViewIfNeeded();
+    const box = await place.boundingBox();
+    await this.page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 3 });
+    await this.page.locator(".target.aimed:is(.legal, .illegal)").waitFor();
+    return (await this.texts(".carrying"))[0];
+  }
+
+  async drag(name, place) {
+    await this.carry(name, place);
+    await this.page.mouse.up();
   }
 }

@@ -1,7 +1,8 @@
 title: Two loads in one bank
 intro: >
   A core issues one bundle a cycle, and a bundle may hold two loads. Its tile's memory is cut into
-  banks, and a bank serves one access a cycle. This kernel issues {kernels/k/cycles/executing} bundles,
+  {lesson/banks} banks of {lesson/bank_bytes} bytes, which are numbered from zero, and a bank serves
+  one access a cycle. This kernel issues {kernels/k/cycles/executing} bundles,
   each with a load from `a` and one from `b`. Both lie in the same bank.
 question: How many cycles does the call take?
 answer: kernels/k/cycles_per_call
@@ -14,3 +15,9 @@ may_change: [place]
 goals:
   - {figure: kernels/k/stall_cycles/memory, unit: cycles of memory stall}
 timeline: true
+adf: |
+  location<parameter>(k.param[0]) = bank(24, 0, 0);    // column, row, bank
+  not_equal(location<parameter>(k.param[0]), location<parameter>(k.param[1]));
+iron: |
+  # IRON names no bank. Its allocator takes the largest buffer first, and deals them out to the banks.
+  Worker(core_fn, [a.cons(), b.cons(), add], allocation_scheme="bank-aware")

@@ -17,3 +17,9 @@ goals:
   - {figure: kernels/middle/stall_cycles/memory, unit: stall cycles in middle}
   - {figure: kernels/north/stall_cycles/memory, unit: stall cycles in north}
 timeline: true
+adf: |
+  location<kernel>(north) = tile(24, 2);
+  location<parameter>(north.param[0]) = bank(24, 1, 0);    // in the neighbour's memory
+iron: |
+  Worker(read, [data.cons()], placement=Tile(0, 4))    # IRON counts rows from the shim
+  # An ObjectFifo between two neighbours lies in a memory that both reach.

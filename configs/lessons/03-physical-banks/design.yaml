@@ -1,6 +1,7 @@
 version: 1
 device: vck190
 hardware: {conflict_holds_next_bundle: false}  # The plain rule, as on every later generation.
+allocator: packed  # What has no place goes to the bottom of memory, heedless of banks.
 iterations: 1
 functions:
   narrow:

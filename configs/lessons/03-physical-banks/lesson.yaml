@@ -1,7 +1,8 @@
 title: Physical and logical banks
 intro: >
   The bank that you place a buffer in is a logical one. It is a pair of physical banks, each with its
-  own arbiter, and addresses alternate between the two every half vector. A full vector needs both.
+  own arbiter, and addresses alternate between the two every {lesson/bank_width} bytes, which is half a
+  vector. A full vector needs both.
   These {kernels/k/cycles/executing} bundles load half a vector from each of two buffers in one logical bank.
 question: How many cycles does the core stall?
 answer: kernels/k/stall_cycles/memory
@@ -14,3 +15,17 @@ may_change: [place]
 goals:
   - {figure: kernels/k/stall_cycles/memory, unit: cycles of memory stall}
 timeline: true
+adf: |
+  location<parameter>(k.param[1]) = address(24, 0, 0x0800);    // column, row, address
+iron: |
+  # IRON's Python gives no addresses. In the lowered MLIR they stand on each buffer:
+  %b = aie.buffer(%tile) {address = 2048 : i32, sym_name = "b"} : memref<256xi32>
+choices:
+  - text: k.b at 0x0800
+    set: "place.k.b={address: 0x0800}"
+  - text: k.b at 0x0810
+    set: "place.k.b={address: 0x0810}"
+  - text: k.b at 0x0820
+    set: "place.k.b={address: 0x0820}"
+  - text: k.b at 0x1000
+    set: "place.k.b={address: 0x1000}"

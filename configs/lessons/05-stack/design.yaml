@@ -1,6 +1,7 @@
 version: 1
 device: vck190
 hardware: {conflict_holds_next_bundle: false}  # The plain rule, as on every later generation.
+allocator: packed  # What has no place goes to the bottom of memory, heedless of banks.
 iterations: 1
 functions:
   spiller:
@@ -13,6 +14,6 @@ functions:
 kernels:
   k: {function: spiller, tile: [24, 0]}
 place:
-  k.a: {bank: 0}
+  k.a: {bank: 0, offset: 0x1000}
   k.b: {bank: 1}
   k.system: {bank: 0}

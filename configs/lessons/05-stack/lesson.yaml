@@ -14,3 +14,9 @@ may_change: [place.k.system]
 goals:
   - {figure: kernels/k/stall_cycles/memory, unit: cycles of memory stall}
 timeline: true
+adf: |
+  stack_size(k) = 1024;
+  location<stack>(k) = bank(24, 0, 0);
+iron: |
+  # The stack starts at address 0, so a larger one pushes the buffers of bank 0 along.
+  Worker(core_fn, [a.cons(), b.cons(), spiller], stack_size=1024)

@@ -17,3 +17,16 @@ goals:
   - {figure: kernels/k/stall_cycles/memory, unit: cycles of memory stall}
   - {figure: kernels/k/cycles_per_call, unit: cycles a call}
 timeline: true
+adf: |
+  // In the kernel's C++:
+  int32 __aie_dm_resource_a* lower = (int32 __aie_dm_resource_a*)x;
+iron: |
+  // The kernel is C++ here too, with the same annotation:
+  int32_t __aie_dm_resource_a* lower = (int32_t __aie_dm_resource_a*)x;
+choices:
+  - text: resource a on the first load
+    set: "functions.butterfly.program=[{loop: 64, schedule: [load x resource=a, load upper, mac, mac]}]"
+  - text: resource a on both
+    set: "functions.butterfly.program=[{loop: 64, schedule: [load x resource=a, load upper resource=a, mac, mac]}]"
+  - text: resources a and b
+    set: "functions.butterfly.program=[{loop: 64, schedule: [load x resource=a, load upper resource=b, mac, mac]}]"

@@ -14,3 +14,16 @@ may_change: [io.*.bits]
 goals:
   - {figure: iteration_cycles, unit: cycles an iteration}
 timeline: true
+adf: |
+  source = input_plio::create("source", plio_32_bits, "data/in.txt", 250);
+  connect<cascade>(head.out[0], tail.in[0]);
+iron: |
+  # An NPU has no PLIO; its data comes from DDR. In the lower-level API, a cascade is:
+  cascade_flow(head_tile, tail_tile)
+choices:
+  - text: source with 64 bits
+    set: "io.source.bits=64"
+  - text: source with 128 bits
+    set: "io.source.bits=128"
+  - text: sink with 64 bits
+    set: "io.sink.bits=64"

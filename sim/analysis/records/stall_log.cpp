@@ -110,13 +110,14 @@ void StallLog::find_far_end(const StallRecord& record, StallShape& shape) const 
     const Resource resource = shape.stall.resource;
     Peer far = resource.link() ? across(resource.link(), resource.kind == Resource::Kind::room)
                                : peers_.of(resource, shape.stall.agent);
+    LinkId starved = resource.kind == Resource::Kind::words ? resource.link() : LinkId{};
     if (!resource.link() && far.agent.channel()) {
         const Channel& channel = image_.channels[far.agent.channel()];
+        if (channel.direction == Channel::Direction::s2mm) starved = channel.link;
         far = across(channel.link, channel.direction == Channel::Direction::mm2s);
     }
-    for (LinkId link = resource.kind == Resource::Kind::words ? resource.link() : LinkId{};
-         link && peers_.writer(link).agent.junction() &&
-         peers_.is_relay(peers_.writer(link).agent);) {
+    for (LinkId link = starved; link && peers_.writer(link).agent.junction() &&
+                                peers_.is_relay(peers_.writer(link).agent);) {
         const JunctionId junction = peers_.writer(link).agent.junction();
         const Block& block = blocked_multicasts_[junction.index].last_before(record.end);
         if (block.branch && block.branch != link && block.until > record.start)

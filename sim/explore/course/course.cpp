@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <span>
 #include <sstream>
 
 #include "sim/analysis/banks/self_conflicts.h"
@@ -21,20 +23,44 @@
 namespace aiestall {
 namespace {
 
-// Hundreds of times the longest lesson, so that a wild answer is still judged at once.
-constexpr Cycle kMostCycles = 50'000'000;
+/// What lessons speak of beside the summary.
+Node lesson_figures(const Image& image) {
+    const MemoryShape& memory = image.device.compute_tile.memory;
+    Words fifo_words = 0;
+    for (const Connection& connection : image.connections) {
+        for (const Connection::Queue& queue : connection.queues)
+            fifo_words += connection.unit == Connection::Unit::words ? queue.depth : 0;
+    }
+    std::uint64_t buffer_bytes = 0;
+    for (const Buffer& buffer : image.buffers) {
+        const BufferSet::Kind kind = image.sets[buffer.set].kind;
+        buffer_bytes +=
+            kind == BufferSet::Kind::buffer || kind == BufferSet::Kind::shared ? buffer.bytes : 0;
+    }
+    const bool has_banks = memory.banks > 0;
+    Node figures = parse_json(
+        fmt::format(R"({{"banks": {}, "bank_bytes": {}, "bank_width": {}, "call_cycles": {},
+                        "lock_cycles": {}, "fifo_words": {}, "buffer_bytes": {}}})",
+                    has_banks ? memory.logical_banks() : 0,
+                    has_banks ? memory.logical_bank_bytes() : 0, memory.bank_width,
+                    image.device.call_cycles, image.device.lock_cycles, fifo_words, buffer_bytes),
+        Location::of_file("lesson"));
+    figures.key = "lesson";
+    return figures;
+}
 
 /// A run, with its summary as a tree to look figures up in.
 class Figures {
 public:
     explicit Figures(const DesignSource& design)
-        : run(run_and_assess(*FrontEnd::open(design), {kMostCycles})) {
+        : run(run_and_assess(*FrontEnd::open(design), {kMostLessonCycles})) {
         std::ostringstream text;
         {
             JsonWriter json(text);
             write_json(json, run);
         }
         summary_ = parse_json(text.str(), Location::of_file("summary.json"));
+        summary_.children.push_back(lesson_figures(run.image));
     }
 
     [[nodiscard]] double number(const std::string& path) const {
@@ -81,6 +107,9 @@ std::optional<std::string> forbidden_change(const Node* given, const Node* mine,
     if (std::ranges::any_of(lesson.may_change,
                             [&](const std::string& open) { return matches(open, path); }))
         return {};
+    // An answer may add a map to hold what is open.
+    static const Node kEmptyMap{.kind = Node::Kind::map};
+    if (given == nullptr && mine != nullptr && mine->is_map()) given = &kEmptyMap;
     if (given == nullptr || mine == nullptr)
         return given == mine ? std::nullopt : std::optional(path);
     if (given->kind != mine->kind ||
@@ -105,7 +134,7 @@ std::optional<std::string> forbidden_change(const Node* given, const Node* mine,
     return {};
 }
 
-/// The accesses and the vector operations of a call of each kernel.
+/// The accesses and the vector operations of each kernel.
 std::vector<std::pair<std::uint64_t, std::uint64_t>> work_of(const Run& run) {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> work(run.image.kernels.size());
     for (const auto& [key, accesses] : forecast(run.image).accesses)
@@ -115,17 +144,32 @@ std::vector<std::pair<std::uint64_t, std::uint64_t>> work_of(const Run& run) {
     return work;
 }
 
+void add_conflicts(const Result& result, std::vector<Mark>& marks) {
+    constexpr std::size_t kMostNamed = 4;
+    for (const Conflict& conflict :
+         std::span(result.conflicts).first(std::min(result.conflicts.size(), kMostNamed))) {
+        if (conflict.stall_cycles == 0) continue;
+        marks.push_back(
+            {Mark::Kind::conflict, false,
+             (conflict.parties.size() == 1 ? "two accesses to " : "") + join(conflict.parties),
+             fmt::format("{} of {}", counted(conflict.stall_cycles, "stall cycle"),
+                         conflict.kernel),
+             fmt::format("bank {} of {}", conflict.bank, tile_phrase(conflict.tile))});
+    }
+}
+
 void write_lesson_run(std::ostream& out, const Lesson& lesson) {
-    const Run run = Figures({lesson.design}).run;
+    Run run = Figures({lesson.design}).run;
+    run.result.advice.clear();  // It would be the solution.
     StallLog log(run.image, kDefaultMaxRecords);
-    std::ignore = simulate(run.image, {kMostCycles, &log});
+    std::ignore = simulate(run.image, {kMostLessonCycles, &log});
     log.close();
     std::deque<Excerpt> excerpts = page_excerpts(run.image, run.result, {}, kNever);
     std::vector<TraceSink*> sinks;
     sinks.reserve(excerpts.size());
     for (Excerpt& excerpt : excerpts) sinks.push_back(&excerpt);
     retrace(run, sinks);
-    write_run_page(out, lesson.title, run, log, excerpts);
+    write_page(out, lesson.title, run_page_data(lesson.title, run, &log, excerpts));
 }
 
 }  // namespace
@@ -153,7 +197,35 @@ std::vector<Mark> judge(const Lesson& lesson, const std::string& file) {
     Diagnostics diagnostics;
     const Node written = load_tree(file, {}, diagnostics);
     const bool is_whole = written.is_map() && written.find("device") != nullptr;
-    const DesignSource source = is_whole ? DesignSource{file} : DesignSource{lesson.design, {file}};
+    return judge(lesson, is_whole ? DesignSource{file} : DesignSource{lesson.design, {file}});
+}
+
+std::vector<MarkedAnswer> judge_all(const Lesson& lesson, const std::string& folder) {
+    namespace fs = std::filesystem;
+    std::set<fs::path> files;
+    for (fs::recursive_directory_iterator
+             entry(folder, fs::directory_options::skip_permission_denied),
+         end;
+         entry != end; ++entry) {
+        if (entry->path().filename().string().starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file()) {
+            files.insert(entry->path());
+        }
+    }
+    if (files.empty())
+        throw InputError(Location::of_file(folder), "the folder has no answers",
+                         "put a file for each student there");
+    std::vector<MarkedAnswer> answers;
+    for (const fs::path& file : files) {
+        MarkedAnswer& answer = answers.emplace_back(MarkedAnswer{file.lexically_relative(folder)});
+        const std::string fault = fault_in([&] { answer.marks = judge(lesson, file.string()); });
+        if (answer.marks.empty()) answer.marks = {{Mark::Kind::unreadable, false, fault}};
+    }
+    return answers;
+}
+
+std::vector<Mark> judge(const Lesson& lesson, const DesignSource& source) {
     const auto given = FrontEnd::open({lesson.design});
     const auto answer = FrontEnd::open(source);
     std::ignore = answer->build_to_run();
@@ -180,6 +252,7 @@ std::vector<Mark> judge(const Lesson& lesson, const std::string& file) {
         marks.push_back({Mark::Kind::goal, (goal.is_least ? -excess : excess) < kRounding,
                          goal_text(goal, solution.text(goal.figure)), mine.text(goal.figure)});
     }
+    if (!std::ranges::all_of(marks, &Mark::passes)) add_conflicts(result, marks);
     return marks;
 }
 

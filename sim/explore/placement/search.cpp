@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <future>
 #include <span>
 
 #include "sim/explore/evaluate.h"
@@ -61,20 +60,20 @@ public:
           start_(start),
           options_(options),
           effort_{options, options.budget},
-          finds_rules_(!options.pins_everything && design.takes_placement_rules()) {
-        // The groups of a large design are searched while the whole is simulated.
-        const bool is_apart = processors_for(options.run.jobs) > 1 && !is_small(start.image);
-        RunOptions quiet = options.run;
-        if (is_apart) quiet.on_progress = {};
-        given_ = std::async(is_apart ? std::launch::async : std::launch::deferred,
-                            [&start, quiet] { return Judged(start, quiet); });
-    }
+          finds_rules_(!options.pins_everything && design.takes_placement_rules()) {}
 
     FoundPlacement run() {
         const std::vector<Edits> floorplans =
             design_.floorplans({options_.moves_given_tiles, options_.keep});
+        // The groups of a large design are searched while the whole is simulated.
+        RunOptions apart = options_.run;
+        if (is_small(start_.image)) apart.jobs = 1;
+        TaskRunner whole(1, apart,
+                         [&](std::size_t, const RunOptions& run) { given_.emplace(start_, run); });
+        whole.start();
         std::optional<Contender> best = by_groups(design_, start_.image);
-        const Judged& given = given_.get();
+        whole.await(0);
+        const Judged& given = *given_;
         FoundPlacement found{
             .before = given.run, .after = given.run, .floorplan = floorplans.front()};
         if (given.run.result.status != Status::finished) return found;
@@ -166,7 +165,7 @@ private:
 
     void conclude(const FrontEnd& design, Contender& winner, std::uint64_t budget,
                   FoundPlacement& found) {
-        const Judged& given = given_.get();
+        const Judged& given = *given_;
         const Judged& best = winner.buffers.best;
         found.moved = buffers_moved(given.run.image, best.run.image);
         found.lower_bound = best.lower_bound();
@@ -222,7 +221,7 @@ private:
     const SearchOptions& options_;
     SearchEffort effort_;
     bool finds_rules_;
-    std::shared_future<Judged> given_;
+    std::optional<Judged> given_;
 };
 
 }  // namespace

@@ -145,14 +145,12 @@ private:
     }
 
     /// Its row, and then a line for each file of the user's that only its checksum can vouch for.
-    [[nodiscard]] std::string run_point(std::uint64_t point) const {
+    [[nodiscard]] std::string run_point(std::uint64_t point, const RunOptions& options) const {
         std::set<std::string> files;
         const ReadLog log(files);
-        RunOptions alone = options_.run;
-        alone.jobs = 1;
         Variant variant = try_variant("", [&] {
-            Run run = evaluate(build_at(source_, grid_, point), alone);
-            if (version_ >= 3) find_pace(run, alone);
+            Run run = evaluate(build_at(source_, grid_, point), options);
+            if (version_ >= 3) find_pace(run, options);
             return run;
         });
         // Before version 3, a design with fixed work or with no kernel was one iteration.
@@ -185,16 +183,31 @@ private:
                 print(next_done->second);
         };
         print_done_before(point_of(0));
-        run_in_workers(
-            tasks, std::min<std::uint64_t>(processors_for(options_.run.jobs), kMostJobs),
-            [&](std::uint64_t task) { return run_point(point_of(task)); },
-            [&](std::uint64_t task, const std::optional<std::string>& answer) {
-                lost_ += answer ? 0 : 1;
-                print(answer ? save(point_of(task), *answer)
-                             : sweep_row(grid_.values_at(point_of(task)), {.fault = kDeadWorker}));
-                print_done_before(point_of(task + 1));
-                if (options_.on_progress) options_.on_progress(task + 1, tasks);
-            });
+        const auto deliver = [&](std::uint64_t task, const std::optional<std::string>& answer) {
+            lost_ += answer ? 0 : 1;
+            print(answer ? save(point_of(task), *answer)
+                         : sweep_row(grid_.values_at(point_of(task)), {.fault = kDeadWorker}));
+            print_done_before(point_of(task + 1));
+            if (options_.on_progress) options_.on_progress(task + 1, tasks);
+        };
+        if (options_.forks) {
+            const RunOptions alone{.max_cycles = options_.run.max_cycles,
+                                   .skips = options_.run.skips,
+                                   .trial_runs = options_.run.trial_runs,
+                                   .jobs = 1};
+            return run_in_workers(
+                tasks, std::min<std::uint64_t>(processors_for(options_.run.jobs), kMostJobs),
+                [&](std::uint64_t task) { return run_point(point_of(task), alone); }, deliver);
+        }
+        for (std::uint64_t first = 0; first < tasks; first += kMostJobs) {
+            const std::uint64_t count = std::min(tasks - first, kMostJobs);
+            Lookahead<std::string> ahead(count, options_.run,
+                                         [&](std::size_t index, const RunOptions& run) {
+                                             return run_point(point_of(first + index), run);
+                                         });
+            for (std::uint64_t index = 0; index < count; ++index)
+                deliver(first + index, ahead.take(index));
+        }
     }
 
     /// Returns the row in a worker's answer.

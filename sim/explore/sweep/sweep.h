@@ -13,7 +13,8 @@ struct SweepOptions {
     std::string plot;
     bool resume = false;
     bool collect = false;
-    RunOptions run;  ///< Its `jobs` are the worker processes.
+    bool forks = true;  ///< If not, the workers are threads, which suits a host that has others.
+    RunOptions run;     ///< Its `jobs` are the worker processes.
     /// Gets the points that this call has done, and all that it has to do.
     std::function<void(std::uint64_t, std::uint64_t)> on_progress;
 };

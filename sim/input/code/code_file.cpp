@@ -7,6 +7,7 @@
 #include "sim/input/common/values.h"
 #include "sim/kernel/assembly/chess/listing.h"
 #include "sim/kernel/assembly/peano/readers.h"
+#include "sim/support/bundled.h"
 #include "sim/support/draft.h"
 #include "sim/support/file_cache.h"
 #include "sim/support/text_file.h"
@@ -40,7 +41,8 @@ CodePointer load_code(const std::filesystem::path& path, const Location& named_a
 }
 
 CodePointer load_code(const Node& node, const Scope& scope, const Device& device) {
-    return load_code(beside(node.where, read_text(node, scope)), node.where,
+    const std::string name = read_text(node, scope);
+    return load_code(own_or_bundled_code(beside(node.where, name), name), node.where,
                      assembly::isa_of(device));
 }
 

@@ -84,6 +84,9 @@ std::string constraints_for(const Edits& edits) {
                 arguments.push_back(fmt::format("a frequency of {} MHz", *port->megahertz));
             const std::string line = join(arguments) + " where the PLIO is created";
             if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+        } else if (const auto* own = std::get_if<edit::PortDepth>(&change)) {
+            lines.push_back(fmt::format("{}single_buffer() on the port {} of {}",
+                                        own->depth == 1 ? "" : "no ", own->port, own->kernel));
         } else if (const auto* move = std::get_if<edit::MoveKernel>(&change)) {
             lines.push_back(fmt::format("location<kernel>({}) = tile({}, {})", move->kernel,
                                         move->tile.column, move->tile.row));
@@ -114,6 +117,11 @@ public:
                 [](const edit::SharedBufferDepth& shared) {
                     return Settings{{"shared_buffers." + shared.buffer + ".depth",
                                      std::to_string(shared.depth)}};
+                },
+                [](const edit::PortDepth& port) {
+                    return Settings{
+                        {fmt::format("kernels.{}.ports.{}.depth", port.kernel, port.port),
+                         std::to_string(port.depth)}};
                 },
                 [](const edit::Port& port) { return port_settings(port); },
                 [](const auto&) -> Settings {

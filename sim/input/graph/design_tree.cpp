@@ -35,6 +35,7 @@ fs::path locate_design(const std::string& name) {
 
 VitisBuild load_base(const DesignSource& source, std::vector<std::string>& code_files,
                      Diagnostics& diagnostics) {
+    if (source.text) return {parse_json(*source.text, Location::of_file(source.design))};
     const fs::path path = locate_design(source.design);
     const Location file = Location::of_file(path.string());
     if (source.file_case > 0)

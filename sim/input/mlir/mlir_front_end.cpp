@@ -124,7 +124,7 @@ public:
         return *tree_;
     }
     std::vector<std::string> texts_beside_tree() const override {
-        return {read_text_file(path()), std::to_string(source_.file_case)};
+        return {parsed().file.text(), std::to_string(source_.file_case)};
     }
     std::string path() const override { return file_of(source_.design); }
 

@@ -10,7 +10,7 @@ namespace aiestall::mlir {
 /// A file, and the case of it that a source chooses.
 struct ParsedFile {
     explicit ParsedFile(const DesignSource& source)
-        : file(source.design), top(file.parse_case(source.file_case)) {}
+        : file(source.design, source.text), top(file.parse_case(source.file_case)) {}
 
     MlirFile file;
     Blocks top;

@@ -97,6 +97,10 @@ void write_ddr_bandwidth(std::ostream& out, const Device& device, const Result& 
 void write_controller(JsonWriter& json, const ControllerResult& controller) {
     const ControllerCounters& counters = controller.counters;
     json.member("read_bytes", counters.read_bytes).member("write_bytes", counters.write_bytes);
+    if (counters.is_outside) {
+        json.member("busy_percent", rounded(controller.busy_percent));
+        return;
+    }
     json.member("percent_of_peak", rounded(controller.percent_of_peak))
         .member("row_hit_percent", rounded(controller.row_hit_percent));
     if (controller.memory.empty()) return;
@@ -148,11 +152,15 @@ void write_ddr_text(std::ostream& out, const Run& run, bool in_full) {
         std::vector<std::string> shares;
         shares.reserve(ports.size());
         for (const auto& [name, bytes] : ports) shares.push_back(name + ' ' + grouped(bytes));
+        const bool is_ours = !controller.counters.is_outside;
         table.add(
-            {controller.name, controller.memory,
+            {controller.name, is_ours ? controller.memory : "your model",
              fmt::format("{:.2f}", controller.peak_gb_per_s * controller.percent_of_peak / 100),
-             whole_percent(controller.percent_of_peak), whole_percent(controller.busy_percent),
-             ports.empty() ? "-" : whole_percent(controller.row_hit_percent),
+             is_ours ? whole_percent(controller.percent_of_peak) : "unknown",
+             whole_percent(controller.busy_percent),
+             ports.empty() ? "-"
+             : !is_ours    ? "unknown"
+                           : whole_percent(controller.row_hit_percent),
              ports.empty()
                  ? "idle"
                  : join(shares, ", ", in_full || shares.size() == 2 ? shares.size() : 1)});

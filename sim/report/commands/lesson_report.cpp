@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "sim/report/page/page.h"
+#include "sim/report/tables/csv.h"
 #include "sim/report/text/text_table.h"
 #include "sim/support/wording.h"
 
@@ -54,6 +55,9 @@ std::string mark_text(const Mark& mark) {
         return fmt::format("'{}' is changed, but only {} may be", mark.subject, mark.figure);
     case Mark::Kind::hangs: return "the run hangs: " + mark.subject;
     case Mark::Kind::too_long: return "the run takes far too long";
+    case Mark::Kind::conflict:
+        return fmt::format("{} still meet in {}, for {}", mark.subject, mark.place, mark.figure);
+    case Mark::Kind::unreadable:
     case Mark::Kind::breach: return mark.subject;
     case Mark::Kind::other_work:
         return "the kernels no longer make the same accesses and vector operations";
@@ -63,7 +67,55 @@ std::string mark_text(const Mark& mark) {
     return fmt::format("{}; yours has {}", mark.subject, mark.figure);
 }
 
+/// The words of `text`, in which those for a hang and for a finish are the run's own.
+std::vector<std::string> words_in(const std::string& text) {
+    std::string folded = fold(text);
+    std::ranges::replace_if(
+        folded, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; },
+        ' ');
+    std::istringstream stream(folded);
+    std::vector<std::string> words;
+    for (std::string own; stream >> own;) {
+        const auto starts = [&](const char* stem) { return own.starts_with(stem); };
+        words.push_back(
+            std::ranges::any_of(std::array{"hang", "hung", "deadlock", "stuck", "freez"}, starts)
+                ? "deadlock"
+            : starts("finish") || starts("complet") ? "finished"
+                                                    : own);
+    }
+    return words;
+}
+
+std::optional<double> number_in(std::string text) {
+    std::erase(text, ',');
+    const std::size_t start = text.find_first_of("0123456789");
+    if (start == std::string::npos) return {};
+    return std::strtod(text.c_str() + start, nullptr);
+}
+
+void write_tool_lines(std::ostream& out, const char* title, const std::string& lines) {
+    out << '\n' << title << '\n';
+    for (const std::string& line : lines_in(lines)) out << "    " << line << '\n';
+}
+
 }  // namespace
+
+std::string verdict_on(const std::string& prediction, const std::string& answer) {
+    constexpr double kCloseShare = 0.02;
+    const std::string said(trim(prediction));
+    const std::string truth = "The run says: " + answer;
+    if (said.empty()) return truth;
+    const std::vector<std::string> words = words_in(said);
+    const auto has = [&](const std::string& word) { return std::ranges::count(words, word) > 0; };
+    const std::optional<double> given = number_in(said);
+    const std::optional<double> wanted =
+        std::isdigit(answer.front()) != 0 ? number_in(answer) : std::nullopt;
+    const bool is_denied = has("not") || has("no") || has("never") || has("t");
+    if (wanted ? given == wanted : has(fold(answer)) && !is_denied) return "Right. " + truth;
+    if (wanted && given && std::abs(*given - *wanted) <= kCloseShare * *wanted)
+        return "Close. " + truth;
+    return fmt::format("You said {}. {}", said, truth);
+}
 
 std::string goal_text(const LessonGoal& goal, const std::string& figure) {
     return figure == "0"
@@ -86,6 +138,11 @@ void write_json(JsonWriter& json, const TaughtLesson& taught) {
         json.member("intro", lesson.intro).member("question", lesson.question);
         json.member("answer", taught.answer).member("explanation", lesson.explanation);
         json.member("exercise", lesson.exercise).key("goals").values(taught.goals);
+        json.member("adf", lesson.adf)
+            .member("iron", lesson.iron)
+            .member("design_text", taught.design);
+        json.key("choices").list(lesson.choices,
+                                 [&](const LessonChoice& choice) { json.value(choice.text); });
     });
 }
 
@@ -117,22 +174,17 @@ void write_lesson_question(std::ostream& out, const TaughtLesson& taught) {
 void write_lesson_answer(std::ostream& out, const TaughtLesson& taught,
                          const std::string& prediction) {
     const Lesson& lesson = taught.lesson;
-    const auto plain = [](std::string figure) {
-        std::erase(figure, ',');
-        return fold(trim(figure));
-    };
-    out << '\n'
-        << (plain(prediction).empty()                   ? ""
-            : plain(prediction) == plain(taught.answer) ? "Right. "
-                                                        : "You said " + prediction + ". ")
-        << "The run says: " << taught.answer << '\n';
+    out << '\n' << verdict_on(prediction, taught.answer) << '\n';
     write_prose(out, lesson.explanation);
     if (!taught.timeline.empty()) out << '\n' << taught.timeline;
+    write_tool_lines(out, "In ADF:", lesson.adf);
+    write_tool_lines(out, "In IRON:", lesson.iron);
     write_wrapped(out << '\n', "Exercise: ", lesson.exercise);
     for (const std::string& goal : taught.goals) write_wrapped(out, "  Goal: ", goal);
     out << fmt::format(
         "\n  aiestall learn {0} --exercise > mine.yaml\n"
-        "  aiestall learn {0} --check mine.yaml\n",
+        "  aiestall learn {0} --check mine.yaml\n"
+        "  aiestall learn {0} --serve              or do it on the live page\n",
         lesson.name);
 }
 
@@ -140,6 +192,28 @@ void write_text(std::ostream& out, const std::vector<Mark>& marks, bool /*in_ful
     for (const Mark& mark : marks)
         write_wrapped(out, mark.passes ? "  ok    " : "  FAIL  ", mark_text(mark));
     out << (std::ranges::all_of(marks, &Mark::passes) ? "Passed.\n" : "Not yet.\n");
+}
+
+void write_text(std::ostream& out, const std::vector<MarkedAnswer>& answers, bool /*in_full*/) {
+    CsvWriter csv(out, "file,result,reasons");
+    for (const auto& [file, marks] : answers) {
+        std::vector<std::string> reasons;
+        for (const Mark& mark : marks) {
+            if (!mark.passes) reasons.push_back(mark_text(mark));
+        }
+        const char* result = reasons.empty()                                ? "passed"
+                             : marks.front().kind == Mark::Kind::unreadable ? "error"
+                                                                            : "failed";
+        csv.text(file).text(result).text(fmt::format("{}", fmt::join(reasons, ". "))).end_row();
+    }
+}
+
+void write_json(JsonWriter& json, const std::vector<MarkedAnswer>& answers) {
+    json.object([&] {
+        json.member("version", 1).key("answers").objects(answers, [&](const MarkedAnswer& answer) {
+            write_json(json.member("file", answer.file).key("check"), answer.marks);
+        });
+    });
 }
 
 std::string file_stem(const Lesson& lesson) {
@@ -172,6 +246,9 @@ void write_lesson_page(std::ostream& out, const TaughtLesson& taught,
 <p>The run says: <strong>{answer}</strong></p>
 {explanation}{timeline}<p><a href="{stem}.report.html">Explore this run</a></p>
 </details>
+<h2>In the real tools</h2>
+<p>ADF:</p><pre>{adf}</pre>
+<p>IRON:</p><pre>{iron}</pre>
 <h2>Exercise</h2>
 {exercise}{goals}<p>Start from <a href="{stem}.yaml" download>{stem}.yaml</a>, then:</p>
 <pre>aiestall learn {name} --check {stem}.yaml</pre>
@@ -187,6 +264,7 @@ void write_lesson_page(std::ostream& out, const TaughtLesson& taught,
                                         ? ""
                                         : "<pre>" + html_text(taught.timeline) + "</pre>\n"),
                fmt::arg("exercise", as_html(lesson.exercise)), fmt::arg("goals", goals),
+               fmt::arg("adf", html_text(lesson.adf)), fmt::arg("iron", html_text(lesson.iron)),
                fmt::arg("stem", file_stem(lesson)), fmt::arg("name", lesson.name),
                fmt::arg("next", lesson.number < lessons.size()
                                     ? "<p>Next: " + link_to(lessons[lesson.number]) + "</p>\n"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "sim/kernel/language/listing.h"
 #include "sim/report/page/parts.h"
 #include "sim/report/sentences/advice_sentences.h"
@@ -53,8 +55,23 @@ void write_by_line(JsonWriter& json, const Function& function,
     });
 }
 
-void write_kernel(JsonWriter& json, const Image& image, const Kernel& kernel,
-                  const KernelResult& result) {
+/// What a bundle can wait for, beside its banks.
+std::set<std::string> waits_of(const Image& image, KernelId id, const Instruction& bundle) {
+    std::set<std::string> kinds;
+    if (bundle.acquires) kinds.emplace("lock");
+    for (const Step& step : image.cores[image.kernels[id].core].program.steps) {
+        const auto* call = std::get_if<step::Call>(&step.action);
+        if (call == nullptr || step.kernel != id) continue;
+        for (const StreamOp& op : bundle.stream_ops) {
+            if (const StreamPortId port = call->ports[op.port].stream)
+                kinds.emplace(image.stream_ports[port].is_cascade ? "cascade" : "stream");
+        }
+    }
+    return kinds;
+}
+
+void write_kernel(JsonWriter& json, const Image& image, KernelId id, const KernelResult& result) {
+    const Kernel& kernel = image.kernels[id];
     const Function& function = image.functions[kernel.function];
     json.member("name", result.name).member("function", kernel.function.index);
     write_by_line(json.key("memoryStalls"), function, result.memory_stalls);
@@ -65,6 +82,12 @@ void write_kernel(JsonWriter& json, const Image& image, const Kernel& kernel,
             waits[instruction] = cycles;
     }
     write_by_line(json.key("waits"), function, waits);
+    std::map<std::uint32_t, std::set<std::string>> kinds;
+    for (const auto& wait : waits)
+        kinds[line_of(function, wait.first)].merge(waits_of(image, id, function.code[wait.first]));
+    json.key("waitKinds").object([&] {
+        for (const auto& [line, own] : kinds) json.key(std::to_string(line)).values(own);
+    });
 }
 
 }  // namespace
@@ -77,6 +100,7 @@ void write_layout(JsonWriter& json, const Run& run) {
     const Image& image = run.image;
     const Result& result = run.result;
     write_device(json, image.device);
+    write_totals(json, run);
     json.key("headlines").objects(headlines_of(run), [&](const Headline& line) {
         json.member("title", line.title).member("text", line.text);
     });
@@ -87,12 +111,13 @@ void write_layout(JsonWriter& json, const Run& run) {
         write_function(json, function);
     });
     json.key("kernels").objects(image.kernels.ids(), [&](KernelId id) {
-        write_kernel(json, image, image.kernels[id], result.kernels[id.index]);
+        write_kernel(json, image, id, result.kernels[id.index]);
     });
     json.key("advice").objects(result.advice, [&](const Advice& advice) {
         const SpeltAdvice spelt = word_advice(run, advice);
         json.member("problem", spelt.problem).member("cure", spelt.cure).member("gain", spelt.gain);
         json.member("command", command_line_of(spelt.settings)).member("inSource", spelt.in_source);
+        json.member("hasEdits", !advice.edits.empty());
     });
     json.key("statics").list(result.statics,
                              [&](const BufferResult& part) { json.value(part.name); });

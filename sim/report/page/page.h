@@ -19,14 +19,18 @@ inline constexpr const char* kPageFile = "report.html";
 [[nodiscard]] std::deque<Excerpt> page_excerpts(const Image& image, const Result& result,
                                                 CycleRange window, Cycle end);
 
-void write_run_page(std::ostream& out, const std::string& title, const Run& run,
-                    const StallLog& log, const std::deque<Excerpt>& excerpts);
+/// With no `log`, it lacks all that comes from records.
+[[nodiscard]] std::string run_page_data(const std::string& title, const Run& run,
+                                        const StallLog* log,
+                                        const std::deque<Excerpt>& excerpts = {});
+/// With no `data` it is the live page, which asks the server that it came from.
+void write_page(std::ostream& out, const std::string& title, const std::string& data);
 void write_check_page(std::ostream& out, const std::string& title, const CheckResult& result);
 void write_comparison_page(std::ostream& out, const std::string& title,
                            const std::vector<Variant>& variants);
 
 /// The start of a page of ours, up to its body.
-[[nodiscard]] std::string page_head(const std::string& title);
+[[nodiscard]] std::string page_head(const std::string& title, bool is_live = false);
 /// For an element's content or a quoted attribute.
 [[nodiscard]] std::string html_text(const std::string& text);
 

@@ -41,6 +41,7 @@ private:
 };
 
 // These write members into a run's open object.
+void write_totals(JsonWriter& json, const Run& run);
 void write_layout(JsonWriter& json, const Run& run);
 void write_records(JsonWriter& json, const Image& image, const StallLog& log,
                    const PageGraph& graph);

@@ -55,6 +55,19 @@ void write_shape(JsonWriter& json, const Image& image, const StallShape& shape,
     });
 }
 
+/// AMD's tables call a static or the stack `system1+32`. The page adds the name that it has
+/// elsewhere.
+void name_system_parties(const Image& image, const Stall& stall, std::vector<std::string>& cells) {
+    if (stall.kind != CoreState::memory) return;
+    constexpr std::size_t kFirstBufferColumn = 7;
+    for (std::size_t index = 0; index < stall.parties.size(); ++index) {
+        const RegionId region = stall.parties[index].region;
+        std::string& cell = cells[kFirstBufferColumn + index];
+        if (region && cell != party_name(image, region))
+            cell = party_name(image, region) + " (" + cell + ')';
+    }
+}
+
 void write_excerpt(JsonWriter& json, const Excerpt& excerpt, const Lanes& lanes) {
     const auto number = [](KernelId kernel) { return kernel ? kernel.index + 1 : 0; };
     const Cycle from = excerpt.cycles_of_changes().from;
@@ -101,6 +114,7 @@ void write_records(JsonWriter& json, const Image& image, const StallLog& log,
         std::vector<std::string> cells = tables.cells_of(shape);
         if (const Tile tile = tile_of(image, shape.stall.agent); tile.notation != nullptr)
             cells[1] = written_tile(tile);
+        name_system_parties(image, shape.stall, cells);
         json.key("cells").values(cells);
         write_shape(json, image, shape, graph);
     });

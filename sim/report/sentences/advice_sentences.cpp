@@ -225,6 +225,10 @@ public:
 
     AdviceText operator()(const diagnosis::DdrSaturation& saturation) const {
         const ControllerResult& busiest = result_.controllers[saturation.busiest.index];
+        if (busiest.counters.is_outside)
+            return {
+                fmt::format("Your model of {} holds the ports up.", busiest.name),
+                "More outstanding bursts hide its latency, and nothing hides a lack of bandwidth."};
         std::vector<std::string> names;
         names.reserve(saturation.all.size());
         for (const ControllerId id : saturation.all)
@@ -324,6 +328,19 @@ private:
                         : conflict.against == Conflict::Rival::dma ? " to a DMA"
                                                                    : " to " + conflict.rival_kernel,
                         names.size() == 1 ? "the halves of " : "", join(names));
+        const auto ties = std::ranges::find_if(image_.constraints, [&](const Constraint& one) {
+            return one.rule.kind == Rule::Kind::together &&
+                   std::ranges::all_of(group.sets, [&](BufferSetId set) {
+                       return std::ranges::count(one.sets, set) > 0;
+                   });
+        });
+        if (!group.has_room && ties != image_.constraints.end())
+            return {
+                problem,
+                fmt::format("The 'together' constraint at {} keeps them there. Lift it, or give "
+                            "them addresses at which they want different physical banks.",
+                            ties->rule.where.text()),
+                {}};
         if (!group.has_room)
             return {problem,
                     "No move was found that parts them; 'aiestall place' searches further. Else "

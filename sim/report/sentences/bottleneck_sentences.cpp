@@ -22,6 +22,8 @@ std::string pace_of(const Run& run) {
                    : "carries all that a stream can";
     if (const ControllerId id = agent.controller()) {
         const ControllerResult& figures = run.result.controllers[id.index];
+        if (figures.counters.is_outside)
+            return fmt::format("has a request open for {:.0f} % of the run", figures.busy_percent);
         return fmt::format("moves {:.0f} % of its peak, with {:.0f} % row hits",
                            figures.percent_of_peak, figures.row_hit_percent);
     }

@@ -44,14 +44,15 @@ std::pair<std::string, std::string> on_rival(const Image& image, const LikelyCon
     const Buffer& own = image.buffers[likely.buffers.front()];
     const Buffer& other = image.buffers[likely.buffers.back()];
     return {
-        fmt::format(
-            "{} may lose about {:g} cycles a call to {}: {} and {}{} share bank {} of {}",
-            image.name(likely.kernel), std::ceil(likely.cycles_a_call),
-            likely.rival == LikelyConflict::Rival::core  ? "kernel " + image.name(likely.neighbour)
-            : likely.rival == LikelyConflict::Rival::dma ? "a DMA"
-                                                         : "the stack and statics there",
-            image.name(own.label), image.name(other.label),
-            own.set == other.set ? ", its other half," : "", likely.bank, tile_phrase(own.tile)),
+        fmt::format("{} may lose about {:g} cycles a call to {}: {} and {}{} share bank {} of {}",
+                    image.name(likely.kernel), std::ceil(likely.cycles_a_call),
+                    likely.rival == LikelyConflict::Rival::core
+                        ? "kernel " + image.name(likely.neighbour)
+                    : likely.rival == LikelyConflict::Rival::dma ? "a DMA"
+                                                                 : "the stack and statics there",
+                    image.name(own.label), image.name(other.label),
+                    own.set == other.set ? ", the other of its ping and pong," : "", likely.bank,
+                    tile_phrase(own.tile)),
         "it depends on timing, which 'run' has; different banks rule it out"};
 }
 

@@ -12,3 +12,6 @@ target_link_libraries(cured_hang PRIVATE aiestall::simulator)
 
 add_executable(one_link one_link.cpp)
 target_link_libraries(one_link PRIVATE aiestall::models)
+
+add_executable(own_testbench own_testbench.cpp)
+target_link_libraries(own_testbench PRIVATE aiestall::chip)

@@ -73,6 +73,14 @@ export class Records {
     return this.relatedCount[index];
   }
 
+  mostRelated(table: number): number {
+    const ofTable = (index: number) => this.shapeOf(index).table === table;
+    return this.relatedCount.reduce(
+      (most, count, index) => (count > most && ofTable(index) ? count : most),
+      0,
+    );
+  }
+
   /** They follow one another in the lane of the core at the other end. */
   related(index: number): number[] {
     if (this.relatedCount[index] === 0) return [];

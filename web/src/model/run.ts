@@ -1,4 +1,4 @@
-import { STALL_KINDS, STATES } from "../data";
+import { STATES } from "../data";
 import type * as data from "../data";
 import { Excerpt } from "./excerpt";
 import { PackedNumbers } from "./packed";
@@ -22,22 +22,19 @@ export function tileName(key: data.TileKey): string {
 }
 
 /** What the summary says of one tile. */
-export interface Tile {
+export interface Tile extends data.Totals {
   key: data.TileKey;
   column: number;
   /** The row of its switch, counted from the shim's. */
   level: number;
   kernels: string[];
   buffers: data.BufferSummary[];
-  cycles: Record<data.CoreState, number>;
-  counts: Record<data.StallKind, number>;
   /** Those in its memory. */
   conflicts: data.Conflict[];
 }
 
-function zeros<Key extends string>(keys: readonly Key[]): Record<Key, number> {
-  return Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
-}
+const ZEROS = Object.fromEntries(STATES.map((state) => [state, 0])) as data.Totals["cycles"];
+const NO_TOTALS: data.Totals = { cycles: ZEROS, counts: ZEROS, ns: ZEROS, percent: ZEROS };
 
 /** One simulated or checked design, indexed for the views. Maps hold what users name. */
 export class Run {
@@ -60,12 +57,7 @@ export class Run {
     this.conflicts = [...this.summary.conflicts, ...this.summary.dma_conflicts];
     this.lanes = data.lanes ?? [];
     this.regions = data.regions ?? [];
-    for (const [name, kernel] of this.kernels) {
-      const tile = this.tileAt(kernel);
-      tile.kernels.push(name);
-      for (const state of STATES) tile.cycles[state] += kernel.cycles[state];
-      for (const kind of STALL_KINDS) tile.counts[kind] += kernel.stall_count[kind];
-    }
+    for (const [name, kernel] of this.kernels) this.tileAt(kernel).kernels.push(name);
     const statics = new Set(data.statics);
     for (const buffer of Object.values(this.summary.buffers).flat()) {
       if (this.buffers.has(buffer.name) || statics.has(buffer.name)) continue;
@@ -83,21 +75,43 @@ export class Run {
     return new Run(run, new Records(run, records), excerpts);
   }
 
+  /** One that the design does not use is empty. */
+  tileOf(key: data.TileKey): Tile {
+    const [column, row] = key.match(/\d+/g)?.map(Number) ?? [];
+    return (
+      this.tiles.get(key) ?? {
+        key,
+        column,
+        level: 1 + row + (key.startsWith("M") ? 0 : this.data.device.memoryRows),
+        kernels: [],
+        buffers: [],
+        conflicts: [],
+        ...(this.data.tileTotals[key] ?? NO_TOTALS),
+      }
+    );
+  }
+
+  /** The tiles in whose banks the kernels of `tile` stall. */
+  memoriesStalling(tile: data.TileKey, kernel?: string): data.TileKey[] {
+    const kernels = kernel ? [kernel] : this.tileOf(tile).kernels;
+    const own = this.conflicts.filter((one) => kernels.includes(one.kernel ?? ""));
+    return [...new Set(own.map(keyOf))];
+  }
+
   private tileAt(placed: data.Placed): Tile {
     const key = keyOf(placed);
-    const tile = this.tiles.get(key) ?? {
-      key,
-      column: placed.tile[0],
-      level: 1 + placed.tile[1] + (placed.memory_tile ? 0 : this.data.device.memoryRows),
-      kernels: [],
-      buffers: [],
-      cycles: zeros(STATES),
-      counts: zeros(STALL_KINDS),
-      conflicts: [],
-    };
+    const tile = this.tileOf(key);
     this.tiles.set(key, tile);
     if (placed.mlir_tile) mlirNames.set(key, `aie.tile(${placed.mlir_tile.join(", ")})`);
     return tile;
+  }
+
+  staticsIn(buffer: data.BufferSummary): string[] {
+    return this.data.statics.filter((name) => {
+      const [part] = this.summary.buffers[name];
+      const offset = part.address - buffer.address;
+      return keyOf(part) === keyOf(buffer) && offset >= 0 && offset < buffer.bytes;
+    });
   }
 
   /** By column, then from the bottom up. */
@@ -111,14 +125,6 @@ export class Run {
 
   picoseconds(cycle: number): number {
     return Math.round(cycle * this.summary.cycle_ps);
-  }
-
-  total(kind: data.StallKind): number {
-    return [...this.kernels.values()].reduce((sum, kernel) => sum + kernel.cycles[kind], 0);
-  }
-
-  count(kind: data.StallKind): number {
-    return [...this.kernels.values()].reduce((sum, kernel) => sum + kernel.stall_count[kind], 0);
   }
 
   /** The kernel, or the DMA channel and its port. */

@@ -46,7 +46,7 @@ export function stallPath(run: Run, { shape }: Focus): StallPath {
       : edge.flow === shape.flow;
   const ways = [
     ...[shape.farNode, ...buffers].map((node) => wayBetween(run, shape.node, node, starts)),
-    wayBetween(run, shape.farNode, shape.heldBy, starts),
+    wayBetween(run, shape.farNode, shape.heldBy, () => true),
   ];
   for (const node of [shape.node, ...buffers]) path.nodes.add(node);
   for (const edge of ways.flat()) {

@@ -12,7 +12,7 @@ export function probe(text: Child, selection: Selection, more: Partial<State> = 
     event.stopPropagation();
     if (event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    store.select(selection, more);
+    store.follow(selection, more);
   };
   return h("a", { href, onclick }, text);
 }
@@ -30,6 +30,14 @@ export function nameLink(run: Run, name: string): Child {
 
 export function nameLinks(run: Run, names: string[]): Child {
   return separated(names.map((name) => nameLink(run, name)));
+}
+
+/** The accesses that met. A static or the stack leads to the system memory that holds it. */
+export function partyLinks({ parties, buffers }: Conflict): Child {
+  const system = buffers.find((name) => !parties.includes(name)) ?? buffers[0];
+  return separated(
+    parties.map((name) => probe(name, { buffer: buffers.includes(name) ? name : system })),
+  );
 }
 
 export function button(text: string, onclick: () => void, label?: string): HTMLButtonElement {

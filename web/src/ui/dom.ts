@@ -60,7 +60,9 @@ export function separated(items: Child[], separator = ", "): Child[] {
 /** If a control in `element` has the keyboard, the one in its place has it after `change`. */
 function keepingFocus(element: Element, change: () => void): void {
   if (!element.contains(document.activeElement)) return change();
-  const controls = () => [...element.querySelectorAll<HTMLElement>("a, button, input, select")];
+  const controls = () => [
+    ...element.querySelectorAll<HTMLElement>("a, button, input, select, summary"),
+  ];
   const active = controls().indexOf(document.activeElement as HTMLElement);
   change();
   controls()[active]?.focus({ preventScroll: true });

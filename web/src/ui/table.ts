@@ -1,5 +1,6 @@
+import { entryOf, store, withEntry } from "../state";
 import { classes, h, redraw, type Child } from "./dom";
-import { precise } from "./format";
+import { precise, whole } from "./format";
 
 export interface Column<Row> {
   title: string;
@@ -25,6 +26,16 @@ export function nextOrder(order: Order | undefined, column: number, isFigure: bo
   return { column, descending: order?.column === column ? !order.descending : isFigure };
 }
 
+/** The order that the fragment has for a table. */
+export function savedOrder(table: string): Order | undefined {
+  const [, column, way] = /^(\d+)(up|down)$/.exec(entryOf(store.state.sort, table)) ?? [];
+  return way ? { column: Number(column), descending: way === "down" } : undefined;
+}
+
+export function saveOrder(table: string, { column, descending }: Order): void {
+  store.set({ sort: withEntry(store.state.sort, table, `${column}${descending ? "down" : "up"}`) });
+}
+
 export function ariaSort(order: Order | undefined, column: number): string | undefined {
   if (order?.column !== column) return undefined;
   return order.descending ? "descending" : "ascending";
@@ -33,12 +44,13 @@ export function ariaSort(order: Order | undefined, column: number): string | und
 /** A table of at most some thousand rows, which sorts by any column that has a value. */
 export class Table<Row> {
   readonly element: HTMLElement;
-  private order?: Order;
+  /** It sorts all its rows, and then shows so many, unless the user asks for more. */
+  most = Infinity;
   private rows: Row[] = [];
   private isSelected: (row: Row) => boolean = () => false;
 
   constructor(
-    label: string,
+    private readonly label: string,
     private readonly columns: Column<Row>[],
     private readonly onRow?: (row: Row) => void,
     private readonly onSort?: (column: number) => void,
@@ -49,11 +61,22 @@ export class Table<Row> {
   show(rows: Row[], isSelected = this.isSelected): HTMLElement {
     this.rows = rows;
     this.isSelected = isSelected;
-    const value = this.order && this.columns[this.order.column].value;
-    const sign = this.order?.descending ? -1 : 1;
+    const order = savedOrder(this.label);
+    const value = order && this.columns[order.column]?.value;
+    const sign = order?.descending ? -1 : 1;
     const sorted = value ? [...rows].sort((a, b) => sign * compare(value(a), value(b))) : rows;
+    const most = entryOf(store.state.all, this.label) ? Infinity : this.most;
+    const shown = sorted.filter((row, place) => place < most || isSelected(row));
+    const showAll = () => store.set({ all: withEntry(store.state.all, this.label, "1") });
     redraw(
       this.element,
+      shown.length < rows.length &&
+        h(
+          "caption",
+          {},
+          `${whole(shown.length)} of ${whole(rows.length)} rows; sorting takes in all. `,
+          h("button", { onclick: showAll }, "Show all"),
+        ),
       h(
         "thead",
         {},
@@ -66,7 +89,7 @@ export class Table<Row> {
       h(
         "tbody",
         {},
-        sorted.map((row) => this.row(row)),
+        shown.map((row) => this.row(row)),
       ),
     );
     return this.element;
@@ -78,14 +101,14 @@ export class Table<Row> {
 
   private heading(index: number): HTMLElement {
     const column = this.columns[index];
+    const order = savedOrder(this.label);
     const onclick = () => {
-      this.order = nextOrder(this.order, index, this.isFigure(column));
-      this.show(this.rows);
+      saveOrder(this.label, nextOrder(order, index, this.isFigure(column)));
       this.onSort?.(index);
     };
     return h(
       "th",
-      { class: this.isFigure(column) && "figure", "aria-sort": ariaSort(this.order, index) },
+      { class: this.isFigure(column) && "figure", "aria-sort": ariaSort(order, index) },
       column.value ? h("button", { onclick }, column.title) : column.title,
     );
   }

@@ -1,5 +1,6 @@
 import { event, select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
+import { store } from "../state";
 import { button } from "./controls";
 import { svg, type Child } from "./dom";
 
@@ -18,13 +19,26 @@ export class Zoomable {
 
   constructor(
     label: string,
+    private readonly member: "graph" | "array",
     private readonly largestFit: number,
   ) {
     const onkeydown = (key: KeyboardEvent) => this.onKey(key);
     const attributes = { class: "drawing", tabindex: 0, "aria-label": label, onkeydown };
     this.element = svg("svg", attributes, this.content);
     this.behaviour.on("zoom", () => this.content.setAttribute("transform", event.transform));
+    this.behaviour.on("end", () => {
+      const { k, x, y } = zoomTransform(this.element);
+      store.note({ [member]: [k.toPrecision(4), x.toFixed(0), y.toFixed(0)].join(",") });
+    });
     select(this.element).call(this.behaviour).on("dblclick.zoom", null);
+  }
+
+  /** Takes the zoom that the fragment has. Returns false if it has none. */
+  restore(): boolean {
+    const [k, x, y] = store.state[this.member].split(",").map(Number);
+    if (!(k > 0) || !Number.isFinite(x + y)) return false;
+    select(this.element).call(this.behaviour.transform, zoomIdentity.translate(x, y).scale(k));
+    return true;
   }
 
   buttons(): Child {

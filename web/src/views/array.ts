@@ -5,7 +5,7 @@ import { stallPath } from "../model/stall_path";
 import { store, type State } from "../state";
 import { choice, legend, stateBar, toolbar } from "../ui/controls";
 import { fill, h, redraw, svg } from "../ui/dom";
-import { capital, decimal, percent, shortened, whole } from "../ui/format";
+import { capital, decimal, shortened, whole } from "../ui/format";
 import { Zoomable } from "../ui/zoomable";
 import { bankMap } from "./bank_map";
 import { conflictTable } from "./overview";
@@ -26,7 +26,7 @@ export class ArrayView implements View {
   readonly element: HTMLElement;
   private readonly controls = h("div");
   private readonly side = h("aside", { "aria-label": "Tile" });
-  private readonly drawing = new Zoomable("Array", 1.6);
+  private readonly drawing = new Zoomable("Array", "array", 1.6);
   private readonly cells = new Map<Tile, SVGGElement>();
   private routes: SVGPathElement[] = [];
   private focus: Focus = { buffers: [] };
@@ -44,14 +44,15 @@ export class ArrayView implements View {
     this.focus = focus;
     if (isFirst) this.draw();
     const kind = STALL_KINDS.find((one) => one === state.heat) ?? "memory";
-    const most = Math.max(0, ...[...this.cells.keys()].map((tile) => tile.cycles[kind]));
+    const [worst] = [...this.cells.keys()].sort((a, b) => b.cycles[kind] - a.cycles[kind]);
+    const most = worst.cycles[kind];
     for (const [tile, cell] of this.cells) {
       const heat = most && tile.cycles[kind] / most;
       cell.style.setProperty("--heat", String(heat));
       cell.classList.toggle("hot", heat > 0.6);
       cell.classList.toggle("selected", tile.key === focus.tile || tile.key === focus.memory);
       const [figure] = cell.getElementsByClassName("share");
-      figure.textContent = tile.kernels.length ? this.figure(tile, tile.cycles[kind]) : "buffers";
+      figure.textContent = tile.kernels.length ? this.figure(tile, kind) : "buffers";
     }
     const stalled = [...stallPath(run, focus).edges].map(({ flow }) => flow);
     this.routes.forEach((route, flow) => {
@@ -59,8 +60,9 @@ export class ArrayView implements View {
       route.classList.toggle("selected", run.data.routes[flow].net === state.net);
       if (route.classList.length > 1) route.parentNode?.append(route);
     });
-    this.drawControls(kind, most);
+    this.drawControls(kind, worst);
     this.drawSide();
+    if (isFirst && this.drawing.restore()) return;
     if (isFirst) this.drawing.fit();
     const selected = [...this.cells].filter(([tile]) => tile.key === focus.tile);
     if (hasMoved)
@@ -71,19 +73,18 @@ export class ArrayView implements View {
   }
 
   /** `check` has no run to take a share of. */
-  private figure(tile: Tile | undefined, cycles: number): string {
-    if (this.run.data.check) return whole(cycles);
-    return `${decimal(percent(cycles, this.run.summary.cycles))}${tile ? "" : " "}%`;
+  private figure(tile: Tile, kind: StallKind): string {
+    return this.run.data.check ? whole(tile.cycles[kind]) : `${decimal(tile.percent[kind])}%`;
   }
 
-  private drawControls(kind: StallKind, most: number): void {
+  private drawControls(kind: StallKind, worst: Tile): void {
     const kinds = STALL_KINDS.slice(0, this.run.data.check ? 1 : undefined);
     const options = kinds.map((one): [string, string] => [one, `${capital(one)} stalls`]);
     redraw(
       this.controls,
       toolbar(
         choice("Heat", options, kind, (heat) => store.set({ heat })),
-        h("span", {}, "0 ", h("i", { class: "ramp" }), ` ${this.figure(undefined, most)}`),
+        h("span", {}, "0 ", h("i", { class: "ramp" }), ` ${this.figure(worst, kind)}`),
         this.drawing.buttons(),
       ),
     );
@@ -96,11 +97,15 @@ export class ArrayView implements View {
     const worst = tiles.find((tile) => tile.conflicts.includes(run.conflicts[0])) ?? tiles[0];
     const tile = run.tiles.get(focus.memory ?? "") ?? worst;
     const hasTime = tile.kernels.length > 0 && !run.data.check;
+    // Its kernels may stall in a neighbour's memory.
+    const others = run.memoriesStalling(tile.key, focus.kernel).filter((key) => key !== tile.key);
+    const memories = [...others.map((key) => run.tileOf(key)), tile];
+    const conflicts = memories.flatMap((memory) => memory.conflicts);
     redraw(
       this.side,
-      bankMap(run, tile, focus),
+      memories.map((memory) => bankMap(run, memory, focus)),
       hasTime && [stateBar(tile.cycles, run.summary.cycles), legend()],
-      tile.conflicts.length > 0 && conflictTable(run, true).show(tile.conflicts),
+      conflicts.length > 0 && conflictTable(run, true).show(conflicts),
     );
   }
 

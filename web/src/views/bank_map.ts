@@ -9,12 +9,20 @@ import { hex, percent, whole } from "../ui/format";
 /** A buffer's name fits in its block from this share of a bank on. */
 const LABELLED_PERCENT = 7;
 
+export interface BankMapExtras {
+  hasMoved?: (buffer: BufferSummary) => boolean;
+  /** Makes a block, or the name of a thin one, something that can be moved. */
+  adorn?: (element: HTMLElement, buffer: string) => HTMLElement;
+  /** Lies over a bank. */
+  cover?: (bank: number) => Child;
+}
+
 /** A tile's logical banks as columns, with their buffers to scale, from address 0 at the top. */
 export function bankMap(
   run: Run,
   tile: Tile,
   focus: Focus,
-  hasMoved: (buffer: BufferSummary) => boolean = () => false,
+  { hasMoved, adorn, cover }: BankMapExtras = {},
 ): HTMLElement {
   const memory = run.memoryOf(tile.key);
   const size = (memory.bytes * memory.interleave) / memory.banks;
@@ -35,11 +43,12 @@ export function bankMap(
         other.address < address + bytes &&
         address < other.address + other.bytes,
     );
-    const moved = hasMoved(buffer);
-    const notes = [moved && "moved", buffer.where].filter(Boolean);
+    const moved = hasMoved?.(buffer);
+    const statics = run.staticsIn(buffer).map((one) => `holds static ${one}`);
+    const notes = [moved && "moved", ...statics, buffer.where].filter(Boolean);
     const title = [`${name}: ${whole(bytes)} bytes at ${hex(address)}`, ...notes].join(", ");
     const [selected, party] = [focus.buffers.includes(name), parties.includes(name)];
-    return h(
+    const element = h(
       "button",
       {
         class: classes({
@@ -57,6 +66,7 @@ export function bankMap(
       },
       height >= LABELLED_PERCENT && name,
     );
+    return adorn?.(element, name) ?? element;
   };
   const column = (bank: number) => {
     const conflicts = tile.conflicts.filter((one) => one.bank === bank && one.stall_cycles > 0);
@@ -70,6 +80,7 @@ export function bankMap(
         "div",
         { class: "bank" },
         tile.buffers.map((buffer) => block(buffer, bank, parties)),
+        cover?.(bank),
       ),
       h("small", { class: stalled > 0 && "cost" }, stalled > 0 ? `${whole(stalled)} stalled` : "–"),
     );
@@ -86,6 +97,14 @@ export function bankMap(
       nameLinks(run, tile.kernels),
     ),
     h("div", { class: "columns" }, banks),
-    unlabelled.size > 0 && h("small", {}, "Thin blocks: ", nameLinks(run, [...unlabelled])),
+    unlabelled.size > 0 &&
+      h(
+        "small",
+        {},
+        "Thin blocks: ",
+        adorn
+          ? [...unlabelled].map((name) => adorn(h("button", { class: "chip" }, name), name))
+          : nameLinks(run, [...unlabelled]),
+      ),
   );
 }

@@ -13,9 +13,12 @@ export function banks(run: Run): View {
   const warnings = run.summary.findings.length - errors;
   const conflicts = conflictTable(run);
   const tiles = run.sortedTiles().filter((tile) => tile.buffers.length > 0);
+  let shown: string | undefined;
   return {
     element,
     update(_, focus) {
+      const hasMoved = focus.memory !== shown;
+      shown = focus.memory;
       redraw(
         element,
         h(
@@ -34,22 +37,23 @@ export function banks(run: Run): View {
             !legal,
           ),
           legal &&
-            card("Predicted memory stalls", counted(run.total("memory"), "cycle"), [
+            card("Predicted memory stalls", counted(run.data.totals.cycles.memory, "cycle"), [
               "of each core against itself",
             ]),
         ),
+        findings(run),
         h("h2", {}, "Bank map"),
         h(
           "div",
           { class: "maps" },
           tiles.map((tile) => bankMap(run, tile, focus)),
         ),
-        findings(run),
         run.conflicts.length > 0 && [
           h("h2", {}, "Predicted conflicts"),
           conflicts.show(run.conflicts),
         ],
       );
+      if (hasMoved) element.querySelector(".chosen")?.scrollIntoView({ block: "center" });
     },
   };
 }

@@ -1,50 +1,95 @@
-import { STALL_KINDS, type BufferSummary } from "../data";
+import type { BufferSummary } from "../data";
 import type { Focus } from "../model/focus";
 import { keyOf, type Run } from "../model/run";
-import { store } from "../state";
-import { choice, legend, nameLink, notice, stateBar, toolbar } from "../ui/controls";
+import { store, type State } from "../state";
+import { choice, legend, nameLink, notice, probe, stateBar, toolbar } from "../ui/controls";
 import { h, redraw, type Child } from "../ui/dom";
-import { capital, counted, decimal, percent } from "../ui/format";
+import { counted, decimal, hex, whole } from "../ui/format";
+import { Table } from "../ui/table";
 import { bankMap } from "./bank_map";
+import { figureTable } from "./figures";
 import { conflictTable } from "./overview";
 import type { View } from "./view";
 
 const MOST_KERNELS = 6;
-const MOST_TILES = 3;
 const MOST_CONFLICTS = 8;
 
-function figures(run: Run, base: Run): HTMLElement {
-  const row = (title: string, of: (one: Run) => number) => {
-    const change = percent(of(run) - of(base), of(base));
-    const sign = change < 0 ? "▼ −" : "▲ +";
-    const delta = change !== 0 && h("b", {}, `${sign}${decimal(Math.abs(change))} %`);
-    const cells = [decimal(of(run)), delta].map((cell) => h("td", { class: "figure" }, cell));
-    return h("tr", {}, h("th", {}, title), cells);
-  };
+interface Move {
+  before: BufferSummary;
+  after: BufferSummary;
+}
+
+function movesOf(run: Run, base: Run): Move[] {
+  return [...run.buffers.values()]
+    .map((after) => ({ before: base.buffers.get(after.name) ?? after, after }))
+    .filter(
+      ({ before, after }) => before.address !== after.address || keyOf(before) !== keyOf(after),
+    );
+}
+
+function moveTable(run: Run, moves: Move[], focus: Focus): HTMLElement {
+  const place = (title: string, side: keyof Move) => ({
+    title,
+    value: (move: Move) => keyOf(move[side]) + hex(move[side].address),
+    cell: ({ [side]: buffer }: Move) =>
+      probe(`${keyOf(buffer)} bank ${buffer.banks[0]}, ${hex(buffer.address)}`, {
+        tile: keyOf(buffer),
+      }),
+  });
+  const table = new Table<Move>("Moves", [
+    {
+      title: "Buffer",
+      value: ({ after }) => after.name,
+      cell: ({ after }) => nameLink(run, after.name),
+    },
+    place("From", "before"),
+    place("To", "after"),
+  ]);
   return h(
-    "table",
-    {},
-    row(run.data.hasFixedWork ? "Cycles" : "Cycles an iteration", (one) =>
-      run.data.hasFixedWork ? one.summary.cycles : one.summary.iteration_cycles,
-    ),
-    STALL_KINDS.map((kind) => row(`${capital(kind)} stall cycles`, (one) => one.total(kind))),
-    h(
-      "tr",
-      {},
-      h("th", {}, "Bottleneck"),
-      h("td", { class: "figure" }, nameLink(run, run.summary.bottleneck)),
-      h("td"),
-    ),
+    "div",
+    { class: "moves" },
+    table.show(moves, ({ after }) => focus.buffers.includes(after.name)),
   );
 }
 
 /** The selected tile or that of the costliest conflict, and those that its buffers went to. */
-function tilesToShow(runs: Run[], focus: Focus): string[] {
+function tilesToShow(runs: Run[], state: State, focus: Focus): string[] {
   const worst = runs.flatMap((run) => run.conflicts)[0];
-  const first = focus.memory ?? (worst ? keyOf(worst) : runs[0].sortedTiles()[0]?.key);
+  const chosen = runs.some((run) => run.tiles.has(state.tile)) ? state.tile : focus.memory;
+  const first = chosen ?? (worst ? keyOf(worst) : runs[0].sortedTiles()[0]?.key);
   const names = runs.flatMap((run) => run.tiles.get(first)?.buffers ?? []).map(({ name }) => name);
   const others = runs.flatMap((run) => names.flatMap((name) => run.buffers.get(name) ?? []));
-  return [...new Set([first, ...others.map(keyOf)])].slice(0, MOST_TILES);
+  return first ? [...new Set([first, ...others.map(keyOf)])] : [];
+}
+
+function kernelChart(run: Run, names: string[], longest: number): HTMLElement {
+  const item = (name: string) => {
+    const kernel = run.kernels.get(name);
+    return (
+      kernel &&
+      h(
+        "li",
+        {},
+        h("span", {}, nameLink(run, name), kernel.assumed && " (assumed)"),
+        stateBar(kernel.cycles, longest),
+        kernel.assumed ? "unknown" : `${decimal(kernel.cycles_per_call)} a call`,
+      )
+    );
+  };
+  const note = `${names.length} of ${whole(run.kernels.size)} kernels, by their memory stalls; Overview has all.`;
+  return h(
+    "div",
+    {},
+    h("ol", { class: "chart" }, names.map(item)),
+    names.length < run.kernels.size && h("small", {}, note),
+  );
+}
+
+function conflictsOf(run: Run): Child {
+  if (run.data.totals.cycles.memory === 0) return "No bank conflict stalls a core.";
+  const table = conflictTable(run, true);
+  table.most = MOST_CONFLICTS;
+  return table.show(run.conflicts);
 }
 
 /** Runs side by side, each against the first that finished. */
@@ -53,62 +98,40 @@ export function compare(variants: (Run | { name: string; fault: string })[]): Vi
   const runs = variants.filter((variant): variant is Run => "data" in variant);
   const base = runs.find((run) => run.summary.status === "finished") ?? runs[0];
   const longest = Math.max(...runs.map((run) => run.summary.cycles));
-  const hasMoved = (buffer: BufferSummary) => {
-    const before = base.buffers.get(buffer.name) ?? buffer;
-    return before.address !== buffer.address || keyOf(before) !== keyOf(buffer);
-  };
-  const column = (run: Run, focus: Focus, kernels: string[], tiles: string[]): Child => [
-    h(
-      "header",
-      {},
-      h("h2", {}, run.data.name),
-      run.data.fault && notice(run.data.fault),
+  const column = (run: Run, focus: Focus, kernels: string[], tiles: string[]): Child => {
+    const moves = movesOf(run, base);
+    const hasMoved = (buffer: BufferSummary) => moves.some(({ after }) => after === buffer);
+    const note =
+      run === base
+        ? "The others are held against this one."
+        : `${counted(moves.length, "buffer")} moved (➜)`;
+    return [
       h(
-        "span",
-        { class: "muted" },
-        run === base
-          ? "The others are held against this one."
-          : `${counted([...run.buffers.values()].filter(hasMoved).length, "buffer")} moved (➜)`,
+        "header",
+        {},
+        h("h2", {}, run.data.name),
+        run.data.fault && notice(run.data.fault),
+        h("span", { class: "muted" }, note),
       ),
-    ),
-    run.summary.status === "finished" ? figures(run, base) : h("b", {}, run.summary.status),
-    h(
-      "ol",
-      { class: "chart" },
-      kernels.map((name) => {
-        const kernel = run.kernels.get(name);
-        return (
-          kernel &&
-          h(
-            "li",
-            {},
-            nameLink(run, name),
-            stateBar(kernel.cycles, longest),
-            `${decimal(kernel.cycles_per_call)} a call`,
-          )
-        );
-      }),
-    ),
-    h(
-      "div",
-      {},
-      tiles.map((key) => {
-        const tile = run.tiles.get(key);
-        return tile && bankMap(run, tile, focus, hasMoved);
-      }),
-    ),
-    h(
-      "div",
-      {},
-      run.total("memory") === 0
-        ? "No bank conflict stalls a core."
-        : conflictTable(run, true).show(run.conflicts.slice(0, MOST_CONFLICTS)),
-    ),
-  ];
+      figureTable(run.data.figures ?? []),
+      kernelChart(run, kernels, longest),
+      h(
+        "div",
+        {},
+        tiles.map((key) => bankMap(run, run.tileOf(key), focus, { hasMoved })),
+      ),
+      h(
+        "div",
+        {},
+        conflictsOf(run),
+        moves.length > 0 && [h("h3", {}, "Moves"), moveTable(run, moves, focus)],
+      ),
+    ];
+  };
   return {
     element,
-    update(_, focus) {
-      const tiles = base ? tilesToShow(runs, focus) : [];
+    update(state, focus) {
+      const tiles = base ? tilesToShow(runs, state, focus) : [];
       const worst = [...(base?.kernels ?? [])].sort(
         ([, a], [, b]) => b.cycles.memory - a.cycles.memory,
       );

@@ -1,9 +1,10 @@
 import { scaleLinear } from "d3-scale";
+import type { DdrPort } from "../data";
 import type { Run } from "../model/run";
 import { notice } from "../ui/controls";
 import { h, svg } from "../ui/dom";
 import { decimal, duration, precise, whole } from "../ui/format";
-import { Table } from "../ui/table";
+import { Table, type Column } from "../ui/table";
 import type { View } from "./view";
 
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [640, 200, 44, 18, 26];
@@ -79,11 +80,21 @@ export function ddr(run: Run): View {
       chart(points, bandwidthWindowNs, peak_gb_per_s),
     );
   });
-  const ports = Object.entries(run.summary.io).filter(([, io]) => io.limited_by);
+  const ports = Object.entries(run.summary.io).filter(
+    (port): port is [string, DdrPort] => "limited_by" in port[1],
+  );
+  const rounded = (title: string, of: (io: DdrPort) => number): Column<[string, DdrPort]> => ({
+    title,
+    value: ([, io]) => of(io),
+    cell: ([, io]) => whole(of(io)),
+  });
   const table = new Table<(typeof ports)[number]>("DDR ports", [
     { title: "Port", value: ([name]) => name },
-    { title: "MB/s", value: ([, io]) => io.mb_per_s, cell: ([, io]) => decimal(io.mb_per_s) },
-    { title: "Limited by", value: ([, io]) => io.limited_by ?? "" },
+    rounded("MB/s", (io) => io.bandwidth_mb_per_s),
+    rounded("Stall (%)", (io) => io.stall_percent),
+    rounded("Efficiency (%)", (io) => io.efficiency_percent),
+    rounded("Latency (ns)", (io) => io.mean_latency_ns),
+    { title: "Limited by", value: ([, io]) => io.limited_by },
   ]);
   const key = (kind: string) => h("span", {}, h("i", { class: `swatch ${kind}` }), kind);
   const content =
@@ -99,5 +110,5 @@ export function ddr(run: Run): View {
           h("div", { class: "plots" }, figures),
           table.show(ports),
         ];
-  return { element: h("div", { class: "sheet wide" }, content), update: () => {} };
+  return { element: h("div", { class: "sheet wide" }, content), update: () => table.show(ports) };
 }

@@ -12,11 +12,11 @@ const CHARTED_TILES = 12;
 /** Vitis Analyzer's Performance Metrics: a chart of one kind of stall, and a table of all. */
 export function metrics(run: Run): View {
   const tiles = run.sortedTiles().filter((tile) => tile.kernels.length > 0);
-  const share = (tile: Tile, kind: StallKind) => percent(tile.cycles[kind], run.summary.cycles);
+  const share = (tile: Tile, kind: StallKind) => tile.percent[kind];
   const columnsOf = (kind: StallKind): Column<Tile>[] => [
     {
       title: `${capital(kind)} Stall Time (ns)`,
-      value: (tile) => run.picoseconds(tile.cycles[kind]) / 1000,
+      value: (tile) => tile.ns[kind],
     },
     { title: `${capital(kind)} Stall Time (%)`, value: (tile) => share(tile, kind) },
     { title: `${capital(kind)} Stall Count`, value: (tile) => tile.counts[kind] },
@@ -30,9 +30,13 @@ export function metrics(run: Run): View {
     },
     { title: "Time by state", cell: (tile) => stateBar(tile.cycles, run.summary.cycles) },
   ];
+  const steady = (tiles[0]?.steadyPercent ? STALL_KINDS : []).map((kind): Column<Tile> => ({
+    title: `${capital(kind)} in the Steady State (%)`,
+    value: (tile) => tile.steadyPercent?.[kind] ?? 0,
+  }));
   const table = new Table<Tile>(
     "Performance Metrics",
-    [...leading, ...STALL_KINDS.flatMap(columnsOf)],
+    [...leading, ...STALL_KINDS.flatMap(columnsOf), ...steady],
     (tile) => store.select({ tile: tile.key }),
     (column) => {
       const heat = STALL_KINDS[Math.floor((column - leading.length) / 3)];
@@ -67,6 +71,7 @@ export function metrics(run: Run): View {
         toolbar(
           choice("Metric", options, kind, (heat) => store.set({ heat })),
           tiles.length > CHARTED_TILES && `The ${CHARTED_TILES} tiles that stall most`,
+          h("span", { class: "muted" }, "Of the run as it was asked for, start and end included."),
           legend(),
         ),
         h(

@@ -1,13 +1,14 @@
 import type { Conflict, Finding, KernelSummary } from "../data";
-import type { Focus } from "../model/focus";
+import { buffersNamed, type Focus } from "../model/focus";
 import { keyOf, type Run } from "../model/run";
 import * as controls from "../ui/controls";
-import { h, redraw, svg, type Child } from "../ui/dom";
-import { counted, decimal, duration, percent, shortened, whole } from "../ui/format";
+import { h, redraw, separated, svg, type Child } from "../ui/dom";
+import { counted, decimal, duration, shortened, whole } from "../ui/format";
 import { Table, type Column } from "../ui/table";
 import type { View } from "./view";
 
 const MOST_ROWS = 50;
+const MOST_WAITS_DRAWN = 12;
 
 export function card(title: string, figure: Child, note: Child, isBad = false): HTMLElement {
   return h(
@@ -19,7 +20,7 @@ export function card(title: string, figure: Child, note: Child, isBad = false): 
   );
 }
 
-function section(title: string, ...children: Child[]): HTMLElement {
+export function section(title: string, ...children: Child[]): HTMLElement {
   return h("section", { "aria-label": title }, h("h2", {}, title), children);
 }
 
@@ -41,7 +42,7 @@ function headline(run: Run): HTMLElement {
   const time = (cycles: number) => duration(cycles * summary.cycle_ps);
   const ending = { finished: "Finished in", deadlock: "Deadlock after", cycle_limit: "Stopped at" };
   const hangs = summary.status === "deadlock";
-  const stalled = run.total("memory");
+  const stalled = data.totals.cycles.memory;
   const cores = [...run.tiles.values()].filter((tile) => tile.kernels.length).length;
   const gain = data.headlines.find(({ title }) => title === "To gain");
   return h(
@@ -68,7 +69,7 @@ function headline(run: Run): HTMLElement {
       card(
         "Memory stalls",
         counted(stalled, "cycle"),
-        `${decimal(percent(stalled, cores * summary.cycles))} % of the cores' time`,
+        `${decimal(data.totals.percent.memory)} % of the cores' time in this run`,
       ),
   );
 }
@@ -79,6 +80,7 @@ function chainOfCauses(run: Run): Child {
   if (status === "deadlock" || run.kernels.size === 0) return false;
   if (causes.length === 0)
     return section("Chain of causes", `No core's largest wait leads to ${bottleneck}.`);
+  const isSteady = Object.values(run.data.tileTotals).some((tile) => tile.steadyPercent);
   const steps = causes.map((cause) => [
     h("li", { class: "party" }, controls.nameLink(run, cause.waiter)),
     h(
@@ -91,6 +93,7 @@ function chainOfCauses(run: Run): Child {
   const culprit = controls.nameLink(run, causes[causes.length - 1].waits_for);
   return section(
     "Chain of causes",
+    isSteady && h("p", { class: "muted" }, "These shares are of the steady state."),
     h("p", {}, root_cause || "No core waits for much of the run. The largest wait is this one."),
     h("ol", { class: "chain" }, steps, h("li", { class: "party culprit" }, culprit)),
   );
@@ -110,7 +113,8 @@ function blockedPackets(run: Run): Child {
 }
 
 function ringDrawing(run: Run): Child {
-  const waits = run.summary.deadlock.filter(({ kind }) => kind !== "behind").slice(0, 12);
+  const waits = run.summary.deadlock.filter(({ kind }) => kind !== "behind");
+  if (waits.length > MOST_WAITS_DRAWN) return h("p", {}, "It is too long to draw.");
   const names = [...new Set(waits.flatMap((wait) => [wait.waiter, wait.waits_for || "nobody"]))];
   const place = (turns: number, radius: number) => {
     const angle = Math.PI + (2 * Math.PI * turns) / names.length;
@@ -154,12 +158,14 @@ function ringOfWaits(run: Run): Child {
   );
 }
 
-function advice(run: Run): Child {
-  const items = run.data.advice.map(({ problem, cure, gain, command, inSource }) =>
+/** `onTry` gets the position of a piece that the user wants applied. */
+export function advice(run: Run, onTry?: (index: number) => void): Child {
+  const items = run.data.advice.map(({ problem, cure, gain, command, inSource, hasEdits }, index) =>
     h(
       "li",
       {},
-      `${problem} ${cure} ${gain}`,
+      `${problem} ${cure} ${gain} `,
+      onTry && hasEdits && controls.button("Try it", () => onTry(index)),
       command !== "" && h("pre", {}, command),
       inSource !== "" &&
         h("p", { class: "muted" }, `In ${run.data.tool}: `, h("code", {}, inSource)),
@@ -169,12 +175,22 @@ function advice(run: Run): Child {
 }
 
 export function findings(run: Run): Child {
+  const places = ({ buffers }: Finding) => {
+    const placed = buffers
+      .flatMap((name) => buffersNamed(run, name))
+      .flatMap((name) => run.buffers.get(name) ?? []);
+    const tiles = [...new Set(placed.map(keyOf))].map(controls.tileLink);
+    return (
+      tiles.length > 0 && h("div", {}, separated([...tiles, controls.nameLinks(run, buffers)]))
+    );
+  };
   const item = (finding: Finding) =>
     h(
       "li",
       {},
       h("b", { class: finding.severity }, `${finding.severity}: `),
       finding.message,
+      places(finding),
       h("div", { class: "muted" }, [finding.where, finding.hint].filter(Boolean).join(" · ")),
     );
   const all = run.summary.findings;
@@ -190,19 +206,17 @@ export function conflictTable(run: Run, isNarrow = false): Table<Conflict> {
     { title: "Who", value: controls.rivalsOf },
     { title: "Memory", value: keyOf, cell: (conflict) => controls.tileLink(keyOf(conflict)) },
     { title: "Bank", value: (conflict) => conflict.bank },
-    { title: "Buffers", cell: (conflict) => controls.nameLinks(run, conflict.buffers) },
+    { title: "Buffers", cell: (conflict) => controls.partyLinks(conflict) },
     { title: "Curable", value: (conflict) => (conflict.curable ? "yes" : "no") },
     ...(run.excerpts.length ? [{ title: "First seen", cell: events }] : []),
   ];
   const fits = ({ title }: Column<Conflict>) => !isNarrow || !["Memory", "Curable"].includes(title);
-  return new Table("Conflicts", columns.filter(fits));
+  const table = new Table(isNarrow ? "Conflicts here" : "Conflicts", columns.filter(fits));
+  table.most = MOST_ROWS;
+  return table;
 }
 
-function cutTitle(title: string, count: number): string {
-  return count > MOST_ROWS ? `${title} (${MOST_ROWS} of ${whole(count)})` : title;
-}
-
-export function overview(run: Run): View {
+export function overview(run: Run, onTry?: (index: number) => void): View {
   const element = h("div", { class: "sheet" });
   const { summary } = run;
   const conflicts = conflictTable(run);
@@ -226,6 +240,7 @@ export function overview(run: Run): View {
     { title: "Bytes", value: ([, io]) => io.bytes },
     { title: "MB/s", value: ([, io]) => io.mb_per_s, cell: ([, io]) => decimal(io.mb_per_s) },
   ]);
+  kernels.most = ports.most = MOST_ROWS;
   const worst = [...run.kernels].sort(([, a], [, b]) => b.cycles.memory - a.cycles.memory);
   const io = Object.entries(summary.io);
   const update = (focus: Focus) => {
@@ -237,18 +252,15 @@ export function overview(run: Run): View {
       ringOfWaits(run),
       chainOfCauses(run),
       blockedPackets(run),
-      advice(run),
+      advice(run, onTry),
       findings(run),
       summary.conflicts.length > 0 &&
-        section(
-          cutTitle("Bank conflicts", summary.conflicts.length),
-          conflicts.show(summary.conflicts.slice(0, MOST_ROWS), isInFocus),
-        ),
+        section("Bank conflicts", conflicts.show(summary.conflicts, isInFocus)),
       worst.length > 0 &&
         section(
-          cutTitle("Kernels", worst.length),
+          "Kernels",
           controls.legend(),
-          kernels.show(worst.slice(0, MOST_ROWS), ([name]) => name === focus.kernel),
+          kernels.show(worst, ([name]) => name === focus.kernel),
         ),
       io.length > 0 && section("Ports", ports.show(io)),
     );

@@ -27,7 +27,7 @@ export function program(run: Run): View {
     update(_, focus) {
       const name = kernelFor(run, focus);
       const number = kernels.findIndex((kernel) => kernel.name === name);
-      const { memoryStalls, waits, function: body } = kernels[number];
+      const { memoryStalls, waits, waitKinds, function: body } = kernels[number];
       const summary = run.kernels.get(name);
       const sum = (stalls: Record<string, number>) =>
         Object.values(stalls).reduce((a, b) => a + b, 0);
@@ -41,6 +41,7 @@ export function program(run: Run): View {
       const row = ({ instruction, depth, text, where, pc }: ProgramLine) => {
         const stalls = [memoryStalls[instruction] ?? 0, waits[instruction] ?? 0];
         const stall = pc === undefined ? undefined : firstStalls.get(pc);
+        const kinds = waitKinds[instruction] ?? [];
         const share = (kind: string, cycles: number) =>
           h("i", { class: kind, style: `width:${percent(cycles, all)}%` });
         return h(
@@ -48,12 +49,17 @@ export function program(run: Run): View {
           { class: pc !== undefined && pc === focus.shape?.pc && "selected" },
           h("td", { class: "figure" }, stall ? probe(String(pc), { stall }) : pc),
           h("td", {}, h("code", { style: `margin-left:${2 * depth}ch` }, text)),
-          stalls.map((cycles) => h("td", { class: "figure" }, cycles > 0 && whole(cycles))),
+          h("td", { class: "figure" }, stalls[0] > 0 && whole(stalls[0])),
+          h(
+            "td",
+            { class: "figure" },
+            stalls[1] > 0 && `${whole(stalls[1])} ${kinds.join(" or ")}`,
+          ),
           h(
             "td",
             {},
             stalls.some(Boolean) &&
-              h("span", { class: "bar" }, share("memory", stalls[0]), share("stream", stalls[1])),
+              h("span", { class: "bar" }, share("memory", stalls[0]), share(kinds[0], stalls[1])),
           ),
           h("td", { class: "muted", title: where }, where.split("/").pop()),
         );

@@ -1,6 +1,6 @@
 import type { Access } from "../model/excerpt";
 import type { Run } from "../model/run";
-import { button, probe, toolbar } from "../ui/controls";
+import { button, notice, probe, toolbar, windowFor } from "../ui/controls";
 import { classes, h, redraw, type Child } from "../ui/dom";
 import { hex, whole } from "../ui/format";
 import { Spotlight } from "./spotlight";
@@ -15,6 +15,11 @@ const PORTS_OF_A_DMA = 64;
 const DMAS = ["", "west neighbour's ", "east neighbour's "];
 const MILLISECONDS_A_CYCLE = 900;
 const CYCLES_IN_STRIP = 48;
+
+const ORDER_OF_TURNS =
+  `The order of turns: ${CORES.join(", ")}, each with its ${CORE_UNITS.join(", ")}; then the DMA ` +
+  "channels S2MM0, MM2S0, S2MM1, MM2S1 and so on; then from the start again. Each physical bank " +
+  "serves the first that asks after the one that it served last.";
 
 function portName(port: number): string {
   if (port === PORTS - 1) return "nobody";
@@ -48,9 +53,13 @@ class Contest {
   verdict(): string {
     const winner = this.queue.find((access) => !this.lost(access));
     if (!winner || this.queue.length < 2) return "";
+    const turn =
+      this.servedLast === PORTS - 1
+        ? "nobody has been served yet, and it stands first in the order of turns"
+        : `it is the next in the order of turns after “${portName(this.servedLast)}”, which was served last`;
     const reason =
       winner === this.queue[0]
-        ? `it comes first after ${portName(this.servedLast)}, which was served last`
+        ? turn
         : `with this arbitration, ${winner.kernel < 0 ? "a DMA that has waited" : "a core"} goes first`;
     const losers = this.queue
       .filter((access) => this.lost(access))
@@ -98,6 +107,7 @@ function arbiters(run: Run, spotlight: Spotlight): Child {
   return [
     h("div", { class: "arbiters" }, logical),
     h("ul", { "aria-live": "polite" }, verdicts.length ? verdicts : h("li", {}, calm)),
+    h("p", { class: "muted" }, ORDER_OF_TURNS),
   ];
 }
 
@@ -120,14 +130,28 @@ function strip(spotlight: Spotlight, cycles: number): HTMLElement {
 export function stepper(run: Run): View {
   let spotlight: Spotlight;
   let timer: number | undefined;
+  let news: Child;
   const step = (cycles: number) => spotlight.goTo(spotlight.cycle + cycles);
   const toConflict = (forwards: boolean) => {
     const { cycle } = spotlight;
     const accesses = forwards
       ? spotlight.accesses(cycle + 1, Infinity)
       : spotlight.accesses(0, cycle);
-    const found = (forwards ? accesses : accesses.reverse()).find(({ refused }) => refused);
-    if (found) spotlight.goTo(found.cycle);
+    const found = (forwards ? accesses : accesses.reverse()).find(({ refused }) => refused)?.cycle;
+    const { from = cycle, accessesTo = cycle } = spotlight.excerpt ?? {};
+    const isWhole = forwards ? accessesTo >= run.summary.cycles : from === 0;
+    news =
+      found === undefined &&
+      notice(
+        isWhole
+          ? `This memory has no ${forwards ? "later" : "earlier"} conflict.`
+          : [
+              `The page has no more of these cycles. For the ${forwards ? "next" : "ones before"}, run again with `,
+              windowFor(run, forwards ? accessesTo : from - 984),
+            ],
+      );
+    spotlight.goTo(found ?? cycle);
+    news = false;
   };
   const pause = () => {
     clearInterval(timer);
@@ -166,6 +190,7 @@ export function stepper(run: Run): View {
           button("Conflict »", () => toConflict(true), "Next conflict"),
           h("strong", { role: "status" }, `Cycle ${whole(spotlight.cycle)}`),
         ),
+        news,
         spotlight.excerpt
           ? [strip(spotlight, run.summary.cycles), arbiters(run, spotlight)]
           : spotlight.missing(),

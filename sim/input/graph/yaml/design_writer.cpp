@@ -6,10 +6,18 @@
 #include <map>
 
 #include "sim/input/front_end.h"
+#include "sim/support/bundled.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall {
 namespace {
+
+/// One that holds wherever the design is saved. A bundled file goes by its name.
+std::string path_of(const Node& node) {
+    const std::filesystem::path own = beside(node.where, node.text);
+    return own_or_bundled_code(own, node.text) == own ? std::filesystem::absolute(own).string()
+                                                      : node.text;
+}
 
 constexpr std::size_t kWidth = 120;
 
@@ -37,7 +45,7 @@ std::string flow(const Node& node) {
     if (node.is_scalar())
         return scalar(node.key == "file" || node.key == "code" || node.key == "listing" ||
                               node.key == "profile"
-                          ? std::filesystem::absolute(beside(node.where, node.text)).string()
+                          ? path_of(node)
                           : node.text);
     std::string text;
     for (const Node& child : node.children) {

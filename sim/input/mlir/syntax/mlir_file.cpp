@@ -49,14 +49,15 @@ fs::path file_of(const fs::path& path) {
     return fs::is_directory(path, ignored) ? path / kLoweredFile : path;
 }
 
-MlirFile::MlirFile(const fs::path& path)
+MlirFile::MlirFile(const fs::path& path, const std::optional<std::string>& text)
     : path_(file_of(path)), location_(Location::of_file(path_.string())) {
     std::error_code ignored;
     if (path_ != path && !fs::exists(path_, ignored))
         throw InputError(Location::of_file(path.string()),
                          fmt::format("this folder has no {}", kLoweredFile),
                          "aiecc writes it early in a build; or name the .mlir file itself");
-    text_ = std::make_shared<const std::string>(read_text_file(path_));
+    text_ = std::make_shared<const std::string>(text ? text_of(*text, path_, {})
+                                                     : read_text_file(path_));
 }
 
 Blocks MlirFile::parse_case(std::uint64_t number) const {

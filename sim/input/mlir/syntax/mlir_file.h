@@ -12,8 +12,9 @@ inline constexpr const char* kLoweredFile = "input_with_addresses.mlir";
 /// An `.mlir` file's text, and the means to write it again with changes.
 class MlirFile {
 public:
-    /// `path` may be a `.prj` folder.
-    explicit MlirFile(const std::filesystem::path& path);
+    /// `path` may be a `.prj` folder. If there is a `text`, no file is read.
+    explicit MlirFile(const std::filesystem::path& path,
+                      const std::optional<std::string>& text = {});
 
     /// The case between two `// -----` that `number` counts from 1; with 0, the only one. The
     /// result refers to this object's text.
@@ -25,6 +26,7 @@ public:
     /// becomes UTF-8.
     [[nodiscard]] std::string with(std::vector<Replacement> replacements) const;
 
+    [[nodiscard]] const std::string& text() const { return *text_; }
     [[nodiscard]] bool is_of_a_build() const { return path_.filename() == kLoweredFile; }
     [[nodiscard]] const Location& location() const { return location_; }
 

@@ -34,7 +34,7 @@ function selects(selection: Selection, label: string, isReachable = true) {
 export class GraphView implements View {
   readonly element: HTMLElement;
   private readonly controls = h("div");
-  private readonly drawing = new Zoomable("Graph", 1.3);
+  private readonly drawing = new Zoomable("Graph", "graph", 1.3);
   private readonly shown: Map<number, GraphNode>;
   private readonly edges: GraphEdge[];
   private readonly layouts = new Map<string, Layout>();
@@ -65,7 +65,11 @@ export class GraphView implements View {
         h("span", { class: "muted" }, KEY),
       ),
     );
-    if (this.drawn !== state.layout) this.draw(state.layout);
+    const isFirst = this.drawn === undefined;
+    const isNew = this.drawn !== state.layout;
+    if (isNew) this.draw(state.layout);
+    const isRestored = isFirst && this.drawing.restore();
+    if (isNew && !isRestored) this.drawing.fit();
     const path = stallPath(this.run, focus);
     for (const [id, part] of this.nodeParts) {
       const { kind, name, tile, buffers = [] } = this.shown.get(id) as GraphNode;
@@ -95,7 +99,7 @@ export class GraphView implements View {
     const marked = this.drawing.content.querySelectorAll<SVGGElement>(
       ".node.selected, .node.stalled",
     );
-    if (selection !== this.selection) this.drawing.reveal([...marked], 0.45);
+    if (selection !== this.selection && !isRestored) this.drawing.reveal([...marked], 0.45);
     this.selection = selection;
   }
 
@@ -115,7 +119,6 @@ export class GraphView implements View {
         svg("g", {}, [...parts.values()]),
       ),
     );
-    this.drawing.fit();
     this.drawn = name;
   }
 

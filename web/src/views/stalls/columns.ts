@@ -15,6 +15,14 @@ export interface StallColumn {
   key?: () => (index: number) => number;
 }
 
+/** What a row shows beside the cells of its shape. */
+export function ownCells(run: Run, index: number): (string | number)[] {
+  const { records } = run;
+  const start = run.picoseconds(records.start[index]);
+  const names = [index, ...records.related(index)].map((one) => records.name(one));
+  return [start, run.picoseconds(records.end(index)) - start, ...names];
+}
+
 export function stallLink(run: Run, index: number): HTMLElement {
   return probe(run.records.name(index), { stall: run.records.name(index) });
 }
@@ -30,7 +38,9 @@ function shapeCell(run: Run, shape: Shape, title: string, text: string): Child {
   }
   if (title === "Bank Conflict") return probe(text, { tile: regions[0].tile });
   if (/^buffer/i.test(title)) {
-    const named = regions.find(({ buffer }) => buffer === text);
+    const named = regions.find(
+      ({ buffer, name }) => buffer === text || text.startsWith(`${name} (`),
+    );
     const system = regions.find(({ node }) => run.data.graph?.nodes[node].kind === "system");
     return probe(text, { buffer: (named ?? system ?? regions[0]).buffer });
   }
@@ -48,9 +58,11 @@ export function columnsOf(run: Run, table: number, groups?: Map<number, Group>):
   const { records } = run;
   const { columns, startColumn, relatedColumn } = records.tables[table];
   const shapes = records.shapes.filter((shape) => shape.table === table);
+  const longestFigure = whole(run.picoseconds(run.summary.cycles)).length;
+  const longestName = String(records.length).length + records.tables[table].prefix.length + 1;
   const figure = (title: string, of: (index: number) => number): StallColumn => ({
     title,
-    width: 15,
+    width: Math.max(title.length + 2, longestFigure) + 2,
     isFigure: true,
     cell: (index) => whole(of(index)),
     key: () => of,
@@ -58,7 +70,13 @@ export function columnsOf(run: Run, table: number, groups?: Map<number, Group>):
   const start = (index: number) => run.picoseconds(records.start[index]);
   return columns.flatMap((title, column): StallColumn[] => {
     if (column === 0) {
-      return [{ title: groups ? "First" : title, width: 14, cell: (at) => stallLink(run, at) }];
+      return [
+        {
+          title: groups ? "First" : title,
+          width: Math.max(longestName, 6) + 4,
+          cell: (at) => stallLink(run, at),
+        },
+      ];
     }
     if (groups && column === startColumn) {
       return [
@@ -77,9 +95,14 @@ export function columnsOf(run: Run, table: number, groups?: Map<number, Group>):
           records.related(index).map((other) => stallLink(run, other)),
           " ",
         );
-      return [{ title, width: 26, cell, key: () => (index) => records.countRelated(index) }];
+      const most = records.mostRelated(table);
+      const width = Math.max(title.length + 2, Math.min(most, 3) * (longestName + 2)) + 2;
+      return [{ title, width, cell, key: () => (index) => records.countRelated(index) }];
     }
     const longest = shapes.reduce((most, { cells }) => Math.max(most, cells[column].length), 0);
+    // A column that no stall fills would push the others out of sight.
+    if (longest === 0 && shapes.length > 0 && column > relatedColumn && relatedColumn > 0)
+      return [];
     const cell = (index: number) => {
       const shape = records.shapeOf(index);
       return shapeCell(run, shape, title, shape.cells[column]);

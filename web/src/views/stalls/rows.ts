@@ -4,6 +4,8 @@ import type { Shape } from "../../data";
 import type { Records } from "../../model/records";
 import { compare, type Order } from "../../ui/table";
 
+const OWN_TEXT = /^[acdlms]{0,5}_?[\d,]*$/;
+
 /** The stalls of one shape: one bundle, and the same buffers or ports. */
 export interface Group {
   first: number;
@@ -11,24 +13,31 @@ export interface Group {
   cycles: number;
 }
 
-/** The records of a table that pass `keeps`, and whose cells hold every word of `text`. */
+/** The records of a table that pass `keeps`, and whose rows show every word of `text`. */
 export function filtered(
   records: Records,
   table: number,
   text: string,
   keeps: (shape: Shape) => boolean,
+  ownCells: (index: number) => (string | number)[],
 ): Uint32Array {
   const named = records.find(text.trim().toUpperCase());
   if (named !== undefined && records.shapeOf(named).table === table) return Uint32Array.of(named);
   const words = text.toLowerCase().split(/\s+/);
-  const passes = records.shapes.map((shape) => {
+  // The words that a shape's cells lack. A record's own cells are figures and the names of stalls.
+  const lacking = records.shapes.map((shape) => {
     const cells = shape.cells.join("\n").toLowerCase();
-    return shape.table === table && keeps(shape) && words.every((word) => cells.includes(word));
+    const rest = words.filter((word) => !cells.includes(word));
+    const mayPass =
+      shape.table === table && keeps(shape) && rest.every((word) => OWN_TEXT.test(word));
+    return mayPass ? rest.map((word) => word.replaceAll(",", "").toUpperCase()) : undefined;
   });
   const rows = new Uint32Array(records.length);
   let count = 0;
   for (let index = 0; index < records.length; index++) {
-    if (passes[records.shape[index]]) rows[count++] = index;
+    const rest = lacking[records.shape[index]];
+    const own = rest?.length ? ownCells(index).join("\n") : "";
+    if (rest?.every((word) => own.includes(word))) rows[count++] = index;
   }
   return rows.subarray(0, count);
 }

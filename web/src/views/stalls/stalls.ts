@@ -1,17 +1,23 @@
-import { STALL_KINDS } from "../../data";
+import { STALL_KINDS, type Shape } from "../../data";
 import { concerns, type Focus } from "../../model/focus";
 import type { Run } from "../../model/run";
-import { store, type State } from "../../state";
+import { NO_FILTERS, store, type State } from "../../state";
 import { choice, notice, openMenu, toolbar } from "../../ui/controls";
 import { classes, h, redraw } from "../../ui/dom";
 import { capital, counted, whole } from "../../ui/format";
-import { ariaSort, nextOrder, type Order } from "../../ui/table";
+import { ariaSort, nextOrder, savedOrder, saveOrder, type Order } from "../../ui/table";
 import { VirtualList } from "../../ui/virtual_list";
 import type { View } from "../view";
-import { columnsOf, type StallColumn } from "./columns";
+import { columnsOf, ownCells, type StallColumn } from "./columns";
 import { filtered, grouped, sorted, type Group } from "./rows";
 
 const ROW_HEIGHT = 24;
+
+/** A cell may be too narrow for its text. */
+function titled(cell: HTMLElement): HTMLElement {
+  cell.title = cell.textContent ?? "";
+  return cell;
+}
 
 /** Vitis Analyzer's Stalls view, with every kept record. */
 export class StallsView implements View {
@@ -43,7 +49,7 @@ export class StallsView implements View {
     this.search.placeholder = "Filter by any text";
     this.search.oninput = () => store.set({ filter: this.search.value, kind: kind() });
     this.grouping.onchange = () => store.set({ group: this.grouping.checked ? "pc" : "" });
-    this.narrowing.onchange = () => store.set({});
+    this.narrowing.onchange = () => store.set({ only: this.narrowing.checked ? "1" : "" });
     const onkeydown = (key: KeyboardEvent) => this.onKey(key);
     const grid = h("div", { class: "grid", role: "grid", tabindex: 0, onkeydown });
     grid.ariaLabel = "Stalls";
@@ -65,7 +71,7 @@ export class StallsView implements View {
 
   private cutNotice(): HTMLElement | false {
     const { records } = this.run;
-    const all = STALL_KINDS.reduce((sum, kind) => sum + this.run.count(kind), 0);
+    const all = STALL_KINDS.reduce((sum, kind) => sum + this.run.data.totals.counts[kind], 0);
     const kept = STALL_KINDS.reduce((sum, _, table) => sum + this.counts[table], 0);
     return (
       kept < all &&
@@ -79,45 +85,70 @@ export class StallsView implements View {
     );
   }
 
-  update(state: State, focus: Focus): void {
+  update(given: State, focus: Focus): void {
     const { records } = this.run;
-    const chosen = records.tables.findIndex(({ kind }) => kind === state.kind);
-    const fallback = this.query ? this.table : Math.max(0, this.counts.findIndex(Boolean));
-    const table = chosen >= 0 ? chosen : (focus.shape?.table ?? fallback);
     const selection = JSON.stringify([
-      state.stall,
-      state.tile,
-      state.kernel,
-      state.buffer,
-      state.net,
+      given.stall,
+      given.tile,
+      given.kernel,
+      given.buffer,
+      given.net,
     ]);
-    if (table !== this.table || Boolean(state.group) !== Boolean(this.groups)) {
-      this.order = state.group
-        ? { column: records.tables[table].startColumn + 1, descending: true }
-        : undefined;
+    const isNew = selection !== this.selection;
+    if (!focus.shape || !given.only || this.concerned.length === 0) {
+      this.concerned = records.shapes.map((shape) => concerns(this.run, given, focus, shape));
     }
-    this.table = table;
     this.focus = focus;
-    if (!focus.shape || !this.narrowing.checked) {
-      this.concerned = records.shapes.map((shape) => concerns(this.run, state, focus, shape));
+    this.table = this.tableFor(given);
+    const wasFiltered = this.query !== "";
+    let hasChanged = this.findRows(given);
+    // A link to a stall must lead to its row, whatever hides it.
+    const isHidden =
+      focus.shape?.table === this.table && !this.groups && !this.rows.includes(focus.record ?? -1);
+    if (isNew && wasFiltered && isHidden) {
+      store.note({ filter: "", only: "" });
+      hasChanged = this.findRows(store.state);
     }
+    const { state } = store;
     this.search.value = state.filter;
     this.grouping.checked = state.group !== "";
-    const narrowedTo = this.narrowing.checked && this.concerned.map(Number).join("");
-    const query = JSON.stringify([table, state.filter, state.group, narrowedTo, this.order]);
-    if (query !== this.query) this.findRows(state);
+    this.narrowing.checked = state.only !== "";
     this.drawControls();
     this.list.show(this.rows.length);
-    if (query !== this.query || selection !== this.selection) this.revealSelection();
-    this.query = query;
+    if (hasChanged || isNew) this.revealSelection();
     this.selection = selection;
   }
 
-  private findRows(state: State): void {
-    const { records } = this.run;
+  /** The one that was chosen; or else one in which the selection has stalls, if need be. */
+  private tableFor(state: State): number {
+    const { tables, shapes } = this.run.records;
+    const named = (kind: string) => tables.findIndex((table) => table.kind === kind);
+    if (named(state.kind) >= 0) return named(state.kind);
+    if (this.focus.shape) return this.focus.shape.table;
+    const concerned = shapes.filter((_, shape) => this.concerned[shape]).map(({ table }) => table);
+    const present = this.query ? this.table : Math.max(0, this.counts.findIndex(Boolean));
+    const wanted = [named(state.heat), present, ...tables.keys()];
+    return wanted.find((table) => concerned.includes(table)) ?? present;
+  }
+
+  private sortName(): string {
+    return `${this.run.records.tables[this.table].kind} ${store.state.group ? "groups" : "stalls"}`;
+  }
+
+  /** Returns whether they are others than before. */
+  private findRows(state: State): boolean {
+    const { run } = this;
+    const { records } = run;
+    const byCycles = { column: records.tables[this.table].startColumn + 1, descending: true };
+    this.order = savedOrder(this.sortName()) ?? (state.group ? byCycles : undefined);
+    const narrows = state.only !== "" && Boolean(this.focus.tile || state.net);
+    const narrowedTo = narrows && this.concerned.map(Number).join("");
+    const query = JSON.stringify([this.table, state.filter, state.group, narrowedTo, this.order]);
+    if (query === this.query) return false;
+    this.query = query;
     const wanted = new Set(records.shapes.filter((_, shape) => this.concerned[shape]));
-    const narrows = this.narrowing.checked && wanted.size > 0;
-    let rows = filtered(records, this.table, state.filter, (one) => !narrows || wanted.has(one));
+    const keeps = (shape: Shape) => !narrows || wanted.has(shape);
+    let rows = filtered(records, this.table, state.filter, keeps, (index) => ownCells(run, index));
     const stalls = `${whole(rows.length)} of ${counted(this.counts[this.table], "stall")}`;
     this.groups = state.group ? grouped(records, rows) : undefined;
     if (this.groups) rows = Uint32Array.from(this.groups.keys());
@@ -125,7 +156,7 @@ export class StallsView implements View {
       ? `${stalls}, in ${counted(rows.length, "group")}`
       : stalls;
     this.columns = columnsOf(this.run, this.table, this.groups);
-    const key = this.order && this.columns[this.order.column].key;
+    const key = this.order && this.columns[this.order.column]?.key;
     if (this.order && key) rows = sorted(rows, key(), this.order);
     else if (this.order?.descending) rows.reverse();
     this.rows = rows;
@@ -134,6 +165,7 @@ export class StallsView implements View {
     this.element.style.setProperty("--columns", widths.join(" "));
     const all = this.columns.reduce((sum, { width }) => sum + width, 3);
     this.element.style.setProperty("--width", `${all}ch`);
+    return true;
   }
 
   private drawControls(): void {
@@ -148,8 +180,7 @@ export class StallsView implements View {
     );
     const heading = ({ title, isFigure = false, key }: StallColumn, column: number) => {
       const onclick = () => {
-        this.order = nextOrder(this.order, column, isFigure && key !== undefined);
-        store.set({});
+        saveOrder(this.sortName(), nextOrder(this.order, column, isFigure && key !== undefined));
       };
       const sort = ariaSort(this.order, column);
       const attributes = { role: "columnheader", class: isFigure && "figure", "aria-sort": sort };
@@ -182,10 +213,12 @@ export class StallsView implements View {
           text: "Filter Trace",
           act: () => store.select({ stall }, { view: "trace", lanes: stall }),
         },
-        { text: "Clear All Filters", act: () => store.set({ lanes: "", filter: "" }) },
+        { text: "Clear All Filters", act: () => store.set(NO_FILTERS) },
       ]);
     const cell = (column: StallColumn) =>
-      h("div", { role: "gridcell", class: column.isFigure && "figure" }, column.cell(index));
+      titled(
+        h("div", { role: "gridcell", class: column.isFigure && "figure" }, column.cell(index)),
+      );
     return h(
       "div",
       {

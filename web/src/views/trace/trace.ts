@@ -5,7 +5,7 @@ import { focusOf, type Focus } from "../../model/focus";
 import { firstWhere } from "../../model/packed";
 import type { Run } from "../../model/run";
 import { stallPath } from "../../model/stall_path";
-import { store, type State } from "../../state";
+import { NO_FILTERS, store, type State } from "../../state";
 import { button, legend, notice, openMenu, probe, toolbar, windowFor } from "../../ui/controls";
 import { classes, fill, h } from "../../ui/dom";
 import { counted, whole } from "../../ui/format";
@@ -29,7 +29,7 @@ export class TraceView implements View {
   private readonly status = h("span", { class: "muted", role: "status" });
   private readonly gaps = h("div");
   private readonly filterButton = button("Filter Trace", () => this.filter());
-  private readonly clearButton = button("Clear All Filters", () => store.set({ lanes: "" }));
+  private readonly clearButton = button("Clear All Filters", () => store.set(NO_FILTERS));
   private readonly behaviour = zoom<HTMLCanvasElement, unknown>();
   private readonly cycles: number;
   private range: [number, number];
@@ -44,7 +44,7 @@ export class TraceView implements View {
     const oncontextmenu = (click: MouseEvent) =>
       openMenu(click, [
         ...(this.focus.tile ? [{ text: "Filter Trace", act: () => this.filter() }] : []),
-        { text: "Clear All Filters", act: () => store.set({ lanes: "" }) },
+        { text: "Clear All Filters", act: () => store.set(NO_FILTERS) },
       ]);
     this.element = h(
       "div",
@@ -81,9 +81,14 @@ export class TraceView implements View {
     this.focus = focus;
     this.lanes = this.filtered(state);
     this.filterButton.disabled = !focus.tile;
-    this.clearButton.disabled = this.lanes === this.all;
     const selection = JSON.stringify([state.stall, state.cycle, focus.tile, focus.buffers]);
     const isNew = selection !== this.selection;
+    const hidesIt = this.selection !== "" && !this.lanes.some((lane) => this.isSelected(lane));
+    if (isNew && focus.tile && hidesIt) {
+      store.note({ lanes: "" });
+      this.lanes = this.all;
+    }
+    this.clearButton.disabled = this.lanes === this.all && !state.filter && !state.only;
     this.selection = selection;
     const [from, to] = state.range.split(":").map(Number);
     const mark = this.mark();

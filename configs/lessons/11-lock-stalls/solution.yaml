@@ -1,0 +1,2 @@
+kernels:
+  k: {ports: {in: {depth: 2}}}

@@ -1,0 +1,1 @@
+params: {bytes: 2048}

@@ -1,0 +1,2 @@
+shared_buffers:
+  frame: {depth: 2}

@@ -1,0 +1,2 @@
+place:
+  k.b: {bank: 1}
