@@ -1,7 +1,7 @@
 """Simulates AMD AI Engine designs, and shows where they stall and why.
 
 >>> import aiestall
->>> design = aiestall.open("vector_add")
+>>> design = aiestall.open("gemm")
 >>> better = design.place()
 >>> better.after.iteration_cycles < design.run().iteration_cycles
 True

@@ -19,6 +19,10 @@ def _flat(members: Mapping[str, Any], prefix: str = "") -> Record:
     return record
 
 
+def _figures(summary: Mapping[str, Any]) -> Record:
+    return {key: value for key, value in summary.items() if not isinstance(value, (dict, list))}
+
+
 def _named(table: Mapping[str, Mapping[str, Any]]) -> list[Record]:
     return [{"name": name, **_flat(members)} for name, members in table.items()]
 
@@ -136,8 +140,8 @@ class Comparison(Report):
 
     @property
     def variants(self) -> list[Record]:
-        """The design itself, and then each variant."""
-        return [_flat(variant) for variant in self.summary["variants"]]
+        """The design and then each variant, with its figures or the `reason` that it has none."""
+        return [{**_figures(run), **_figures(run["summary"] or {})} for run in self.summary["runs"]]
 
 
 class Fifos(Report):

@@ -58,7 +58,9 @@ class Install(InFolder):
 
         # An iteration is 2,048 bytes: 128 beats of 4 ns, or 8 requests; a cycle is 0.8 ns.
         self.assertEqual(period_and_bottleneck(4, 1), (128 * 4 * 4 / 0.8, "out"))
-        self.assertEqual(period_and_bottleneck(1, 400), (8 * 400 / 0.8, "DDR0"))
+        # The NoC sends a request one of its clocks, 1 ns, after the last was answered.
+        self.assertEqual(period_and_bottleneck(1, 400), (8 * 401 / 0.8, "DDR0"))
+        self.assertEqual(period_and_bottleneck(1, 200), (8 * 201 / 0.8, "DDR0"))
         named = re.findall(r"<(aiestall/\S+\.h)>", "".join(
             page.read_text() for page in (ROOT / "docs").glob("*.md")))
         self.assertIn("aiestall/chip.h", named)

@@ -142,7 +142,7 @@ class Serve(InFolder):
             [to("k.b", 1)], [to("south.data", 1, "[24,1]"), to("north.data", 2, "[24,1]")],
             [choice(1)], [to("k.in.pong", 1)], [to("k.system", 2)], [choice(1)],
             [to("first.out.pong", 2, "[24,1]")], [depth("data", 32)], [choice(1)], [choice(1)],
-            [depth("k.in", 2)], [choice(2)], [depth("frame", 2)], [to("k.b", 1, "[0,0]")]]
+            [depth("k.in", 2)], [choice(2)], [depth("frame", 2)], [to("k.b", 2, "[0,0]")]]
         self.start("learn", "--serve")
         for number, steps in enumerate(answers, 1):
             self.post("lesson", number=number)

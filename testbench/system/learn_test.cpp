@@ -94,9 +94,10 @@ TEST_F(Learn, APredictionMayHaveWordsAndAUnit) {
     EXPECT_THAT(verdict("8", "It hangs."), HasSubstr("Right."));
     EXPECT_THAT(verdict("8", "it won't hang"), HasSubstr("You said"));
     EXPECT_THAT(verdict("4", "the DMA"), HasSubstr("Right."));
+    EXPECT_THAT(verdict("11", "2048"), HasSubstr("Close."));
     EXPECT_THAT(verdict("13", "about 8,192"), HasSubstr("Close."));
     EXPECT_THAT(verdict("14", "2048"), HasSubstr("Right."));
-    EXPECT_THAT(verdict("1", ""), testing::AllOf(HasSubstr("In ADF:"), HasSubstr("In IRON:")));
+    EXPECT_THAT(verdict("1", "7"), testing::AllOf(HasSubstr("In ADF:"), HasSubstr("In IRON:")));
 }
 
 // 64 bundles of two cycles each.

@@ -74,13 +74,14 @@ test("sorting takes in all rows, and the rest are counted", async (t) => {
     write("many.yaml", MANY),
     "--trial-runs=0",
     "--max-records=99",
+    "--window=0:200",
   );
   await report.press("Cycles a call");
   assert.equal((await report.rows('table[aria-label="Kernels"] tbody tr'))[0][0], "slowest");
   assert.match(await text(report, 'table[aria-label="Kernels"] caption'), /50 of 61 rows/);
   await report.view("Stepper");
-  await report.page.evaluate(() => (location.hash = "view=stepper&tile=[0,0]&cycle=2218"));
-  for (let press = 0; press < 3; press++) await report.press("Conflict »");
+  await report.page.evaluate(() => (location.hash = "view=stepper&tile=[0,0]&cycle=197"));
+  for (let press = 0; press < 3; press++) await report.press("Next conflict");
   assert.match(await text(report), /run again with --window \d+:\d+/);
   assert.match(await text(report), /The order of turns: own core/);
 });

@@ -20,6 +20,13 @@ async function assertTraceIsAt(report, row) {
   assert.ok(from <= start && start < to && to - from < report.summary.cycles, `${from}:${to}`);
 }
 
+/** The page leaves out a column that no stall fills, here that of the full destination. */
+function withoutFull(records) {
+  const column = CORE_COLUMNS.length + 2;
+  assert.ok(records.every((record) => record[column] === ""));
+  return records.map((record) => record.toSpliced(column, 1));
+}
+
 test("Memory Stall Analysis", async (t) => {
   const report = await open(t, "run", "system_memory");
   const records = report.csv("memory_stalls.csv");
@@ -33,7 +40,14 @@ test("Memory Stall Analysis", async (t) => {
     ...CORE_COLUMNS,
     ...["Bank Conflict", "Buffer 1", "Buffer 2", "Buffer 3"],
   ]);
-  assert.deepEqual((await report.stallRows()).slice(0, 5), records.slice(0, 5));
+  // The page says whose a place in system memory is, where AMD's table has only the place.
+  const place = (cell) => cell.replace(/.* \((system.*)\)/, "$1");
+  const shown = (await report.stallRows()).slice(0, 5);
+  assert.deepEqual(
+    shown.map((row) => row.map(place)),
+    records.slice(0, 5),
+  );
+  assert.equal(shown[0][8], "amp's stack (system1+32)");
 
   // A click goes to the stall's start, and the trace zooms out to the run and in to a cycle.
   await report.selectStall(1);
@@ -99,9 +113,9 @@ test("Stream Stall Analysis", async (t) => {
   await report.choose("Table", "stream");
   assert.deepEqual(await report.texts(".stalls [role=columnheader]"), [
     ...CORE_COLUMNS,
-    ...["Stalled Port", "Related Stalls", "Full Destination Port", "Empty Source Port"],
+    ...["Stalled Port", "Related Stalls", "Empty Source Port"],
   ]);
-  assert.deepEqual((await report.stallRows()).slice(0, 5), records.slice(0, 5));
+  assert.deepEqual((await report.stallRows()).slice(0, 5), withoutFull(records).slice(0, 5));
   await report.selectStall(2);
   await assertTraceIsAt(report, records[2]);
   await report.selectStall(2, { button: "right" });
@@ -151,9 +165,9 @@ test("Cascade Stall Analysis", async (t) => {
   await report.choose("Table", "cascade");
   assert.deepEqual(await report.texts(".stalls [role=columnheader]"), [
     ...CORE_COLUMNS,
-    ...["Stalled Port", "Related Stalls", "Full Destination", "Empty Source"],
+    ...["Stalled Port", "Related Stalls", "Empty Source"],
   ]);
-  assert.deepEqual((await report.stallRows()).slice(0, 5), records.slice(0, 5));
+  assert.deepEqual((await report.stallRows()).slice(0, 5), withoutFull(records).slice(0, 5));
   await report.selectStall(3);
   await assertTraceIsAt(report, records[3]);
   assert.deepEqual(await report.lanes(".lane.selected"), ["core tail"]);
@@ -171,6 +185,6 @@ test("Cascade Stall Analysis", async (t) => {
   const [selected] = await report.rows(".stalls .row.selected");
   assert.deepEqual(
     selected,
-    report.csv("stream_stalls.csv").find(([name]) => name === cause),
+    withoutFull(report.csv("stream_stalls.csv")).find(([name]) => name === cause),
   );
 });

@@ -16,7 +16,7 @@ test("a drag says what each place holds, and the drop ends the stalls", async (t
   );
   await live.page.keyboard.press("Escape");
   await live.page.mouse.up();
-  assert.match(await live.carry("k.b", live.bank("[23,0]", 1)), /Not here: k does not reach/);
+  assert.match(await live.carry("k.b", live.bank("[25,0]", 1)), /Not here: k does not reach/);
   await live.page.mouse.up();
   assert.match(await live.carry("k.b", live.bank("[24,0]", 2)), /no conflict predicted/);
   await live.page.mouse.up();

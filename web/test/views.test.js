@@ -36,7 +36,7 @@ test("the overview and the metrics equal summary.json", async (t) => {
   const rows = await report.rows("table tbody tr");
   report.csv("metrics.csv").forEach((line, tile) => {
     const expected = KINDS.flatMap((_, kind) => line.slice(5 + 4 * kind, 8 + 4 * kind));
-    assert.deepEqual(rows[tile].slice(3).map(Number), expected.map(Number));
+    assert.deepEqual(rows[tile].slice(3, 15).map(Number), expected.map(Number));
   });
   await report.press("Cascade Stall Count");
   const counts = Object.values(summary.kernels).map((kernel) => kernel.stall_count.cascade);
@@ -158,8 +158,9 @@ test("the DDR view draws each controller up to its peak", async (t) => {
 test("place, compare and check write pages too", async (t) => {
   const placed = await open(t, "place", "vector_add", ...PLAIN_RULE);
   const side = (name) => placed.rows(`[aria-label=${name}] > table tr`);
-  assert.deepEqual((await side("before"))[1], ["Memory stall cycles", "512", ""]);
-  assert.deepEqual((await side("after"))[1], ["Memory stall cycles", "0", "▼ −100 %"]);
+  const stalls = async (name) => (await side(name)).find(([title]) => title.startsWith("Memory"));
+  assert.deepEqual(await stalls("before"), ["Memory stall cycles", "512", ""]);
+  assert.deepEqual(await stalls("after"), ["Memory stall cycles", "0", "▼ -100.0 %"]);
   assert.ok((await placed.texts("[aria-label=after] .block.moved")).length > 0);
   await visitEveryView(placed);
 

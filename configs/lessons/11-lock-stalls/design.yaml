@@ -4,8 +4,8 @@ iterations: 8
 functions:
   total:
     ports:
-      in: {kind: input_buffer, bytes: 1024, circular: true, depth: 1}
-    program: [{loop: 256, do: [load in; mac]}]
+      in: {kind: input_buffer, bytes: 4096, circular: true, depth: 1}
+    program: [{loop: 1024, do: [load in; mac]}]
 kernels:
   k: {function: total, tile: [24, 0]}
 io:

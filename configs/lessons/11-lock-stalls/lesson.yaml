@@ -1,12 +1,13 @@
 title: Lock stalls
 intro: >
-  A buffer has one user at a time, and a lock says who. The DMA holds it while it fills the buffer, a
-  word a cycle, and the core holds it during its call of {kernels/k/cycles_per_call} cycles. This port has a
-  `depth` of one, so there is a ping and no pong.
-question: Which kind of stall costs the core most? Say `memory`, `stream` or `lock`.
-answer: causes/0/kind
+  A buffer has one user at a time, and a lock says who. The DMA holds it while it fills its
+  {lesson/buffer_bytes} bytes, four bytes a cycle, and the core holds it during its call of
+  {kernels/k/cycles_per_call} cycles. This port has a `depth` of one, so there is a ping and no pong.
+question: About how many cycles does an iteration take?
+answer: iteration_cycles
 explanation: >
-  The core and the DMA take turns, so an iteration is the sum of their times: {iteration_cycles} cycles.
+  The core and the DMA take turns, so an iteration is the sum of their times, and a few cycles to hand
+  the lock over: {iteration_cycles} in all.
   The core spends {kernels/k/stall_cycles/lock} of the run's {cycles} cycles waiting for the lock, in the wrapper around its
   kernel. A lock stall always means that somebody else is not done yet. Here that somebody could
   have worked meanwhile, if it had had a buffer to work in.

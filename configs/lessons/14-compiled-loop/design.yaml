@@ -25,3 +25,4 @@ kernels:
 place:
   k.a: {bank: 0}
   k.b: {bank: 0}
+  k.c: {bank: 1}

@@ -10,9 +10,10 @@ answer: kernels/k/stall_cycles/memory
 explanation: >
   Each pass of the outer loop has sixteen bundles with two loads, eight before the hardware loop and
   eight in it, and each loses a cycle: {kernels/k/stall_cycles/memory} in all, and {kernels/k/cycles_per_call} for the call. The stores
-  have their bundles to themselves, so it does not matter where `c` lies. `aiestall kernel` does this
-  counting for any compiled file.
-exercise: End the stalls. Only the buffers that share a bundle need to be apart.
+  have their bundles to themselves, but a store reaches memory some cycles after its bundle. By then
+  the next pass is loading, so `c` must be apart from both. `aiestall kernel` does this counting for
+  any compiled file.
+exercise: End the stalls, without causing new ones.
 may_change: [place]
 goals:
   - {figure: kernels/k/stall_cycles/memory, unit: cycles of memory stall}

@@ -1,2 +1,2 @@
 place:
-  k.b: {bank: 1}
+  k.b: {bank: 2}

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "sim/mapping/buffer_depth.h"
 #include "sim/mapping/memory_plan.h"
 
 namespace aiestall {
@@ -170,7 +171,8 @@ std::optional<Advice> advise_on_slack(AgentId agent, const WaitGraph& waits) {
                                 ? image.locks[LockId{wait.resource.index}].guards
                                 : BufferSetId{};
     if (!set || image.sets[set].buffers.size() > 1) return advice(Slack::Kind::locks);
-    return Advice{Slack{Slack::Kind::single_buffer, wait.peer, image.name(set)}};
+    return Advice{Slack{Slack::Kind::single_buffer, wait.peer, image.name(set)},
+                  with_depth(image, set, 2)};
 }
 
 /// If the bottleneck's core spends most of its work between calls.

@@ -1,5 +1,7 @@
 #include "sim/explore/live/depths.h"
 
+#include "sim/mapping/buffer_depth.h"
+
 namespace aiestall {
 namespace {
 
@@ -47,15 +49,8 @@ DepthKnob knob_of(const Image& image, BufferSetId id) {
     DepthKnob knob{image.name(id), "buffers", set.buffers.size(), 1,
                    is_shared ? kMostInAMemoryTile : 2};
     add_sets(image, set.buffers, knob);
-    knob.edits = [&image, &set, is_shared](Words depth) {
-        Edits edits;
-        for (const SetName& name : set.names) {
-            const Label& label = image.labels[name.label];
-            const auto count = static_cast<unsigned>(depth);
-            edits.push_back(is_shared ? Edit(edit::SharedBufferDepth{label.name, count})
-                                      : Edit(edit::PortDepth{label.owner, label.member, count}));
-        }
-        return edits;
+    knob.edits = [&image, id](Words depth) {
+        return with_depth(image, id, static_cast<unsigned>(depth));
     };
     return knob;
 }
@@ -65,13 +60,7 @@ DepthKnob knob_of(const Image& image, BufferSetId id) {
 std::vector<DepthKnob> depth_knobs(const Image& image) {
     std::vector<DepthKnob> knobs;
     for (const BufferSetId id : image.sets.ids()) {
-        const BufferSet& set = image.sets[id];
-        // What the user's file spells out buffer by buffer has its depth in a connection, if at
-        // all.
-        if (!image.labels[set.names.front().label].is_explicit &&
-            (set.kind == BufferSet::Kind::shared ||
-             (set.kind == BufferSet::Kind::buffer && set.locked)))
-            knobs.push_back(knob_of(image, id));
+        if (has_own_depth(image, id)) knobs.push_back(knob_of(image, id));
     }
     for (const Connection& connection : image.connections) {
         for (std::size_t index = 0; index < connection.queues.size(); ++index) {
