@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/ddr/shim_dma.h"
-#include "models/tile/reach.h"
+#include "models/tile/core/reach.h"
 #include "models/tile/task_queue.h"
 
 namespace aiestall {

@@ -5,7 +5,7 @@
 #include "models/stream/steady_flow.h"
 #include "models/tile/address_walk.h"
 #include "models/tile/conflict_table.h"
-#include "models/tile/reach.h"
+#include "models/tile/core/reach.h"
 #include "models/tile/task_queue.h"
 
 namespace aiestall {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "models/tile/core_agent.h"
+#include "models/tile/core/core_agent.h"
+#include "models/tile/core/sequencer.h"
 #include "models/tile/dma_agent.h"
-#include "models/tile/sequencer.h"
 
 namespace aiestall {
 

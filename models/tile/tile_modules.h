@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "models/stream/link_module.h"
-#include "models/tile/core_agent.h"
+#include "models/tile/core/core_agent.h"
 #include "models/tile/host_agent.h"
 
 // The SystemC shells of a tile. They add hierarchy and wiring; each resolves its ports once, after

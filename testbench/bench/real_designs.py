@@ -91,9 +91,7 @@ def measure_real(build: Path, rounds: int, folder: str) -> bool:
                          [*run, one_loop(folder, 10**9)])
     apart = share_of_a_run(program, rounds, pipelines(folder, 36),
                            moves(folder, [f"k{column}_3.taps" for column in range(6, 10)]))
-    joined = share_of_a_run(program, rounds, "gemm_array", [
-        write(folder, f"system{bank}.json", json.dumps({"place": {"mm_0_0_0.system": {"bank": bank}}}))
-        for bank in (1, 2)])
+    joined = share_of_a_run(program, rounds, "gemm_array", moves(folder, ["mm_0_0_0.system"]))
     return all([
         report("a matrix product on a whole NPU", f"{seconds:.2f} s, {ratio:.1f} times",
                "40 or more", ratio >= 40),

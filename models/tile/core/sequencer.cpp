@@ -1,4 +1,4 @@
-#include "models/tile/sequencer.h"
+#include "models/tile/core/sequencer.h"
 
 namespace aiestall {
 

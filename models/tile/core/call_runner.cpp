@@ -1,4 +1,4 @@
-#include "models/tile/call_runner.h"
+#include "models/tile/core/call_runner.h"
 
 #include "models/base/random.h"
 

@@ -1,4 +1,4 @@
-#include "models/tile/core_agent.h"
+#include "models/tile/core/core_agent.h"
 
 #include <stdexcept>
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "models/tile/stretch.h"
+#include "models/tile/core/stretch.h"
 
 namespace aiestall {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "models/base/stepper.h"
-#include "models/tile/reach.h"
+#include "models/tile/core/reach.h"
 
 namespace aiestall {
 

@@ -1,4 +1,4 @@
-#include "models/tile/stretch_planner.h"
+#include "models/tile/core/stretch_planner.h"
 
 namespace aiestall {
 namespace {

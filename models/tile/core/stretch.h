@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "models/tile/call_runner.h"
 #include "models/tile/conflict_judge.h"
+#include "models/tile/core/call_runner.h"
 
 namespace aiestall {
 

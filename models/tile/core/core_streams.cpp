@@ -1,4 +1,4 @@
-#include "models/tile/core_streams.h"
+#include "models/tile/core/core_streams.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "models/tile/call_runner.h"
 #include "models/tile/conflict_judge.h"
-#include "models/tile/core_account.h"
-#include "models/tile/core_streams.h"
-#include "models/tile/sequencer.h"
-#include "models/tile/stretch_planner.h"
+#include "models/tile/core/call_runner.h"
+#include "models/tile/core/core_account.h"
+#include "models/tile/core/core_streams.h"
+#include "models/tile/core/sequencer.h"
+#include "models/tile/core/stretch_planner.h"
 
 namespace aiestall {
 

@@ -1,4 +1,4 @@
-#include "models/tile/reach.h"
+#include "models/tile/core/reach.h"
 
 #include <stdexcept>
 

@@ -1,4 +1,4 @@
-#include "models/tile/stretch.h"
+#include "models/tile/core/stretch.h"
 
 namespace aiestall {
 namespace {
