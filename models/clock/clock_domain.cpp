@@ -76,7 +76,7 @@ void ClockDomain::run_round(Cycle now) {
         std::min(limit_, watch->reports <= now
                              ? now + kWatchedRoundCycles
                              : std::min(watch->reports, round_up(now + 1, kUnwatchedRoundCycles)));
-    const Leeway leeway{watch->reports, watch->accesses, skips_};
+    const Leeway leeway{watch->reports, watch->accesses, skips_, !steps_every_word};
     coupled_.leeway = leeway;
 
     islands_finished_ = true;

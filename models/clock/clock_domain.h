@@ -66,6 +66,8 @@ public:
     void conclude();
     /// Then closes the books of a run of `end` cycles.
     void close(Cycle end);
+    /// Set before the run, it keeps every stream from becoming a steady flow.
+    bool steps_every_word = false;
     /// Called whenever SystemC has given the clocks their turn.
     std::function<void()> after_tick;
     /// The coupled one first.

@@ -13,7 +13,8 @@ namespace aiestall {
 struct Leeway {
     Cycle unwatched = 0;  ///< Nobody watches the cycles before this one.
     Cycle silent = 0;     ///< Nobody would miss those before this one, if they report nothing.
-    bool skips = false;   ///< Whether a cycle may be inferred from others, and not worked out.
+    bool skips = false;   ///< Whether a bundle or a bank access may be inferred from others.
+    bool flows = false;   ///< Whether a link may pass a steady stream without being stepped.
 
     [[nodiscard]] Cycle reach(bool is_silent) const { return is_silent ? silent : unwatched; }
 };

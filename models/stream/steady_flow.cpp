@@ -25,7 +25,7 @@ bool SteadyFlow::find_parts(LinkQueue& link) {
 
 void SteadyFlow::review(Cycle now) {
     if (since_ != kNever) return settle(now);
-    if (links_.empty() && (!scheduler_.leeway.skips || !find_parts(first_link_))) {
+    if (links_.empty() && (!scheduler_.leeway.flows || !find_parts(first_link_))) {
         beats_to_try_ = kEndless;
         return;
     }

@@ -21,7 +21,9 @@ public:
     [[nodiscard]] unsigned visit_words() const {
         return std::min(run_left_, bank_words_ - (word_ & (bank_words_ - 1)));
     }
-    /// Passes `words` words, at most those of the visit.
+    /// The words from `address` on that are consecutive.
+    [[nodiscard]] unsigned run_words_left() const { return run_left_; }
+    /// Passes `words` words, at most those of the run.
     void advance(unsigned words) {
         word_ += words;
         words_left_ -= words;

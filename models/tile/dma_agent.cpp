@@ -62,7 +62,30 @@ void DmaAgent::count_steady_beats(Cycle beats, Cycle now) {
     }
 }
 
+Cycle DmaAgent::try_burst(Cycle now) {
+    const Leeway& leeway = context_.scheduler.leeway;
+    const bool is_plain = leeway.skips && stage_ == Stage::moving && !pads_ && staged_ends_ == 0 &&
+                          visit_.waiting == 0 && sure_beats(now + 1) > 0;
+    return burst_.begin({now + 1, sends_ ? capacity_ - staged_ : staged_, stream_words_, capacity_,
+                         context_.image.device.shape_of(channel_.tile).memory.logical_bank_bytes()},
+                        walk_, *visit_.claim.memory, is_plain ? leeway.silent : 0, *this);
+}
+
+void DmaAgent::end_burst(Cycle now) {
+    const unsigned words = burst_.end(now, walk_, *visit_.claim.memory, visit_.port);
+    // The beats of those cycles are counted next, which brings this back into its range.
+    staged_ = sends_ ? staged_ + words : staged_ - words;
+}
+
+void DmaAgent::settle(Cycle now) {
+    end_burst(now);
+    context_.scheduler.resume(*this, now);
+}
+
 Cycle DmaAgent::sleep_in_flow(Cycle now) {
+    if (visit_words_ > 0 && burst_.is_worth_a_try()) {
+        if (const Cycle cycles = try_burst(now)) return flow_end_.sleep(now, cycles + 1, cycles);
+    }
     const unsigned ready = sends_ ? capacity_ - staged_ : staged_;
     const unsigned wanted = stage_ == Stage::moving ? walk_.visit_words() : 0;
     const unsigned lacking = wanted - std::min(wanted, ready);
@@ -71,6 +94,7 @@ Cycle DmaAgent::sleep_in_flow(Cycle now) {
 }
 
 void DmaAgent::leave(Cycle now) {
+    if (burst_.is_under_way()) end_burst(now);
     count_steady_beats(flow_end_.beats_before(now), now);
     flow_end_.leave(now);
 }
@@ -84,6 +108,7 @@ void DmaAgent::leave(Cycle now) {
     if (tasks_.must_reset()) [[unlikely]]
         reset(now);
     if (flow_end_.is_in_flow()) {
+        if (burst_.is_under_way()) end_burst(now);
         count_steady_beats(flow_end_.beats_before(now), now);
         beat_words_ = stream_words_;
     } else {

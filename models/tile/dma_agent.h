@@ -6,13 +6,14 @@
 #include "models/tile/address_walk.h"
 #include "models/tile/conflict_table.h"
 #include "models/tile/core/reach.h"
+#include "models/tile/dma_burst.h"
 #include "models/tile/task_queue.h"
 
 namespace aiestall {
 
 /// A DMA channel. Its memory side works through descriptors a bank visit at a time, its stream
 /// side moves a beat a cycle, and a staging FIFO between them hides lost arbitrations.
-class DmaAgent final : public Agent, private FlowPart {
+class DmaAgent final : public Agent, private FlowPart, private Shortcut {
 public:
     DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link, LinkQueue* fifo);
 
@@ -37,6 +38,10 @@ private:
     /// Counts so many full beats, the last of them in the cycle before `now`.
     void count_steady_beats(Cycle beats, Cycle now);
     [[nodiscard]] Cycle sleep_in_flow(Cycle now);
+    /// Commit phase. Returns the cycles of the burst that it has begun, or 0.
+    [[gnu::noinline]] Cycle try_burst(Cycle now);
+    [[gnu::noinline]] void end_burst(Cycle now);
+    void settle(Cycle now) override;
 
     [[gnu::noinline]] void reset(Cycle now);
     void request_stream(Cycle now);
@@ -79,6 +84,7 @@ private:
     Cycle wake_at_ = kNever;
 
     FlowEnd flow_end_;
+    DmaBurst burst_;
     AddressWalk walk_;
     BankRequest visit_;
     LockHandle lock_;

@@ -86,6 +86,7 @@ ChipModel::ChipModel(const Image& image, const RunOptions& options,
       running_(clock_.schedulers()) {
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
         ddr_.emplace("ddr", coupled_, clock_, array_, options);
+    clock_.steps_every_word = options.steps_every_agent;
     if (image.ending.until == Ending::Until::standstill) clock_.run_until_still();
 }
 

@@ -31,9 +31,11 @@ struct Effort {
 struct RunOptions {
     Cycle max_cycles = kDefaultMaxCycles;
     Probe* probe = nullptr;
-    /// Whether cycles that are known to repeat others may be left out. No result depends on that.
+    /// Whether bundles and bank accesses that are known to repeat others may be left out. No result
+    /// depends on that.
     bool skips = true;
-    /// Nor on this, with which no core even runs ahead of the others. It serves no probe or tracer.
+    /// Nor on this, with which no core even runs ahead of the others, and every link moves word by
+    /// word. It serves no probe or tracer.
     bool steps_every_agent = false;
     Effort* effort = nullptr;            ///< Gets what the run has cost.
     std::uint64_t max_steps = kEndless;  ///< It stops as at the cycle limit soon after so many.
