@@ -3,7 +3,11 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS aiestall DESTINATION bin)
 install(DIRECTORY configs kernels DESTINATION share/aiestall)
-install(FILES README.md web/NOTICE DESTINATION share/doc/aiestall)
+install(FILES README.md CHANGELOG.md web/NOTICE DESTINATION share/doc/aiestall)
+# The manual links to these two.
+install(FILES testbench/outside/project/own_testbench.cpp
+        DESTINATION share/doc/aiestall/testbench/outside/project)
+install(FILES python/examples/explore_tiles.py DESTINATION share/doc/aiestall/python/examples)
 install(DIRECTORY docs DESTINATION share/doc/aiestall)
 
 # The program writes these two when it has been linked.

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <mutex>
 #include <sstream>
+#include <thread>
 
 #include "sim/api/project.h"
 #include "sim/explore/lone_kernel.h"
@@ -19,9 +20,71 @@ namespace py = pybind11;
 namespace aiestall {
 namespace {
 
+/// What may hold a file's name, which need not be UTF-8.
+struct Text {
+    std::string bytes;
+};
+
+}  // namespace
+}  // namespace aiestall
+
+template <>
+struct pybind11::detail::type_caster<aiestall::Text> {
+    PYBIND11_TYPE_CASTER(aiestall::Text, const_name("str"));
+
+    static handle cast(const aiestall::Text& text, return_value_policy /*policy*/,
+                       handle /*parent*/) {
+        return PyUnicode_DecodeFSDefaultAndSize(text.bytes.data(), ssize_t_cast(text.bytes.size()));
+    }
+};
+
+namespace aiestall {
+namespace {
+
 using Texts = std::vector<std::string>;
 /// The JSON, and the text.
-using Printed = std::pair<std::string, std::string>;
+using Printed = std::pair<Text, Text>;
+
+/// Lets other threads run Python during a call. A thread that asked for the interpreter's lock
+/// while that shuts down would abort the process, so `end_calls` ends all calls before then.
+class CallOutsidePython {
+public:
+    CallOutsidePython() {
+        refuse_if_ended();
+        ++under_way_;
+        state_ = PyEval_SaveThread();
+    }
+    CallOutsidePython(const CallOutsidePython&) = delete;
+    CallOutsidePython& operator=(const CallOutsidePython&) = delete;
+    ~CallOutsidePython() {
+        PyEval_RestoreThread(state_);
+        --under_way_;
+    }
+
+    // These two need the interpreter's lock, which also guards the members.
+    static void refuse_if_ended() {
+        if (!last_thread_ || *last_thread_ == std::this_thread::get_id()) return;
+        PyErr_SetNone(PyExc_SystemExit);
+        throw py::error_already_set();
+    }
+    static void end_calls() {
+        last_thread_ = std::this_thread::get_id();
+        while (under_way_ > 0) {
+            const py::gil_scoped_release others;
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+    }
+
+private:
+    static inline int under_way_ = 0;
+    static inline std::optional<std::thread::id> last_thread_;
+    PyThreadState* state_ = nullptr;
+};
+
+/// Those that this thread's calls have found, until Python takes them.
+thread_local std::vector<Text> pending_warnings;
+
+void note_warning(const Diagnostic& warning) { pending_warnings.push_back({render(warning)}); }
 
 template <class Data>
 Printed printed(const Data& data) {
@@ -32,7 +95,7 @@ Printed printed(const Data& data) {
     }
     std::ostringstream text;
     write_text(text, data, false);
-    return {std::move(json).str(), std::move(text).str()};
+    return {{std::move(json).str()}, {std::move(text).str()}};
 }
 
 /// Options under which Ctrl-C raises KeyboardInterrupt, though the interpreter's lock is released.
@@ -43,6 +106,7 @@ RunOptions interruptible(Cycle max_cycles, std::uint64_t trial_runs, std::uint64
         if (Clock::now() < *due) return;
         *due = Clock::now() + std::chrono::milliseconds(50);
         const py::gil_scoped_acquire interpreter;
+        CallOutsidePython::refuse_if_ended();
         if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     };
     return {.max_cycles = max_cycles,
@@ -85,12 +149,6 @@ Handle handle_of(api::Project project) {
     return std::make_shared<SharedProject>(std::move(project));
 }
 
-/// File names need not be UTF-8.
-py::object python_text(const std::string& text) {
-    return py::reinterpret_steal<py::object>(
-        PyUnicode_DecodeFSDefaultAndSize(text.data(), py::ssize_t_cast(text.size())));
-}
-
 void raise_input_error(
     std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param): pybind11's type
     try {
@@ -99,16 +157,16 @@ void raise_input_error(
         py::list faults;
         for (const Diagnostic& one : fault.diagnostics()) {
             if (one.severity != Severity::error) continue;
-            faults.append(py::make_tuple(python_text(one.where.file ? *one.where.file : ""),
-                                         one.where.line, one.where.column, python_text(one.problem),
-                                         python_text(one.hint)));
+            faults.append(py::make_tuple(Text{one.where.file ? *one.where.file : ""},
+                                         one.where.line, one.where.column, Text{one.problem},
+                                         Text{one.hint}));
         }
         const py::object kind = py::module_::import("aiestall.errors").attr("InputError");
-        PyErr_SetObject(kind.ptr(), kind(python_text(fault.what()), faults).ptr());
+        PyErr_SetObject(kind.ptr(), kind(Text{fault.what()}, faults).ptr());
     }
 }
 
-using Unlocked = py::call_guard<py::gil_scoped_release>;
+using Unlocked = py::call_guard<CallOutsidePython>;
 
 void define_commands(py::class_<SharedProject, Handle>& project) {
     project.def(
@@ -129,7 +187,7 @@ void define_commands(py::class_<SharedProject, Handle>& project) {
                 std::ignore = own.run(options, {.max_records = max_records, .page_data = &data});
                 std::ostringstream page;
                 write_page(page, own.title(), data);
-                return std::move(page).str();
+                return Text{std::move(page).str()};
             });
         },
         Unlocked());
@@ -181,7 +239,7 @@ void define_commands(py::class_<SharedProject, Handle>& project) {
             return shared.use([&](const api::Project& own) {
                 std::ostringstream csv;
                 own.sweep({.vary = vary, .forks = false, .run = options}, csv);
-                return std::move(csv).str();
+                return Text{std::move(csv).str()};
             });
         },
         Unlocked());
@@ -191,6 +249,8 @@ void define(py::module_& module) {
     py::register_exception_translator(raise_input_error);
     module.attr("version") = AIESTALL_VERSION;
     module.def("set_data_folder", [](const std::string& folder) { set_data_folder(folder); });
+    module.def("end_calls", &CallOutsidePython::end_calls);
+    module.def("take_warnings", [] { return std::exchange(pending_warnings, {}); });
     py::class_<RunOptions>(module, "Options").def(py::init(&interruptible));
     py::class_<SharedProject, Handle> project(module, "Project");
     module.def(
@@ -198,8 +258,8 @@ void define(py::module_& module) {
         [](const std::string& design, const std::optional<std::string>& text, const Texts& overlays,
            const Texts& settings, const Texts& constraints, const Texts& code,
            std::uint64_t file_case) {
-            return handle_of(
-                api::Project({design, overlays, settings, constraints, file_case, code, text}));
+            return handle_of(api::Project(
+                {design, overlays, settings, constraints, file_case, code, text}, note_warning));
         },
         Unlocked());
     project.def(
@@ -209,7 +269,7 @@ void define(py::module_& module) {
                 if (overlays.empty()) return handle_of(own.with_settings(settings));
                 DesignSource source = own.source().with(settings);
                 source.overlays.insert(source.overlays.end(), overlays.begin(), overlays.end());
-                return handle_of(api::Project(source));
+                return handle_of(api::Project(source, note_warning));
             });
         },
         Unlocked());
@@ -221,11 +281,10 @@ void define(py::module_& module) {
             static std::mutex one_at_a_time;
             const std::scoped_lock lock(one_at_a_time);
             LoneKernel kernel({file, {}, settings});
-            const Printed result = symbol.empty() ? printed(FunctionList{kernel.code(), false})
-                                                  : printed(kernel.study(symbol, arguments));
-            Texts warnings;
-            for (const Diagnostic& warning : kernel.warnings()) warnings.push_back(render(warning));
-            return std::pair(result, warnings);
+            Printed result = symbol.empty() ? printed(FunctionList{kernel.code(), false})
+                                            : printed(kernel.study(symbol, arguments));
+            std::ranges::for_each(kernel.warnings(), note_warning);
+            return result;
         },
         Unlocked());
 }

@@ -161,6 +161,7 @@ struct IoPort {
     };
     BackPressure back_pressure;
     std::uint64_t supply_passes = 1;  ///< How often an input plays its supply.
+    bool is_outside = false;          ///< A user's module drives it, so its `clock` does not apply.
 };
 
 }  // namespace aiestall

@@ -77,11 +77,11 @@ struct Frequency {
     [[nodiscard]] double period_ps() const { return 1e12 / static_cast<double>(hertz); }
     /// When `cycle` starts, to the nearest picosecond.
     [[nodiscard]] Picoseconds time_of(Cycle cycle) const {
-        return static_cast<Picoseconds>((cycle * kPicosecondsPerSecond + hertz / 2) / hertz);
+        return quotient(cycle * kPicosecondsPerSecond + hertz / 2, hertz);
     }
     /// The whole cycles that fit in `time`.
     [[nodiscard]] Cycle cycles_in(Picoseconds time) const {
-        return static_cast<Cycle>(Wide{time} * hertz / kPicosecondsPerSecond);
+        return quotient(Wide{time} * hertz, static_cast<std::uint64_t>(kPicosecondsPerSecond));
     }
     /// The first cycle that starts after `time`.
     [[nodiscard]] Cycle edge_after(Picoseconds time) const {
@@ -90,6 +90,12 @@ struct Frequency {
         return edge;
     }
     auto operator<=>(const Frequency&) const = default;
+
+    /// Dividing 128 bits takes a call, and the first milliseconds of a run need only 64.
+    [[nodiscard]] static std::uint64_t quotient(Wide dividend, std::uint64_t divisor) {
+        return dividend >> 64U == 0 ? static_cast<std::uint64_t>(dividend) / divisor
+                                    : static_cast<std::uint64_t>(dividend / divisor);
+    }
 };
 
 }  // namespace aiestall

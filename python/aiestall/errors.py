@@ -1,4 +1,4 @@
-"""What bad input raises."""
+"""What bad input raises, and what doubtful input warns of."""
 from typing import NamedTuple
 
 
@@ -26,3 +26,7 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return str(self.args[0]).rstrip()
+
+
+class DesignWarning(UserWarning):
+    """What the command would print as a warning, such as a parameter that nothing uses."""

@@ -23,6 +23,26 @@ def _figures(summary: Mapping[str, Any]) -> Record:
     return {key: value for key, value in summary.items() if not isinstance(value, (dict, list))}
 
 
+def without_guesses(record: Record) -> Record:
+    """The same with None for each time and rate, as they rest on a program that is not known."""
+    timed = ("cycles", "cycles_per_call", "mb_per_s")
+    return {key: None if key.endswith(timed) or key.startswith(("cycles.", "stall_")) else value
+            for key, value in record.items()}
+
+
+def _rests_on_a_guess(summary: Mapping[str, Any]) -> bool:
+    return any(kernel["assumed"] and kernel["calls"] > 0 or kernel.get("certainty") == "unknown"
+               for kernel in summary["kernels"].values())
+
+
+def _known_figures(summary: Mapping[str, Any]) -> Record:
+    figures = _figures(summary)
+    if _rests_on_a_guess(summary):
+        return without_guesses(figures)
+    has_pace = summary["status"] == "finished"
+    return figures if has_pace else {**figures, "iteration_cycles": None, "mb_per_s": None}
+
+
 def _named(table: Mapping[str, Mapping[str, Any]]) -> list[Record]:
     return [{"name": name, **_flat(members)} for name, members in table.items()]
 
@@ -71,7 +91,11 @@ class Result(Layout):
 
     def __init__(self, printed: tuple[str, str], make_page: Callable[[], str]) -> None:
         super().__init__(printed)
-        self._make_page = make_page
+        self._make_page: Callable[[], str] | None = make_page
+
+    def __getstate__(self) -> Record:
+        # The design stays in its own process.
+        return {**self.__dict__, "_make_page": None}
 
     @property
     def status(self) -> str:
@@ -79,9 +103,10 @@ class Result(Layout):
         return str(self.summary["status"])
 
     @property
-    def cycles(self) -> int:
-        """The length of the run that was asked for."""
-        return int(self.summary["cycles"])
+    def cycles(self) -> int | None:
+        """The length of the run that was asked for. None if a kernel's cycles are unknown."""
+        cycles: int | None = _known_figures(self.summary)["cycles"]
+        return cycles
 
     @property
     def iteration_cycles(self) -> float | None:
@@ -90,12 +115,14 @@ class Result(Layout):
         `summary["steady_state"]` says how it was found. Where a program is assumed,
         `summary["iteration_cycles"]` is a lower bound.
         """
-        return float(self.summary["iteration_cycles"]) if self._is_known() else None
+        period: float | None = _known_figures(self.summary)["iteration_cycles"]
+        return period
 
     @property
     def mb_per_s(self) -> float | None:
         """The throughput, or None in the same cases."""
-        return float(self.summary["mb_per_s"]) if self._is_known() else None
+        rate: float | None = _known_figures(self.summary)["mb_per_s"]
+        return rate
 
     @property
     def bottleneck(self) -> str:
@@ -105,17 +132,17 @@ class Result(Layout):
     @property
     def kernels(self) -> list[Record]:
         """Each kernel, with members such as `cycles_per_call` and `stall_cycles.memory`."""
-        return _named(self.summary["kernels"])
+        return self._table("kernels")
 
     @property
     def io(self) -> list[Record]:
         """Each port, with its bytes and its rate."""
-        return _named(self.summary["io"])
+        return self._table("io")
 
     @property
     def conflicts(self) -> list[Record]:
-        """The bank conflicts, the costliest first."""
-        return list(self.summary["conflicts"])
+        """The bank conflicts, the costliest first. Those of assumed programs are left out."""
+        return [one for one in self.summary["conflicts"] if not one.get("assumed")]
 
     @property
     def advice(self) -> list[Record]:
@@ -125,12 +152,17 @@ class Result(Layout):
 
     def page(self) -> str:
         """The HTML of `report.html`. The design is run again, to record its stalls."""
+        if self._make_page is None:
+            raise RuntimeError("a Result that was pickled has no design to run again")
         return self._make_page()
 
-    def _is_known(self) -> bool:
-        return self.status == "finished" and self.summary["period_is"] == "simulated"
+    def _table(self, key: str) -> list[Record]:
+        records = _named(self.summary[key])
+        return list(map(without_guesses, records)) if _rests_on_a_guess(self.summary) else records
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if self._make_page is None:
+            return None
         return (f'<iframe srcdoc="{html.escape(self.page())}" sandbox="allow-scripts" '
                 'style="width: 100%; height: 720px; border: 0"></iframe>')
 
@@ -141,7 +173,9 @@ class Comparison(Report):
     @property
     def variants(self) -> list[Record]:
         """The design and then each variant, with its figures or the `reason` that it has none."""
-        return [{**_figures(run), **_figures(run["summary"] or {})} for run in self.summary["runs"]]
+        return [{"name": run["name"], "reason": run.get("reason"),
+                 **(_known_figures(run["summary"]) if run["summary"] else {})}
+                for run in self.summary["runs"]]
 
 
 class Fifos(Report):
@@ -149,5 +183,8 @@ class Fifos(Report):
 
     @property
     def nets(self) -> list[Record]:
-        """Each net that needs a depth."""
-        return _named(self.summary["nets"])
+        """The `minimum` and the `full_throughput` depth at each `end` of each net."""
+        return [{"name": name, "end": end, "minimum": depth,
+                 "full_throughput": net["full_throughput_by_receiver"][end]}
+                for name, net in self.summary["nets"].items()
+                for end, depth in net["minimum_by_receiver"].items()]

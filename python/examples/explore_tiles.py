@@ -11,7 +11,8 @@ import aiestall
 
 WORDS = 65536
 TILE_WORDS = [32, 64, 128, 256, 512, 1024]
-DEPTHS = [1, 2, 3]
+# A third buffer gains nothing here, so its curve lies on that of two.
+DEPTHS = {1: "o-", 2: "s-", 3: "x--"}
 
 
 def pipeline(tile: int) -> str:
@@ -56,9 +57,9 @@ def throughput(tile: int, depth: int) -> float:
 
 def main() -> None:
     figure, axes = plt.subplots()
-    for depth in DEPTHS:
+    for depth, style in DEPTHS.items():
         rates = [throughput(tile, depth) for tile in TILE_WORDS]
-        axes.plot(TILE_WORDS, rates, marker="o", label=f"depth {depth}")
+        axes.plot(TILE_WORDS, rates, style, label=f"depth {depth}")
     axes.set_xscale("log", base=2)
     axes.set(xlabel="words in a tile", ylabel="MB/s", ylim=(0, None))
     axes.legend()

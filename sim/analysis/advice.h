@@ -39,6 +39,8 @@ struct CallOverhead {
 };
 struct SlowHost {};
 struct StalledOutput {};
+/// A module in the testbench of the user sets the pace.
+struct OutsideLogic {};
 struct UnevenCascade {
     double own_cycles = 0;  ///< For each transfer, as is the next.
     double others_cycles = 0;
@@ -113,13 +115,13 @@ struct Gain {
 };
 
 struct Advice {
-    std::variant<diagnosis::Hang, diagnosis::BankConflict, diagnosis::PausedInput,
-                 diagnosis::FastestPort, diagnosis::SlowPorts, diagnosis::FullNet,
-                 diagnosis::SlowKernel, diagnosis::UnevenCascade, diagnosis::Slack,
-                 diagnosis::SingleBuffer, diagnosis::PacketBlocking, diagnosis::DramThrash,
-                 diagnosis::DdrSaturation, diagnosis::DdrImbalance, diagnosis::ShortBursts,
-                 diagnosis::DdrRoundTrip, diagnosis::ShortRuns, diagnosis::CallOverhead,
-                 diagnosis::SlowHost, diagnosis::StalledOutput, diagnosis::ManyConflicts>
+    std::variant<
+        diagnosis::Hang, diagnosis::BankConflict, diagnosis::PausedInput, diagnosis::FastestPort,
+        diagnosis::SlowPorts, diagnosis::FullNet, diagnosis::SlowKernel, diagnosis::UnevenCascade,
+        diagnosis::Slack, diagnosis::SingleBuffer, diagnosis::PacketBlocking, diagnosis::DramThrash,
+        diagnosis::DdrSaturation, diagnosis::DdrImbalance, diagnosis::ShortBursts,
+        diagnosis::DdrRoundTrip, diagnosis::ShortRuns, diagnosis::CallOverhead, diagnosis::SlowHost,
+        diagnosis::StalledOutput, diagnosis::ManyConflicts, diagnosis::OutsideLogic>
         diagnosis;
     Edits edits;
     IoPortId ddr_port;         ///< The one that advice on DDR is about.

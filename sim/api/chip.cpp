@@ -115,7 +115,10 @@ void Chip::before_end_of_elaboration() {
         return parts.memories.contains(id) ? parts.memories[id] : nullptr;
     };
     std::set<IoPortId> outside;
-    for (const auto& stream : parts.streams) outside.insert(stream.first);
+    for (const auto& stream : parts.streams) {
+        outside.insert(stream.first);
+        parts.build.image.io_ports[stream.first].is_outside = true;
+    }
     ChipModel& model = parts.model.emplace(parts.build.image, parts.options, outside);
     for (const auto& [id, stream] : parts.streams)
         stream->attach(model.coupled(), id,
@@ -140,6 +143,11 @@ const Run& Chip::result() {
     run.outcome = outcome_of(parts.model->close(
         parts.ends_at ? kNever : run.image.device.clock.edge_after(timeline.now())));
     conclude(run, parts.build.diagnostics);
+    // Iterations that ended before a part of the user's stood still say nothing of the pace.
+    if (!parts.ends_at) {
+        run.result.has_period = false;
+        run.result.iteration_cycles = static_cast<double>(run.result.cycles);
+    }
     assess(run, parts.project.design(), parts.options);
     return parts.run.emplace(std::move(run));
 }

@@ -13,6 +13,7 @@
 #include "sim/report/page/page.h"
 #include "sim/report/sentences/findings.h"
 #include "sim/support/bundled.h"
+#include "sim/support/file_snapshot.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall::api {
@@ -22,6 +23,7 @@ Project::Project(DesignSource source, WarningHandler on_warning, const std::stri
       on_warning_(std::move(on_warning)),
       earlier_runs_(std::make_shared<EarlierRuns>()) {
     if (!data_folder.empty()) set_data_folder(data_folder);
+    if (!source_.files) source_.files = std::make_shared<FileSnapshot>();
     const ReadLog log(files_read_);
     design_ = FrontEnd::open(source_);
 }
@@ -39,15 +41,15 @@ Project Project::with_settings(const std::vector<std::string>& settings) const {
     return changed;
 }
 
-Run Project::glance(const RunOptions& given) const {
-    const RunOptions options = remembering(given);
-    Run run = evaluate(build(), options);
-    if (options.trial_runs > 0 && is_small(run.image)) settle(run, options);
+Run Project::glance(const RunOptions& options) const {
+    const RunOptions shared = remembering(options);
+    Run run = evaluate(build(), shared);
+    if (options.trial_runs > 0 && is_small(run.image)) settle(run, shared);
     return run;
 }
 
-Run Project::run(const RunOptions& given, const Recording& recording) const {
-    const RunOptions options = remembering(given);
+Run Project::run(const RunOptions& options, const Recording& recording) const {
+    const RunOptions shared = remembering(options);
     if (!recording.traces.empty() && recording.folder.empty())
         throw InputError({}, "--trace writes files, and has no folder for them", "add --out DIR");
     if (recording.window && !recording.has_page() && recording.timeline == nullptr)
@@ -55,12 +57,12 @@ Run Project::run(const RunOptions& given, const Recording& recording) const {
                          "add --timeline, or --out DIR");
     ConfigurationSurvey survey;
     if (const ReadLog log(files_read_); !design_->configurations().empty())
-        survey = survey_configurations(*design_, options);
+        survey = survey_configurations(*design_, shared);
     warn(survey.build.diagnostics.all());
     const FrontEnd& design = survey.design ? *survey.design : *design_;
     Build built = survey.design ? std::move(survey.build) : build();
     const std::size_t shown = built.diagnostics.all().size();
-    Recorder recorder(std::move(built), options, recording, policy());
+    Recorder recorder(std::move(built), shared, recording, policy());
     warn(std::span(recorder.run.warnings).subspan(shown));
     confirm_cure(design,
                  {.max_cycles = options.max_cycles,
@@ -68,7 +70,7 @@ Run Project::run(const RunOptions& given, const Recording& recording) const {
                   .on_progress = options.on_progress,
                   .trial_runs = 0},
                  recorder.run);
-    assess(recorder.run, design, options);
+    assess(recorder.run, design, shared);
     if (!recording.has_advice) recorder.run.result.advice.clear();
     recorder.write(title());
     return std::move(recorder.run);
@@ -112,7 +114,7 @@ std::vector<Variant> Project::compare_with(
     std::vector<std::shared_ptr<const FrontEnd>> designs{design_};
     std::vector<Build> builds(1 + others.size());
     builds.front() = std::move(given);
-    std::vector<Variant> variants{{source_.design}};
+    std::vector<Variant> variants{{source_.text ? title() : source_.design}};
     for (const auto& other : others) {
         variants.push_back({other.first, {}, fault_in([&] {
                                 std::shared_ptr<const FrontEnd>& design = designs.emplace_back();

@@ -22,7 +22,8 @@ namespace aiestall::api {
 
 /// A design with its overlays, and all that the commands do with one. What they return is plain
 /// data, which `write_text` and `write_json` print as the commands do. Each throws an InputError
-/// for bad input. One thread at a time may use a Project, and other threads other Projects.
+/// for bad input. One thread at a time may use a Project, and other threads other Projects. It and
+/// those that are made of it keep each file as it was first read.
 class Project {
 public:
     using WarningHandler = std::function<void(const Diagnostic&)>;

@@ -8,7 +8,7 @@
 namespace aiestall {
 
 std::unique_ptr<const FrontEnd> FrontEnd::open(const DesignSource& source) {
-    return open_guarded([&] {
+    return open_guarded(source.files, [&] {
         return mlir::is_mlir(source.design) ? mlir::open_design(source) : open_graph(source);
     });
 }

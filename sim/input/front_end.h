@@ -12,6 +12,8 @@
 
 namespace aiestall {
 
+class FileSnapshot;
+
 /// A design as the command line gives it.
 struct DesignSource {
     std::string design;  ///< A file, the folder of a build, or the name of a bundled example.
@@ -23,6 +25,8 @@ struct DesignSource {
     std::vector<std::string> code_files;
     /// The design itself, as JSON or as MLIR, in place of the file. `design` then only names it.
     std::optional<std::string> text;
+    /// Its files as they were first read, which its variants share. A Project provides it.
+    std::shared_ptr<FileSnapshot> files;
 
     /// The same with more settings.
     [[nodiscard]] DesignSource with(const std::vector<std::string>& more) const {

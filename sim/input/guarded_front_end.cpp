@@ -2,82 +2,90 @@
 
 #include <mutex>
 
+#include "sim/support/file_snapshot.h"
+
 namespace aiestall {
 namespace {
+
+using Files = std::shared_ptr<FileSnapshot>;
 
 std::recursive_mutex reading_mutex;
 
 template <class Work>
-auto in_turn(const Work& work) {
+auto in_turn(const Files& files, const Work& work) {
     const std::scoped_lock turn(reading_mutex);
+    const FileSnapshot::Use use(files.get());
     return work();
 }
 
 class GuardedFrontEnd final : public FrontEnd {
 public:
-    explicit GuardedFrontEnd(std::unique_ptr<const FrontEnd> design) : design_(std::move(design)) {}
+    GuardedFrontEnd(Files files, std::unique_ptr<const FrontEnd> design)
+        : files_(std::move(files)), design_(std::move(design)) {}
 
     [[nodiscard]] Build build(const Edits& edits) const override {
-        Build built = in_turn([&] { return design_->build(edits); });
+        Build built = in_turn(files_, [&] { return design_->build(edits); });
         if (built.with_iterations)
-            built.with_iterations = [make = std::move(built.with_iterations)](std::uint64_t count) {
-                return in_turn([&] { return make(count); });
+            built.with_iterations = [files = files_,
+                                     make = std::move(built.with_iterations)](std::uint64_t count) {
+                return in_turn(files, [&] { return make(count); });
             };
         return built;
     }
     [[nodiscard]] std::vector<std::string> settings_for(const Edits& edits) const override {
-        return in_turn([&] { return design_->settings_for(edits); });
+        return in_turn(files_, [&] { return design_->settings_for(edits); });
     }
     [[nodiscard]] std::vector<SourceLayout> layouts_for(Tile tile) const override {
-        return in_turn([&] { return design_->layouts_for(tile); });
+        return in_turn(files_, [&] { return design_->layouts_for(tile); });
     }
     [[nodiscard]] std::vector<Configuration> configurations() const override {
-        return in_turn([&] { return design_->configurations(); });
+        return in_turn(files_, [&] { return design_->configurations(); });
     }
     [[nodiscard]] std::unique_ptr<const FrontEnd> configured(std::size_t index) const override {
-        return open_guarded([&] { return design_->configured(index); });
+        return open_guarded(files_, [&] { return design_->configured(index); });
     }
     [[nodiscard]] std::unique_ptr<const FrontEnd> with(const Edits& edits) const override {
-        return open_guarded([&] { return design_->with(edits); });
+        return open_guarded(files_, [&] { return design_->with(edits); });
     }
     [[nodiscard]] std::vector<Edits> floorplans(const FloorplanScope& scope) const override {
-        return in_turn([&] { return design_->floorplans(scope); });
+        return in_turn(files_, [&] { return design_->floorplans(scope); });
     }
     [[nodiscard]] std::unique_ptr<const FrontEnd> excerpt(
         const std::vector<KernelId>& kernels) const override {
-        return open_guarded([&] { return design_->excerpt(kernels); });
+        return open_guarded(files_, [&] { return design_->excerpt(kernels); });
     }
     [[nodiscard]] bool takes_placement_rules() const override {
         return design_->takes_placement_rules();
     }
     [[nodiscard]] PlacementExport export_placement(const Image& image, const Edits& floorplan,
                                                    const PlacementRules& rules) const override {
-        return in_turn([&] { return design_->export_placement(image, floorplan, rules); });
+        return in_turn(files_, [&] { return design_->export_placement(image, floorplan, rules); });
     }
     WrittenDesign write_design(std::ostream& out) const override {
-        return in_turn([&] { return design_->write_design(out); });
+        return in_turn(files_, [&] { return design_->write_design(out); });
     }
     [[nodiscard]] const Node& tree() const override {
-        return *in_turn([&] { return &design_->tree(); });
+        return *in_turn(files_, [&] { return &design_->tree(); });
     }
     [[nodiscard]] std::vector<std::string> texts_beside_tree() const override {
-        return in_turn([&] { return design_->texts_beside_tree(); });
+        return in_turn(files_, [&] { return design_->texts_beside_tree(); });
     }
     [[nodiscard]] std::string path() const override { return design_->path(); }
     void refuse_unless_runnable(const Build& built) const override {
-        in_turn([&] { design_->refuse_unless_runnable(built); });
+        in_turn(files_, [&] { design_->refuse_unless_runnable(built); });
     }
 
 private:
+    Files files_;
     std::unique_ptr<const FrontEnd> design_;
 };
 
 }  // namespace
 
 std::unique_ptr<const FrontEnd> open_guarded(
-    const std::function<std::unique_ptr<const FrontEnd>()>& open) {
-    std::unique_ptr<const FrontEnd> design = in_turn(open);
-    return design ? std::make_unique<GuardedFrontEnd>(std::move(design)) : nullptr;
+    const Files& files, const std::function<std::unique_ptr<const FrontEnd>()>& open) {
+    std::unique_ptr<const FrontEnd> design = in_turn(files, open);
+    return design ? std::make_unique<GuardedFrontEnd>(files, std::move(design)) : nullptr;
 }
 
 }  // namespace aiestall

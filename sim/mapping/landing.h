@@ -13,19 +13,19 @@ struct Landing {
         none,
         fixed,         ///< Nothing about it can change.
         out_of_reach,  ///< `subject` is a kernel that would not reach it.
-        dma_apart,     ///< A DMA serves all its halves from one tile.
         no_resources,  ///< Locks, DMA channels or buffer descriptors.
         no_room,
         constraint,  ///< `subject` says which.
-        refused,     ///< `subject` is the design's own error.
+        refused,     ///< `subject` is the reason.
     };
 
     Tile tile;
     unsigned bank = 0;
     Obstacle obstacle = Obstacle::none;
     std::string subject;
-    std::optional<double> stall_cycles;  ///< Predicted for the run; none if a program is assumed.
+    std::optional<double> stall_cycles;  ///< Predicted for a call; none if a program is assumed.
     std::vector<std::string> rivals;     ///< The buffers that it would meet.
+    bool takes_other_halves = false;     ///< A DMA serves them all from one tile.
 };
 
 }  // namespace aiestall

@@ -52,6 +52,7 @@ public:
         const char* manual;
         const char* connection;
         const char* multicast;
+        const char* edits_file;  ///< A name for a file of `source_lines`.
     };
 
     explicit Language(Terms own) : terms(own) {}
@@ -64,6 +65,9 @@ public:
     /// What to write in the source for `change`, or else for `edits`; empty if there is no way.
     [[nodiscard]] virtual std::string in_source(const Image& image, const SourceChange& change,
                                                 const Edits& edits) const = 0;
+    /// Whole lines for the source that make `change`, which `image` has already.
+    [[nodiscard]] virtual std::string source_lines(const Image& image,
+                                                   const Edit& change) const = 0;
     /// An overlay that gives a kernel a program.
     [[nodiscard]] virtual std::string program_overlay(const std::string& kernel,
                                                       const std::string& function) const = 0;

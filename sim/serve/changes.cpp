@@ -4,6 +4,7 @@
 
 #include "sim/explore/live/depths.h"
 #include "sim/explore/live/steadying.h"
+#include "sim/explore/placement/rearranger.h"
 #include "sim/input/common/placement_overlay.h"
 #include "sim/support/wording.h"
 
@@ -19,19 +20,50 @@ KernelId kernel_named(const Image& image, const std::string& name) {
                      suggest(name, known, "kernels"));
 }
 
-/// The kernels of a core move together.
-Steadied with_kernel_at(const EditedDesign& design, const std::string& name, Tile tile) {
+/// The places of those of `sets` that the design has placed, moved by so many tiles.
+Edits shifted(const Image& image, const std::vector<BufferSetId>& sets, int columns, int rows) {
+    std::vector<BufferSetId> placed;
+    std::ranges::copy_if(sets, std::back_inserter(placed), [&](BufferSetId id) {
+        return std::ranges::any_of(image.sets[id].names, &SetName::placed);
+    });
+    Edits edits = pinning(image, MemoryPlan::as_placed(image), placed);
+    for (Edit& change : edits) {
+        for (RequestedPlace& place : std::get<edit::Place>(change).places)
+            place.tile = Tile{place.tile->column + columns, place.tile->row + rows};
+    }
+    return edits;
+}
+
+struct KernelMove {
+    Steadied design;
+    bool keeps_banks = true;
+};
+
+/// The kernels of a core move together, and their buffers stay in their banks if they can.
+KernelMove with_kernel_at(const EditedDesign& design, const std::string& name, Tile tile) {
     const Image& image = design.build.image;
-    const std::vector<KernelId>& kernels =
-        image.cores[image.kernels[kernel_named(image, name)].core].kernels;
+    const FrontEnd& source = design.project.design();
+    const Core& core = image.cores[image.kernels[kernel_named(image, name)].core];
     Edits edits;
-    for (const KernelId id : kernels) edits.emplace_back(edit::MoveKernel{image.name(id), tile});
+    for (const KernelId id : core.kernels)
+        edits.emplace_back(edit::MoveKernel{image.name(id), tile});
     std::vector<BufferSetId> own;
     for (const BufferSetId id : image.sets.ids()) {
         const std::vector<KernelId>& users = image.sets[id].users;
-        if (std::ranges::find_first_of(users, kernels) != users.end()) own.push_back(id);
+        if (std::ranges::find_first_of(users, core.kernels) != users.end()) own.push_back(id);
     }
-    return steadied(design.project.design(), image, std::move(edits), own);
+    Edits carried = edits;
+    std::ranges::move(shifted(image, own, tile.column - core.tile.column, tile.row - core.tile.row),
+                      std::back_inserter(carried));
+    const bool can_carry = carried.size() > edits.size() && Diagnostics().attempt([&] {
+        source.build_to_run(carried).diagnostics.throw_if_errors();
+    });
+    KernelMove move{steadied(source, image, can_carry ? carried : edits, own)};
+    move.keeps_banks = std::ranges::none_of(move.design.edits, [](const Edit& change) {
+        const auto* place = std::get_if<edit::Place>(&change);
+        return place != nullptr && place->places.empty();
+    });
+    return move;
 }
 
 /// A `--set` comes after every overlay, so one that an edit has replaced must be left out.
@@ -59,21 +91,26 @@ std::string command_for(const DesignSource& source, const std::vector<Setting>& 
 }  // namespace
 
 Change buffer_move(const EditedDesign& design, const std::string& name, Tile tile, unsigned bank) {
-    return {fmt::format("{} to bank {} of {}", name, bank, tile_text(tile)),
+    return {fmt::format("{} to bank {} of {}{}", name, bank, tile_text(tile),
+                        design.landings().of(name, tile, bank).takes_other_halves
+                            ? ", with its other half"
+                            : ""),
             steadied(design.project.design(), design.build.image,
                      design.landings().move(name, tile, bank))
                 .edits};
 }
 
 Change kernel_move(const EditedDesign& design, const std::string& name, Tile tile) {
-    return {fmt::format("{} to {}", name, tile_text(tile)),
-            with_kernel_at(design, name, tile).edits};
+    KernelMove move = with_kernel_at(design, name, tile);
+    return {fmt::format("{} to {}{}", name, tile_text(tile),
+                        move.keeps_banks ? "" : ", where its buffers are placed afresh"),
+            std::move(move.design.edits)};
 }
 
 Landing kernel_landing(const EditedDesign& design, const std::string& name, Tile tile) {
     Landing landing{tile, 0, Landing::Obstacle::refused};
     try {
-        const Image image = with_kernel_at(design, name, tile).build.image;
+        const Image image = with_kernel_at(design, name, tile).design.build.image;
         for (const KernelId id : image.kernels.ids()) {
             if (image.tile_of(id) == tile) landing = Landings(image).as_placed(id);
         }
@@ -119,6 +156,18 @@ Change found_change(const EditedDesign& design, const FoundPlacement& found) {
     return change;
 }
 
+std::string overlay_of(const std::vector<Change>& changes) {
+    std::vector<Setting> settings;
+    for (const Change& change : changes) {
+        for (const std::string& text : change.settings) {
+            const std::size_t equals = text.find('=');
+            if (change.obstacle.empty())
+                settings.push_back({text.substr(0, equals), text.substr(equals + 1)});
+        }
+    }
+    return overlay_of(settings);
+}
+
 PlacementExport exported(const EditedDesign& start, const EditedDesign& design,
                          const std::vector<Change>& changes) {
     Edits all;
@@ -142,13 +191,11 @@ PlacementExport exported(const EditedDesign& start, const EditedDesign& design,
     std::string lines;
     for (auto change = all.rbegin(); change != all.rend(); ++change) {
         const std::vector<Setting> own = language.settings(*change);
-        const std::string line = language.in_source(image, {}, {*change});
-        if (!own.empty() && paths.insert(own.front().path).second && !line.empty() &&
-            lines.find(line) == std::string::npos)
-            lines.insert(0, line + '\n');
+        if (!own.empty() && paths.insert(own.front().path).second)
+            lines.insert(0, language.source_lines(image, *change));
     }
     if (!lines.empty())
-        files.files.emplace_back(fmt::format("edits.{}.txt", fold(language.terms.tool)), lines);
+        files.files.emplace(files.files.begin() + 1, language.terms.edits_file, lines);
     return files;
 }
 

@@ -39,6 +39,7 @@ void write_state(JsonWriter& json, const Workbench::State& state) {
                          : state.failed == history.current() ? state.run_faults
                                                              : std::vector<Diagnostic>());
     if (!state.shown) return;
+    json.member("whyUnknown", why_figures_are_unknown(state.shown->run.result));
     // A glance is held against a glance.
     const Workbench::ShownPointer& start =
         state.shown->is_whole && state.start_whole ? state.start_whole : state.start_glance;

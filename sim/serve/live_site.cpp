@@ -155,10 +155,12 @@ std::optional<std::string> LiveSite::post_of_course(const std::string& path, Liv
         return json_object([&](JsonWriter& json) {
             write_json(json.key("check"), judge(taught.lesson, project.source()));
         });
-    std::ostringstream design;
-    std::ignore = project.write_design({}, design);
+    std::string answer = fmt::format("# An answer to lesson {}: aiestall learn {} --check FILE\n",
+                                     taught.lesson.number, taught.lesson.name);
+    desk_->workbench->look(
+        [&](const Workbench::State& state) { answer += overlay_of(state.history.changes()); });
     return json_object([&](JsonWriter& json) {
-        write_export(json, {{{file_stem(taught.lesson) + ".yaml", std::move(design).str()}}});
+        write_export(json, {{{file_stem(taught.lesson) + ".yaml", answer}}});
     });
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "sim/support/file_snapshot.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall {
@@ -19,8 +20,18 @@ public:
     std::shared_ptr<const Result> load(const std::filesystem::path& path, const Variant& variant,
                                        const Location& named_at, std::size_t most_bytes,
                                        const Make& make) {
-        using namespace std::chrono_literals;
         ReadLog::note(path);
+        return FileSnapshot::keep<Result>(
+            path, typeid(Result).name() + std::to_string(std::hash<Variant>()(variant)),
+            [&] { return load_from_disk(path, variant, named_at, most_bytes, make); });
+    }
+
+private:
+    template <class Make>
+    std::shared_ptr<const Result> load_from_disk(const std::filesystem::path& path,
+                                                 const Variant& variant, const Location& named_at,
+                                                 std::size_t most_bytes, const Make& make) {
+        using namespace std::chrono_literals;
         const std::scoped_lock lock(mutex_);
         if (entries_.size() > kMostFiles) entries_.clear();
         Entry& entry = entries_[{path.string(), variant}];
@@ -38,7 +49,6 @@ public:
         return entry.result;
     }
 
-private:
     /// Enough for every core of a device.
     static constexpr std::size_t kMostFiles = 512;
 

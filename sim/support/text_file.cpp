@@ -16,6 +16,7 @@
 #include <tuple>
 
 #include "sim/support/diagnostics.h"
+#include "sim/support/file_snapshot.h"
 
 namespace aiestall {
 namespace {
@@ -122,7 +123,9 @@ std::string read_file(const std::filesystem::path& path, const Location& named_a
     const std::optional<Pipe> pipe = pipe_at();
     if (!pipe) {
         ReadLog::note(path);
-        return read_bytes(path, named_at, most_bytes);
+        return *FileSnapshot::keep<std::string>(path, "bytes", [&] {
+            return std::make_shared<const std::string>(read_bytes(path, named_at, most_bytes));
+        });
     }
     const std::scoped_lock lock(mutex);
     if (const auto known = drained.find(*pipe); known != drained.end()) return known->second;
@@ -145,9 +148,14 @@ bool is_utf8(std::string_view text) {
 }
 
 std::filesystem::path beside(const Location& where, const std::string& path) {
+    if (!where.file) return path;
+    const std::filesystem::path holder = *where.file;
     std::error_code ignored;
-    if (!where.file || !std::filesystem::is_regular_file(*where.file, ignored)) return path;
-    return std::filesystem::path(*where.file).parent_path() / path;
+    // A design that is given as text has a name in angle brackets, in the folder that it counts
+    // from.
+    const bool has_folder = FileSnapshot::has(holder) || is_regular_file(holder, ignored) ||
+                            holder.filename().string().starts_with('<');
+    return has_folder ? holder.parent_path() / path : std::filesystem::path(path);
 }
 
 }  // namespace aiestall

@@ -28,6 +28,11 @@ class Install(InFolder):
         self.assertIn(f"{self.folder}/moved/share/aiestall/kernels/fir.yaml", listed)
         self.assertIn("report.html", self.files("out"))
 
+        manual = self.folder / "moved/share/doc/aiestall"
+        for text in manual.rglob("*.md"):
+            for link in re.findall(r"\]\((?!http)([^)#]+)", text.read_text()):
+                self.assertTrue((text.parent / link).exists(), f"{text.name}: {link}")
+
         page = self.shell("MANWIDTH=200 man --warnings -l moved/share/man/man1/aiestall.1")
         self.assertIn("--max-records", page.stdout)
         self.assertEqual(page.stderr, "")

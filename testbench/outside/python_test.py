@@ -1,4 +1,5 @@
 """The Python module, against the command line and against figures that can be worked out."""
+import contextlib
 import doctest
 import json
 import os
@@ -64,7 +65,28 @@ class Figures(unittest.TestCase):
         variants = pandas.DataFrame(compared.variants)
         self.assertEqual(list(variants["name"]), ["<dict>", "apart", "again"])
         self.assertEqual(len(pandas.DataFrame(design.check().buffers)), 3)
-        self.assertEqual(len(aiestall.open("hang_crossed_streams").fifos().nets), 1)
+        nets = pandas.DataFrame(aiestall.open("hang_broadcast").fifos().nets)
+        self.assertEqual(list(nets["minimum"]), [0, 80])
+
+    def test_no_table_has_a_guess_or_the_period_of_a_hang(self):
+        assumed = aiestall.open("iron_add.mlir")
+        result = assumed.run()
+        self.assertEqual((result.cycles, result.kernels[0]["stall_cycles.memory"]), (None, None))
+        self.assertEqual(result.conflicts, [])
+        for design, vary in ((assumed, {"runs": [1]}),
+                             (aiestall.open("hang_broadcast"), {"iterations": [2]})):
+            for record in (*design.sweep(vary), *design.compare({"same": {}}).variants):
+                self.assertIsNone(record["iteration_cycles"])
+
+    def test_a_design_outlasts_its_files_and_the_working_directory(self):
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            Path("own.json").write_text(json.dumps(PAIRED))
+            design = aiestall.open("own.json")
+            Path("own.json").write_text(json.dumps(PAIRED).replace("64", "32"))
+            self.assertEqual(aiestall.open("own.json").run().kernels[0]["cycles_per_call"], 64)
+            self.assertEqual(design.with_settings({}).run().kernels[0]["cycles_per_call"], 128)
+        cured = design.with_settings(design.run().advice[0]["set"])
+        self.assertEqual(cured.run().kernels[0]["cycles_per_call"], 64)
 
     def test_mlir_comes_as_text_or_as_whatever_prints_it(self):
         class Module:
@@ -100,9 +122,30 @@ class Manners(unittest.TestCase):
             self.assertIn("vck190", fault.hint)
         with self.assertRaises(aiestall.InputError) as raised:
             aiestall.open(HANG.replace("aie.tile(0, 3)", "aie.tile(0, 33)")).run()
-        self.assertEqual(raised.exception.file, "<text>.mlir")
+        self.assertEqual(Path(raised.exception.file).name, "<text>.mlir")
         self.assertRaises(aiestall.InputError, aiestall.open, {"device": "vck190", "kernel": 1})
         self.assertRaises(TypeError, aiestall.open, 3)
+        self.assertRaisesRegex(ValueError, "jobs", aiestall.open("fir").run, jobs=1.5)
+        with self.assertRaises(aiestall.InputError) as raised:
+            aiestall.open("caf\udce9.yaml")
+        self.assertEqual(raised.exception.file, "caf\udce9.yaml")
+
+    def test_a_slip_is_warned_of_and_a_result_can_be_pickled(self):
+        with self.assertWarnsRegex(aiestall.DesignWarning, "did you mean 'kernels'") as warned:
+            aiestall.open("gmio").sweep({"params.kernel": [1]})
+        self.assertEqual(warned.filename, __file__)
+        result = pickle.loads(pickle.dumps(aiestall.open(PAIRED).run()))
+        self.assertEqual(result.kernels[0]["cycles_per_call"], 128)
+
+    def test_the_interpreter_ends_cleanly_while_daemon_threads_simulate(self):
+        script = """import aiestall, itertools, threading, time
+endless = aiestall.open("gmio", settings={"iterations": 10**5})
+for work in (endless.run, lambda: [aiestall.open("fir").run() for _ in itertools.count()]):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)"""
+        for _ in range(3):
+            ended = subprocess.run([sys.executable, "-c", script], capture_output=True)
+            self.assertEqual((ended.returncode, ended.stderr), (0, b""))
 
     # With no skipping, each would take minutes.
     def test_ctrl_c_interrupts_a_run_and_the_module_lives_on(self):

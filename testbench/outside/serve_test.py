@@ -82,11 +82,29 @@ class Serve(InFolder):
         self.post("move-buffer", name="add.c", tile="[24,1]", bank=1)
         self.post("set-depth", name="add.a", depth=1)
         files = self.expect_the_export_to_give_what_is_shown()
-        self.assertIn("single_buffer()", files["edits.vitis.txt"])
+        self.assertIn("single_buffer(add.in[0]);\n", files["edits.adf.h"])
+        self.assertIn("location<buffer>(add.in[1]) = {address(24, 0, 0x4000), ",
+                      files["edits.adf.h"])
         self.assertLessEqual({"placement.aiecst", "placement.adf.h"}, set(files))
         self.post("move-kernel", name="add", tile="[30,3]")
         self.assertEqual(self.summary()["kernels"]["add"]["tile"], [30, 3])
+        ping = self.summary()["buffers"]["add.b"][0]
+        self.assertEqual((ping["tile"], ping["address"]), ([30, 3], 0x4000))
         self.expect_the_export_to_give_what_is_shown()
+
+    def test_a_half_that_a_dma_fills_takes_the_other_half_along(self):
+        self.start("serve", "gemm")
+        self.post("move-buffer", name="mm.b.ping", tile="[7,0]", bank=2)
+        summary = self.summary()
+        self.assertEqual([half["tile"] for half in summary["buffers"]["mm.b"]], [[7, 0], [7, 0]])
+        self.assertEqual(summary["kernels"]["mm"]["stall_cycles"]["memory"], 0)
+
+    # Every second call has 2,048 bundles that load from both a's and b's first buffer.
+    def test_a_core_that_loops_for_ever_gets_its_prediction_for_one_call(self):
+        self.start("serve", "iron_matmul.mlir")
+        text = self.post("buffer-landings", name="b_cons_buff_0", tiles=["[0,0]"])["landings"][0]
+        cycles = int(text["text"].split()[1].replace(",", ""))
+        self.assertTrue(1024 <= cycles < 2048, text)
 
     def test_an_iron_hang_is_cured_in_irons_terms(self):
         self.start("serve", "iron_hang.mlir")

@@ -58,6 +58,7 @@ TEST(Chip, ASourceOfTheUsersSetsThePace) {
     EXPECT_EQ(result.status, Status::finished);
     EXPECT_DOUBLE_EQ(result.iteration_cycles, 15.0 * 2048 / 16);
     EXPECT_EQ(result.bottleneck.name, "in");
+    EXPECT_TRUE(result.advice.at(0).is<diagnosis::OutsideLogic>());
 }
 
 TEST(Chip, ASourceThatIsSilentSoFarIsNoHang) {
@@ -69,6 +70,10 @@ TEST(Chip, ASourceThatIsSilentSoFarIsNoHang) {
     EXPECT_FALSE(chip.is_done());
     EXPECT_EQ(chip.result().result.status, Status::cycle_limit);
     EXPECT_EQ(chip.result().result.cycles, 10'001U);
+    std::ostringstream text;
+    write_text(text, chip.result(), false);
+    EXPECT_THAT(text.str(),
+                testing::AllOf(HasSubstr("Throughput  unknown"), HasSubstr("has brought no word")));
 }
 
 }  // namespace

@@ -11,7 +11,6 @@ export type TileKey = string;
 export interface Placed {
   tile: [number, number];
   memory_tile?: boolean;
-  mlir_tile?: [number, number];
   /** Its place in an MLIR file. */
   where?: string;
 }

@@ -116,7 +116,8 @@ class Page {
     this.tabs = tabsOf(this.data?.command ?? "run", run, this.session);
     const tab = this.tabs.find(({ id }) => id === state.view) ?? this.tabs[0];
     const shown = this.viewsFor(tab, run);
-    if (this.session) redraw(this.bar, liveBar(this.session));
+    // The figures would answer a lesson's question.
+    if (this.session) redraw(this.bar, tab.id !== "lesson" && liveBar(this.session));
     const elements = shown.map(({ element }) => element);
     // A view that stays must not be put in again: it would lose its place and the keyboard.
     for (const child of [...this.main.children]) {
@@ -146,7 +147,7 @@ class Page {
         "h1",
         {},
         h("span", { class: "muted" }, "aiestall "),
-        this.data?.title ?? this.runs[0]?.data.name,
+        this.data?.title ?? this.session?.course?.lesson.title ?? this.runs[0]?.data.name,
       ),
       h("nav", { role: "tablist" }, this.tabs.map(tab)),
       names.length > 1 &&

@@ -12,7 +12,7 @@ test("a drag says what each place holds, and the drop ends the stalls", async (t
   assert.equal((await live.figure(STALLS))[0], "64");
   assert.match(
     await live.carry("k.b", live.bank("[24,0]", 0)),
-    /Here: about 64 stall cycles .* k\.a/,
+    /Here: about 64 stall cycles a call, with k\.a/,
   );
   await live.page.keyboard.press("Escape");
   await live.page.mouse.up();
@@ -81,10 +81,12 @@ test("advice can be tried, the search runs, and every view follows", async (t) =
 
 test("a lesson is predicted, done and checked on the page", async (t) => {
   const live = await openLive(t, "learn", "2", "--serve");
+  assert.equal(await live.page.locator(".figures").count(), 0);
   await live.page.getByLabel("Your prediction").fill("180 cycles");
   await live.page.keyboard.press("Enter");
   await live.page.getByText("Right. The run says: 180").waitFor();
   await live.press("Do the exercise");
+  await live.settled();
   await live.drag("south.data", live.bank("[24,1]", 1));
   await live.settled(1);
   await live.press("Check my answer");

@@ -85,7 +85,7 @@ export function useBrowser() {
       const { server, url } = await serve(...args);
       const page = await visit(test, url).finally(() => test.after(() => server.kill()));
       const live = new LivePage(page);
-      await live.settled();
+      await (args[0] === "learn" ? page.locator(".lesson").waitFor() : live.settled());
       return live;
     },
     async open(test, ...args) {

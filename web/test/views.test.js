@@ -224,7 +224,7 @@ test("the course leads from its index to a lesson and its run", async (t) => {
 test("an MLIR design has the file's tile numbers, its hang and its blocked packets", async (t) => {
   const report = await open(t, "run", "iron_add.mlir");
   assert.deepEqual(await report.texts("[aria-label=Kernels] tbody td:nth-child(2)"), [
-    "Tile [0,0] = aie.tile(0, 2)",
+    "aie.tile(0, 2)",
   ]);
   await visitEveryView(report);
 

@@ -7,8 +7,9 @@ intro: >
 question: About how many cycles does an iteration take?
 answer: iteration_cycles
 explanation: >
-  Writing and reading take turns, so each frame costs twice its words, and a few cycles for the locks:
-  {iteration_cycles} in all. The kernel's own ping and pong do not help, since the hold-up lies before them.
+  Writing and reading take turns, so each frame costs about twice its words. The run has
+  {iteration_cycles}, a little less, since each DMA's small FIFO moves a few words during the other's turn.
+  The kernel's own ping and pong do not help, since the hold-up lies before them.
   Unlike a kernel's port, a shared buffer is single unless you ask for more.
 exercise: Let the memory tile take a frame in while it gives one out, with no more memory than that needs.
 may_change: [shared_buffers.frame.depth, place]

@@ -18,7 +18,8 @@ double cycles_a_word(const Image& image, const IoPort& io) {
 Edits faster(const Image& image, const IoPort& io) {
     constexpr unsigned kWidestWords = 4;
     const double stream_rate = image.device.clock.megahertz() * image.device.stream_words();
-    if (io.uses_ddr() || io.beat_words * io.clock.megahertz() >= stream_rate) return {};
+    if (io.uses_ddr() || io.is_outside || io.beat_words * io.clock.megahertz() >= stream_rate)
+        return {};
     // A file's lines hold as many words as the port is wide, so its width stays.
     const unsigned words = io.supply ? io.beat_words : kWidestWords;
     const double megahertz = std::min(stream_rate / words, image.device.clock.megahertz() / 2);
@@ -32,6 +33,7 @@ std::optional<Advice> advise_on_ports(const Bottleneck& bottleneck, const WaitGr
     constexpr std::size_t kMostPorts = 8;
     const Image& image = waits.image;
     const IoPort& worst = image.io_ports[bottleneck.culprit.agent.io()];
+    if (worst.is_outside) return Advice{diagnosis::OutsideLogic{}};
     if (worst.supply &&
         std::ranges::any_of(*worst.supply, [](const BeatRun& run) { return run.pause > 0; }))
         return Advice{diagnosis::PausedInput{}};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "sim/explore/placement/rearranger.h"
 #include "sim/report/sentences/landing_sentences.h"
 #include "sim/support/diagnostics.h"
@@ -25,7 +27,25 @@ std::vector<BufferId> Landings::buffers_named(const std::string& name) const {
                      suggest(name, known, "buffers"));
 }
 
-Landing Landings::put(const std::vector<BufferId>& buffers, Tile tile, unsigned bank,
+bool Landings::put_in_best_bank(BufferId buffer, Tile tile, unsigned first_choice,
+                                MemoryPlan& plan) const {
+    const unsigned banks = image_.device.shape_of(tile).memory.logical_banks();
+    std::optional<Bytes> best;
+    std::pair<std::size_t, double> least;
+    for (unsigned step = 0; step < banks; ++step) {
+        const std::optional<Bytes> address =
+            plan.fit_in_bank(buffer, tile, (first_choice + step) % banks);
+        if (!address) continue;
+        plan.occupy(buffer, {tile, *address});
+        const std::pair cost(rules_.breaches(plan, buffer).size(), costs_.of(plan, buffer));
+        plan.vacate(buffer);
+        if (!best || cost < least) std::tie(best, least) = std::pair(address, cost);
+    }
+    if (best) plan.occupy(buffer, {tile, *best});
+    return best.has_value();
+}
+
+Landing Landings::put(std::vector<BufferId>& buffers, Tile tile, unsigned bank,
                       MemoryPlan& plan) const {
     using enum Landing::Obstacle;
     const BufferSetId id = image_.buffers[buffers.front()].set;
@@ -37,20 +57,24 @@ Landing Landings::put(const std::vector<BufferId>& buffers, Tile tile, unsigned 
         });
         return {tile, bank, out_of_reach, far != set.users.end() ? image_.name(*far) : ""};
     }
-    const bool is_whole = buffers.size() == set.buffers.size();
     const bool changes_tile = std::ranges::any_of(
         buffers, [&](BufferId one) { return image_.buffers[one].tile != tile; });
-    if (changes_tile && !is_whole && set.has_dma()) return {tile, bank, dma_apart};
+    const bool takes_others = changes_tile && buffers.size() < set.buffers.size() && set.has_dma();
+    if (takes_others)
+        std::ranges::copy_if(set.buffers, std::back_inserter(buffers),
+                             [carried = buffers.front()](BufferId one) { return one != carried; });
+    const bool is_whole = buffers.size() == set.buffers.size();
     for (const BufferId buffer : buffers) plan.vacate(buffer);
     if (changes_tile && !(is_whole ? plan.can_serve(id, tile) : plan.can_lock_half(id, tile)))
         return {tile, bank, no_resources};
-    for (const BufferId buffer : buffers) {
-        const std::optional<Bytes> address =
-            bank < image_.device.shape_of(tile).memory.logical_banks()
-                ? plan.fit_in_bank(buffer, tile, bank)
-                : std::nullopt;
-        if (!address) return {tile, bank, no_room};
-        plan.occupy(buffer, {tile, *address});
+    const std::optional<Bytes> address = bank < image_.device.shape_of(tile).memory.logical_banks()
+                                             ? plan.fit_in_bank(buffers.front(), tile, bank)
+                                             : std::nullopt;
+    if (!address) return {tile, bank, no_room};
+    plan.occupy(buffers.front(), {tile, *address});
+    for (const BufferId other : std::span(buffers).subspan(1)) {
+        if (!put_in_best_bank(other, tile, bank + 1, plan))
+            return {tile, bank, refused, "the tile has no room for " + image_.name(other)};
     }
     for (const BufferId buffer : buffers) {
         for (const BankRules::Breach& breach : rules_.breaches(plan, buffer)) {
@@ -58,7 +82,7 @@ Landing Landings::put(const std::vector<BufferId>& buffers, Tile tile, unsigned 
             if (!breach.is_only_noted) return {tile, bank, constraint, rule.text};
         }
     }
-    return {tile, bank};
+    return {.tile = tile, .bank = bank, .takes_other_halves = takes_others};
 }
 
 void Landings::predict(const std::vector<BufferId>& buffers, MemoryPlan plan,
@@ -72,11 +96,14 @@ void Landings::predict(const std::vector<BufferId>& buffers, MemoryPlan plan,
     for (const BufferId buffer : buffers) {
         MemoryPlan emptier = plan;
         double left = costs_.of(plan, buffer);
-        *landing.stall_cycles += left;
         for (const BufferId other : plan.residents(plan.spot_of(buffer)->tile)) {
             if (other == buffer || left == 0) continue;
             emptier.vacate(other);
             const double before = std::exchange(left, costs_.of(emptier, buffer));
+            const std::uint64_t calls =
+                std::max({costs_.calls_of(image_.buffers[buffer].set),
+                          costs_.calls_of(image_.buffers[other].set), std::uint64_t{1}});
+            *landing.stall_cycles += (before - left) / static_cast<double>(calls);
             if (left < before && std::ranges::count(landing.rivals, image_.name(other)) == 0)
                 landing.rivals.push_back(image_.name(other));
         }
@@ -85,7 +112,7 @@ void Landings::predict(const std::vector<BufferId>& buffers, MemoryPlan plan,
 }
 
 Landing Landings::of(const std::string& name, Tile tile, unsigned bank) const {
-    const std::vector<BufferId> buffers = buffers_named(name);
+    std::vector<BufferId> buffers = buffers_named(name);
     MemoryPlan plan = MemoryPlan::as_placed(image_);
     Landing landing = put(buffers, tile, bank, plan);
     if (landing.obstacle == Landing::Obstacle::none) predict(buffers, std::move(plan), landing);
@@ -93,7 +120,7 @@ Landing Landings::of(const std::string& name, Tile tile, unsigned bank) const {
 }
 
 Edits Landings::move(const std::string& name, Tile tile, unsigned bank) const {
-    const std::vector<BufferId> buffers = buffers_named(name);
+    std::vector<BufferId> buffers = buffers_named(name);
     MemoryPlan plan = MemoryPlan::as_placed(image_);
     const Landing landing = put(buffers, tile, bank, plan);
     if (landing.obstacle != Landing::Obstacle::none)

@@ -22,8 +22,13 @@ public:
 
 private:
     [[nodiscard]] std::vector<BufferId> buffers_named(const std::string& name) const;
-    [[nodiscard]] Landing put(const std::vector<BufferId>& buffers, Tile tile, unsigned bank,
+    /// The first of `buffers` goes to `bank`, and the others where they cost least in that tile. It
+    /// adds to them those that must come along.
+    [[nodiscard]] Landing put(std::vector<BufferId>& buffers, Tile tile, unsigned bank,
                               MemoryPlan& plan) const;
+    /// Returns false if the tile has no room for it.
+    bool put_in_best_bank(BufferId buffer, Tile tile, unsigned first_choice,
+                          MemoryPlan& plan) const;
     void predict(const std::vector<BufferId>& buffers, MemoryPlan plan, Landing& landing) const;
 
     const Image& image_;

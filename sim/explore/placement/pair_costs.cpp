@@ -43,6 +43,7 @@ void PairCosts::add_own_conflicts() {
 void PairCosts::add_rivals() {
     constexpr double kDmaWordsAnAccess = 4;
     const Forecast foreseen = forecast(image_);
+    for (const KernelCounters& kernel : foreseen.outcome.kernels) calls_.push_back(kernel.calls);
     std::map<BufferId, std::map<KernelId, double>> accesses;
     for (const auto& [key, count] : foreseen.accesses)
         accesses[std::get<0>(key)][std::get<2>(key)] += static_cast<double>(count);
@@ -84,6 +85,12 @@ void PairCosts::add_rivals() {
                 add(buffer, other, count * load_of(buffer, kernel, other));
         }
     }
+}
+
+std::uint64_t PairCosts::calls_of(BufferSetId set) const {
+    std::uint64_t most = 0;
+    for (const KernelId user : image_.sets[set].users) most = std::max(most, calls_[user.index]);
+    return most;
 }
 
 double PairCosts::between(BufferSetId set, BufferSetId other) const {

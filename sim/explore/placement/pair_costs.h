@@ -16,6 +16,8 @@ public:
     [[nodiscard]] double of(const MemoryPlan& plan, BufferId buffer) const;
     /// If all their buffers lay in one bank; with no `other`, against all.
     [[nodiscard]] double between(BufferSetId set, BufferSetId other = {}) const;
+    /// The calls over which the cycles of that set are summed: the most of any kernel that uses it.
+    [[nodiscard]] std::uint64_t calls_of(BufferSetId set) const;
     /// True if no two buffers could ever meet.
     [[nodiscard]] bool empty() const { return weights_.empty(); }
 
@@ -26,6 +28,7 @@ private:
 
     const Image& image_;
     std::map<std::pair<BufferId, BufferId>, double> weights_;
+    std::vector<std::uint64_t> calls_;  // By kernel.
 };
 
 }  // namespace aiestall

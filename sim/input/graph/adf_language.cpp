@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "sim/input/common/placement_overlay.h"
+#include "sim/input/graph/adf_lines.h"
+#include "sim/input/graph/adf_names.h"
 #include "sim/support/diagnostics.h"
 #include "sim/support/wording.h"
 
@@ -49,11 +51,7 @@ Settings port_settings(const edit::Port& port) {
 std::string not_equal(const Image& image, const std::vector<BufferSetId>& sets) {
     const auto location = [&](BufferSetId id) {
         const BufferSet& set = image.sets[id];
-        const char* kind = set.kind == BufferSet::Kind::system  ? "stack"
-                           : set.kind == BufferSet::Kind::table ? "parameter"
-                           : set.kind == BufferSet::Kind::fifo  ? "fifo"
-                                                                : "buffer";
-        return fmt::format("location<{}>({})", kind, set.names.front().adf);
+        return fmt::format("{}({})", location_function(set.kind), set.names.front().adf);
     };
     if (sets.size() == 1) return location(sets.front()) + " = {bank(...), bank(...)}";
     std::vector<std::string> constraints;
@@ -84,9 +82,6 @@ std::string constraints_for(const Edits& edits) {
                 arguments.push_back(fmt::format("a frequency of {} MHz", *port->megahertz));
             const std::string line = join(arguments) + " where the PLIO is created";
             if (std::ranges::count(lines, line) == 0) lines.push_back(line);
-        } else if (const auto* own = std::get_if<edit::PortDepth>(&change)) {
-            lines.push_back(fmt::format("{}single_buffer() on the port {} of {}",
-                                        own->depth == 1 ? "" : "no ", own->port, own->kernel));
         } else if (const auto* move = std::get_if<edit::MoveKernel>(&change)) {
             lines.push_back(fmt::format("location<kernel>({}) = tile({}, {})", move->kernel,
                                         move->tile.column, move->tile.row));
@@ -97,7 +92,7 @@ std::string constraints_for(const Edits& edits) {
 
 class AdfLanguage final : public Language {
 public:
-    AdfLanguage() : Language({"Vitis", "docs/vitis.md", "net", "multicast"}) {}
+    AdfLanguage() : Language({"Vitis", "docs/vitis.md", "net", "multicast", "edits.adf.h"}) {}
 
     Settings settings(const Edit& change) const override {
         return std::visit(
@@ -152,6 +147,10 @@ public:
         case lengthen_bursts: return "the burst length where the GMIO is created";
         default: return constraints_for(edits);
         }
+    }
+
+    std::string source_lines(const Image& image, const Edit& change) const override {
+        return adf_lines(image, change);
     }
 
     std::string program_overlay(const std::string& kernel,

@@ -9,6 +9,7 @@
 #include "sim/input/graph/yaml/design_reader.h"
 #include "sim/support/bundled.h"
 #include "sim/support/draft.h"
+#include "sim/support/file_snapshot.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall {
@@ -22,7 +23,7 @@ bool has_extension(const fs::path& path, std::string_view extension) {
 
 fs::path locate_design(const std::string& name) {
     std::error_code ignored;
-    const bool exists = fs::exists(name, ignored);
+    const bool exists = FileSnapshot::has(name) || fs::exists(name, ignored);
     // A folder that holds no build, such as that of an example's results, cannot be what is meant.
     if (!exists || (fs::is_directory(name, ignored) && !holds_a_build(name))) {
         if (const auto example = find_bundled(BundledKind::examples, name)) return *example;

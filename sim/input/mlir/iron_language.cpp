@@ -125,7 +125,7 @@ std::string calls_for(const Image& image, const Edits& edits) {
 
 class IronLanguage final : public Language {
 public:
-    IronLanguage() : Language({"IRON", "docs/mlir.md", "FIFO", "broadcast"}) {}
+    IronLanguage() : Language({"IRON", "docs/mlir.md", "FIFO", "broadcast", "edits.iron.txt"}) {}
 
     Settings settings(const Edit& change) const override {
         return std::visit(
@@ -174,6 +174,15 @@ public:
             return fmt::format("{}.release(ObjectFifoPort.Consume, 1)", change.name);
         default: return calls_for(image, edits);
         }
+    }
+
+    std::string source_lines(const Image& image, const Edit& change) const override {
+        if (const auto* place = std::get_if<edit::Place>(&change))
+            return fmt::format(
+                "{} has another address, which Python cannot give; build placed.mlir\n",
+                place->memory);
+        const std::string call = calls_for(image, {change});
+        return call.empty() ? call : call + '\n';
     }
 
     std::string program_overlay(const std::string& /*kernel*/,

@@ -64,7 +64,7 @@ std::string mark_text(const Mark& mark) {
     case Mark::Kind::finishes: return kGoalToFinish;
     case Mark::Kind::goal: break;
     }
-    return fmt::format("{}; yours has {}", mark.subject, mark.figure);
+    return fmt::format("the goal is {}; yours has {}", mark.subject, mark.figure);
 }
 
 /// The words of `text`, in which those for a hang and for a finish are the run's own.

@@ -100,9 +100,12 @@ void write_pace(JsonWriter& json, const Result& result) {
     if (result.steady_state == SteadyState::settles ||
         result.steady_state == SteadyState::unsettled)
         json.member("steady_iterations", result.steady_iterations);
-    json.member("period_is", result.kernel_of_unknown_length() != nullptr ? "unknown"
-                             : result.assumed_kernel() != nullptr         ? "lower_bound"
-                                                                          : "simulated");
+    const bool is_unknown = result.kernel_of_unknown_length() != nullptr ||
+                            result.status == Status::deadlock ||
+                            (result.status != Status::finished && !result.has_period);
+    json.member("period_is", is_unknown                           ? "unknown"
+                             : result.assumed_kernel() != nullptr ? "lower_bound"
+                                                                  : "simulated");
     json.member("mb_per_s", rounded(result.mb_per_s));
     if (result.latency_cycles) json.member("latency_cycles", *result.latency_cycles);
     if (result.length_range)

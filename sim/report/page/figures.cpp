@@ -35,8 +35,9 @@ std::vector<FigureRow> figure_rows(const Run& run) {
         row(is_of_the_run                        ? "Cycles"
             : result.is_steady() || !has_figures ? "Cycles an iteration"
                                                  : "Cycles an iteration, not yet steady",
-            is_of_the_run ? static_cast<double>(result.cycles) : result.length(), has_figures),
-        row("MB/s", result.mb_per_s, !is_guess, true)};
+            is_of_the_run ? static_cast<double>(result.cycles) : result.length(), has_figures)};
+    if (std::ranges::any_of(result.io, &IoResult::is_result))
+        rows.push_back(row("MB/s", result.mb_per_s, !is_guess, true));
     if (has_figures && is_guess) rows.front().text = "at least " + rows.front().text;
     if (result.status != Status::finished) rows.front().text = status_name(result.status);
     rows.push_back(
@@ -45,6 +46,12 @@ std::vector<FigureRow> figure_rows(const Run& run) {
         rows.push_back(row(capitalised(state_name(kind)) + " stall cycles",
                            static_cast<double>(total_cycles(result, kind)), !is_guess));
     return rows;
+}
+
+std::uint64_t output_bytes(const Result& result) {
+    std::uint64_t bytes = 0;
+    for (const IoResult& io : result.io) bytes += io.is_result ? io.bytes : 0;
+    return bytes;
 }
 
 struct TileTotals {
@@ -57,13 +64,19 @@ struct TileTotals {
 void write_figures(JsonWriter& json, const Run& run, const Run* base) {
     const std::vector<FigureRow> before =
         base != nullptr ? figure_rows(*base) : std::vector<FigureRow>();
+    const std::vector<FigureRow> rows = figure_rows(run);
+    // Of runs that do different amounts of work, only the rates are better or worse.
+    const bool has_same_work =
+        base != nullptr && output_bytes(base->result) == output_bytes(run.result);
     std::size_t index = 0;
-    json.objects(figure_rows(run), [&](const FigureRow& row) {
+    json.objects(rows, [&](const FigureRow& row) {
         json.member("title", row.title).member("text", row.text);
-        if (base == nullptr) return;
+        if (before.size() != rows.size()) return;
         const FigureRow& old = before[index++];
         json.member("before", old.text);
-        if (!row.number || !old.number || row.title != old.title || row.text == old.text) return;
+        if (!row.number || !old.number || row.title != old.title || row.text == old.text ||
+            !(has_same_work || row.is_better_higher))
+            return;
         const bool has_risen = *row.number > *old.number;
         json.member("isBetter", has_risen == row.is_better_higher);
         json.member("change", *old.number == 0
@@ -71,6 +84,21 @@ void write_figures(JsonWriter& json, const Run& run, const Run* base) {
                                   : fmt::format("{} {:+.1f} %", has_risen ? "▲" : "▼",
                                                 100 * (*row.number - *old.number) / *old.number));
     });
+}
+
+std::string why_figures_are_unknown(const Result& result) {
+    if (result.status != Status::finished) return {};
+    if (const KernelResult* kernel = result.kernel_of_unknown_length())
+        return fmt::format(
+            "The figures are unknown, since {} takes a time that depends on its data. "
+            "Give its 'cycles' in an overlay.",
+            kernel->name);
+    if (const KernelResult* kernel = result.assumed_kernel())
+        return fmt::format(
+            "The figures are unknown, since {} has no program. Give its code with "
+            "--code FILE, or a 'program' in an overlay.",
+            kernel->name);
+    return {};
 }
 
 void write_totals(JsonWriter& json, const Run& run) {

@@ -9,4 +9,7 @@ namespace aiestall {
 /// that of `base`, if there is one.
 void write_figures(JsonWriter& json, const Run& run, const Run* base);
 
+/// And what would make them known; empty if they are known, or if the run has not finished.
+[[nodiscard]] std::string why_figures_are_unknown(const Result& result);
+
 }  // namespace aiestall

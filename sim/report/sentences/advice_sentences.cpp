@@ -107,6 +107,11 @@ public:
                 "Let it take its data sooner, or give it a FIFO in the PL."};
     }
 
+    AdviceText operator()(const diagnosis::OutsideLogic& /*logic*/) const {
+        return {fmt::format("The array waits for your logic at {}.", name_),
+                "Only a module that moves its beats sooner, or wider ones, helps."};
+    }
+
     AdviceText operator()(const diagnosis::FastestPort& /*port*/) const {
         return {name_ + " is as fast as a port can be.",
                 "For more throughput, split its data over two."};

@@ -40,6 +40,7 @@ std::string pace_of(const Run& run) {
     }
     const IoPort& io = run.image.io_ports[agent.io()];
     if (io.uses_ddr()) return "is limited by " + ddr_limit_phrase(run, agent.io());
+    if (counters.words == 0) return io.is_input ? "has brought no word" : "has taken no word";
     const Words words =
         std::max<Words>(std::min(counters.words, io.needed_words.value_or(kEndless)), 1);
     return (io.is_input ? "brings " : "takes ") +

@@ -16,7 +16,6 @@ std::string word_landing(const Landing& landing) {
     case Landing::Obstacle::out_of_reach:
         return landing.subject.empty() ? "it cannot leave its tile"
                                        : landing.subject + " does not reach this memory";
-    case Landing::Obstacle::dma_apart: return "one DMA serves ping and pong, so move both";
     case Landing::Obstacle::no_resources:
         return "the tile has too few locks, DMA channels or BDs left";
     case Landing::Obstacle::no_room: return "the bank has no room for it";
@@ -24,11 +23,13 @@ std::string word_landing(const Landing& landing) {
     case Landing::Obstacle::refused: return landing.subject;
     case Landing::Obstacle::none: break;
     }
-    if (!landing.stall_cycles) return "its conflicts are unknown, since a program is assumed";
+    const std::string company = landing.takes_other_halves ? "; its other half comes too" : "";
+    if (!landing.stall_cycles)
+        return "its conflicts are unknown, since a program is assumed" + company;
+    if (*landing.stall_cycles < 0.5) return "no conflict predicted" + company;
     const auto cycles = static_cast<std::uint64_t>(std::llround(*landing.stall_cycles));
-    if (cycles == 0) return "no conflict predicted";
-    return fmt::format("about {} predicted, with {}", counted(cycles, "stall cycle"),
-                       join(landing.rivals, " and ", kMostNamed));
+    return fmt::format("about {} a call, with {}{}", counted(cycles, "stall cycle"),
+                       join(landing.rivals, " and ", kMostNamed), company);
 }
 
 }  // namespace aiestall

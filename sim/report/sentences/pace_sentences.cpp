@@ -41,7 +41,7 @@ std::string why_unsteady(const Result& result) {
 }
 
 std::string period_text(const Result& result) {
-    if (!result.has_period) return "unknown: fewer than two iterations have ended";
+    if (!result.has_period) return "unknown: too few iterations have ended";
     std::string period = with_duration(result, result.iteration_cycles);
     if (result.is_steady()) return period;
     const bool is_second_half = result.status == Status::finished && result.iterations > 1;

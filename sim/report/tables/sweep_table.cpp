@@ -39,7 +39,9 @@ std::string sweep_row(const std::vector<std::string>& values, const Variant& poi
     cells.emplace_back(status_of(point));
     if (const Result* result = point.run ? &point.run->result : nullptr) {
         cells.push_back(std::to_string(result->cycles));
-        cells.push_back(fmt::format("{}", rounded(result->iteration_cycles)));
+        const bool has_period =
+            result->status == Status::finished && result->kernel_of_unknown_length() == nullptr;
+        cells.push_back(has_period ? fmt::format("{}", rounded(result->iteration_cycles)) : "");
         for (const CoreState kind : kStallStates)
             cells.push_back(std::to_string(total_cycles(*result, kind)));
         cells.push_back(result->bottleneck.name);

@@ -84,6 +84,7 @@ export function liveBar(session: Session): Child {
       "div",
       { role: "alert" },
       session.isCutOff && notice("The server does not answer. What is shown is as it left it."),
+      state.whyUnknown ? notice(state.whyUnknown) : false,
       session.refusal !== "" && notice(session.refusal),
       errors.map(({ where, message, hint }) =>
         notice(h("b", {}, where && `${where}: `), `${message}; ${hint}`),

@@ -1,4 +1,5 @@
 import type { TileKey } from "../data";
+import { tileNumbers } from "../model/run";
 import { classes, h } from "../ui/dom";
 import type { Landing } from "./protocol";
 import type { Session } from "./session";
@@ -68,7 +69,7 @@ export class Carrier {
     if (kind !== this.load?.kind) return false;
     const id = `${tile} ${bank}`;
     const landing = this.landings.get(id);
-    const place = kind === "buffer" ? `${tile} bank ${bank}` : tile;
+    const place = kind === "buffer" ? `${tileNumbers(tile)} bank ${bank}` : tileNumbers(tile);
     return h(
       "button",
       {

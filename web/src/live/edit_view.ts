@@ -112,11 +112,11 @@ export class EditView implements View {
         "Your edits",
         state?.changes.length ? h("ol", {}, state.changes.map(change)) : "None yet.",
       ),
-      depthControls(session, tiles),
       run &&
         conflicts.length > 0 &&
         section("Conflicts in these tiles", conflictTable(run, true).show(conflicts)),
       run && state?.isCurrent && advice(run, (index) => session.tryAdvice(index)),
+      depthControls(session, tiles),
     ];
   }
 }

@@ -2,7 +2,7 @@
 
 import type { TileKey } from "../data";
 import type { Focus } from "../model/focus";
-import { keyOf, tileName, type Run } from "../model/run";
+import { keyOf, tileCoordinates, tileName, type Run } from "../model/run";
 import { store } from "../state";
 import { classes, h, type Child } from "../ui/dom";
 import { shortened } from "../ui/format";
@@ -13,7 +13,7 @@ import type { Session } from "./session";
 
 /** The selected tile, or that of the costliest conflict. */
 export function centreOf(run: Run, focus: Focus): TileKey | undefined {
-  const [worst] = run.conflicts;
+  const worst = run.conflicts.find((one) => !one.memory_tile);
   const first = run.sortedTiles().find(({ kernels }) => kernels.length > 0) ?? run.sortedTiles()[0];
   return focus.memory ?? (worst ? keyOf(worst) : first?.key);
 }
@@ -80,7 +80,10 @@ export function floorplan(run: Run, centre: TileKey, carrier: Carrier): HTMLElem
         "aria-label": `Kernel ${name}`,
         onclick: () => store.select({ kernel: name }),
       };
-      return carrier.grip(h("button", attributes, shortened(name, 8)), { kind: "kernel", name });
+      return carrier.grip(h("button", attributes, shortened(name, columns > 8 ? 12 : 22)), {
+        kind: "kernel",
+        name,
+      });
     };
     return h(
       "div",
@@ -89,14 +92,18 @@ export function floorplan(run: Run, centre: TileKey, carrier: Carrier): HTMLElem
         title: tileName(key),
         "data-tile": key,
       },
-      kernels.length > 0 ? chip(kernels[0]) : h("small", {}, `${column},${row}`),
+      kernels.length > 0 ? chip(kernels[0]) : h("small", {}, tileCoordinates(key).join(",")),
       carrier.target("kernel", key),
     );
   };
   const cells = [...Array(rows).keys()]
     .reverse()
     .map((row) => [...Array(columns).keys()].map((column) => cell(column, row)));
-  return h("div", { class: "floorplan", style: `--columns:${columns}` }, cells);
+  return h(
+    "div",
+    { class: "floorplan", style: `--columns:${columns};--cell:${columns > 8 ? 92 : 160}px` },
+    cells,
+  );
 }
 
 /** Those that have to do with `tiles`. */

@@ -15,6 +15,7 @@ export interface LiveState {
   canRedo: boolean;
   changes: { text: string; obstacle: string }[];
   isFileBroken: boolean;
+  whyUnknown?: string;
   findings: Finding[];
   figures?: FigureRow[];
   /** 0 outside the course. */

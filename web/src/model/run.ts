@@ -8,17 +8,24 @@ export function keyOf(placed: data.Placed): data.TileKey {
   return `${placed.memory_tile ? "M" : ""}[${placed.tile.join(",")}]`;
 }
 
-// All the runs of a page are of one design, so they agree on these.
-const mlirNames = new Map<data.TileKey, string>();
+// All the runs of a page are of one design, so they agree on this.
+let device: data.RunData["device"] | undefined;
 
-/** The key, and for MLIR the file's own numbers. */
+/** The column and the row as the design's own file counts them. */
+export function tileCoordinates(key: data.TileKey): [number, number] {
+  const [column, row] = key.match(/\d+/g)?.map(Number) ?? [];
+  if (!device?.notation) return [column, row];
+  return [column, row + 1 + (key.startsWith("M") ? 0 : device.memoryRows)];
+}
+
 export function tileNumbers(key: data.TileKey): string {
-  return mlirNames.has(key) ? `${key} = ${mlirNames.get(key)}` : key;
+  if (!device?.notation) return key;
+  return `${device.notation.constructor}(${tileCoordinates(key).join(", ")})`;
 }
 
 export function tileName(key: data.TileKey): string {
-  const numbers = tileNumbers(key);
-  return key.startsWith("M") ? `Memory Tile ${numbers.slice(1)}` : `Tile ${numbers}`;
+  if (device?.notation) return tileNumbers(key);
+  return key.startsWith("M") ? `Memory Tile ${key.slice(1)}` : `Tile ${key}`;
 }
 
 /** What the summary says of one tile. */
@@ -52,6 +59,7 @@ export class Run {
     /** The first is of the whole array; the others follow the costliest conflicts. */
     readonly excerpts: Excerpt[],
   ) {
+    device = data.device;
     this.summary = data.summary;
     this.kernels = new Map(Object.entries(this.summary.kernels));
     this.conflicts = [...this.summary.conflicts, ...this.summary.dma_conflicts];
@@ -102,7 +110,6 @@ export class Run {
     const key = keyOf(placed);
     const tile = this.tileOf(key);
     this.tiles.set(key, tile);
-    if (placed.mlir_tile) mlirNames.set(key, `aie.tile(${placed.mlir_tile.join(", ")})`);
     return tile;
   }
 

@@ -123,15 +123,7 @@ export class ArrayView implements View {
       const row = level - 1 - device.memoryRows;
       const name = level === 0 ? "shim" : row < 0 ? `M${level - 1}` : row;
       const at = { x: first * PITCH - 30, y: -level * PITCH + SIDE / 2, class: "note" };
-      backdrop.push(svg("text", at, name));
-      if (device.notation)
-        backdrop.push(
-          svg(
-            "text",
-            { ...at, x: (last + 1) * PITCH + 40 },
-            `${device.notation.language} row ${level}`,
-          ),
-        );
+      backdrop.push(svg("text", at, device.notation ? level : name));
       for (let column = first; column <= last; column++) {
         const [x, y] = [column * PITCH, -level * PITCH];
         const height = level === 0 ? SIDE / 2 : SIDE;
@@ -167,7 +159,7 @@ export class ArrayView implements View {
       {
         class: "cell",
         role: "button",
-        "aria-label": tile.key,
+        "aria-label": tileNumbers(tile.key),
         transform: `translate(${tile.column * PITCH} ${-tile.level * PITCH})`,
         onclick: () => store.select({ tile: tile.key }),
       },

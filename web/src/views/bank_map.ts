@@ -29,14 +29,14 @@ export function bankMap(
   const faulty = run.summary.findings.flatMap((one) =>
     one.severity === "error" ? one.buffers : [],
   );
-  const unlabelled = new Set<string>();
+  const unlabelled = new Map<string, number>();
 
   const block = (buffer: BufferSummary, bank: number, parties: string[]): Child => {
     const { name, address, bytes } = buffer;
     const top = Math.max(address - bank * size, 0);
     const height = percent(Math.min(address + bytes - bank * size, size) - top, size);
     if (height <= 0) return false;
-    if (height < LABELLED_PERCENT) unlabelled.add(name);
+    if (height < LABELLED_PERCENT) unlabelled.set(name, bank);
     const overlaps = tile.buffers.some(
       (other, at) =>
         at < tile.buffers.indexOf(buffer) &&
@@ -83,6 +83,10 @@ export function bankMap(
         cover?.(bank),
       ),
       h("small", { class: stalled > 0 && "cost" }, stalled > 0 ? `${whole(stalled)} stalled` : "–"),
+      adorn &&
+        [...unlabelled]
+          .filter(([, home]) => home === bank)
+          .map(([name]) => adorn(h("button", { class: "chip", title: name }, name), name)),
     );
   };
   const banks = [...Array(memory.bytes / size).keys()].map(column);
@@ -97,14 +101,8 @@ export function bankMap(
       nameLinks(run, tile.kernels),
     ),
     h("div", { class: "columns" }, banks),
-    unlabelled.size > 0 &&
-      h(
-        "small",
-        {},
-        "Thin blocks: ",
-        adorn
-          ? [...unlabelled].map((name) => adorn(h("button", { class: "chip" }, name), name))
-          : nameLinks(run, [...unlabelled]),
-      ),
+    !adorn &&
+      unlabelled.size > 0 &&
+      h("small", {}, "Thin blocks: ", nameLinks(run, [...unlabelled.keys()])),
   );
 }

@@ -210,7 +210,8 @@ export function conflictTable(run: Run, isNarrow = false): Table<Conflict> {
     { title: "Curable", value: (conflict) => (conflict.curable ? "yes" : "no") },
     ...(run.excerpts.length ? [{ title: "First seen", cell: events }] : []),
   ];
-  const fits = ({ title }: Column<Conflict>) => !isNarrow || !["Memory", "Curable"].includes(title);
+  const fits = ({ title }: Column<Conflict>) =>
+    !isNarrow || !["Memory", "Curable", "First seen"].includes(title);
   const table = new Table(isNarrow ? "Conflicts here" : "Conflicts", columns.filter(fits));
   table.most = MOST_ROWS;
   return table;

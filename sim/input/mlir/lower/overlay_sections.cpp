@@ -171,8 +171,9 @@ void read_tile_moves(ImageBuilder& builder, const Blocks& device, const Node* se
         if (!to || to->kind != from.kind)
             throw InputError(
                 entry.where,
-                fmt::format("'{}' cannot go to aie.tile({}, {})", entry.key, numbers.column,
-                            numbers.row),
+                fmt::format("'{}' cannot go to aie.tile({}, {}), {}", entry.key, numbers.column,
+                            numbers.row,
+                            to ? "a tile of another kind" : "which its aie.device lacks"),
                 fmt::format(
                     "give a tile of its own kind, in columns 0 to {}; rows count as in the file",
                     builder.columns - 1));

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "sim/support/bundled.h"
+#include "sim/support/file_snapshot.h"
 #include "sim/support/text_file.h"
 
 namespace aiestall::mlir {
@@ -44,7 +45,7 @@ bool is_mlir(const fs::path& path) {
 
 fs::path file_of(const fs::path& path) {
     std::error_code ignored;
-    if (!fs::exists(path, ignored))
+    if (!FileSnapshot::has(path) && !fs::exists(path, ignored))
         return find_bundled(BundledKind::mlir, path.string()).value_or(path);
     return fs::is_directory(path, ignored) ? path / kLoweredFile : path;
 }

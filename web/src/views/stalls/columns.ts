@@ -62,7 +62,7 @@ export function columnsOf(run: Run, table: number, groups?: Map<number, Group>):
   const longestName = String(records.length).length + records.tables[table].prefix.length + 1;
   const figure = (title: string, of: (index: number) => number): StallColumn => ({
     title,
-    width: Math.max(title.length + 2, longestFigure) + 2,
+    width: Math.max(title.length + 2, 1.15 * longestFigure) + 2,
     isFigure: true,
     cell: (index) => whole(of(index)),
     key: () => of,

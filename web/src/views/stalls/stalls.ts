@@ -11,6 +11,9 @@ import type { View } from "../view";
 import { columnsOf, ownCells, type StallColumn } from "./columns";
 import { filtered, grouped, sorted, type Group } from "./rows";
 
+/** Text is narrower than as many digits, by which the columns are measured. */
+const NARROWEST = 0.84;
+
 const ROW_HEIGHT = 24;
 
 /** A cell may be too narrow for its text. */
@@ -161,9 +164,9 @@ export class StallsView implements View {
     else if (this.order?.descending) rows.reverse();
     this.rows = rows;
     this.list.first = 0;
-    const widths = this.columns.map(({ width }) => `minmax(${width}ch, ${width}fr)`);
+    const widths = this.columns.map(({ width }) => `minmax(${NARROWEST * width}ch, ${width}fr)`);
     this.element.style.setProperty("--columns", widths.join(" "));
-    const all = this.columns.reduce((sum, { width }) => sum + width, 3);
+    const all = this.columns.reduce((sum, { width }) => sum + NARROWEST * width, 3);
     this.element.style.setProperty("--width", `${all}ch`);
     return true;
   }
