@@ -156,18 +156,6 @@ Change found_change(const EditedDesign& design, const FoundPlacement& found) {
     return change;
 }
 
-std::string overlay_of(const std::vector<Change>& changes) {
-    std::vector<Setting> settings;
-    for (const Change& change : changes) {
-        for (const std::string& text : change.settings) {
-            const std::size_t equals = text.find('=');
-            if (change.obstacle.empty())
-                settings.push_back({text.substr(0, equals), text.substr(equals + 1)});
-        }
-    }
-    return overlay_of(settings);
-}
-
 PlacementExport exported(const EditedDesign& start, const EditedDesign& design,
                          const std::vector<Change>& changes) {
     Edits all;
@@ -189,10 +177,11 @@ PlacementExport exported(const EditedDesign& start, const EditedDesign& design,
     // Of several edits to one thing, the last holds.
     std::set<std::string> paths;
     std::string lines;
-    for (auto change = all.rbegin(); change != all.rend(); ++change) {
-        const std::vector<Setting> own = language.settings(*change);
+    std::ranges::reverse(all);
+    for (const Edit& change : all) {
+        const std::vector<Setting> own = language.settings(change);
         if (!own.empty() && paths.insert(own.front().path).second)
-            lines.insert(0, language.source_lines(image, *change));
+            lines.insert(0, language.source_lines(image, change));
     }
     if (!lines.empty())
         files.files.emplace(files.files.begin() + 1, language.terms.edits_file, lines);

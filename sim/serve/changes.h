@@ -18,7 +18,5 @@ namespace aiestall {
 /// The `changes` that `design` has, in each form that goes back into a user's project.
 [[nodiscard]] PlacementExport exported(const EditedDesign& start, const EditedDesign& design,
                                        const std::vector<Change>& changes);
-/// Just an overlay that makes them.
-[[nodiscard]] std::string overlay_of(const std::vector<Change>& changes);
 
 }  // namespace aiestall

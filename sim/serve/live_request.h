@@ -19,10 +19,10 @@ public:
         if (!root_.is_map()) throw InputError(root_.where, "a request must be an object", kHint);
     }
 
-    [[nodiscard]] std::string text(const char* key) const { return scalar(member(key)).text; }
+    [[nodiscard]] std::string text(const char* key) const { return text_of(member(key)); }
     [[nodiscard]] std::uint32_t number(const char* key) const {
-        const Node& node = scalar(member(key));
-        const std::int64_t value = node.quoted ? -1 : parse_integer(node.text).value_or(-1);
+        const Node& node = member(key);
+        const std::int64_t value = node.quoted ? -1 : parse_integer(text_of(node)).value_or(-1);
         if (value < 0 || value > INT32_MAX)
             throw InputError(node.where, fmt::format("'{}' must be a whole number from 0", key),
                              kHint);
@@ -59,13 +59,13 @@ private:
             throw InputError(root_.where, fmt::format("the request has no '{}'", key), kHint);
         return *node;
     }
-    static const Node& scalar(const Node& node) {
+    static std::string text_of(const Node& node) {
         if (!node.is_scalar()) throw InputError(node.where, "this must be one value", kHint);
-        return node;
+        return node.text;
     }
     /// Written as the page's data has it: `[24,0]`, or `M[3,0]`.
     static Tile tile_of(const Node& node, const Device& device) {
-        const bool is_memory = scalar(node).text.starts_with('M');
+        const bool is_memory = text_of(node).starts_with('M');
         int column = -1;
         int row = -1;
         if (std::sscanf(node.text.c_str() + (is_memory ? 1 : 0), "[%4d,%4d]", &column, &row) != 2 ||

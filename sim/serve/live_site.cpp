@@ -157,8 +157,12 @@ std::optional<std::string> LiveSite::post_of_course(const std::string& path, Liv
         });
     std::string answer = fmt::format("# An answer to lesson {}: aiestall learn {} --check FILE\n",
                                      taught.lesson.number, taught.lesson.name);
-    desk_->workbench->look(
-        [&](const Workbench::State& state) { answer += overlay_of(state.history.changes()); });
+    std::stringstream design;
+    std::ignore = project.write_design({}, design);
+    // Its comments are those of an import.
+    for (std::string line; std::getline(design, line);) {
+        if (!line.empty() && !line.starts_with('#')) answer += line + '\n';
+    }
     return json_object([&](JsonWriter& json) {
         write_export(json, {{{file_stem(taught.lesson) + ".yaml", answer}}});
     });

@@ -13,7 +13,7 @@ from pathlib import Path
 from compiled_code import write_scalar_design
 from open_array import pipelines
 from oversized import oversized_inputs
-from real_designs import measure_jobs, measure_real, measure_scaling
+from real_designs import measure_drops, measure_jobs, measure_real, measure_scaling
 from timing import PLAIN, Run, report, textbook_rate, timed, write_design
 
 # In the folder of public builds that docs/accuracy.md describes.
@@ -197,10 +197,10 @@ def measure_refusals(build: Path, _rounds: int, folder: str) -> bool:
     return report(f"the slowest refusal: {name}", f"{seconds:.2f} s", "under 1", seconds < 1)
 
 
-PARTS = {"real": measure_real, "jobs": measure_jobs, "scaling": measure_scaling,
-         "speed": measure_speed, "page": measure_page, "refusals": measure_refusals,
-         "ddr": measure_ddr, "check": measure_check, "what-if": measure_what_if,
-         "code": measure_code, "trials": measure_trials}
+PARTS = {"real": measure_real, "drops": measure_drops, "jobs": measure_jobs,
+         "scaling": measure_scaling, "speed": measure_speed, "page": measure_page,
+         "refusals": measure_refusals, "ddr": measure_ddr, "check": measure_check,
+         "what-if": measure_what_if, "code": measure_code, "trials": measure_trials}
 
 
 if __name__ == "__main__":

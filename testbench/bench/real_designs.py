@@ -105,6 +105,23 @@ def measure_real(build: Path, rounds: int, folder: str) -> bool:
     ])
 
 
+def measure_drops(build: Path, rounds: int, folder: str) -> bool:
+    script = Path(__file__).resolve().parents[2] / "web" / "test" / "measure_drop.js"
+    designs: list[tuple[str, object, int]] = [
+        ("gemm, one core", "gemm", 200),
+        ("4 pipelines, 32 cores", pipelines(folder, 4), 200),
+        ("a whole NPU, 32 cores", write_whole_array(Path(folder), 512), 200),
+        ("36 pipelines, 288 cores", pipelines(folder, 36), 1000),
+        ("gemm_array, 288 cores", "gemm_array", 1000)]
+    verdicts = []
+    for name, design, most in designs:
+        drops = timed("env", f"AIESTALL={build / 'aiestall'}", "node", script, rounds, design)
+        milliseconds = statistics.median(json.loads(drops.output))
+        verdicts.append(report(f"a drop: {name}", f"{milliseconds:.0f} ms", f"under {most}",
+                               milliseconds < most))
+    return all(verdicts)
+
+
 def measure_jobs(build: Path, rounds: int, folder: str) -> bool:
     works: dict[str, list[object]] = {
         "place": ["place", "gemm_tiled"],

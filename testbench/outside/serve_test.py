@@ -83,13 +83,14 @@ class Serve(InFolder):
         self.post("set-depth", name="add.a", depth=1)
         files = self.expect_the_export_to_give_what_is_shown()
         self.assertIn("single_buffer(add.in[0]);\n", files["edits.adf.h"])
-        self.assertIn("location<buffer>(add.in[1]) = {address(24, 0, 0x4000), ",
+        # The stack, of 0x820 bytes, is at the start of that bank.
+        self.assertIn("location<buffer>(add.in[1]) = {address(24, 0, 0x4820), ",
                       files["edits.adf.h"])
         self.assertLessEqual({"placement.aiecst", "placement.adf.h"}, set(files))
         self.post("move-kernel", name="add", tile="[30,3]")
         self.assertEqual(self.summary()["kernels"]["add"]["tile"], [30, 3])
         ping = self.summary()["buffers"]["add.b"][0]
-        self.assertEqual((ping["tile"], ping["address"]), ([30, 3], 0x4000))
+        self.assertEqual((ping["tile"], ping["address"]), ([30, 3], 0x4820))
         self.expect_the_export_to_give_what_is_shown()
 
     def test_a_half_that_a_dma_fills_takes_the_other_half_along(self):

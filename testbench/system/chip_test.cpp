@@ -58,7 +58,8 @@ TEST(Chip, ASourceOfTheUsersSetsThePace) {
     EXPECT_EQ(result.status, Status::finished);
     EXPECT_DOUBLE_EQ(result.iteration_cycles, 15.0 * 2048 / 16);
     EXPECT_EQ(result.bottleneck.name, "in");
-    EXPECT_TRUE(result.advice.at(0).is<diagnosis::OutsideLogic>());
+    EXPECT_TRUE(std::ranges::any_of(result.advice, &Advice::is<diagnosis::OutsideLogic>));
+    EXPECT_TRUE(std::ranges::none_of(result.advice, &Advice::is<diagnosis::SlowPorts>));
 }
 
 TEST(Chip, ASourceThatIsSilentSoFarIsNoHang) {

@@ -117,7 +117,7 @@ test("Side by Side lists every move, and marks a rise from 0", async (t) => {
     (await report.rows('[aria-label="Moves"] tbody tr')).map(([name]) => name).slice(0, 2),
     ["k.a", "k.b"],
   );
-  assert.match(await text(report), /MB\/s[^]*▲ from 0/);
+  assert.match(await text(report), /Memory stall cycles64▲ from 0/);
   await link(report, "[24,1] bank 1, 0x2000").click();
   assert.equal(await report.page.getByRole("combobox", { name: "Tile" }).inputValue(), "[24,1]");
 });

@@ -48,7 +48,7 @@ test("the overview and the metrics equal summary.json", async (t) => {
   await report.view("Program");
   await report.choose("Kernel", "mm1");
   const bundles = await report.rows("[aria-label=Program] tbody tr");
-  const sum = (column) => bundles.reduce((all, row) => all + Number(row[column]), 0);
+  const sum = (column) => bundles.reduce((all, row) => all + parseInt(row[column] || 0), 0);
   assert.equal(sum(2), summary.kernels.mm1.stall_cycles.memory);
   assert.equal(sum(3), summary.kernels.mm1.stall_cycles.cascade);
 });
@@ -158,6 +158,7 @@ test("the DDR view draws each controller up to its peak", async (t) => {
 test("place, compare and check write pages too", async (t) => {
   const placed = await open(t, "place", "vector_add", ...PLAIN_RULE);
   const side = (name) => placed.rows(`[aria-label=${name}] > table tr`);
+  assert.deepEqual((await side("after"))[1], ["MB/s", "4990.3", ""]);
   const stalls = async (name) => (await side(name)).find(([title]) => title.startsWith("Memory"));
   assert.deepEqual(await stalls("before"), ["Memory stall cycles", "512", ""]);
   assert.deepEqual(await stalls("after"), ["Memory stall cycles", "0", "▼ -100.0 %"]);
@@ -212,7 +213,7 @@ test("it follows the system's dark scheme, and has a switch", async (t) => {
 
 test("the course leads from its index to a lesson and its run", async (t) => {
   const page = await visit(t, join(run("learn"), "index.html"));
-  assert.equal(await page.getByRole("listitem").count(), 10);
+  assert.equal(await page.getByRole("listitem").count(), 14);
   await page.getByText("Two loads in one bank").click();
   assert.equal(await page.getByText("The run says: 128").isVisible(), false);
   await page.getByText("Show what happened").click();

@@ -103,7 +103,7 @@ void write_tool_lines(std::ostream& out, const char* title, const std::string& l
 std::string verdict_on(const std::string& prediction, const std::string& answer) {
     constexpr double kCloseShare = 0.02;
     const std::string said(trim(prediction));
-    const std::string truth = "The run says: " + answer;
+    std::string truth = "The run says: " + answer;
     if (said.empty()) return truth;
     const std::vector<std::string> words = words_in(said);
     const auto has = [&](const std::string& word) { return std::ranges::count(words, word) > 0; };

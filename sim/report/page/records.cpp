@@ -64,7 +64,7 @@ void name_system_parties(const Image& image, const Stall& stall, std::vector<std
         const RegionId region = stall.parties[index].region;
         std::string& cell = cells[kFirstBufferColumn + index];
         if (region && cell != party_name(image, region))
-            cell = party_name(image, region) + " (" + cell + ')';
+            cell = fmt::format("{} ({})", party_name(image, region), cell);
     }
 }
 

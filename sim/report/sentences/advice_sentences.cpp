@@ -367,7 +367,7 @@ std::string gain_sentence(const Result& result, const Advice& advice) {
     if (!advice.gain)
         return advice.edits.empty() || result.status != Status::finished
                    ? ""
-                   : "Its gain was not simulated; --trial-runs allows more.";
+                   : "Its gain was not simulated; 'run' does that, with enough --trial-runs.";
     const Gain& gain = *advice.gain;
     const char* length = length_phrase(result);
     if (gain.percent <= -Gain::kLeastPercent && gain.kind == Gain::Kind::alone)

@@ -9,13 +9,13 @@
 namespace aiestall::mlir {
 namespace {
 
-const Blocks& innermost_module(const Blocks& region) {
+const Blocks* innermost_module(const Blocks& region) {
     const Op* only = region.size() == 1 && region.front().ops.size() == 1
                          ? &region.front().ops.front()
                          : nullptr;
     return only != nullptr && only->name == "module" && !only->regions.empty()
                ? innermost_module(only->regions.front())
-               : region;
+               : &region;
 }
 
 std::vector<const Op*> devices_in(const Blocks& module) {
@@ -77,7 +77,7 @@ LaunchChoice choose_launch(const Blocks& top, const Node* select, Arguments& arg
                        diagnostics);
     const auto requested = [&](const char* key) { return fields ? fields->find(key) : nullptr; };
 
-    LaunchChoice choice{&innermost_module(top)};
+    LaunchChoice choice{&*innermost_module(top)};
     Launch& launch = choice.launch = {
         .devices = devices_in(*choice.module), .arguments = &arguments, .runs = runs};
     launch.device = choose(launch.devices, "device", requested("device"), scope, diagnostics);
