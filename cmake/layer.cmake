@@ -8,6 +8,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(aiestall_options INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
     # Position-independent code then costs no inlining.
     target_compile_options(aiestall_options INTERFACE -fno-semantic-interposition)
+    # g++ otherwise spends a fifth of the build on collecting its garbage. This is in kB.
+    target_compile_options(aiestall_options INTERFACE --param=ggc-min-heapsize=786432)
 endif()
 if(AIESTALL_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
