@@ -14,15 +14,14 @@ await live.settled();
 
 /** Carries some buffer to a legal bank that it has not been dropped on before. */
 async function carryToANewPlace(tried) {
-  for (const grip of await page.locator(".maps .bank [data-grip]").all()) {
+  for (const grip of await page.locator(".maps [data-grip]").all()) {
     const name = await grip.getAttribute("data-grip");
     await grip.focus();
     await page.keyboard.press("Enter");
     await page.locator(".target:is(.legal, .illegal)").first().waitFor();
-    for (const target of await page.locator(".target.legal").all()) {
+    for (const target of await page.locator(".target.legal:not(.aimed)").all()) {
       const place = `${name} ${await target.getAttribute("data-target")}`;
-      const isHome = (await target.locator(`xpath=../*[@data-grip="${name}"]`).count()) > 0;
-      if (isHome || tried.has(place)) continue;
+      if (tried.has(place)) continue;
       tried.add(place);
       return target;
     }
@@ -41,7 +40,10 @@ for (let round = 0; round < Number(rounds); round++) {
     const isShown = () =>
       document.querySelector('[aria-label="Your edits"] li') &&
       document.querySelector(".figures:not(.stale)");
-    while (!isShown()) await new Promise(requestAnimationFrame);
+    while (!isShown()) {
+      if (performance.now() - start > 20_000) throw new Error("the drop has changed nothing");
+      await new Promise(requestAnimationFrame);
+    }
     return performance.now() - start;
   });
   times.push(milliseconds);

@@ -37,6 +37,7 @@ export async function serve(...args) {
     cwd: root,
     stdio: ["ignore", "pipe", "inherit"],
   });
+  process.once("exit", () => server.kill());
   const [line] = await once(server.stdout, "data");
   return { server, url: String(line).trim() };
 }
