@@ -10,6 +10,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(aiestall_options INTERFACE -fno-semantic-interposition)
     # g++ otherwise spends a fifth of the build on collecting its garbage. This is in kB.
     target_compile_options(aiestall_options INTERFACE --param=ggc-min-heapsize=786432)
+else()
+    # clang reports that libstdc++ 12's stable_sort calls a function which that library deprecates.
+    target_compile_options(aiestall_options INTERFACE -Wno-deprecated-declarations)
 endif()
 if(AIESTALL_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -30,7 +30,7 @@ foreach(name IN ITEMS cluster endings limits manual install serve)
     add_test(NAME Outside.${name}
              COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside/${name}_test.py)
     set_tests_properties(Outside.${name} PROPERTIES ENVIRONMENT
-        "AIESTALL=$<TARGET_FILE:aiestall>;AIESTALL_SANITIZE=${AIESTALL_SANITIZE}")
+        "AIESTALL=$<TARGET_FILE:aiestall>;AIESTALL_SANITIZE=${AIESTALL_SANITIZE};CXX=${CMAKE_CXX_COMPILER}")
 endforeach()
 if(AIESTALL_PYTHON)
     add_test(NAME Python.module COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside/python_test.py)

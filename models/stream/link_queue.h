@@ -1,7 +1,7 @@
 #pragma once
 
 #include <bit>
-#include <vector>
+#include <memory>
 
 #include "models/base/streams.h"
 #include "models/clock/scheduler.h"
@@ -17,15 +17,15 @@ struct Word {
 };
 
 /// The words on a link. Its two ends look in the request phase, and push or pop when they commit.
-class LinkQueue final : public Stateful {
+class alignas(64) LinkQueue final : public Stateful {
 public:
     LinkQueue(Scheduler& scheduler, const Link& link)
-        : scheduler_(scheduler),
-          slots_(std::bit_ceil(link.depth + link.words_per_cycle)),
-          mask_(static_cast<unsigned>(slots_.size()) - 1),
+        : mask_(std::bit_ceil(link.depth + link.words_per_cycle) - 1),
           depth_(link.depth),
           latency_(link.latency),
-          rate_(link.words_per_cycle) {
+          rate_(link.words_per_cycle),
+          slots_(std::make_unique<Slot[]>(mask_ + std::size_t{1})),
+          scheduler_(scheduler) {
         scheduler.add_part(*this);
     }
 
@@ -102,16 +102,18 @@ private:
 
     [[nodiscard]] const Slot& slot(Words position) const { return slots_[position & mask_]; }
 
-    Scheduler& scheduler_;
-    std::vector<Slot> slots_;
-    unsigned mask_;
+    // All that a word needs fills the first cache line, since a large island's links overflow the
+    // cache.
     Words head_ = 0;
     Words tail_ = 0;
+    unsigned mask_;
     unsigned depth_;
     unsigned latency_;
     unsigned rate_;
     Agent* reader_ = nullptr;
     Agent* writer_ = nullptr;
+    std::unique_ptr<Slot[]> slots_;
+    Scheduler& scheduler_;
     Words skipped_ = 0;  // Delivered in cycles that were not stepped.
     FlowPart* flow_reader_ = nullptr;
 };

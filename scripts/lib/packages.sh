@@ -9,7 +9,8 @@ PYTHON_PACKAGES=(python3-dev pybind11-dev)
 TEST_PACKAGES=("${PYTHON_PACKAGES[@]}" python3-venv python3-pandas python3-matplotlib
     libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml chromium gtkwave
     fonts-liberation dpkg-dev file man-db)
-FUZZ_PACKAGES=(clang libclang-rt-dev)
+# clang builds with the sanitizers in half the time that g++ takes.
+SANITIZER_PACKAGES=(clang-22 libclang-rt-22-dev)
 LINT_PACKAGES=(git clang-format clang-tidy-22 shellcheck python3 python3-flake8 mypy)
 SLURM_PACKAGES=(slurm-wlm munge)
 BENCH_PACKAGES=(python3 time)

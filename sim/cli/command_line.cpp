@@ -235,7 +235,7 @@ void Options::add_simulation(DesignSource& source, RunOptions& run) {
     add_count("--jobs", 1, "The most processors to use (default: all)", run.jobs);
     app_.add_flag_callback(
         "--no-skip", [&run] { run.skips = false; },
-        "Simulate every cycle; the results are the same");
+        "Work out every bundle and bank access; the results are the same");
 }
 
 int run_command_line(std::vector<std::string> arguments, const Console& console) {

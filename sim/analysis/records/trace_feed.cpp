@@ -15,8 +15,7 @@ Lanes::Lanes(const Image& image)
     }
 }
 
-TraceFeed::TraceFeed(const Image& image, const std::vector<TraceSink*>& sinks)
-    : image_(image), lanes_(image) {
+TraceFeed::TraceFeed(const Image& image, const std::vector<TraceSink*>& sinks) : lanes_(image) {
     for (TraceSink* sink : sinks) listeners_.push_back({sink});
     for (const AgentId agent : lanes_.agents()) {
         const CoreId core = agent.core();

@@ -101,7 +101,6 @@ private:
     void open_quiet_stretches(Cycle cycle);
     void open_stretch(Listener& listener, TracedCycle traced) const;
 
-    const Image& image_;
     Lanes lanes_;
     std::vector<Listener> listeners_;
     std::vector<StateChange> states_;          // By lane.
