@@ -1,7 +1,7 @@
 # find_package(aiestall) gives aiestall::simulator, aiestall::chip and aiestall::models.
 include(CMakeFindDependencyMacro)
 find_dependency(PkgConfig)
-pkg_check_modules(SYSTEMC REQUIRED QUIET IMPORTED_TARGET systemc>=2.3.4)
+include(${CMAKE_CURRENT_LIST_DIR}/find_systemc.cmake)
 pkg_check_modules(LIBELF REQUIRED QUIET IMPORTED_TARGET libelf)
 find_dependency(Threads)
 find_dependency(fmt)

@@ -37,8 +37,8 @@ foreach(header IN ITEMS simulator project chip)
 endforeach()
 install(EXPORT aiestallTargets NAMESPACE aiestall:: DESTINATION lib/cmake/aiestall)
 write_basic_package_version_file(aiestallConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/aiestallConfig.cmake ${PROJECT_BINARY_DIR}/aiestallConfigVersion.cmake
-        DESTINATION lib/cmake/aiestall)
+install(FILES cmake/aiestallConfig.cmake cmake/find_systemc.cmake
+        ${PROJECT_BINARY_DIR}/aiestallConfigVersion.cmake DESTINATION lib/cmake/aiestall)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})

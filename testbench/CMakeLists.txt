@@ -58,4 +58,4 @@ target_link_libraries(outside_project PRIVATE aiestall_tile aiestall_api)
 # The baseline of scripts/bench, built as its own first lines say.
 add_executable(textbook EXCLUDE_FROM_ALL bench/textbook.cpp)
 set_target_properties(textbook PROPERTIES CXX_STANDARD 17)
-target_link_libraries(textbook PRIVATE PkgConfig::SYSTEMC)
+target_link_libraries(textbook PRIVATE SystemC::systemc)
