@@ -1,11 +1,17 @@
 #include "models/clock/clock_domain.h"
 
+#include <atomic>
+#include <future>
+
 #include "models/base/probe.h"
 
 namespace aiestall {
 namespace {
 
 constexpr Cycle kUnwatchedRoundCycles = 8192;
+// Starting a thread takes about a tenth as long.
+constexpr std::uint64_t kStepsWorthAThread = 20'000;
+constexpr std::size_t kIslandsWorthAThreadAtFirst = 2;
 
 }  // namespace
 
@@ -64,6 +70,29 @@ void ClockDomain::run_finished_islands(Cycle horizon, bool may_jump) {
     }
 }
 
+// Islands share nothing that changes, so no result depends on which thread runs which.
+void ClockDomain::run_unfinished_islands() {
+    std::atomic<std::size_t> next = 0;
+    std::atomic<std::uint64_t> steps = 0;
+    const auto run_some = [&] {
+        for (std::size_t index = next++; index < islands_.size(); index = next++) {
+            const Scheduler& scheduler = islands_[index]->scheduler();
+            if (scheduler.finished()) continue;
+            const std::uint64_t before = scheduler.steps();
+            islands_[index]->run_until(horizon_, limit_);
+            steps += scheduler.steps() - before;
+        }
+    };
+    const std::size_t worth_it = steps_in_round_ ? *steps_in_round_ / kStepsWorthAThread
+                                                 : islands_.size() / kIslandsWorthAThreadAtFirst;
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < std::min({threads, islands_.size(), worth_it}))
+        helpers.push_back(std::async(std::launch::async, run_some));
+    run_some();
+    for (std::future<void>& helper : helpers) helper.get();
+    steps_in_round_ = steps;
+}
+
 void ClockDomain::run_round(Cycle now) {
     run_finished_islands(now, false);
     const std::optional<Watch> watch = watcher_(now);
@@ -78,12 +107,12 @@ void ClockDomain::run_round(Cycle now) {
                              : std::min(watch->reports, round_up(now + 1, kUnwatchedRoundCycles)));
     const Leeway leeway{watch->reports, watch->accesses, skips_, !steps_every_word};
     coupled_.leeway = leeway;
+    for (Island* island : islands_) island->scheduler().leeway = leeway;
+    run_unfinished_islands();
 
     islands_finished_ = true;
-    for (Island* island : islands_) {
-        Scheduler& scheduler = island->scheduler();
-        scheduler.leeway = leeway;
-        if (!scheduler.finished()) island->run_until(horizon_, limit_);
+    for (const Island* island : islands_) {
+        const Scheduler& scheduler = island->scheduler();
         islands_finished_ = islands_finished_ && scheduler.finished();
         islands_end_ = std::max(
             islands_end_, scheduler.finished() ? scheduler.finished_at() : scheduler.next_cycle());

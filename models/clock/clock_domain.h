@@ -68,6 +68,8 @@ public:
     void close(Cycle end);
     /// Set before the run, it keeps every stream from becoming a steady flow.
     bool steps_every_word = false;
+    /// The most that may run islands side by side.
+    std::size_t threads = 1;
     /// Called whenever SystemC has given the clocks their turn.
     std::function<void()> after_tick;
     /// The coupled one first.
@@ -82,6 +84,7 @@ private:
     void tick();
     void run_next_edge();
     void run_round(Cycle now);
+    void run_unfinished_islands();
     void run_finished_islands(Cycle horizon, bool may_jump);
     /// The run lasts at least up to here.
     [[nodiscard]] Cycle least_end() const;
@@ -101,6 +104,7 @@ private:
     Cycle islands_next_ = 0;
     Cycle islands_end_ = 0;
     bool islands_finished_ = false;
+    std::optional<std::uint64_t> steps_in_round_;
     Cycle now_ = 0;
     Timeline timeline_;
     Timeline::Alarm& edge_;

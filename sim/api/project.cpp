@@ -68,7 +68,8 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
                  {.max_cycles = options.max_cycles,
                   .skips = options.skips,
                   .on_progress = options.on_progress,
-                  .trial_runs = 0},
+                  .trial_runs = 0,
+                  .jobs = options.jobs},
                  recorder.run);
     assess(recorder.run, design, shared);
     if (!recording.has_advice) recorder.run.result.advice.clear();

@@ -87,6 +87,9 @@ ChipModel::ChipModel(const Image& image, const RunOptions& options,
     if (std::ranges::any_of(image.io_ports, &IoPort::uses_ddr))
         ddr_.emplace("ddr", coupled_, clock_, array_, options);
     clock_.steps_every_word = options.steps_every_agent;
+    // A probe or a tracer hears from every island.
+    if (options.probe == nullptr && options.tracer == nullptr)
+        clock_.threads = processors_for(options.jobs);
     if (image.ending.until == Ending::Until::standstill) clock_.run_until_still();
 }
 

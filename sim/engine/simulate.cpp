@@ -1,5 +1,7 @@
 #include "sim/engine/simulate.h"
 
+#include <sched.h>
+
 #include "sim/engine/chip_model.h"
 #include "sim/engine/systemc_context.h"
 
@@ -47,6 +49,12 @@ std::optional<RunRecord> run_the_others(const Image& image, const RunOptions& op
 }
 
 }  // namespace
+
+std::size_t processors_for(std::uint64_t jobs) {
+    if (jobs > 0) return jobs;
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+}
 
 Outcome simulate(const Image& image, const RunOptions& options) {
     const bool may_reuse = options.earlier_runs && options.skips && options.probe == nullptr &&

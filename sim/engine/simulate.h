@@ -51,11 +51,15 @@ struct RunOptions {
     /// What a Project may spend beyond the run, on its steady state and on trying its bottleneck
     /// and its advice, in runs of the same size. With 0 it does none of that.
     std::uint64_t trial_runs = 3;
-    /// The most threads for such runs; 0 is one for each processor. No result depends on that.
+    /// The most threads, for such runs or for the islands of one; 0 is one for each processor. No
+    /// result depends on that.
     std::uint64_t jobs = 0;
     /// If set, islands that an earlier run had just so are not run again.
     std::shared_ptr<EarlierRuns> earlier_runs;
 };
+
+/// `jobs`, or for 0 the processors that this process may use: a job on a cluster has only some.
+[[nodiscard]] std::size_t processors_for(std::uint64_t jobs);
 
 /// Builds the modules of a routed and allocated Image, and runs them until the agents that must
 /// finish have, nothing can move, or the limit is reached. It can be called any number of times,

@@ -1,7 +1,5 @@
 #include "sim/explore/lookahead.h"
 
-#include <sched.h>
-
 namespace aiestall {
 namespace {
 
@@ -10,12 +8,6 @@ constexpr std::size_t kMostThreads = 8;
 constexpr std::size_t kTasksAheadOfEachThread = 2;
 
 }  // namespace
-
-std::size_t processors_for(std::uint64_t jobs) {
-    if (jobs > 0) return jobs;
-    cpu_set_t usable;
-    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
-}
 
 TaskRunner::TaskRunner(std::size_t count, const RunOptions& options, Task task)
     : callers_(options),

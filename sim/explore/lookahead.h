@@ -9,9 +9,6 @@
 
 namespace aiestall {
 
-/// `jobs`, or for 0 the processors that this process may use: a job on a cluster has only some.
-[[nodiscard]] std::size_t processors_for(std::uint64_t jobs);
-
 /// Does numbered tasks for a caller who asks for them in order, while other threads already do the
 /// next few. The caller may stop at any point, so what it finds never depends on their number.
 class TaskRunner {

@@ -84,11 +84,13 @@ def measure_code(build: Path, rounds: int, folder: str) -> bool:
 
 def measure_what_if(build: Path, rounds: int, folder: str) -> bool:
     program = build / "aiestall"
-    one = statistics.median(timed(program, "place", "gemm").seconds for _ in range(rounds))
-    array = timed(program, "place", "gemm_array", "--out", folder).seconds
+    one = statistics.median(timed(program, "place", "gemm", on_all_cores=True).seconds
+                            for _ in range(rounds))
+    array = timed(program, "place", "gemm_array", "--out", folder, on_all_cores=True).seconds
     unplaced = Path(folder) / "unplaced.yaml"
     unplaced.write_text(pipelines(50, 8))
-    full = timed(program, "place", unplaced, "--out", Path(folder) / "unplaced").seconds
+    full = timed(program, "place", unplaced, "--out", Path(folder) / "unplaced",
+                 on_all_cores=True).seconds
     sweep = [program, "sweep", "vector_add", "--jobs", 1, "--vary", "hardware.mhz=501..2500"]
     rate, settled = 2000 / timed(*sweep, PLAIN).seconds, 2000 / timed(*sweep).seconds
     return all([
@@ -179,7 +181,8 @@ def measure_page(build: Path, rounds: int, folder: str) -> bool:
     page = Path(folder) / "cores" / "report.html"
     timed(build / "aiestall", "run", write_design("cores", folder), "--out", page.parent)
     script = Path(__file__).resolve().parents[2] / "web" / "test" / "measure.js"
-    visits = [json.loads(timed("node", script, page).output) for _ in range(rounds)]
+    visits = [json.loads(timed("node", script, page, on_all_cores=True).output)
+              for _ in range(rounds)]
     opens, frame = (statistics.median(visit[key] for visit in visits)
                     for key in ("openMs", "frameMs"))
     size = page.stat().st_size / 1e6

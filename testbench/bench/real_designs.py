@@ -115,7 +115,8 @@ def measure_drops(build: Path, rounds: int, folder: str) -> bool:
         ("gemm_array, 288 cores", "gemm_array", 1000)]
     verdicts = []
     for name, design, most in designs:
-        drops = timed("env", f"AIESTALL={build / 'aiestall'}", "node", script, rounds, design)
+        drops = timed("env", f"AIESTALL={build / 'aiestall'}", "node", script, rounds, design,
+                      on_all_cores=True)
         milliseconds = statistics.median(json.loads(drops.output))
         verdicts.append(report(f"a drop: {name}", f"{milliseconds:.0f} ms", f"under {most}",
                                milliseconds < most))
@@ -128,14 +129,16 @@ def measure_jobs(build: Path, rounds: int, folder: str) -> bool:
         "compare": ["compare", "gmio", "--set=iterations=400",
                     *(write(folder, f"mhz{mhz}.json", json.dumps({"hardware": {"mhz": mhz}}))
                       for mhz in (1000, 1100, 1200))],
-        "fifos": ["fifos", "hang_broadcast"],
+        "fifos": ["fifos", write_whole_array(Path(folder), 512), PLAIN],
         "run, ranking advice": ["run", pipelines(folder, 4), "--set=allocator=packed"],
     }
     verdicts = []
     for name, arguments in works.items():
         command: list[object] = [build / "aiestall", *arguments]
-        is_same = timed(*command, "--jobs=1").output == timed(*command, "--jobs=2").output
-        gain = time_ratio(rounds, [*command, "--jobs=1"], [*command, "--jobs=2"])
+        pairs = [[timed(*command, f"--jobs={jobs}", on_all_cores=True) for jobs in (1, 2)]
+                 for _ in range(1 if name == "fifos" else rounds)]  # That is 900 simulations.
+        is_same = all(one.output == two.output for one, two in pairs)
+        gain = statistics.median(one.seconds / two.seconds for one, two in pairs)
         verdicts.append(report(f"{name}, --jobs 2",
                                f"{gain:.2f} times as fast" if is_same else "ANOTHER RESULT",
                                "1.7 or more", is_same and gain >= 1.7))

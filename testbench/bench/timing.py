@@ -1,5 +1,6 @@
 """What all the benchmarks use to time a process and to report a figure."""
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -25,10 +26,11 @@ class Run:
         return len(cores) * int(summary["cycles"]) / self.seconds
 
 
-def timed(*command: object, status: int = 0) -> Run:
+def timed(*command: object, status: int = 0, on_all_cores: bool = False) -> Run:
+    pinned = [] if on_all_cores else ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
     # A child of Python would inherit Python's own peak memory, so GNU time reports it.
     start = time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "--format=%M", *map(str, command)],
+    done = subprocess.run(["/usr/bin/time", "--format=%M", *pinned, *map(str, command)],
                           check=False, capture_output=True, text=True)
     if done.returncode != status:
         sys.exit(done.stderr)

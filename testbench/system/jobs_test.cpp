@@ -24,6 +24,27 @@ TEST_F(Jobs, NoCommandsAnswerDependsOnThem) {
     }
 }
 
+TEST_F(Jobs, IslandsOnSeveralThreadsKeepTheirOwnCounts) {
+    const std::string design = write("apart.yaml", R"(
+device: vck190
+hardware: {conflict_holds_next_bundle: false}
+iterations: 1
+functions:
+  spin:
+    ports: {a: {kind: table, bytes: 1024, circular: true}}
+    program: [{loop: $(passes), do: ["load a; load a"]}]
+    params: {passes: 1}
+kernels:
+  k$(i): {for: {i: 6}, function: spin, tile: [$(8 + 3 * i), 0], args: {passes: $(20000 + i)}}
+)");
+    const Reply alone = invoke({"run", design, "--no-skip", "--format=json", "--jobs=1"});
+    ASSERT_EQ(alone.status, 0) << alone.err;
+    // Each pass loads twice from one bank, and so stalls for a cycle.
+    for (int kernel = 0; kernel < 6; ++kernel)
+        EXPECT_THAT(alone.out, testing::HasSubstr(fmt::format("\"memory\": {}", 20'000 + kernel)));
+    EXPECT_EQ(invoke({"run", design, "--no-skip", "--format=json", "--jobs=3"}).out, alone.out);
+}
+
 TEST_F(Jobs, TasksComeInOrderAndOnlyAnAwaitedFailureCounts) {
     const RunOptions options{.jobs = 3};
     Lookahead<std::size_t> squares(40, options, [](std::size_t index, const RunOptions&) {

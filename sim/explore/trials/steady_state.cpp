@@ -133,6 +133,7 @@ Sample take_sample(Image image, std::uint64_t max_steps, const RunOptions& optio
         RunOptions own{.max_cycles = kNever,
                        .effort = &effort,
                        .max_steps = max_steps,
+                       .jobs = options.jobs,
                        .earlier_runs = options.earlier_runs};
         if (options.on_progress)
             own.on_progress = [&](const Progress& progress) {
