@@ -91,7 +91,8 @@ CheckResult Project::check(CheckOptions options, const std::string& folder) cons
 }
 
 std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
-                                      const RunOptions& options, const std::string& folder) const {
+                                      const RunOptions& options, const std::string& folder,
+                                      bool has_advice) const {
     const ReadLog log(files_read_);
     std::vector<std::pair<std::string, DesignSource>> others;
     for (const std::string& overlay : overlays) {
@@ -99,12 +100,12 @@ std::vector<Variant> Project::compare(const std::vector<std::string>& overlays,
         std::ignore = read_text_file(overlay);
         others.emplace_back(overlay, source_).second.overlays.push_back(overlay);
     }
-    return compare_with(others, options, folder);
+    return compare_with(others, options, folder, has_advice);
 }
 
 std::vector<Variant> Project::compare_with(
     const std::vector<std::pair<std::string, DesignSource>>& others, const RunOptions& options,
-    const std::string& folder) const {
+    const std::string& folder, bool has_advice) const {
     const ReadLog log(files_read_);
     Build given = design_->build_to_run();
     std::optional<OutputFolder> output;
@@ -129,7 +130,7 @@ std::vector<Variant> Project::compare_with(
         if (!variant.fault.empty()) return;
         variant = try_variant(variant.name, [&] {
             Run run = evaluate(std::move(builds[index]), own);
-            assess(run, *designs[index], own);
+            has_advice ? assess(run, *designs[index], own) : find_pace(run, own);
             return run;
         });
     });

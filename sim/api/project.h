@@ -58,14 +58,16 @@ public:
     // With a `folder`, these write their page there, and `place` the placement too.
     [[nodiscard]] CheckResult check(CheckOptions options = {},
                                     const std::string& folder = {}) const;
-    /// The design itself, and then each of `overlays` on it.
+    /// The design itself, and then each of `overlays` on it. Their advice takes further runs, and
+    /// may be left out.
     [[nodiscard]] std::vector<Variant> compare(const std::vector<std::string>& overlays,
                                                const RunOptions& options = {},
-                                               const std::string& folder = {}) const;
+                                               const std::string& folder = {},
+                                               bool has_advice = true) const;
     /// The same for any other designs, each under its name.
     [[nodiscard]] std::vector<Variant> compare_with(
         const std::vector<std::pair<std::string, DesignSource>>& others, const RunOptions& options,
-        const std::string& folder = {}) const;
+        const std::string& folder = {}, bool has_advice = true) const;
     [[nodiscard]] FoundPlacement place(const SearchOptions& options = {},
                                        const std::string& folder = {}) const;
     [[nodiscard]] FifoResult fifos(const RunOptions& options = {}) const;

@@ -16,7 +16,9 @@ public:
 
     ExitStatus execute(Output& output) override {
         output.follow(run_);
-        output.print(open_project(source_, output).compare(overlays_, run_, folder_));
+        // Only the JSON and the page show each variant's advice.
+        const bool has_advice = output.json || !folder_.empty();
+        output.print(open_project(source_, output).compare(overlays_, run_, folder_, has_advice));
         return ExitStatus::fine;
     }
 

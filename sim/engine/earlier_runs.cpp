@@ -5,8 +5,8 @@
 namespace aiestall {
 namespace {
 
-/// The user's own run, and those that find its steady state.
-constexpr std::size_t kMostEntries = 4;
+/// The first and the latest of the user's own runs, and of those that find their steady state.
+constexpr std::size_t kMostEntries = 8;
 
 /// Moves the end of a run in which `id` stood still. Returns false if that is not all there is to
 /// it.
@@ -71,17 +71,21 @@ std::optional<KnownIslands> EarlierRuns::find(const Image& image) const {
     std::unique_lock lock(mutex_);
     const std::deque<std::shared_ptr<const Entry>> entries = entries_;
     lock.unlock();
+    std::optional<KnownIslands> best;
     for (const std::shared_ptr<const Entry>& entry : entries) {
-        if (!differ_only_in_addresses(*entry->image, image)) continue;
+        if (best ? entry->image != best->image : !differ_only_in_addresses(*entry->image, image))
+            continue;
         KnownIslands known{entry->image, entry->record,
                            std::vector<bool>(entry->record->islands.size(), true)};
         for (const BufferId id : image.buffers.ids()) {
             if (image.buffers[id].address != entry->addresses[id.index])
                 known.is_known[entry->record->map.of_buffer[id.index]] = false;
         }
-        return known;
+        if (!best ||
+            std::ranges::count(known.is_known, true) > std::ranges::count(best->is_known, true))
+            best = std::move(known);
     }
-    return {};
+    return best;
 }
 
 void EarlierRuns::keep(const Image& image, RunRecord record,
@@ -91,7 +95,11 @@ void EarlierRuns::keep(const Image& image, RunRecord record,
                 std::make_shared<const RunRecord>(std::move(record))};
     for (const Buffer& buffer : image.buffers) entry.addresses.push_back(buffer.address);
     const std::scoped_lock lock(mutex_);
-    std::erase_if(entries_, [&](const auto& older) { return older->image == entry.image; });
+    // The first stays, since variants are nearer to it than to each other.
+    entry.is_first = !alike;
+    std::erase_if(entries_, [&](const auto& older) {
+        return older->image == entry.image && !older->is_first;
+    });
     entries_.push_front(std::make_shared<const Entry>(std::move(entry)));
     if (entries_.size() > kMostEntries) entries_.pop_back();
 }

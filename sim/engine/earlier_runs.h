@@ -58,6 +58,7 @@ private:
         std::shared_ptr<const Image> image;  // Its addresses may be those of an older run.
         std::vector<Bytes> addresses;
         std::shared_ptr<const RunRecord> record;
+        bool is_first = false;  // Of the runs with that image.
     };
 
     mutable std::mutex mutex_;
