@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <memory>
+#include <vector>
 
 #include "models/base/streams.h"
 #include "models/clock/scheduler.h"
@@ -14,6 +15,8 @@ class FlowPart;
 struct Word {
     bool last = false;
     std::uint32_t packet = 0;  ///< In a header, the flow that its source and its id stand for.
+
+    bool operator==(const Word&) const = default;
 };
 
 /// The words on a link. Its two ends look in the request phase, and push or pop when they commit.
@@ -23,8 +26,9 @@ public:
         : mask_(std::bit_ceil(link.depth + link.words_per_cycle) - 1),
           depth_(link.depth),
           latency_(link.latency),
-          rate_(link.words_per_cycle),
-          slots_(std::make_unique<Slot[]>(mask_ + std::size_t{1})),
+          rate_(static_cast<std::uint16_t>(link.words_per_cycle)),
+          arrivals_(std::make_unique<Cycle[]>(mask_ + std::size_t{1})),
+          marks_(mask_ + std::size_t{1}),
           scheduler_(scheduler) {
         scheduler.add_part(*this);
     }
@@ -36,15 +40,15 @@ public:
     /// How many words have reached the reader, counting no further than `most`.
     [[nodiscard]] unsigned arrived(Cycle now, unsigned most) const {
         unsigned count = 0;
-        while (count < most && count < size() && slot(head_ + count).arrival <= now) ++count;
+        while (count < most && count < size() && arrival_of(head_ + count) <= now) ++count;
         return count;
     }
-    [[nodiscard]] Word peek(unsigned position) const { return slot(head_ + position).word; }
+    [[nodiscard]] Word peek(unsigned position) const { return marks_[(head_ + position) & mask_]; }
 
     /// The cycle in which `count` words will have arrived. If they are not all on their way, it is
     /// `kNever`, and the next word's arrival wakes `reader`.
     [[nodiscard]] Cycle await_words(Agent& reader, unsigned count) {
-        if (count <= size()) return slot(head_ + count - 1).arrival;
+        if (count <= size()) return arrival_of(head_ + count - 1);
         reader_ = &reader;
         return kNever;
     }
@@ -53,13 +57,22 @@ public:
 
     void push(Word word, Cycle now) {
         // However many words go in at once, they come out at the stream's width.
-        const Cycle arrival = std::max(now + latency_, slot(tail_ - rate_).arrival + 1);
-        slots_[tail_++ & mask_] = {arrival, word};
+        const Cycle arrival = std::max(now + latency_, arrival_of(tail_ - rate_) + 1);
+        if (word != Word{}) [[unlikely]] {
+            marks_[tail_ & mask_] = word;
+            last_marked_ = tail_;
+            has_marks_ = true;
+        }
+        arrivals_[tail_++ & mask_] = arrival;
         if (reader_ != nullptr) scheduler_.wake(*std::exchange(reader_, nullptr), arrival);
     }
     Word pop(Cycle now) {
         if (writer_ != nullptr) scheduler_.wake(*std::exchange(writer_, nullptr), now + 1);
-        return slot(head_++).word;
+        const Words position = head_++;
+        if (!has_marks_) [[likely]]
+            return {};
+        has_marks_ = position != last_marked_;
+        return std::exchange(marks_[position & mask_], {});
     }
 
     [[nodiscard]] unsigned rate() const { return rate_; }
@@ -72,7 +85,7 @@ public:
             return false;
         for (unsigned behind = 0; behind < size(); ++behind) {
             const Cycle later = latency_ - std::min(latency_, 1 + behind / rate_);
-            const Cycle arrival = slot(tail_ - 1 - behind).arrival;
+            const Cycle arrival = arrival_of(tail_ - 1 - behind);
             if (std::max(arrival, now) != now + later) return false;
         }
         return true;
@@ -81,38 +94,36 @@ public:
     void pass_steadily(Cycle cycles) {
         skipped_ += cycles * rate_;
         for (Words position = head_; position != tail_; ++position)
-            slots_[position & mask_].arrival += cycles;
+            arrivals_[position & mask_] += cycles;
     }
 
     void describe(Snapshot& snapshot) override {
         snapshot.same(size(), reader_, writer_);
         snapshot.counter(skipped_, delivered());
         for (Words position = head_; position != tail_; ++position) {
-            Slot& held = slots_[position & mask_];
-            snapshot.same(held.word.last, held.word.packet);
-            snapshot.deadline(held.arrival);
+            const Word& word = marks_[position & mask_];
+            snapshot.same(word.last, word.packet);
+            snapshot.deadline(arrivals_[position & mask_]);
         }
     }
 
 private:
-    struct Slot {
-        Cycle arrival = 0;
-        Word word;
-    };
+    [[nodiscard]] Cycle arrival_of(Words position) const { return arrivals_[position & mask_]; }
 
-    [[nodiscard]] const Slot& slot(Words position) const { return slots_[position & mask_]; }
-
-    // All that a word needs fills the first cache line, since a large island's links overflow the
-    // cache.
+    // All that a plain word needs fills the first cache line, since a large island's links overflow
+    // the cache.
     Words head_ = 0;
     Words tail_ = 0;
     unsigned mask_;
     unsigned depth_;
     unsigned latency_;
-    unsigned rate_;
+    std::uint16_t rate_;
+    bool has_marks_ = false;  // Whether it holds a word that is not plain.
     Agent* reader_ = nullptr;
     Agent* writer_ = nullptr;
-    std::unique_ptr<Slot[]> slots_;
+    std::unique_ptr<Cycle[]> arrivals_;
+    std::vector<Word> marks_;
+    Words last_marked_ = 0;
     Scheduler& scheduler_;
     Words skipped_ = 0;  // Delivered in cycles that were not stepped.
     FlowPart* flow_reader_ = nullptr;

@@ -13,6 +13,9 @@ bool may_be_reset(const Image& image, ChannelId id) {
     });
 }
 
+/// Outside a packet, words stay plain.
+std::uint32_t mark_of(FlowId packet) { return packet ? packet.index : 0; }
+
 }  // namespace
 
 DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue& link,
@@ -207,7 +210,7 @@ void DmaAgent::request_visit(Cycle now) {
     wake_at_ = now + 1;
     if (!sends_) return;
     staged_packets_.push_back(descriptor().packet);
-    packet_ = staged_packets_.front().index;
+    packet_ = mark_of(staged_packets_.front());
 }
 
 [[gnu::flatten]] Cycle DmaAgent::commit(Cycle now) {
@@ -276,7 +279,7 @@ void DmaAgent::commit_stream(Cycle now) {
         if (!last) continue;
         stream_resumes_ = now + 1 + context_.image.device.dma_gap_cycles;
         staged_packets_.erase(staged_packets_.begin());
-        if (!staged_packets_.empty()) packet_ = staged_packets_.front().index;
+        if (!staged_packets_.empty()) packet_ = mark_of(staged_packets_.front());
     }
     staged_ -= beat_words_;
     if (flow_ && beat_words_ == stream_words_) flow_->note_beat();

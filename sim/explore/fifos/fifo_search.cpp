@@ -21,7 +21,7 @@ struct Test {
     [[nodiscard]] FifoTrials::Point point(const Depths& depths) const {
         return real != nullptr ? FifoTrials::Point(*real, depths) : FifoTrials::Point(depths, {});
     }
-    /// `next` are those that follow if it fails.
+    /// `next` are those that are likely to follow.
     [[nodiscard]] bool passes(const Depths& depths, const std::vector<Depths>& next = {}) const {
         std::vector<FifoTrials::Point> points{point(depths)};
         for (const Depths& later : next) points.push_back(point(later));
@@ -43,17 +43,30 @@ void take_back(Depths& depths, const Depths& floor, const Test& test) {
         lower[net] = steps * step_of(net);
         return lower;
     };
+    bool has_passed = false;
+    // The first trials of the nets after `net`, if each goes as the latest has gone.
+    const auto likely_after = [&](std::size_t net, Depths lower) {
+        std::vector<Depths> next;
+        for (std::size_t later = net + 1;
+             later < depths.size() && next.size() + 1 < test.trials.threads(); ++later) {
+            if (!can_shrink(later)) continue;
+            if (!has_passed) lower = depths;
+            lower[later] = (steps_in(later) - 1) * step_of(later);
+            next.push_back(lower);
+        }
+        return next;
+    };
     for (bool again = true; std::exchange(again, false);) {
         for (std::size_t net = 0; net < depths.size(); ++net) {
             if (!can_shrink(net)) continue;
-            std::vector<Depths> next;
-            for (std::size_t later = net + 1;
-                 later < depths.size() && next.size() + 1 < test.trials.threads(); ++later) {
-                if (can_shrink(later)) next.push_back(with(later, steps_in(later) - 1));
-            }
             Words least = floor[net] / step_of(net);
             Words enough = steps_in(net) - 1;
-            if (!test.passes(with(net, enough), next)) continue;
+            const Depths lower = with(net, enough);
+            has_passed = test.passes(
+                lower, has_passed && least < enough
+                           ? std::vector<Depths>{with(net, least + (enough - least) / 3)}
+                           : likely_after(net, lower));
+            if (!has_passed) continue;
             // By thirds, so that two trials can run side by side.
             while (least < enough) {
                 const Words low = least + (enough - least) / 3;
