@@ -41,9 +41,9 @@ Project Project::with_settings(const std::vector<std::string>& settings) const {
     return changed;
 }
 
-Run Project::glance(const RunOptions& options) const {
+Run Project::glance(Build built, const RunOptions& options) const {
     const RunOptions shared = remembering(options);
-    Run run = evaluate(build(), shared);
+    Run run = evaluate(std::move(built), shared);
     if (options.trial_runs > 0 && is_small(run.image)) settle(run, shared);
     return run;
 }

@@ -52,8 +52,8 @@ public:
     [[nodiscard]] Build build() const;
 
     /// What `run` finds first: no advice and no records, and only for a small design the steady
-    /// state.
-    [[nodiscard]] Run glance(const RunOptions& options = {}) const;
+    /// state. `built` is what `build` gave.
+    [[nodiscard]] Run glance(Build built, const RunOptions& options = {}) const;
     [[nodiscard]] Run run(const RunOptions& options = {}, const Recording& recording = {}) const;
     // With a `folder`, these write their page there, and `place` the placement too.
     [[nodiscard]] CheckResult check(CheckOptions options = {},

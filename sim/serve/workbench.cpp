@@ -171,7 +171,7 @@ void Workbench::simulate(const DesignPointer& design, bool is_whole, const Desig
                                       .has_advice = advises_});
             return;
         }
-        shown->run = project.glance(options);
+        shown->run = project.glance(design->build, options);
         shown->run.result.advice.clear();
         shown->page_data = run_page_data(project.title(), shown->run, nullptr);
     });
