@@ -21,9 +21,9 @@ Cycle DmaBurst::begin(const Start& start, const AddressWalk& walk, BankArray& me
     pause_ = std::min(2 * pause_ + 1, kMostVisitsBetweenTries);
     visits_to_try_ = pause_;
     const unsigned bank_words = memory.map().width() / kWordBytes;
-    const unsigned words =
-        std::min(walk.run_words_left(),
-                 (start.logical_bank_bytes - walk.address() % start.logical_bank_bytes) / kWordBytes);
+    const unsigned words = std::min(
+        walk.run_words_left(),
+        (start.logical_bank_bytes - walk.address() % start.logical_bank_bytes) / kWordBytes);
     const bool keeps_pace =
         start.beat_words <= bank_words && bank_words + 2 * start.beat_words <= start.fifo_words;
     if (!keeps_pace || walk.visit_words() != bank_words ||

@@ -6,8 +6,8 @@
 namespace aiestall {
 
 /// The visits of a DMA channel in a steady flow, through consecutive words of banks that it has to
-/// itself. Each cycle makes a beat of words ready, and a visit takes a bank word as soon as there is
-/// one, so their number follows from the time alone.
+/// itself. Each cycle makes a beat of words ready, and a visit takes a bank word as soon as there
+/// is one, so their number follows from the time alone.
 class DmaBurst {
 public:
     /// What the channel is like at the start of a cycle.
