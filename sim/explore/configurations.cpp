@@ -34,7 +34,8 @@ ConfigurationSurvey survey_configurations(const FrontEnd& design, const RunOptio
         if (has_stopped) continue;
         const Run run = evaluate(built, {.max_cycles = options.max_cycles,
                                          .skips = options.skips,
-                                         .on_progress = options.on_progress});
+                                         .on_progress = options.on_progress,
+                                         .jobs = options.jobs});
         verdicts.push_back(run.verdicts);
         Configuration& configuration = configurations[index];
         has_stopped = run.result.status != Status::finished;

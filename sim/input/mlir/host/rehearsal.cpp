@@ -23,8 +23,8 @@ bool Rehearsal::confirms(Image& image, const std::vector<Observation>& observati
     shortened.ending.until = Ending::Until::sequence;
     for (Core& core : shortened.cores) core.must_finish = false;
     Effort effort;
-    const Outcome outcome =
-        simulate(shortened, {.effort = &effort, .max_steps = kMostRehearsedSteps - steps_});
+    const Outcome outcome = simulate(
+        shortened, {.effort = &effort, .max_steps = kMostRehearsedSteps - steps_, .jobs = 1});
     steps_ += effort.steps + kStepsOfAReading * steps.size();
 
     RewriteTimes seen;
