@@ -61,16 +61,18 @@ void take_back(Depths& depths, const Depths& floor, const Test& test) {
             if (!can_shrink(net)) continue;
             Words least = floor[net] / step_of(net);
             Words enough = steps_in(net) - 1;
+            const auto thirds_up = [&](Words thirds) {
+                return least + thirds * (enough - least) / 3;
+            };
             const Depths lower = with(net, enough);
-            has_passed = test.passes(
-                lower, has_passed && least < enough
-                           ? std::vector<Depths>{with(net, least + (enough - least) / 3)}
-                           : likely_after(net, lower));
+            has_passed = test.passes(lower, has_passed && least < enough
+                                                ? std::vector<Depths>{with(net, thirds_up(1))}
+                                                : likely_after(net, lower));
             if (!has_passed) continue;
             // By thirds, so that two trials can run side by side.
             while (least < enough) {
-                const Words low = least + (enough - least) / 3;
-                const Words high = least + 2 * (enough - least) / 3;
+                const Words low = thirds_up(1);
+                const Words high = thirds_up(2);
                 if (test.passes(with(net, low), {with(net, high)})) {
                     enough = low;
                 } else if (test.passes(with(net, high))) {
