@@ -8,7 +8,7 @@ import { Run } from "./model/run";
 import { store, type State } from "./state";
 import { tabsOf, type Tab } from "./tabs";
 import { button, choice, nameLink, nameLinks, notice, tileLink } from "./ui/controls";
-import { fill, h, redraw, separated, svg, type Child } from "./ui/dom";
+import { fill, h, refill, separated, svg, type Child } from "./ui/dom";
 import { counted, whole } from "./ui/format";
 import { compare } from "./views/compare";
 import { StallsView } from "./views/stalls/stalls";
@@ -71,7 +71,7 @@ class Page {
     fill(document.body, arrowheads(), this.header, session && this.bar, this.main, this.footer);
     this.dark.onchange = () => this.update();
     addEventListener("keydown", (key) => this.onKey(key));
-    if (session) session.onChange = () => this.update();
+    if (session) session.onChange = () => this.update({ isOnlyNews: true });
     store.watch(() => this.update());
   }
 
@@ -108,7 +108,8 @@ class Page {
     ];
   }
 
-  private update(): void {
+  /** The server's news come at any time, and leave alone the views of a run that is shown already. */
+  private update({ isOnlyNews = false } = {}): void {
     const { state } = store;
     const isDark = state.theme ? state.theme === "dark" : this.dark.matches;
     document.documentElement.dataset.theme = isDark ? "dark" : "light";
@@ -117,7 +118,8 @@ class Page {
     const tab = this.tabs.find(({ id }) => id === state.view) ?? this.tabs[0];
     const shown = this.viewsFor(tab, run);
     // The figures would answer a lesson's question.
-    if (this.session) redraw(this.bar, tab.id !== "lesson" && liveBar(this.session));
+    if (this.session) refill(this.bar, tab.id !== "lesson" && liveBar(this.session));
+    const due = shown.filter(({ element }) => !isOnlyNews || tab.isLive || !element.isConnected);
     const elements = shown.map(({ element }) => element);
     // A view that stays must not be put in again: it would lose its place and the keyboard.
     for (const child of [...this.main.children]) {
@@ -126,8 +128,8 @@ class Page {
     for (const element of elements.reverse()) if (!element.isConnected) this.main.prepend(element);
     const focus = run ? focusOf(run, state) : { buffers: [] };
     this.drawHeader(tab);
-    redraw(this.footer, run && selectionText(run, state, focus));
-    for (const view of shown) view.update(store.state, focus);
+    refill(this.footer, run && selectionText(run, state, focus));
+    for (const view of due) view.update(store.state, focus);
   }
 
   private drawHeader(current: Tab): void {
@@ -141,7 +143,7 @@ class Page {
       );
     };
     const names = this.runs.map((run, index): [string, string] => [String(index), run.data.name]);
-    redraw(
+    refill(
       this.header,
       h(
         "h1",

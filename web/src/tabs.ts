@@ -21,6 +21,8 @@ export interface Tab {
   /** The stall table lies below it, as in Vitis Analyzer. */
   hasStalls?: boolean;
   needsRecords?: boolean;
+  /** It shows the state of the server, and not of one run. */
+  isLive?: boolean;
 }
 
 /** The views that have something to show of this run. */
@@ -31,8 +33,8 @@ export function tabsOf(command: PageData["command"], run?: Run, session?: Sessio
   const hasKernels = run && run.kernels.size > 0;
   const hasTiles = run && run.tiles.size > 0;
   const tabs: [unknown, Tab][] = [
-    [session?.course, { id: "lesson", title: "Lesson" }],
-    [session, { id: "edit", title: "Edit" }],
+    [session?.course, { id: "lesson", title: "Lesson", isLive: true }],
+    [session, { id: "edit", title: "Edit", isLive: true }],
     [command === "compare", { id: "compare", title: "Side by Side" }],
     [command === "check", { id: "banks", title: "Banks", make: banks }],
     [isSimulated, { id: "overview", title: "Overview", make: (of) => overview(of, onTry) }],

@@ -79,6 +79,31 @@ test("advice can be tried, the search runs, and every view follows", async (t) =
   assert.deepEqual(await live.texts(".stalls [role=status]"), ["64 of 64 stalls"]);
 });
 
+test("a click counts though the server's news come while the button is down", async (t) => {
+  const live = await openLive(t, "serve", TWO_LOADS);
+  const { page } = live;
+  await live.press("Try it");
+  await live.settled(1);
+  const fromAnotherWindow = (path) =>
+    page.request.post(new URL(path, page.url()).href, {
+      data: {},
+      headers: { Origin: new URL(page.url()).origin },
+    });
+  const clickAround = async (control, path, edits) => {
+    await control.hover();
+    await page.mouse.down();
+    await fromAnotherWindow(path);
+    await live.settled(edits);
+    await page.mouse.up();
+  };
+  await clickAround(page.getByRole("button", { name: "Kernel k" }), "undo", 0);
+  assert.match((await live.texts("footer"))[0], /^Selected: k /);
+  await clickAround(page.getByRole("button", { name: "Export" }), "redo", 1);
+  await live.press("Close");
+  await clickAround(page.getByRole("tab", { name: "Program" }), "undo", 0);
+  assert.deepEqual(await live.texts("[role=tab][aria-selected=true]"), ["Program"]);
+});
+
 test("a lesson is predicted, done and checked on the page", async (t) => {
   const live = await openLive(t, "learn", "2", "--serve");
   assert.equal(await live.page.locator(".figures").count(), 0);

@@ -33,6 +33,9 @@ export class Carrier {
     private readonly redraw: () => void,
   ) {
     addEventListener("keydown", (key) => this.onKey(key), { capture: true });
+    root.addEventListener("click", (click) => this.hasJustDropped && click.stopPropagation(), {
+      capture: true,
+    });
   }
 
   /** What there is to say of the place that it is aimed at. */
@@ -52,15 +55,10 @@ export class Carrier {
     element.onkeydown = (key) => {
       if (key.key !== "Enter" && key.key !== " ") return;
       key.preventDefault();
-      const from = element.getBoundingClientRect();
+      const from = (key.currentTarget as HTMLElement).getBoundingClientRect();
       this.pickUp(load);
       this.aimAt(this.nearest(from, () => true));
     };
-    element.addEventListener(
-      "click",
-      (click) => this.hasJustDropped && click.stopImmediatePropagation(),
-      { capture: true },
-    );
     return element;
   }
 
@@ -88,7 +86,7 @@ export class Carrier {
     );
   }
 
-  /** Call after a redraw, which has taken the keyboard from the target. */
+  /** Gives the keyboard to the target that it is aimed at. Call after a redraw. */
   refocus(): void {
     if (!this.ghost.isConnected)
       this.targets()

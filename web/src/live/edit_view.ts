@@ -2,7 +2,7 @@ import type { TileKey } from "../data";
 import type { Focus } from "../model/focus";
 import type { State } from "../state";
 import { notice } from "../ui/controls";
-import { h, redraw, type Child } from "../ui/dom";
+import { h, refill, type Child } from "../ui/dom";
 import { advice, conflictTable, section } from "../views/overview";
 import type { View } from "../views/view";
 import { Carrier } from "./carrier";
@@ -69,10 +69,10 @@ export class EditView implements View {
     if (run) this.selection = selection;
     if (!this.carrier.load)
       this.tiles = run && this.centre ? tilesAround(run, controls, this.centre) : [];
-    redraw(this.top, this.exercise.draw());
+    refill(this.top, this.exercise.draw());
     this.drawFloor();
     // A redraw would take a depth that is being typed.
-    if (!this.side.querySelector("input[data-is-typed]:focus")) redraw(this.side, this.sidebar());
+    if (!this.side.querySelector("input[data-is-typed]:focus")) refill(this.side, this.sidebar());
   }
 
   private drawFloor(): void {
@@ -81,8 +81,8 @@ export class EditView implements View {
     const gripped = (document.activeElement as HTMLElement | null)?.dataset.grip;
     const isNew = this.plan.querySelector<HTMLElement>(".centre")?.dataset.tile !== centre;
     this.status.textContent = carrier.status || (this.tiles.length > 0 ? HOW_TO : "");
-    redraw(this.maps, run && memoryMaps(run, controls, this.tiles, this.focus, carrier));
-    redraw(
+    refill(this.maps, run && memoryMaps(run, controls, this.tiles, this.focus, carrier));
+    refill(
       this.plan,
       run && centre ? floorplan(run, centre, carrier) : notice("There is no tile to show."),
     );

@@ -113,10 +113,11 @@ export function depthControls(session: Session, tiles: TileKey[]): Child {
     (one) => depths.length <= 12 || one.tiles.some((tile) => tiles.includes(tile)),
   );
   const control = ({ name, unit, depth, least, most, step }: (typeof depths)[number]) => {
-    const oninput = () => input.toggleAttribute("data-is-typed", true);
-    const onchange = () => {
-      input.removeAttribute("data-is-typed");
-      session.edit("set-depth", { name, depth: Number(input.value) });
+    const fieldOf = (event: Event) => event.currentTarget as HTMLInputElement;
+    const oninput = (event: Event) => fieldOf(event).toggleAttribute("data-is-typed", true);
+    const onchange = (event: Event) => {
+      fieldOf(event).removeAttribute("data-is-typed");
+      session.edit("set-depth", { name, depth: Number(fieldOf(event).value) });
     };
     const input = h("input", {
       type: "number",

@@ -51,9 +51,10 @@ export function choice(
   value: string,
   onChoice: (value: string) => void,
 ): HTMLElement {
+  const onchange = (event: Event) => onChoice((event.currentTarget as HTMLSelectElement).value);
   const select = h(
     "select",
-    { "aria-label": label, onchange: () => onChoice(select.value) },
+    { "aria-label": label, onchange },
     options.map(([key, text]) => h("option", { value: key, selected: key === value }, text)),
   );
   return h("label", {}, label, select);

@@ -57,21 +57,24 @@ export function separated(items: Child[], separator = ", "): Child[] {
   return items.flatMap((item, index) => (index ? [separator, item] : [item]));
 }
 
-/** If a control in `element` has the keyboard, the one in its place has it after `change`. */
+/** If `change` takes away the control that has the keyboard, the one in its place gets it. */
 function keepingFocus(element: Element, change: () => void): void {
-  if (!element.contains(document.activeElement)) return change();
+  const focused = document.activeElement as HTMLElement;
+  if (!element.contains(focused)) return change();
   const controls = () => [
     ...element.querySelectorAll<HTMLElement>("a, button, input, select, summary"),
   ];
-  const active = controls().indexOf(document.activeElement as HTMLElement);
+  const position = controls().indexOf(focused);
   change();
-  controls()[active]?.focus({ preventScroll: true });
+  if (document.activeElement !== focused) controls()[position]?.focus({ preventScroll: true });
 }
 
 /** Redraws `element`, and gives the keyboard back to the control that takes its place. */
 export function redraw(element: Element, ...children: Child[]): void {
   keepingFocus(element, () => fill(element, children));
 }
+
+const HANDLERS = ["onchange", "onclick", "oncontextmenu", "oninput", "onkeydown", "onpointerdown"];
 
 function imitate(element: HTMLElement, model: HTMLElement): void {
   for (const name of element.getAttributeNames()) {
@@ -81,9 +84,18 @@ function imitate(element: HTMLElement, model: HTMLElement): void {
     const value = model.getAttribute(name) ?? "";
     if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
-  element.onclick = model.onclick;
-  element.oncontextmenu = model.oncontextmenu;
+  for (const name of HANDLERS) Reflect.set(element, name, Reflect.get(model, name));
+  const entered = model.matches("input, select") && (model as HTMLInputElement).value;
   imitateChildren(element, model);
+  if (entered !== false) (element as HTMLInputElement).value = entered;
+}
+
+/** A press that began on one button must not end on another, as when Cancel becomes Search. */
+function canBecome(node: Node, wanted: Node): boolean {
+  const isButton = node.nodeName === "BUTTON";
+  return (
+    node.nodeName === wanted.nodeName && (!isButton || node.textContent === wanted.textContent)
+  );
 }
 
 function imitateChildren(parent: ParentNode, model: ParentNode): void {
@@ -91,7 +103,7 @@ function imitateChildren(parent: ParentNode, model: ParentNode): void {
   for (let wanted = model.firstChild; wanted;) {
     const [next, nextWanted] = [node?.nextSibling ?? null, wanted.nextSibling];
     if (!node) parent.append(wanted);
-    else if (node.nodeName !== wanted.nodeName) node.replaceWith(wanted);
+    else if (!canBecome(node, wanted)) node.replaceWith(wanted);
     else if (node instanceof HTMLElement) imitate(node, wanted as HTMLElement);
     else if (node.nodeValue !== wanted.nodeValue) node.nodeValue = wanted.nodeValue;
     [node, wanted] = [next, nextWanted];
@@ -101,8 +113,9 @@ function imitateChildren(parent: ParentNode, model: ParentNode): void {
 }
 
 /**
- * As `redraw`, but changes the nodes that are there, so the browser keeps their style and layout.
- * It is for plain HTML whose only handlers are `onclick` and `oncontextmenu`.
+ * As `redraw`, but changes the nodes that are there. So a click or a drag that is under way goes on,
+ * and the browser keeps their style and layout. It is for plain HTML with the `HANDLERS` above.
+ * `children` are only a model, so a handler must find its element by the event's `currentTarget`.
  */
 export function refill(element: Element, ...children: Child[]): void {
   keepingFocus(element, () => imitateChildren(element, fragmentWith(children)));
