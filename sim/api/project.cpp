@@ -64,13 +64,7 @@ Run Project::run(const RunOptions& options, const Recording& recording) const {
     const std::size_t shown = built.diagnostics.all().size();
     Recorder recorder(std::move(built), shared, recording, policy());
     warn(std::span(recorder.run.warnings).subspan(shown));
-    confirm_cure(design,
-                 {.max_cycles = options.max_cycles,
-                  .skips = options.skips,
-                  .on_progress = options.on_progress,
-                  .trial_runs = 0,
-                  .jobs = options.jobs},
-                 recorder.run);
+    confirm_cure(design, options, recorder.run);
     assess(recorder.run, design, shared);
     if (!recording.has_advice) recorder.run.result.advice.clear();
     recorder.write(title());

@@ -50,6 +50,15 @@ std::optional<RunRecord> run_the_others(const Image& image, const RunOptions& op
 
 }  // namespace
 
+RunOptions RunOptions::aside() const {
+    RunOptions own = *this;
+    own.probe = nullptr;
+    own.tracer = nullptr;
+    own.effort = nullptr;
+    own.make_memory = nullptr;
+    return own;
+}
+
 std::size_t processors_for(std::uint64_t jobs) {
     if (jobs > 0) return jobs;
     cpu_set_t usable;

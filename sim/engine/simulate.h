@@ -56,6 +56,9 @@ struct RunOptions {
     std::uint64_t jobs = 0;
     /// If set, islands that an earlier run had just so are not run again.
     std::shared_ptr<EarlierRuns> earlier_runs;
+
+    /// The same for a run beside the user's own, which nobody records and no other model joins.
+    [[nodiscard]] RunOptions aside() const;
 };
 
 /// `jobs`, or for 0 the processors that this process may use: a job on a cluster has only some.

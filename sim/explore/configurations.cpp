@@ -32,10 +32,7 @@ ConfigurationSurvey survey_configurations(const FrontEnd& design, const RunOptio
         warnings.insert(warnings.end(), built.diagnostics.all().begin(),
                         built.diagnostics.all().end());
         if (has_stopped) continue;
-        const Run run = evaluate(built, {.max_cycles = options.max_cycles,
-                                         .skips = options.skips,
-                                         .on_progress = options.on_progress,
-                                         .jobs = options.jobs});
+        const Run run = evaluate(built, options.aside());
         verdicts.push_back(run.verdicts);
         Configuration& configuration = configurations[index];
         has_stopped = run.result.status != Status::finished;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 namespace aiestall {
@@ -11,7 +12,7 @@ namespace aiestall {
 class FileSnapshot {
 public:
     /// While it lives, what this thread reads comes from `snapshot`, or with null from the disk.
-    /// One thread at a time may use a snapshot.
+    /// Any number of threads may use one snapshot.
     class Use {
     public:
         explicit Use(FileSnapshot* snapshot) : outer_(in_use_) { in_use_ = snapshot; }
@@ -30,6 +31,7 @@ public:
                                                              const Read& read) {
         FileSnapshot* snapshot = in_use_;
         if (snapshot == nullptr) return read();
+        const std::scoped_lock lock(snapshot->mutex_);
         if (!snapshot->files_.contains(path) || !snapshot->files_[path].contains(form)) {
             const Use disk(nullptr);
             const std::shared_ptr<const Content> content = read();
@@ -39,12 +41,15 @@ public:
     }
     /// Whether the snapshot in use has that file, which need not be on disk any more.
     [[nodiscard]] static bool has(const std::string& path) {
-        return in_use_ != nullptr && in_use_->files_.contains(path);
+        if (in_use_ == nullptr) return false;
+        const std::scoped_lock lock(in_use_->mutex_);
+        return in_use_->files_.contains(path);
     }
 
 private:
     static inline thread_local FileSnapshot* in_use_ = nullptr;
 
+    std::mutex mutex_;
     std::map<std::string, std::map<std::string, std::shared_ptr<const void>>> files_;
 };
 

@@ -86,8 +86,10 @@ void confirm_cure(const FrontEnd& design, const RunOptions& options, Run& run) {
         deadlock.cause = Deadlock::Cause::unequal_rates;
         return;
     }
+    RunOptions plain = options.aside();
+    plain.trial_runs = 0;
     try {
-        FifoTrials trials(design, run.image, options, kBudget);
+        FifoTrials trials(design, run.image, plain, kBudget);
         const std::optional<Depths> depths = least_depths_to_finish(trials, trials.given());
         deadlock.deepening = depths ? Deadlock::Deepening::cures : Deadlock::Deepening::fails;
         if (!depths) return;

@@ -130,11 +130,13 @@ Sample take_sample(Image image, std::uint64_t max_steps, const RunOptions& optio
     Diagnostics unheard;
     sample.outcome = run_relieving_guesses(sample.image, unheard, [&] {
         Effort effort;
-        RunOptions own{.max_cycles = kNever,
-                       .effort = &effort,
-                       .max_steps = max_steps,
-                       .jobs = options.jobs,
-                       .earlier_runs = options.earlier_runs};
+        RunOptions own = options.aside();
+        own.max_cycles = kNever;
+        own.max_steps = max_steps;
+        own.effort = &effort;
+        // The budgets count steps, and the steady state must not depend on how they are saved.
+        own.skips = true;
+        own.steps_every_agent = false;
         if (options.on_progress)
             own.on_progress = [&](const Progress& progress) {
                 options.on_progress({progress.cycles, progress.share, true});

@@ -1,5 +1,7 @@
 #include "sim/input/graph/graph_front_end.h"
 
+#include <mutex>
+
 #include "sim/input/common/placement_overlay.h"
 #include "sim/input/graph/adf_language.h"
 #include "sim/input/graph/design_tree.h"
@@ -68,11 +70,12 @@ private:
 };
 
 ImageMaker maker_of(Design given) {
-    return [design = std::make_shared<Design>(std::move(given))](std::uint64_t iterations) {
-        design->iterations = iterations;
+    return [shared = std::make_shared<const Design>(std::move(given))](std::uint64_t iterations) {
+        Design design = *shared;
+        design.iterations = iterations;
         Diagnostics diagnostics;
         std::optional<Image> image;
-        if (!diagnostics.attempt([&] { image = map_design(*design, diagnostics); })) image.reset();
+        if (!diagnostics.attempt([&] { image = map_design(design, diagnostics); })) image.reset();
         return image;
     };
 }
@@ -125,11 +128,13 @@ public:
 
     WrittenDesign write_design(std::ostream& out) const override {
         refuse_unless_runnable({});
+        const std::scoped_lock lock(reading_);
         aiestall::write_design(out, tree_, source_.design);
         return {design().kernels.size(), design().nets.size(), diagnostics_.all()};
     }
 
     const Node& tree() const override {
+        const std::scoped_lock lock(reading_);
         diagnostics_.throw_if_errors();
         return tree_;
     }
@@ -144,11 +149,14 @@ private:
 
     // A sweep needs only the tree, and its points may give what that lacks.
     const Design& design() const {
+        const std::scoped_lock lock(reading_);
         if (!design_) design_ = read_design(tree_, diagnostics_);
         return *design_;
     }
 
     DesignSource source_;
+    // Held while the tree is read, which notes the keys that were used. Nothing changes afterwards.
+    mutable std::recursive_mutex reading_;
     mutable Diagnostics diagnostics_;
     Node tree_;
     mutable std::optional<Design> design_;

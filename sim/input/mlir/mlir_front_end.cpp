@@ -1,6 +1,9 @@
 #include "sim/input/mlir/mlir_front_end.h"
 
 #include <fmt/format.h>
+
+#include <mutex>
+
 #include "sim/input/common/placement_overlay.h"
 #include "sim/input/mlir/export/lowered_file.h"
 #include "sim/input/mlir/iron_language.h"
@@ -118,6 +121,7 @@ public:
     }
 
     const Node& tree() const override {
+        const std::scoped_lock lock(reading_);
         Diagnostics faults;
         if (!tree_) tree_ = load_overlays(source_, parsed().file.location(), faults);
         faults.throw_if_errors();
@@ -139,15 +143,18 @@ private:
     }
 
     const MlirDesign& design() const {
+        const std::scoped_lock lock(reading_);
         if (!design_) design_ = read_mlir(parsed(), source_, diagnostics_);
         return *design_;
     }
     const ParsedFile& parsed() const {
+        const std::scoped_lock lock(reading_);
         if (!parsed_) parsed_ = std::make_shared<const ParsedFile>(source_);
         return *parsed_;
     }
 
     DesignSource source_;
+    mutable std::recursive_mutex reading_;  // Each of the rest is made under it, and then stays.
     mutable std::shared_ptr<const ParsedFile> parsed_;
     mutable Diagnostics diagnostics_;
     mutable std::optional<Node> tree_;
