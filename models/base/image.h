@@ -104,6 +104,8 @@ struct ChosenTiles {
 /// What would be loaded into the chip, complete and whatever language it was written in.
 struct Image {
     Device device;
+    /// The design may use only so many of the device's columns, from the first, as on `npu1_1col`.
+    std::optional<unsigned> partition_columns;
     Ending ending;
     Allocator allocator = Allocator::spread;  ///< What places the buffers that the user has not.
 
@@ -128,6 +130,9 @@ struct Image {
     std::vector<Omission> omissions;
     ChosenTiles chosen;
 
+    [[nodiscard]] unsigned usable_columns() const {
+        return partition_columns.value_or(device.columns);
+    }
     [[nodiscard]] const Connection::Queue& queue(QueueId id) const {
         return connections[id.connection].queues[id.index];
     }

@@ -131,6 +131,16 @@ TEST_F(BadInput, AFileAsPeopleSaveItReadsLikeTheCleanOne) {
     }
 }
 
+TEST_F(BadInput, ASettingWithAMisspeltNameSuggestsTheRightOne) {
+    EXPECT_THAT(refusal("vector_add", {"kernels.ad.tile=[3, 3]"}),
+                testing::AllOf(HasSubstr("the design has no 'ad' under 'kernels'"),
+                               HasSubstr("did you mean 'add'?")));
+    EXPECT_THAT(refusal("vector_add", {"io.nowhere.mhz=300"}),
+                HasSubstr("the design has no 'nowhere' under 'io'"));
+    EXPECT_THAT(refusal("vector_add", {"kernels.add.tile=[3, 300]"}),
+                testing::Not(HasSubstr("a new one")));
+}
+
 TEST_F(BadInput, APlioFileGivesItsBeatsAndPausesOrItsBadLine) {
     const std::string through =
         "device: vck190\nio: {in: {kind: input_plio, mhz: 250, file: in.txt}, out: {kind: "

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useBrowser } from "./support.js";
 
-const { openLive } = useBrowser();
+const { openLive, write } = useBrowser();
 // 64 bundles, each with a load from k.a and one from k.b, which share bank 0.
 const TWO_LOADS = "configs/lessons/01-two-loads/design.yaml";
 const STALLS = "Memory stall cycles";
@@ -102,6 +102,15 @@ test("a click counts though the server's news come while the button is down", as
   await live.press("Close");
   await clickAround(page.getByRole("tab", { name: "Program" }), "undo", 0);
   assert.deepEqual(await live.texts("[role=tab][aria-selected=true]"), ["Program"]);
+});
+
+test("a design for one column of an NPU is offered only that column", async (t) => {
+  const design = `aie.device(npu1_1col) {
+    %tile = aie.tile(0, 2)
+    aie.core(%tile) { aie.end }
+  }`;
+  const live = await openLive(t, "serve", write("column.mlir", design));
+  assert.equal(await live.page.locator(".floorplan [data-tile]").count(), 4);
 });
 
 test("a lesson is predicted, done and checked on the page", async (t) => {

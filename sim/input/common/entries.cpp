@@ -121,6 +121,22 @@ private:
     std::deque<Node> merged_;
 };
 
+/// A setting with a misspelt name makes a new entry, which then lacks everything else.
+void explain_new_entry(const Expanded& entry, const Node& section,
+                       const std::vector<Expanded>& entries, Diagnostics& diagnostics) {
+    if (!entry.node->is_map() || !is_in_setting(entry.node->key_where)) return;
+    std::vector<std::string> names;
+    for (const Expanded& other : entries) {
+        if (other.node != nullptr && !is_in_setting(other.node->key_where))
+            names.push_back(other.name);
+    }
+    diagnostics.error(
+        entry.node->key_where,
+        fmt::format("the design has no '{}' under '{}', so this is read as a new one", entry.name,
+                    section.key),
+        names.empty() ? "give all the keys that it needs" : suggest(entry.name, names, "names"));
+}
+
 }  // namespace
 
 std::vector<std::string> read_entries(const Node* section, bool replace_whole, const Scope& scope,
@@ -137,9 +153,9 @@ std::vector<std::string> read_entries(const Node* section, bool replace_whole, c
         if (entry.node == nullptr) continue;
         Scope own(&scope);
         for (const auto& [name, value] : entry.counters) own.define(name, value);
-        if (!diagnostics.attempt([&] { read({entry.name, *entry.node, own}); })) {
-            failed.push_back(entry.name);
-        }
+        if (diagnostics.attempt([&] { read({entry.name, *entry.node, own}); })) continue;
+        failed.push_back(entry.name);
+        if (!replace_whole) explain_new_entry(entry, *section, expander.entries(), diagnostics);
     }
     return failed;
 }

@@ -67,7 +67,7 @@ public:
     }
 
     std::vector<Edits> floorplans(const FloorplanScope& scope) const override {
-        std::vector<Edits> all = other_floorplans(design().image, design().columns, scope);
+        std::vector<Edits> all = other_floorplans(design().image, scope);
         all.emplace(all.begin());
         return all;
     }

@@ -106,7 +106,7 @@ private:
         builder.allocation.scheme =
             fields_.choice<MlirScheme>("allocator", keywords::kMlirAllocators)
                 .value_or(MlirScheme::mlir_default);
-        builder.columns = std::min(columns, builder.image.device.columns);
+        builder.image.partition_columns = std::min(columns, builder.image.device.columns);
         place_logical_tiles(builder, body);
         builder.image.chosen.chooser = "as mlir-aie's placer would";
         read_tile_moves(builder, body, fields_.find("tiles"), scope_);
@@ -137,7 +137,6 @@ private:
         if (choice.launch.sequence != nullptr && builder.image.device.name.starts_with("npu"))
             builder.image.ending.time_out =
                 builder.image.device.clock.cycles_in(kDriverTimeOut) * choice.launch.runs;
-        design.columns = builder.columns;
         design.image = std::move(builder.image);
         return design;
     }

@@ -21,7 +21,6 @@ struct MlirDesign {
     /// If there are several and `select` chooses none, nothing else has been read.
     std::vector<Configuration> configurations;
     Image image;
-    unsigned columns = 0;  ///< Those of the device that it may use.
     Lowering lowering;
     Reallocation reallocation;  ///< Empty if an overlay has changed any address.
 };

@@ -21,9 +21,10 @@ void write_memory(JsonWriter& json, const MemoryShape& memory) {
     });
 }
 
-void write_device(JsonWriter& json, const Device& device) {
+void write_device(JsonWriter& json, const Image& image) {
+    const Device& device = image.device;
     json.key("device").object([&] {
-        json.member("columns", device.columns).member("rows", device.rows);
+        json.member("columns", image.usable_columns()).member("rows", device.rows);
         json.member("memoryRows", device.memory_tile_rows).member("mhz", device.clock.megahertz());
 
         if (const TileNotation* notation = device.tile_notation)
@@ -99,7 +100,7 @@ std::string tile_key(Tile tile) {
 void write_layout(JsonWriter& json, const Run& run) {
     const Image& image = run.image;
     const Result& result = run.result;
-    write_device(json, image.device);
+    write_device(json, image);
     write_totals(json, run);
     json.key("headlines").objects(headlines_of(run), [&](const Headline& line) {
         json.member("title", line.title).member("text", line.text);

@@ -214,7 +214,7 @@ void Registers::patch(Address address, std::int64_t ddr_address, const Op& op) {
 Tile Registers::beside(Tile tile, std::int64_t side) const {
     const std::int64_t column = tile.column + side - 1;
     // A partition need not start in the array's first column, so memory beyond its edge can work.
-    return column < 0 || column >= builder_.columns
+    return column < 0 || column >= builder_.image.usable_columns()
                ? tile
                : builder_.image.device.tile_at(static_cast<int>(column), tile.written_row);
 }

@@ -50,10 +50,10 @@ private:
         const std::int64_t level = integer_in(arguments[1], 0, INT16_MAX, "a row", op);
         const Device& device = image_.device;
         const unsigned top = device.memory_tile_rows + device.rows;
-        if (column >= builder_.columns || level > top)
+        if (column >= builder_.image.usable_columns() || level > top)
             op.fail(fmt::format("aie.tile({}, {}) is off the array", column, level),
                     fmt::format("this device has the columns 0 to {} and the rows 0 to {}",
-                                builder_.columns - 1, top));
+                                builder_.image.usable_columns() - 1, top));
         return device.tile_at(static_cast<int>(column), static_cast<int>(level));
     }
 
@@ -120,11 +120,13 @@ private:
             op.malformed("aie.shim_dma_allocation @in(%shim, MM2S, 0)");
         const bool names_tile = arguments[0].front().kind == Term::Kind::value;
         const std::size_t way = names_tile ? 1 : 0;
-        Tile tile = names_tile ? builder_.tile_in(arguments[0], op)
-                               : image_.device.tile_at(
-                                     static_cast<int>(integer_in(
-                                         arguments[2], 0, builder_.columns - 1, "a column", op)),
-                                     0);
+        Tile tile =
+            names_tile
+                ? builder_.tile_in(arguments[0], op)
+                : image_.device.tile_at(
+                      static_cast<int>(integer_in(
+                          arguments[2], 0, builder_.image.usable_columns() - 1, "a column", op)),
+                      0);
         if (!names_tile && builder_.moved_tiles.contains(tile))
             tile = builder_.moved_tiles.at(tile);
         if (!tile.is_shim())

@@ -131,7 +131,6 @@ public:
     Image image;
     Diagnostics& diagnostics;
     MlirAllocation allocation;
-    unsigned columns = 0;              ///< The file's device may have fewer than ours.
     std::map<Tile, Tile> moved_tiles;  ///< By where the file has them.
     Version version;
     std::map<const Op*, Tile> placed_tiles;  ///< For each `aie.logical_tile`, before any move.

@@ -128,7 +128,7 @@ private:
         const Device& device = builder_.image.device;
         std::vector<Tile> tiles{tile};
         for (const int column : {tile.column - 1, tile.column + 1}) {
-            if (column >= 0 && std::cmp_less(column, builder_.columns))
+            if (column >= 0 && std::cmp_less(column, builder_.image.usable_columns()))
                 tiles.push_back(device.tile_at(column, tile.written_row));
         }
         if (builder_.version.spills_largest_first && tiles.size() == 3 &&

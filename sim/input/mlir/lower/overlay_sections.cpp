@@ -127,7 +127,7 @@ void read_tile_moves(ImageBuilder& builder, const Blocks& device, const Node* se
     if (members_of(section).empty()) return;
     const Device& hardware = builder.image.device;
     const auto on_array = [&](std::int64_t column, std::int64_t row) {
-        return column >= 0 && column < builder.columns && row >= 0 &&
+        return column >= 0 && column < builder.image.usable_columns() && row >= 0 &&
                        row <= hardware.memory_tile_rows + hardware.rows
                    ? std::optional(
                          hardware.tile_at(static_cast<int>(column), static_cast<int>(row)))
@@ -176,7 +176,7 @@ void read_tile_moves(ImageBuilder& builder, const Blocks& device, const Node* se
                             to ? "a tile of another kind" : "which its aie.device lacks"),
                 fmt::format(
                     "give a tile of its own kind, in columns 0 to {}; rows count as in the file",
-                    builder.columns - 1));
+                    builder.image.usable_columns() - 1));
         in_use.erase(from);
         moves.emplace_back(&entry, *to);
     }

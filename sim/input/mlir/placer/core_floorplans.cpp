@@ -10,9 +10,9 @@ namespace {
 
 class CoreNetlist {
 public:
-    CoreNetlist(const Image& image, unsigned columns, const FloorplanScope& scope)
+    CoreNetlist(const Image& image, const FloorplanScope& scope)
         : netlist{.device = &image.device,
-                  .columns = static_cast<int>(columns),
+                  .columns = static_cast<int>(image.usable_columns()),
                   .shares_through_a_third_tile = false},
           image_(image) {
         for (const Core& core : image.cores) {
@@ -93,11 +93,10 @@ private:
 
 }  // namespace
 
-std::vector<Edits> other_floorplans(const Image& image, unsigned columns,
-                                    const FloorplanScope& scope) {
+std::vector<Edits> other_floorplans(const Image& image, const FloorplanScope& scope) {
     std::vector<Edits> all;
     if (image.chosen.tiles.empty() && !scope.moves_given_tiles) return all;
-    CoreNetlist cores(image, columns, scope);
+    CoreNetlist cores(image, scope);
     std::set<Floorplan> seen{cores.present};
     // Whether a FIFO between neighbours shares memory or takes a DMA is up to their tiles.
     for (const bool keeps_sharing : {true, false}) {

@@ -6,8 +6,7 @@
 namespace aiestall::mlir {
 
 /// Other tiles for the cores of `image` that its file leaves unplaced, or that `scope` frees,
-/// within the first `columns`. Memory tiles and shims stay.
-[[nodiscard]] std::vector<Edits> other_floorplans(const Image& image, unsigned columns,
-                                                  const FloorplanScope& scope);
+/// within its usable columns. Memory tiles and shims stay.
+[[nodiscard]] std::vector<Edits> other_floorplans(const Image& image, const FloorplanScope& scope);
 
 }  // namespace aiestall::mlir

@@ -47,7 +47,7 @@ private:
             if (tile.is_logical && !terms.empty() && terms.front().text == "?") return {};
             return static_cast<int>(integer_in(terms, 0, most, what, op));
         };
-        tile.column = number(numbers[0], builder_.columns - 1, "a column");
+        tile.column = number(numbers[0], builder_.image.usable_columns() - 1, "a column");
         tile.row = number(numbers[1], device.memory_tile_rows + device.rows, "a row");
         if (tile.column && tile.row)
             tile.kind = tile.tile.emplace(device.tile_at(*tile.column, *tile.row)).kind;

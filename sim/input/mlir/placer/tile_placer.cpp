@@ -16,7 +16,7 @@ class SequentialPlacer {
 public:
     SequentialPlacer(const ImageBuilder& builder, TileGraph& graph)
         : device_(builder.image.device),
-          columns_(static_cast<int>(builder.columns)),
+          columns_(static_cast<int>(builder.image.usable_columns())),
           graph_(graph) {}
 
     void run() {
