@@ -43,6 +43,7 @@ dma_channels: 2                 # assumed: as on AIE-ML v2
 dma_descriptors: 16             # assumed: as on AIE-ML v2
 dma_read_fifo_words: 24         # assumed: as on AIE-ML v2
 dma_write_fifo_words: 32        # assumed: as on AIE-ML v2
+packets_wait_for_descriptor: true  # fitted: to mlir-aie's docs/DeadlockModel.md, 8 words on Strix
 dma_urgent_words: 2             # assumed: as on AIE-ML v2
 dma_turn_losses: 4              # fitted: to Phoenix (xdna-emu); only weighted arbitration uses it
 dma_setup_cycles: 4             # assumed: as on AIE-ML v2

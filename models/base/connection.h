@@ -26,6 +26,8 @@ struct Connection {
         Words least = 0;
         Words most = 0;
         Words step = 1;
+        /// If not 0: the depth that it gets when all the connection's queues are given the same.
+        Words depth_among_equals = 0;
         Words volume = 0;  ///< The words that pass in the run, if the depth counts words.
 
         [[nodiscard]] bool is_adjustable() const { return least < most; }

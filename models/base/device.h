@@ -85,6 +85,8 @@ struct Device {
 
     unsigned dma_read_fifo_words = 0;
     unsigned dma_write_fifo_words = 0;
+    /// Whether a core tile's S2MM takes no word of a packet until a descriptor is ready for it.
+    bool packets_wait_for_descriptor = false;
     unsigned dma_urgent_words = 0;
     unsigned dma_turn_losses = 4;
     unsigned dma_setup_cycles = 0;

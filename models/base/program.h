@@ -107,6 +107,7 @@ struct Advance {
 /// Work that touches no bank, such as a margin's copy or the host's write to an RTP.
 struct Delay {
     Cycle cycles = 1;
+    bool is_pause = false;  ///< It is no work, but the time between two runs of a host's program.
 };
 /// Repeats the steps up to the matching `EndLoop`, at least once.
 struct Loop {

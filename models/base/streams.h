@@ -108,6 +108,7 @@ struct Channel {
     /// The words that the run needs of it, where known. An input may run ahead of that.
     std::optional<Words> needed_words;
     bool must_finish = false;
+    Id<struct Connection> serves;  ///< If its descriptors were made for one, and not by the user.
 };
 
 /// Beats that follow one another at the full rate, after a pause.

@@ -107,7 +107,8 @@ void ShimDma::move_words(Cycle now) {
     for (unsigned word = 0; word < words_; ++word) link_.pop(now);
     if (counters().words - words_ < early_words_) tally().iterations.early = now + 1;
     if (counters().words - words_ < port_.middle_words) tally().iterations.middle = now + 1;
-    tally().iterations.latest = now + 1;
+    if (counters().words - words_ < port_.needed_words.value_or(kEndless))
+        tally().iterations.latest = now + 1;
     gathered_ += words_ * kWordBytes;
     if (gathered_ < window_.next_bytes()) return;
     gathered_ = 0;

@@ -16,6 +16,7 @@ public:
     void begin(const Descriptor& descriptor, Bytes base, Bytes bank_width);
 
     [[nodiscard]] bool done() const { return words_left_ == 0; }
+    [[nodiscard]] Words words_left() const { return words_left_; }
     [[nodiscard]] Bytes address() const { return word_ * kWordBytes; }
     /// The words of the visit at `address`.
     [[nodiscard]] unsigned visit_words() const {

@@ -13,6 +13,12 @@ bool may_be_reset(const Image& image, ChannelId id) {
     });
 }
 
+bool stages_ahead(const Image& image, const Channel& channel) {
+    return !image.device.packets_wait_for_descriptor || !channel.tile.is_compute() ||
+           channel.direction == Channel::Direction::mm2s || channel.fifo ||
+           !image.flows[image.links[channel.link].flow].packet_id;
+}
+
 /// Outside a packet, words stay plain.
 std::uint32_t mark_of(FlowId packet) { return packet ? packet.index : 0; }
 
@@ -24,6 +30,7 @@ DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue&
       link_(link),
       fifo_(fifo),
       sends_(context.image.channels[id].direction == Channel::Direction::mm2s),
+      stages_ahead_(stages_ahead(context.image, context.image.channels[id])),
       stream_words_(context.image.device.stream_words()),
       capacity_(sends_ ? context.image.device.dma_read_fifo_words
                        : context.image.device.dma_write_fifo_words),
@@ -34,7 +41,8 @@ DmaAgent::DmaAgent(const Context& context, ChannelId id, Reach reach, LinkQueue&
       tasks_(context.scheduler, *this, channel_.tasks) {
     context.scheduler.add(*this);
     if (channel_.must_finish) context.scheduler.expect_finish();
-    if (fifo != nullptr || !std::has_single_bit(stream_words_) || may_be_reset(context.image, id))
+    if (fifo != nullptr || !stages_ahead_ || !std::has_single_bit(stream_words_) ||
+        may_be_reset(context.image, id))
         return;
     FlowPart& part = *this;
     sends_ ? static_cast<void>(flow_.emplace(context.scheduler, part, link))
@@ -132,7 +140,11 @@ void DmaAgent::reset(Cycle now) {
 }
 
 void DmaAgent::request_stream(Cycle now) {
-    const unsigned most = std::min(stream_words_, sends_ ? staged_ : capacity_ - staged_);
+    unsigned most = std::min(stream_words_, sends_ ? staged_ : capacity_ - staged_);
+    if (!stages_ahead_) [[unlikely]]
+        most = stage_ == Stage::moving
+                   ? static_cast<unsigned>(std::min<Words>(most, walk_.words_left() - staged_))
+                   : 0;
     if (most == 0) return;
     if (now < stream_resumes_) {
         wake_at_ = stream_resumes_;

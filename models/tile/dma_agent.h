@@ -65,6 +65,7 @@ private:
     LinkQueue* fifo_;  // None unless it is one side of a DMA FIFO.
     bool sends_;
     bool pads_ = false;
+    bool stages_ahead_;  // Whether a receiver takes words that its descriptor has no room for.
     Stage stage_ = Stage::idle;
     unsigned stream_words_;
     unsigned capacity_;

@@ -31,7 +31,11 @@ struct SlowPorts {
     std::vector<IoPortId> all;  ///< Those that would only take its place, too.
 };
 struct FullNet {};
-struct SlowKernel {};
+struct SlowKernel {
+    bool rests = false;  ///< Its core still waits for a tenth of each period.
+};
+/// The bottleneck rests, while others wait for room in queues of objects.
+struct FullQueues {};
 /// Its core spends much of its work between calls.
 struct CallOverhead {
     double between_cycles = 0;  ///< For each call, as is the next.
@@ -56,6 +60,8 @@ struct Slack {
         round_trip,
         stream,
         multicast,
+        transfers,
+        shared_core,
         locks,
         single_buffer
     };
@@ -115,13 +121,14 @@ struct Gain {
 };
 
 struct Advice {
-    std::variant<
-        diagnosis::Hang, diagnosis::BankConflict, diagnosis::PausedInput, diagnosis::FastestPort,
-        diagnosis::SlowPorts, diagnosis::FullNet, diagnosis::SlowKernel, diagnosis::UnevenCascade,
-        diagnosis::Slack, diagnosis::SingleBuffer, diagnosis::PacketBlocking, diagnosis::DramThrash,
-        diagnosis::DdrSaturation, diagnosis::DdrImbalance, diagnosis::ShortBursts,
-        diagnosis::DdrRoundTrip, diagnosis::ShortRuns, diagnosis::CallOverhead, diagnosis::SlowHost,
-        diagnosis::StalledOutput, diagnosis::ManyConflicts, diagnosis::OutsideLogic>
+    std::variant<diagnosis::Hang, diagnosis::BankConflict, diagnosis::PausedInput,
+                 diagnosis::FastestPort, diagnosis::SlowPorts, diagnosis::FullNet,
+                 diagnosis::SlowKernel, diagnosis::UnevenCascade, diagnosis::Slack,
+                 diagnosis::SingleBuffer, diagnosis::PacketBlocking, diagnosis::DramThrash,
+                 diagnosis::DdrSaturation, diagnosis::DdrImbalance, diagnosis::ShortBursts,
+                 diagnosis::DdrRoundTrip, diagnosis::ShortRuns, diagnosis::CallOverhead,
+                 diagnosis::SlowHost, diagnosis::StalledOutput, diagnosis::ManyConflicts,
+                 diagnosis::OutsideLogic, diagnosis::FullQueues>
         diagnosis;
     Edits edits;
     IoPortId ddr_port;         ///< The one that advice on DDR is about.

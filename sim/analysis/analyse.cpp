@@ -189,8 +189,8 @@ void advise_on_pace(const Image& image, const Outcome& outcome, Result& result) 
     if (outcome.status == Status::deadlock || result.kernel_of_unknown_length() != nullptr) return;
     if (result.bottleneck.has_blocking_packets(result.cycles))
         result.advice.push_back({diagnosis::PacketBlocking{}});
-    if (const std::optional<Advice> advice = advise_on_flow(WaitGraph(image, outcome), result))
-        result.advice.push_back(*advice);
+    for (Advice& advice : advise_on_flow(WaitGraph(image, outcome), result))
+        result.advice.push_back(std::move(advice));
     if (!outcome.controllers.empty()) advise_on_ddr(image, result);
 }
 

@@ -57,6 +57,7 @@ struct Port {
     std::vector<std::string> controllers;
     std::optional<unsigned> outstanding;
     std::optional<unsigned> burst;
+    std::optional<int> column;
     bool opens_column = false;  ///< The router is to choose it.
 };
 

@@ -34,6 +34,7 @@ struct SourceChange {
         lengthen_bursts,
         start_channel,
         loop_chain,
+        send_more_often,  ///< The connection `name`, which stops after so many rounds.
         attend_fifo_end,
         release_produced,  ///< An object of the connection `name`.
         release_consumed,

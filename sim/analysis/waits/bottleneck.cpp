@@ -50,8 +50,7 @@ Bottleneck busiest_host(const WaitGraph& waits) {
     Bottleneck busiest;
     for (const HostId id : waits.image.hosts.ids()) {
         const double busy = waits.busy_cycles(AgentId::of(id));
-        if (waits.image.hosts[id].must_finish && busy > busiest.busy_cycles)
-            busiest = {{}, {AgentId::of(id)}, {}, busy};
+        if (busy > busiest.busy_cycles) busiest = {{}, {AgentId::of(id)}, {}, busy};
     }
     return busiest;
 }
@@ -222,13 +221,17 @@ LimitKind kind_of(const Bottleneck& bottleneck, const WaitGraph& waits) {
                                                                       : LimitKind::stream;
 }
 
-bool has_slack(const Bottleneck& bottleneck, const WaitGraph& waits) {
+bool rests(const Bottleneck& bottleneck, const WaitGraph& waits) {
     const Ending& ending = waits.image.ending;
-    if (waits.outcome.status != Status::finished || ending.has_fixed_work() ||
-        ending.iterations == 1 || waits.image.cores.empty())
+    if (waits.outcome.status != Status::finished || ending.iterations == 1 ||
+        waits.image.cores.empty())
         return false;
     return bottleneck.busy_cycles < kSaturated * *period_of(waits.image, waits.outcome) *
                                         static_cast<double>(ending.iterations);
+}
+
+bool has_slack(const Bottleneck& bottleneck, const WaitGraph& waits) {
+    return !waits.image.ending.has_fixed_work() && rests(bottleneck, waits);
 }
 
 Bottleneck find_bottleneck(const WaitGraph& waits) {

@@ -62,6 +62,8 @@ enum class LimitKind : std::uint8_t { core, stream, ddr, host };
 [[nodiscard]] LimitKind kind_of(const Bottleneck& bottleneck, const WaitGraph& waits);
 
 /// Whether even the culprit is idle for a tenth of the steady period.
+[[nodiscard]] bool rests(const Bottleneck& bottleneck, const WaitGraph& waits);
+/// The same, in a design whose iterations are all alike.
 [[nodiscard]] bool has_slack(const Bottleneck& bottleneck, const WaitGraph& waits);
 
 }  // namespace aiestall

@@ -95,6 +95,45 @@ std::optional<Advice> advise_on_single_frame(const WaitGraph& waits) {
     return {};
 }
 
+/// Doubles the depths of queues of objects, for as long as their tiles have the room.
+class Doubling {
+public:
+    explicit Doubling(const Image& image) : image_(image), plan_(MemoryPlan::as_placed(image)) {}
+
+    /// Returns whether `queue` is now among those that are doubled.
+    bool add(const Connection& connection, const Connection::Queue& queue) {
+        if (connection.unit != Connection::Unit::objects || !queue.is_adjustable() ||
+            2 * queue.depth > queue.most || queue.buffers.empty() || doubled_.contains(&queue))
+            return doubled_.contains(&queue);
+        const Buffer& buffer = image_.buffers[queue.buffers.front()];
+        const Wide bytes = taken_[buffer.tile] + Wide{queue.depth} * buffer.bytes;
+        if (plan_.free_bytes(buffer.tile) < bytes) return false;
+        taken_[buffer.tile] = bytes;
+        return doubled_.insert(&queue).second;
+    }
+
+    [[nodiscard]] Edits edits() const {
+        Edits edits;
+        for (const Connection& connection : image_.connections) {
+            edit::Depths depths{image_.name(connection.label)};
+            bool changes = false;
+            for (const Connection::Queue& queue : connection.queues) {
+                const bool is_doubled = doubled_.contains(&queue);
+                depths.by_queue.emplace_back(queue.name, (is_doubled ? 2 : 1) * queue.depth);
+                changes = changes || is_doubled;
+            }
+            if (changes) edits.emplace_back(made_unequal(connection, std::move(depths)));
+        }
+        return edits;
+    }
+
+private:
+    const Image& image_;
+    MemoryPlan plan_;
+    std::map<Tile, Wide> taken_;
+    std::set<const Connection::Queue*> doubled_;
+};
+
 /// The same for a queue of one object, for which the bottleneck waits a fifth of the run.
 std::optional<Advice> advise_on_single_object(const Bottleneck& bottleneck,
                                               const WaitGraph& waits) {
@@ -105,31 +144,40 @@ std::optional<Advice> advise_on_single_object(const Bottleneck& bottleneck,
                            ? queue_of(image, LockId{wait.resource.index})
                            : QueueId{};
     if (!id || 5 * wait.cycles < waits.outcome.cycles) return {};
-    const MemoryPlan plan = MemoryPlan::as_placed(image);
-    std::map<Tile, Bytes> taken;
-    const auto gets_a_second = [&](const Connection& connection, const Connection::Queue& queue) {
-        if (connection.unit != Connection::Unit::objects || !queue.is_adjustable() ||
-            queue.depth != 1 || queue.buffers.empty())
-            return false;
-        const Buffer& buffer = image.buffers[queue.buffers.front()];
-        if (plan.free_bytes(buffer.tile) < taken[buffer.tile] + buffer.bytes) return false;
-        taken[buffer.tile] += buffer.bytes;
-        return true;
-    };
+    Doubling doubling(image);
     const Connection::Queue& worst = image.queue(id);
-    if (!gets_a_second(image.connections[id.connection], worst)) return {};
-    Edits edits;
+    if (worst.depth != 1 || !doubling.add(image.connections[id.connection], worst)) return {};
     for (const Connection& connection : image.connections) {
-        edit::Depths depths{image.name(connection.label)};
-        bool changes = false;
         for (const Connection::Queue& queue : connection.queues) {
-            const bool is_deepened = &queue == &worst || gets_a_second(connection, queue);
-            depths.by_queue.emplace_back(queue.name, is_deepened ? 2 : queue.depth);
-            changes = changes || is_deepened;
+            if (queue.depth == 1) doubling.add(connection, queue);
         }
-        if (changes) edits.emplace_back(std::move(depths));
     }
-    return Advice{diagnosis::SingleBuffer{worst.name}, edits};
+    return Advice{diagnosis::SingleBuffer{worst.name}, doubling.edits()};
+}
+
+/// If the bottleneck's core rests, the queues whose producers wait a fifth of the run for room.
+std::optional<Advice> advise_on_full_queues(const Bottleneck& bottleneck, const WaitGraph& waits) {
+    constexpr std::size_t kMostWorthListing = 8;
+    const Image& image = waits.image;
+    if (!bottleneck.culprit.agent.core() || !rests(bottleneck, waits)) return {};
+    std::map<LockId, Cycle> waited;
+    for (const auto& entry : waits.outcome.agents) {
+        for (const Wait& wait : entry.second.waits) {
+            if (wait.resource.kind == Resource::Kind::lock)
+                waited[{wait.resource.index}] += wait.cycles;
+        }
+    }
+    Doubling doubling(image);
+    for (const Connection& connection : image.connections) {
+        for (const Connection::Queue& queue : connection.queues) {
+            Cycle full = 0;
+            for (const LockId lock : queue.empty_locks) full += waited[lock];
+            if (5 * full >= waits.outcome.cycles) doubling.add(connection, queue);
+        }
+    }
+    Edits edits = doubling.edits();
+    if (edits.empty() || edits.size() > kMostWorthListing) return {};
+    return Advice{diagnosis::FullQueues{}, std::move(edits)};
 }
 
 /// The name of some queue that holds one object and could hold two; empty if there is none.
@@ -142,6 +190,21 @@ std::string single_object(const Image& image) {
         }
     }
     return {};
+}
+
+/// A core with several kernels that `agent` is, or waits for through DMA channels.
+Peer shared_core_behind(AgentId agent, const WaitGraph& waits) {
+    Peer peer{agent};
+    for (std::set<AgentId> seen; peer.agent.channel() && seen.insert(peer.agent).second;)
+        peer = waits.longest_wait(peer.agent).peer;
+    return peer.agent.core() && waits.image.cores[peer.agent.core()].kernels.size() > 1 ? peer
+                                                                                        : Peer{};
+}
+
+bool reaches_a_core(const Flow& flow) {
+    return flow.source.port || std::ranges::any_of(flow.sinks, [](const Endpoint& sink) {
+               return static_cast<bool>(sink.port);
+           });
 }
 
 /// Nothing works all the time, so the agents must be waiting for one another.
@@ -161,12 +224,15 @@ std::optional<Advice> advise_on_slack(AgentId agent, const WaitGraph& waits) {
         if (answer.peer.agent == agent && answer.resource.kind == Resource::Kind::words)
             return advice(Slack::Kind::round_trip);
     }
+    if (const Peer core = shared_core_behind(agent, waits); core.agent && agent.channel())
+        return Advice{Slack{Slack::Kind::shared_core, core}};
     if (state == CoreState::stream) {
-        const bool parts =
-            std::ranges::count(image.junctions, image.links[wait.resource.link()].flow,
-                               &Junction::flow) > 0;
+        const FlowId flow = image.links[wait.resource.link()].flow;
+        const bool parts = std::ranges::count(image.junctions, flow, &Junction::flow) > 0;
         const IoPortId port = agent.io() ? agent.io() : wait.peer.agent.io();
-        return advice(parts ? Slack::Kind::multicast : Slack::Kind::stream,
+        return advice(!reaches_a_core(image.flows[flow]) ? Slack::Kind::transfers
+                      : parts                            ? Slack::Kind::multicast
+                                                         : Slack::Kind::stream,
                       port ? faster(image, image.io_ports[port]) : Edits{});
     }
     const BufferSetId set = wait.resource.kind == Resource::Kind::lock
@@ -197,7 +263,7 @@ std::optional<Advice> advise_on_calls(const Bottleneck& bottleneck, const WaitGr
 
 Advice advise_on_kernel(const Bottleneck& bottleneck, const WaitGraph& waits) {
     const Bottleneck::Cause& next = bottleneck.chain.back();
-    if (next.kind != CoreState::cascade) return {diagnosis::SlowKernel{}};
+    if (next.kind != CoreState::cascade) return {diagnosis::SlowKernel{rests(bottleneck, waits)}};
     const auto transfers = static_cast<double>(
         std::max<Words>(waits.outcome.link_delivered[next.wait.resource.index], 1));
     return {diagnosis::UnevenCascade{
@@ -205,18 +271,18 @@ Advice advise_on_kernel(const Bottleneck& bottleneck, const WaitGraph& waits) {
         links_between(waits, next.waiter.agent, bottleneck.culprit.agent).size() > 1}};
 }
 
-}  // namespace
-
-std::optional<Advice> advise_on_flow(const WaitGraph& waits, const Result& result) {
+std::optional<Advice> advise_on_bottleneck(const WaitGraph& waits, const Result& result) {
     const Bottleneck& bottleneck = result.bottleneck;
     const AgentId agent = bottleneck.culprit.agent;
     if (!agent) return {};
     if (agent.host()) return Advice{diagnosis::SlowHost{}};
     if (waits.image.ending.has_fixed_work()) {
         if (bottleneck.busy_cycles == 0) return {};
+        Cycle pauses = 0;
+        for (const Host& host : waits.image.hosts) pauses += pauses_of(host);
         if (std::optional<Advice> advice = advise_on_single_object(bottleneck, waits))
             return advice;
-        if (!bottleneck.sets_the_pace(result.cycles) &&
+        if (!bottleneck.sets_the_pace(result.cycles - std::min(result.cycles, pauses)) &&
             !(bottleneck.relief && bottleneck.relief->gain_percent >= 25))
             return Advice{Slack{.buffer = single_object(waits.image)}};
     }
@@ -231,6 +297,18 @@ std::optional<Advice> advise_on_flow(const WaitGraph& waits, const Result& resul
     if (std::optional<Advice> advice = advise_on_calls(bottleneck, waits)) return advice;
     if (!bottleneck.holds_up_a_core(result.cycles)) return {};
     return advise_on_kernel(bottleneck, waits);
+}
+
+}  // namespace
+
+std::vector<Advice> advise_on_flow(const WaitGraph& waits, const Result& result) {
+    std::vector<Advice> all;
+    if (std::optional<Advice> advice = advise_on_bottleneck(waits, result))
+        all.push_back(std::move(*advice));
+    if (!all.empty() && !all.front().edits.empty()) return all;
+    if (std::optional<Advice> advice = advise_on_full_queues(result.bottleneck, waits))
+        all.insert(all.begin(), std::move(*advice));
+    return all;
 }
 
 }  // namespace aiestall

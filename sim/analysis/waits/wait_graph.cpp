@@ -4,6 +4,15 @@
 
 namespace aiestall {
 
+Cycle pauses_of(const Host& host) {
+    Cycle cycles = 0;
+    for (const Step& step : host.program.steps) {
+        const auto* delay = std::get_if<step::Delay>(&step.action);
+        if (delay != nullptr && delay->is_pause) cycles += delay->cycles;
+    }
+    return cycles;
+}
+
 Peer WaitGraph::peer_of(Resource resource, AgentId waiter) const {
     if (resource.kind != Resource::Kind::lock || !waiter.channel() || !is_principal(waiter))
         return peers.of(resource, waiter);
@@ -47,6 +56,7 @@ double WaitGraph::busy_cycles(AgentId agent) const {
     if (agent.io())
         cycles -=
             std::min(cycles, image.device.clock.cycles_in(image.io_ports[agent.io()].ddr.start_ps));
+    if (agent.host()) cycles -= std::min(cycles, pauses_of(image.hosts[agent.host()]));
     if (agent.core()) {
         // A core that rests after a wide transfer is held by its stream's rate, not by its work.
         cycles = 0;

@@ -40,4 +40,7 @@ public:
 [[nodiscard]] QueueId queue_of(const Image& image, LockId lock);
 [[nodiscard]] QueueId queue_of(const Image& image, LinkId link);
 
+/// The cycles between the runs of its program, in which it does no work.
+[[nodiscard]] Cycle pauses_of(const Host& host);
+
 }  // namespace aiestall

@@ -4,6 +4,7 @@
 #include "sim/explore/guesses.h"
 #include "sim/explore/lookahead.h"
 #include "sim/explore/trials/steady_state.h"
+#include "sim/mapping/buffer_depth.h"
 
 namespace aiestall {
 
@@ -34,7 +35,9 @@ edit::Depths FifoTrials::edit_for(const std::vector<std::size_t>& queues,
         change.by_queue.emplace_back(queue.name, queue.depth);
     for (const std::size_t index : queues)
         change.by_queue[queues_[index].index].second = depths[index];
-    return change;
+    const bool is_given = std::ranges::all_of(
+        queues, [&](std::size_t index) { return depths[index] == given_[index]; });
+    return is_given ? change : made_unequal(connection, change);
 }
 
 std::size_t FifoTrials::threads() const { return processors_for(run_.jobs); }

@@ -96,7 +96,8 @@ public:
             Diagnostics().attempt([&] {
                 std::unique_ptr<const FrontEnd> other = design_.with(floorplan);
                 std::optional<Contender> contender = on_floorplan(*other, share);
-                if (!contender || !is_worth_a_move(contender->buffers.best, best->buffers.best))
+                if (!contender || moves_a_kept_io(contender->buffers.best.run.image) ||
+                    !is_worth_a_move(contender->buffers.best, best->buffers.best))
                     return;
                 best = std::move(contender);
                 moved = std::move(other);
@@ -122,6 +123,15 @@ private:
         return std::min<std::size_t>(
             floorplans,
             std::max<std::uint64_t>(budget / 4, options_.moves_given_tiles && budget > 1 ? 1 : 0));
+    }
+
+    /// The router chooses the column of a port that no edit can pin, such as an external buffer's.
+    [[nodiscard]] bool moves_a_kept_io(const Image& image) const {
+        const FloorplanScope scope{.keep = options_.keep};
+        return !std::ranges::equal(
+            image.io_ports, start_.image.io_ports, [&](const IoPort& after, const IoPort& before) {
+                return after.column == before.column || !scope.keeps(image.name(after.label));
+            });
     }
 
     /// Tiles move for a shorter period, and not for fewer stalls alone.

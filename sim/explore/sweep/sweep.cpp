@@ -32,13 +32,14 @@ struct EarlierDefault {
     const char* value;
 };
 
-constexpr std::array<EarlierDefault, 10> kEarlierDefaults{{
+constexpr std::array<EarlierDefault, 11> kEarlierDefaults{{
     {2, "", "hardware.conflict_holds_next_bundle", "false"},
     {2, "npu2", "hardware.arbitration", "round_robin"},
     {3, "npu1", "hardware.arbitration", "round_robin"},
     {3, "vck190", "hardware.ddr.DDR0.address_map", "group_optimised"},
     {3, "vek385", "hardware.switch_fifo_words", "16"},
     {3, "npu2", "hardware.switch_fifo_words", "16"},
+    {3, "npu2", "hardware.packets_wait_for_descriptor", "false"},
     {3, "", "hardware.ddr_range_gap", "0"},
     {3, "", "hardware.ddr_scattered_pages", "false"},
     {3, "", "hardware.host_write_cycles", "0"},

@@ -79,7 +79,8 @@ void ease_ddr(Image& image) {
 void ease_hosts(Image& image) {
     for (Host& host : image.hosts) {
         for (Step& step : host.program.steps) {
-            if (auto* delay = std::get_if<step::Delay>(&step.action)) delay->cycles = 1;
+            auto* delay = std::get_if<step::Delay>(&step.action);
+            if (delay != nullptr && !delay->is_pause) delay->cycles = 1;
         }
     }
 }

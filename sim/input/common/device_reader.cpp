@@ -164,6 +164,7 @@ void read_array(Fields& fields, Device& device, Scope& constants, Diagnostics& d
         fields.choice<Arbitration>("arbitration", {"round_robin", "core_priority", "weighted"})
             .value_or(Arbitration::round_robin);
     device.conflict_holds_next_bundle = fields.flag("conflict_holds_next_bundle");
+    device.packets_wait_for_descriptor = fields.flag("packets_wait_for_descriptor");
     device.side_neighbour = fields.choice<SideNeighbour>("side_neighbour", {"west", "checkerboard"})
                                 .value_or(SideNeighbour::west);
     device.lock_kind =
@@ -239,7 +240,8 @@ std::vector<std::string> device_keys() {
                                   "noc_columns",
                                   "ddr",
                                   "ddr_scattered_pages",
-                                  "conflict_holds_next_bundle"};
+                                  "conflict_holds_next_bundle",
+                                  "packets_wait_for_descriptor"};
     Device device;
     for (const auto& figures : {array_figures(device), noc_figures(device), gmio_figures(device)}) {
         for (const Figure& figure : figures) keys.emplace_back(figure.key);

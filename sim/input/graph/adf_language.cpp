@@ -39,6 +39,7 @@ Settings port_settings(const edit::Port& port) {
     if (port.controllers.size() == 1) add("memory", port.controllers.front());
     if (port.controllers.size() > 1)
         add("memory", fmt::format("[{}]", fmt::join(port.controllers, ", ")));
+    if (port.column) add("column", std::to_string(*port.column));
     if (port.opens_column) {
         add("column", "null");
         add("channel", "null");

@@ -56,6 +56,7 @@ std::string port_line(const edit::Port& port) {
     if (port.address) parts.push_back(fmt::format("its data at {:#x}", *port.address));
     for (const std::string& controller : port.controllers)
         parts.push_back("its data in " + as_code(controller));
+    if (port.column) parts.push_back(fmt::format("the location shim({})", *port.column));
     if (port.opens_column) parts.emplace_back("no location constraint");
     return fmt::format("// Give {} {}.\n", as_code(port.name), fmt::join(parts, ", "));
 }

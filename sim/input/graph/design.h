@@ -176,6 +176,8 @@ struct Design {
     std::vector<ConstraintNode> constraints;
     std::map<Tile, std::shared_ptr<const CompiledMain>> compiled_mains;
     std::string graph = "graph";
+    /// Whether open kernels that pass a buffer share a core, even if there are cores to spare.
+    bool prefers_shared_cores = true;
     bool is_partial = false;  ///< Its ports may lack nets, so it can be checked but not run.
 
     /// A kernel's port as ADF names it, such as `add.in[0]`; for system memory, the kernel.

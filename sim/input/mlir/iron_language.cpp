@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "sim/input/common/placement_overlay.h"
+#include "sim/mapping/buffer_depth.h"
 #include "sim/support/diagnostics.h"
 #include "sim/support/json_writer.h"
 #include "sim/support/wording.h"
@@ -64,6 +65,12 @@ std::string depths_call(const Image& image, const edit::Depths& depths) {
     if (depths.by_queue.size() > 1)
         call +=
             "; with an ObjectFifo, the first is prod(depth=), and the others are each cons(depth=)";
+    for (const Connection& connection : image.connections) {
+        if (image.name(connection.label) == depths.connection &&
+            are_cut_as_equals(connection, depths))
+            call += fmt::format(", but it reads equal depths as one number, so give it {}",
+                                depths_text(made_unequal(connection, depths)));
+    }
     return call;
 }
 
@@ -167,6 +174,9 @@ public:
                 transfer_line(image, change.name));
         case start_channel: return "dma_start(...), or a transfer in the runtime sequence";
         case loop_chain: return "next_bd(...) back to its first descriptor";
+        case send_more_often:
+            return fmt::format("a larger iter_count for the ObjectFifo {}{}, or none",
+                               json_string(change.name), fifo_line(image, change.name));
         case attend_fifo_end: return "object_fifo_link(...), or a Worker on that tile";
         case release_produced:
             return fmt::format("{}.release(ObjectFifoPort.Produce, 1)", change.name);

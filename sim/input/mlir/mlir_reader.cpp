@@ -20,6 +20,7 @@
 #include "sim/input/mlir/lower/object_fifos.h"
 #include "sim/input/mlir/lower/overlay_sections.h"
 #include "sim/input/mlir/placer/tile_placer.h"
+#include "sim/input/mlir/syntax/attributes.h"
 #include "sim/mapping/routing/router.h"
 #include "sim/support/draft.h"
 
@@ -107,6 +108,7 @@ private:
             fields_.choice<MlirScheme>("allocator", keywords::kMlirAllocators)
                 .value_or(MlirScheme::mlir_default);
         builder.image.partition_columns = std::min(columns, builder.image.device.columns);
+        warn_of_unknown_attributes(body, diagnostics_);
         place_logical_tiles(builder, body);
         builder.image.chosen.chooser = "as mlir-aie's placer would";
         read_tile_moves(builder, body, fields_.find("tiles"), scope_);

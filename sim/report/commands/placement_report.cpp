@@ -79,6 +79,20 @@ Edits kernel_moves(const FoundPlacement& found) {
     return moves;
 }
 
+/// The ports to DDR follow the kernels, and their columns can be what gains.
+void write_ddr_port_moves(std::ostream& out, const FoundPlacement& found) {
+    const Image& before = found.before.image;
+    std::vector<std::string> moves;
+    for (const IoPortId id : before.ddr_ports()) {
+        const std::optional<int> column = found.after.image.io_ports[id].column;
+        if (column && column != before.io_ports[id].column)
+            moves.push_back(
+                fmt::format("{} to column {}", before.name(before.io_ports[id].label), *column));
+    }
+    if (!moves.empty())
+        write_wrapped(out << '\n', "", "Ports to DDR move too: " + join(moves, " and ", 8) + '.');
+}
+
 std::size_t count_held(const PlacementRules& rules, PlacementRules::Hold hold) {
     return std::ranges::count_if(rules.holds,
                                  [&](const auto& entry) { return entry.second == hold; });
@@ -140,6 +154,7 @@ void write_text(std::ostream& out, const FoundPlacement& found, bool in_full) {
         out << fmt::format("\nIn {}\n", found.before.language->terms.tool);
         write_wrapped(out, "  ", found.before.language->in_source(found.before.image, {}, moves));
     }
+    write_ddr_port_moves(out, found);
     out << fmt::format(
         "\nMoved {}{} after {}{}. {}\n",
         moves.empty() ? "" : counted(moves.size(), "kernel") + " and ",

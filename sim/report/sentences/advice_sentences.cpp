@@ -132,7 +132,11 @@ public:
                 "Split its data over two nets, or let neighbours share a buffer."};
     }
 
-    AdviceText operator()(const diagnosis::SlowKernel& /*kernel*/) const {
+    AdviceText operator()(const diagnosis::SlowKernel& kernel) const {
+        if (kernel.rests)
+            return {name_ + " is the busiest kernel, though it waits in each iteration too.",
+                    "Shorten it, or share its work among more cores; 'aiestall fifos' says whether "
+                    "a deeper FIFO helps."};
         const Peer& next = result_.bottleneck.chain.back().waiter;
         if (!next.agent.junction())
             return {name_ + " sets the pace.",
@@ -141,6 +145,13 @@ public:
                             run_.language->terms.multicast, name_of(image_, next)),
                 "Shorten it, or give it a source of its own. A FIFO on its branch only rides out "
                 "bursts."};
+    }
+
+    AdviceText operator()(const diagnosis::FullQueues& /*queues*/) const {
+        return {
+            fmt::format("Even {} waits in each iteration, while others wait for room in a FIFO.",
+                        name_),
+            "Deepen the FIFOs that are full; 'aiestall fifos' finds the least depths that do."};
     }
 
     AdviceText operator()(const diagnosis::UnevenCascade& cascade) const {
@@ -178,6 +189,21 @@ public:
             return {problem,
                     "Each waits for the other's answer, so the round trip sets the pace and no "
                     "FIFO helps. Move them closer, or send more at a time."};
+        case shared_core: {
+            std::vector<std::string> names;
+            for (const KernelId id : image_.cores[slack.awaited.agent.core()].kernels)
+                names.push_back(image_.name(id));
+            return {fmt::format("Nothing is busy all the time: {} share a core, so they and their "
+                                "transfers take turns.",
+                                join(names, " and ", 4)),
+                    "Give them cores of their own: other tiles, or a runtime above 0.5."};
+        }
+        case transfers:
+            return {problem,
+                    fmt::format(
+                        "Transfers and calls take turns. Deepen the buffers, or see what 'aiestall "
+                        "fifos' finds.{}",
+                        advice_.edits.empty() ? "" : " A faster port shortens the transfers too.")};
         case locks:
             return {problem,
                     "Acquire async buffers late and release them early, deepen the buffers, or see "

@@ -27,7 +27,9 @@ std::string pace_of(const Run& run) {
         return fmt::format("moves {:.0f} % of its peak, with {:.0f} % row hits",
                            figures.percent_of_peak, figures.row_hit_percent);
     }
-    if (agent.host()) return "sets its transfers up one after another";
+    if (agent.host())
+        return has_fixed_work ? "sets its transfers up one after another"
+                              : "takes its time for each transfer or update";
     const AgentCounters& counters = run.outcome.agents.at(agent);
     if (agent.core() && has_fixed_work)
         return "is on a core that works for " +

@@ -300,6 +300,15 @@ private:
                     "Make both sides move the same amount: check the loop bounds, and that each "
                     "acquire has its release."};
         if (is_unused) return {problem, "Give that channel descriptors."};
+        if (const Id<Connection> connection =
+                target.channel() ? image_.channels[target.channel()].serves : Id<Connection>{}) {
+            const LabelId label = image_.connections[connection].label;
+            return {problem,
+                    fmt::format("The {} {} stops after a fixed number of rounds through its "
+                                "buffers. Allow it more.",
+                                run_.language->terms.connection, with_line(image_, label)),
+                    {Change::send_more_often, {}, image_.name(label)}};
+        }
         return {
             problem, "Close its chain into a loop, or repeat it more often.", {Change::loop_chain}};
     }

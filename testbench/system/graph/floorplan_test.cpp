@@ -279,5 +279,58 @@ aie.core(%idle) { aie.end }
         cycles);
 }
 
+// Each kernel moves 768 words in an iteration. On one core, the first would fill the second's
+// buffers and then wait for ever.
+TEST_F(Floorplan, KernelsOfUnequalRatesDoNotShareACore) {
+    const Json summary = figures(pipeline(2), {"kernels.*.runtime=0.1", "kernels.k1.args.n=96"});
+    EXPECT_NE(tile_of(summary, "k0"), tile_of(summary, "k1"));
+    EXPECT_THAT(figures(pipeline(2), {"kernels.*.tile=[5, 5]", "kernels.k0.args.n=1024",
+                                      "kernels.k1.args.n=128"})["advice"][0]
+                    .text(),
+                HasSubstr("k0 and k1 share a core"));
+}
+
+TEST_F(Floorplan, ARuntimeDoesNotForceKernelsOntoOneCore) {
+    // Their two heaps, with a stack, are more than a tile's 32,768 bytes.
+    const Json heaps = check(pipeline(2), {"kernels.*.runtime=0.1", "kernels.*.heap=16000"});
+    EXPECT_NE(tile_of(heaps, "k0"), tile_of(heaps, "k1"));
+    const Json held = check(
+        pipeline(2, "constraints: [{inside: k0, tiles: [[5, 5]]}, {inside: k1, tiles: [[9, 5]]}]"),
+        {"kernels.*.runtime=0.1"});
+    EXPECT_EQ(tile_of(held, "k0"), std::pair(5, 5));
+    EXPECT_EQ(tile_of(held, "k1"), std::pair(9, 5));
+}
+
+TEST_F(Floorplan, AKeptIoStaysInTheColumnThatTheRouterGaveIt) {
+    const std::string design = write("far.yaml", pipeline(2));
+    const Strings far{"--set=kernels.k0.tile=[8, 7]", "--set=kernels.k1.tile=[40, 7]",
+                      "--set=iterations=1", kPlainRun};
+    const auto has_moved = [&](const std::string& io, const Strings& options) {
+        Strings command{"place", design, "--move=kernels", "--format=json"};
+        command.insert(command.end(), far.begin(), far.end());
+        command.insert(command.end(), options.begin(), options.end());
+        const Json found(invoke(command).out);
+        EXPECT_GT(found["moved_kernels"].number(), 0);
+        return found["before"]["io"][io]["column"].text() !=
+               found["after"]["io"][io]["column"].text();
+    };
+    ASSERT_TRUE(has_moved("in", {}));
+    EXPECT_FALSE(has_moved("in", {"--keep=in"}));
+}
+
+TEST_F(Floorplan, ThePortsOfAnExternalBufferAreExported) {
+    const std::string design = write("external.yaml", R"(device: vek280
+external_buffers: {frame: {type: int32, dimensions: [256], ports: {r: {kind: read}}}}
+kernels: {k: {function: copy, args: {n: 256, type: int32}}}
+io: {out: {kind: output_plio}}
+nets: {x: {from: frame.r, to: k.in}, y: {from: k.out, to: out}}
+constraints: [{inside: frame.r, columns: [22]}]
+)");
+    const Reply reply = invoke({"place", design, "--out", path("placed")});
+    EXPECT_THAT(contents_of(path("placed/placement.adf.h")),
+                HasSubstr("location<dma>(frame.out[0]) = dma_channel(shim_tile, 22, 0, 0);"));
+    EXPECT_THAT(reply.err, HasSubstr("a .aiecst cannot give them"));
+}
+
 }  // namespace
 }  // namespace aiestall::test

@@ -30,6 +30,7 @@ kernels: {k: {function: f}}
 host: {rtp_update_ns: {k.gain: 2000}}
 )";
     EXPECT_EQ(figures(design)["iteration_cycles"].number(), 2502);
+    EXPECT_EQ(figures(design)["bottleneck"].text(), "host");
     const Json at_leisure = figures(design, {"kernels.k.args.sync=0"});
     EXPECT_LT(at_leisure["iteration_cycles"].number(), 200);
     EXPECT_GE(stall_cycles(at_leisure, "k", "lock"), 2500);
@@ -55,6 +56,18 @@ TEST_F(HostAndPorts, TheHostPaysForEachGmioTransfer) {
     waiting.emplace_back("host.waits=true");
     EXPECT_GT(figures("gmio", waiting)["iteration_cycles"].number(), 2 * 3001 + 256 + 258);
     EXPECT_THAT(refusal("copy", {"host.gmio_transfer_ns=1"}), HasSubstr("has no GMIO"));
+}
+
+// At 1,250 MHz, 5 us are 6,250 cycles, and one more queues the transfer.
+TEST_F(HostAndPorts, AHostThatOnlyFeedsTheArrayCanBeItsBottleneck) {
+    const Json summary = figures(R"(device: vck190
+host: {gmio_transfer_ns: 5000}
+kernels: {k: {function: copy}}
+io: {in: {kind: input_gmio}, out: {kind: output_plio}}
+nets: {x: {from: in, to: k.in}, y: {from: k.out, to: out}}
+)");
+    EXPECT_NEAR(summary["iteration_cycles"].number(), 6251, 10);
+    EXPECT_EQ(summary["bottleneck"].text(), "host");
 }
 
 }  // namespace

@@ -89,6 +89,33 @@ TEST_F(Tiling, TilesThatDifferInTheirPaddingTakeADescriptorEach) {
               (Indices{14, 15, 0}));
 }
 
+// Each of 4 rows of tiles takes one descriptor at either edge, and one for the 62 tiles between.
+TEST_F(Tiling, TheTilesBetweenTheEdgesShareADescriptor) {
+    Indices expected;
+    for (int tile = 0; tile < 64 * 4; ++tile) {
+        for (int word = 0; word < 4 * 4; ++word) {
+            const int column = tile % 64 * 4 + word % 4 - 1;
+            const int row = tile / 64 * 4 + word / 4 - 1;
+            expected.push_back(
+                column < 0 || column >= 254 || row < 0 || row >= 14 ? kZero : 254 * row + column);
+        }
+    }
+    EXPECT_EQ(words_of("type: int32, dimensions: [254, 14]",
+                       "{tiling_dimension: [4, 4], offset: [-1, -1], tile_traversal: [{dimension: "
+                       "0, stride: 4, wrap: 64}, {dimension: 1, stride: 4, wrap: 4}]}"),
+              expected);
+}
+
+// The reader has 2 descriptors for each buffer and the writer 1. One channel reaches 24.
+TEST_F(Tiling, AChannelReachesHalfOfTheDescriptors) {
+    const std::string design = design_with("type: int32, dimensions: [64]",
+                                           "{tiling_dimension: [4], offset: [-1], tile_traversal: "
+                                           "[{dimension: 0, stride: 4, wrap: 16}]}");
+    check(design, {"shared_buffers.frame.depth=12"});
+    EXPECT_THAT(findings_of(check(design, {"shared_buffers.frame.depth=13"}, 1)),
+                HasSubstr("need 13 and 26 DMA descriptors"));
+}
+
 TEST_F(Tiling, WhatNoDmaCanDoIsRefused) {
     for (const auto& [shape, tiling, problem] : std::vector<std::array<std::string, 3>>{
              {"type: int8, dimensions: [16]", "{tiling_dimension: [6]}", "multiple of 4 elements"},
@@ -101,7 +128,7 @@ TEST_F(Tiling, WhatNoDmaCanDoIsRefused) {
               "by 64, and a DMA pads it by at most 63"},
              {"type: int32, dimensions: [16]", "{tiling_dimension: [4, 4]}", "has 2 dimensions"},
              {"type: int32, dimensions: [64]",
-              "{tiling_dimension: [2], offset: [-1], tile_traversal: [{dimension: 0, stride: 1, "
+              "{tiling_dimension: [60], offset: [-59], tile_traversal: [{dimension: 0, stride: 1, "
               "wrap: 60}]}",
               "the 48 descriptors"}})
         EXPECT_THAT(refusal(design_with(shape, tiling)), HasSubstr(problem));

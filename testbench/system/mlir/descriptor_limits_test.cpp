@@ -112,5 +112,26 @@ TEST_F(DescriptorLimits, AShimHas16ForTheTasksThatAreAlive) {
     EXPECT_THAT(configuring(17, true), IsEmpty());
 }
 
+TEST_F(DescriptorLimits, NoStrideIsZero) {
+    EXPECT_EQ(errors_of(2, 16, ", 0, 16, [<size = 4, stride = 0>, <size = 4, stride = 1>]"),
+              fields_);
+    EXPECT_THAT(errors_of(2, 16, ", 0, 4, [<size = 1, stride = 0>, <size = 4, stride = 1>]"),
+                IsEmpty());
+}
+
+TEST_F(DescriptorLimits, ATasksLengthIsThatOfItsSizes) {
+    const auto errors_with = [&](int length) {
+        return errors_in(edited(mlir_case("gated"),
+                                {{"// SEQUENCE", fmt::format(R"(aiex.npu.rtp_write(@count, 0, 4)
+%task = aiex.dma_configure_task_for @out {{
+  aie.dma_bd(%b : memref<4096xi32>, 0, {}, [<size = 2, stride = 32>, <size = 16, stride = 1>])
+  aie.end
+}})",
+                                                             length)}}));
+    };
+    EXPECT_THAT(errors_with(32), IsEmpty());
+    EXPECT_EQ(errors_with(64), fields_);
+}
+
 }  // namespace
 }  // namespace aiestall::test

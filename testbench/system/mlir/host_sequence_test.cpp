@@ -185,5 +185,53 @@ TEST_F(HostSequence, PacketsThatShareAnArbiterBlockEachOther) {
     run(edited(mlir_case("two_senders"), {{"amsel<3> (1)", "amsel<4> (0)"}}));
 }
 
+// The core reads `count` once, at its start, and the host writes it only after the first object.
+TEST_F(HostSequence, ACoreDoesNotSeeAWriteThatComesAfterItsLoad) {
+    const auto starting_with = [&](const std::string& initial, int written) {
+        return with(drain(1) + kWait + count(written) + drain(3) + kWait,
+                    {{"aie.use_lock(%go, AcquireGreaterEqual, 1)", ""},
+                     {"4294967295", "1"},
+                     {"\"count\"} : memref<1xi32>", "\"count\"} : memref<1xi32>" + initial}});
+    };
+    EXPECT_EQ(objects_sent(starting_with(" = dense<4>", 1)), 4);
+    run(starting_with(" = dense<1>", 4), {}, 3);
+    EXPECT_THAT(refusal(starting_with("", 4)),
+                AllOf(HasSubstr("cannot tell"), HasSubstr("before the host has first written it")));
+}
+
+TEST_F(HostSequence, ATaskThatWritesOverAQueuedDescriptorIsWarnedOf) {
+    const auto task = [](const std::string& name, int id) {
+        return fmt::format(
+            "%{0} = aiex.dma_configure_task_for @out {{\n aie.dma_bd(%b : memref<4096xi32>, 0, 16) "
+            "{{bd_id = {1} : i32}}\n"
+            "aie.end }} {{issue_token = true}}\naiex.dma_start_task(%{0})\n",
+            name, id);
+    };
+    const auto warnings = [&](int last_id) {
+        return rules_in(
+            run(with(count(3) + kOpen + task("a", 0) + task("queued", 1) +
+                     "aiex.dma_free_task(%queued)\n" + task("c", last_id) + kWait + kWait + kWait)),
+            "warning");
+    };
+    EXPECT_THAT(warnings(1), Contains("bd_reused"));
+    EXPECT_THAT(warnings(2), Not(Contains("bd_reused")));
+}
+
+TEST_F(HostSequence, ATransferThatIsNotAwaitedHasNoIterations) {
+    const std::string awaited = count(16) + kOpen + drain(16);
+    const Json summary = run(with(awaited + drain(16, 1) + kWait), {kInstantHost});
+    EXPECT_EQ(summary["iterations"].number(), 16);
+    EXPECT_EQ(summary["iteration_cycles"].number(),
+              run(with(awaited + kWait), {kInstantHost})["iteration_cycles"].number());
+}
+
+// Each run takes the host 1,220 cycles, and the core 10,000. The pause of 25,000 is nobody's work.
+TEST_F(HostSequence, ThePauseBetweenRunsIsNoWorkOfTheHost) {
+    EXPECT_EQ(run(with(count(1) + kOpen + drain(1) + kWait),
+                  {"runs=3", "functions.fill={program: [nop 10000]}"})["bottleneck"]
+                  .text(),
+              "core_0_2.fill");
+}
+
 }  // namespace
 }  // namespace aiestall::test

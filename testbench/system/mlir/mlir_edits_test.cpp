@@ -151,5 +151,20 @@ TEST_F(MlirEdits, EveryKindOfConstraintHoldsOrIsBrokenInTheFilesOwnNumbers) {
                 HasSubstr("change tiles.core_0_3"));
 }
 
+// An object holds its place at the last core for three calls, so two places let two through in
+// that time. With four, every core is always at work: a third less.
+TEST_F(MlirEdits, AFifoThatIsTooShallowForASkipConnectionIsDeepened) {
+    const std::string work = "functions.work={program: [nop 100000]}";
+    const Json before = run(mlir_case("skip_connection"), {work});
+    Strings settings = before["remedies"][0]["set"].texts();
+    EXPECT_EQ(settings, Strings{"fifos.in.depth=[2, 2, 4]"});
+    settings.push_back(work);
+    EXPECT_NEAR(run(mlir_case("skip_connection"), settings)["iteration_cycles"].number() /
+                    before["iteration_cycles"].number(),
+                2.0 / 3, 0.02);
+    for (const Json& piece : before["advice"].items())
+        EXPECT_THAT(piece.text(), testing::Not(HasSubstr("no FIFO helps")));
+}
+
 }  // namespace
 }  // namespace aiestall::test

@@ -165,5 +165,67 @@ TEST_F(MlirHangs, APacketThatCannotGoOnBlocksThoseBehindIt) {
     EXPECT_THAT(summary["advice"][0].text(), HasSubstr("Nothing releases lock go (line 9)"));
 }
 
+// mlir-aie's docs/DeadlockModel.md: on a Strix, a packet stream into a core tile holds 8 words.
+TEST_F(MlirHangs, OnStrixAWaitingPacketClearsTheWayUpToEightWords) {
+    const auto design_with = [&](int words) {
+        return edited(mlir_case("parting_packets"),
+                      {{"npu1", "npu2"},
+                       {"aie.use_lock(%go, Release)", ""},
+                       {"memref<256xi32>", "memref<" + std::to_string(words) + "xi32>"}});
+    };
+    run(design_with(8));
+    run(design_with(9), {}, 3);
+}
+
+// Four objects pass with two buffers at each end. Eight need eight between the two ends, which an
+// ObjectFifo would cut down to two each if they were given as four and four.
+TEST_F(MlirHangs, ACureHasNoEqualDepthsThatIronWouldCut) {
+    const std::string design = write("ahead.mlir", R"(aie.device(npu2) {
+%a = aie.tile(0, 2)
+%b = aie.tile(0, 4)
+aie.objectfifo @data(%a, {%b}, 2 : i32) : !aie.objectfifo<memref<256xi32>>
+aie.objectfifo @flag(%a, {%b}, 1 : i32) : !aie.objectfifo<memref<1xi32>>
+aie.core(%a) {
+  affine.for %i = 0 to 8 {
+    %x = aie.objectfifo.acquire @data(Produce, 1) : memref<256xi32>
+    aie.objectfifo.release @data(Produce, 1)
+  }
+  %f = aie.objectfifo.acquire @flag(Produce, 1) : memref<1xi32>
+  aie.objectfifo.release @flag(Produce, 1)
+  aie.end
+}
+aie.core(%b) {
+  %f = aie.objectfifo.acquire @flag(Consume, 1) : memref<1xi32>
+  affine.for %i = 0 to 8 {
+    %x = aie.objectfifo.acquire @data(Consume, 1) : memref<256xi32>
+    aie.objectfifo.release @data(Consume, 1)
+  }
+  aie.end
+}
+})");
+    const Strings cure = run(design, {}, 3)["remedies"][0]["set"].texts();
+    EXPECT_EQ(cure, Strings{"fifos.data.depth=[5, 4]"});
+    run(design, cure);
+    run(design, {"fifos.data.depth=4"}, 3);
+}
+
+TEST_F(MlirHangs, AFifoThatHasUsedUpItsRoundsIsNamed) {
+    const std::string design = write("rounds.mlir", R"(aie.device(npu2) {
+%memory = aie.tile(0, 1)
+%t = aie.tile(0, 2)
+aie.objectfifo @weights(%memory, {%t}, 1 : i32) {iter_count = 2 : i32} : !aie.objectfifo<memref<2xi32>> = [dense<[1, 2]> : memref<2xi32>]
+aie.core(%t) {
+  affine.for %i = 0 to 3 {
+    %x = aie.objectfifo.acquire @weights(Consume, 1) : memref<2xi32>
+    aie.objectfifo.release @weights(Consume, 1)
+  }
+  aie.end
+}
+})");
+    EXPECT_THAT(run(design, {}, 3)["advice"][0].text(),
+                HasSubstr("iter_count for the ObjectFifo \"weights\""));
+    run(edited(design, {{"iter_count = 2", "iter_count = 3"}}));
+}
+
 }  // namespace
 }  // namespace aiestall::test

@@ -200,5 +200,17 @@ TEST_F(MlirReading, TheDefaultAllocatorSaysWhenItFallsBackOrDropsABank) {
     EXPECT_THAT(refusal(stale), HasSubstr("nothing to simulate"));
 }
 
+TEST_F(MlirReading, AnotherDialectsAttributeMayFollowARegion) {
+    EXPECT_THAT(
+        rules_in(check(on_one_tile("aie.core(%t) { aie.end } {aie.processor_bus}")), "warning"),
+        testing::IsEmpty());
+}
+
+TEST_F(MlirReading, AMisspeltAttributeIsNamed) {
+    EXPECT_THAT(
+        findings_of(check(on_one_tile("aie.core(%t) { aie.end } {stack_sise = 4096 : i32}"))),
+        testing::AllOf(HasSubstr("tile.mlir:3:"), HasSubstr("did you mean 'stack_size'?")));
+}
+
 }  // namespace
 }  // namespace aiestall::test

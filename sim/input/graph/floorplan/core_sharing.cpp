@@ -23,6 +23,7 @@ public:
                               (port.is_connectable() ? port.depth.value_or(2) : 1);
             }
             core_of_.push_back(kernel);
+            is_multirate_ = is_multirate_ || node.repeat != design.kernels.front().repeat;
         }
         // Kernels take turns on a core, so one that waits on a stream for another could wait for
         // ever.
@@ -43,7 +44,7 @@ public:
         }
         obey_constraints();
         for (const Net& net : design_.nets) {
-            if (design_.port(net.from) != nullptr && design_.port(net.to) != nullptr && !net.dma &&
+            if (design_.prefers_shared_cores && passes_a_buffer(net) &&
                 fits(net.from.node, net.to.node, 1))
                 merge(net.from.node, net.to.node, 1);
         }
@@ -76,6 +77,18 @@ private:
         std::array<unsigned, 2> channels{};
     };
 
+    /// Where rates differ, a kernel that also feeds others may have to run several times before the
+    /// receiver can run once, which on one core it never would.
+    [[nodiscard]] bool passes_a_buffer(const Net& net) const {
+        if (design_.port(net.from) == nullptr || design_.port(net.to) == nullptr || net.dma)
+            return false;
+        return !is_multirate_ || std::ranges::all_of(design_.nets, [&](const Net& other) {
+            return design_.port(other.from) == nullptr || other.from.node != net.from.node ||
+                   other.to.kind == Terminal::Kind::io ||
+                   (other.to.kind == Terminal::Kind::kernel && other.to.node == net.to.node);
+        });
+    }
+
     void obey_constraints() {
         for (const ConstraintNode& constraint : design_.constraints) {
             for (const Subject& subject : constraint.subjects) {
@@ -94,13 +107,15 @@ private:
         }
     }
 
-    /// A core may fill two tiles. `inner` buffers between the two then need no DMA.
+    /// Only kernels that run equally often take turns with no wait for each other. A core may fill
+    /// two tiles. `inner` buffers between the two then need no DMA.
     [[nodiscard]] bool fits(std::size_t one, std::size_t other, unsigned inner) const {
         constexpr double kRounding = 1e-9;
         const Core& first = cores_[core_of_[one]];
         const Core& second = cores_[core_of_[other]];
         const TileShape& shape = design_.device.compute_tile;
         bool has_room = &first != &second && !(first.is_given && second.is_given) &&
+                        design_.kernels[one].repeat == design_.kernels[other].repeat &&
                         first.runtime + second.runtime <= 1 + kRounding &&
                         first.bytes + second.bytes <= 2 * std::uint64_t{shape.memory.bytes};
         for (const std::size_t way : {0U, 1U})
@@ -135,6 +150,7 @@ private:
     const Design& design_;
     std::vector<Core> cores_;
     std::size_t count_;
+    bool is_multirate_ = false;
     std::vector<std::size_t> core_of_;
     std::set<std::pair<std::size_t, std::size_t>> parted_;
 };

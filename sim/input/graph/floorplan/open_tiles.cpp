@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/input/graph/adf_language.h"
+#include "sim/input/graph/floorplan/core_sharing.h"
 #include "sim/input/graph/floorplan/graph_netlist.h"
 #include "sim/input/graph/lowering/map_design.h"
 #include "sim/mapping/constraints/constraint_check.h"
@@ -23,8 +24,9 @@ Flaw flaw_of(const Design& design) {
         return std::ranges::count(faults.all(), "route", &Diagnostic::rule) > 0
                    ? Flaw::cannot_be_routed
                    : Flaw::illegal;
-    return std::ranges::count(check_constraints(image, adf_language()), Severity::error,
-                              &Diagnostic::severity) > 0
+    return std::ranges::count(faults.all(), "descriptors", &Diagnostic::rule) > 0 ||
+                   std::ranges::count(check_constraints(image, adf_language()), Severity::error,
+                                      &Diagnostic::severity) > 0
                ? Flaw::breaks_a_constraint
                : Flaw::none;
 }
@@ -87,14 +89,25 @@ Edits openings(const Design& design, const GraphNetlist& graph, const FloorplanS
     return edits;
 }
 
-}  // namespace
+/// An io that has no column would follow the kernels, so one that is kept gets its present column.
+Edits pin_kept_ios(Design& design, const FloorplanScope& scope) {
+    Edits edits;
+    std::optional<Image> image;
+    for (std::size_t index = 0; index < design.ios.size(); ++index) {
+        IoNode& io = design.ios[index];
+        if (io.column || !io.transfers.empty() || !scope.keeps(io.name)) continue;
+        if (Diagnostics unheard; !image) image = map_as_far_as_legal(design, unheard);
+        if (index < image->io_ports.size())
+            io.column = image->io_ports[{static_cast<std::uint32_t>(index)}].column;
+        if (io.column) edits.emplace_back(edit::Port{.name = io.name, .column = io.column});
+    }
+    return edits;
+}
 
-void fill_open_tiles(Design& design) {
+/// Gives `design` the best tiles that it finds, and returns what is still wrong with them.
+Flaw choose_tiles(Design& design) {
     // A route that fails takes far longer than any other answer.
     constexpr int kMostRoutingFailures = 3;
-    if (std::ranges::none_of(design.kernels, &KernelNode::is_open) &&
-        std::ranges::none_of(design.shared_buffers, &SharedNode::is_open))
-        return;
     std::vector<GraphNetlist> graphs{netlist_of(design, {})};
     refuse_shortage(graphs.front().netlist);
     // Advice names the tiles of the floorplan that it saw, so that one is tried first.
@@ -117,7 +130,7 @@ void fill_open_tiles(Design& design) {
                 continue;
             take_tiles(design, graph, plan);
             const Flaw flaw = flaw_of(design);
-            if (flaw == Flaw::none) return;
+            if (flaw == Flaw::none) return flaw;
             routing_failures += flaw == Flaw::cannot_be_routed ? 1 : 0;
             if ((style.counts_room || flaw != Flaw::illegal) && (!best || flaw < best->first))
                 best = {flaw, std::move(plan)};
@@ -125,9 +138,34 @@ void fill_open_tiles(Design& design) {
     }
     if (!best) throw InputError({failures.all().front()});
     take_tiles(design, graphs.front(), best->second);
+    return best->first;
 }
 
-std::vector<Edits> floorplans_for(const Design& design, const FloorplanScope& scope) {
+}  // namespace
+
+void fill_open_tiles(Design& design) {
+    if (std::ranges::none_of(design.kernels, &KernelNode::is_open) &&
+        std::ranges::none_of(design.shared_buffers, &SharedNode::is_open))
+        return;
+    Design apart = design;
+    apart.prefers_shared_cores = false;
+    if (kernels_by_core(apart) == kernels_by_core(design))
+        return static_cast<void>(choose_tiles(design));
+    // A `runtime` lets kernels share a core, and does not make them.
+    Flaw shared = Flaw::illegal;
+    Diagnostics().attempt([&] { shared = choose_tiles(design); });
+    if (shared == Flaw::none) return;
+    if (shared == Flaw::illegal) {
+        std::ignore = choose_tiles(design = std::move(apart));
+    } else if (Flaw alone = Flaw::illegal;
+               Diagnostics().attempt([&] { alone = choose_tiles(apart); }) && alone < shared) {
+        design = std::move(apart);
+    }
+}
+
+std::vector<Edits> floorplans_for(const Design& given, const FloorplanScope& scope) {
+    Design design = given;
+    const Edits pins = pin_kept_ios(design, scope);
     const GraphNetlist graph = netlist_of(design, scope);
     const Floorplan present = tiles_of(design, graph);
     std::vector<Edits> all{tile_edits(design, graph, present)};
@@ -141,6 +179,7 @@ std::vector<Edits> floorplans_for(const Design& design, const FloorplanScope& sc
             !seen.insert(plan).second)
             continue;
         Edits& edits = all.emplace_back(tile_edits(design, graph, plan));
+        edits.insert(edits.end(), pins.begin(), pins.end());
         if (scope.moves_given_tiles)
             std::ranges::move(openings(design, graph, scope), std::back_inserter(edits));
     }

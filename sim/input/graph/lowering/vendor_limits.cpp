@@ -1,16 +1,21 @@
 #include <fmt/format.h>
 
+#include <bit>
+#include <numeric>
+#include <set>
+
 #include "sim/input/graph/lowering/lowering.h"
 
 namespace aiestall {
 namespace {
 
-void refuse(Lowering& lowering, const Location& where, std::string problem, std::string hint) {
+void refuse(Lowering& lowering, const Location& where, std::string problem, std::string hint,
+            const char* rule = "vendor_limit") {
     lowering.diagnostics.add({.where = where,
                               .problem = std::move(problem),
                               .hint = std::move(hint),
                               .severity = Severity::warning,
-                              .rule = "vendor_limit",
+                              .rule = rule,
                               .is_unbuildable = true});
 }
 
@@ -120,6 +125,61 @@ void check_buffer_depths(Lowering& lowering) {
         "give it depth 2, with larger buffers or a FIFO on its net");
 }
 
+/// Whether channels with so many descriptors, each for one way, can be given even and odd numbers
+/// such that neither kind needs more than `half`.
+bool fit_both_halves(const std::array<std::vector<std::size_t>, 2>& ways, const TileShape& shape,
+                     std::size_t half) {
+    std::size_t all = 0;
+    std::set<std::size_t> even{0};  // What the even channels may need.
+    for (const std::vector<std::size_t>& channels : ways) {
+        all = std::accumulate(channels.begin(), channels.end(), all);
+        std::set<std::size_t> next;
+        for (unsigned chosen = 0; chosen < 1U << channels.size(); ++chosen) {
+            const auto count = static_cast<std::size_t>(std::popcount(chosen));
+            if (count > divide_up(shape.dma_channels, 2U) ||
+                channels.size() - count > shape.dma_channels / 2)
+                continue;
+            std::size_t sum = 0;
+            for (std::size_t index = 0; index < channels.size(); ++index)
+                sum += (chosen >> index & 1U) * channels[index];
+            for (const std::size_t before : even) next.insert(before + sum);
+        }
+        even = std::move(next);
+    }
+    return std::ranges::any_of(even,
+                               [&](std::size_t sum) { return sum <= half && all - sum <= half; });
+}
+
+// A memory tile's even channels reach one half of its descriptors, and its odd ones the other
+// (aie-rt).
+void check_descriptor_halves(Lowering& lowering) {
+    const TileShape& shape = lowering.design.device.memory_tile;
+    std::map<Tile, std::array<std::vector<std::size_t>, 2>> needs;
+    std::map<Tile, const SharedNode*> last;
+    for (const SharedNode& shared : lowering.design.shared_buffers) {
+        last[shared.tile] = &shared;
+        for (const SharedPort& port : shared.ports)
+            needs[shared.tile][port.reads ? 1 : 0].push_back(shared.depth * port.transfers.size());
+    }
+    for (const auto& [tile, ways] : needs) {
+        std::vector<std::size_t> all = ways[0];
+        all.insert(all.end(), ways[1].begin(), ways[1].end());
+        // Too many channels, or too many descriptors in all, are errors of their own.
+        if (std::max(ways[0].size(), ways[1].size()) > shape.dma_channels ||
+            std::accumulate(all.begin(), all.end(), std::size_t{0}) > shape.dma_descriptors ||
+            fit_both_halves(ways, shape, shape.dma_descriptors / 2))
+            continue;
+        std::vector<std::string> counts;
+        std::ranges::transform(all, std::back_inserter(counts),
+                               [](std::size_t count) { return std::to_string(count); });
+        refuse(lowering, last.at(tile)->where,
+               fmt::format("the ports in {} need {} DMA descriptors, but its even channels reach "
+                           "only {} between them, and so do its odd ones",
+                           tile_phrase(tile), join(counts), shape.dma_descriptors / 2),
+               "lower a depth, simplify a tiling, or use another memory tile", "descriptors");
+    }
+}
+
 }  // namespace
 
 void check_vendor_limits(Lowering& lowering) {
@@ -131,6 +191,7 @@ void check_vendor_limits(Lowering& lowering) {
     check_registered_inputs(lowering);
     check_fifo_depths(lowering);
     check_buffer_depths(lowering);
+    check_descriptor_halves(lowering);
 }
 
 }  // namespace aiestall

@@ -70,11 +70,11 @@ private:
     [[nodiscard]] std::string port_of(BufferSetId id) const {
         return prefix_of(image_.sets[id].users.front()) + image_.sets[id].names.front().adf;
     }
-    /// A column that only our router has chosen is no part of a gain.
+    /// A PLIO's column that only our router has chosen is no part of a gain. The way to DDR is.
     [[nodiscard]] bool is_held(IoPortId id) const {
         const IoNode& io = design_.ios[id.index];
         return image_.io_ports[id].column && io.transfers.empty() &&
-               (rules_.holds.empty() || io.column);
+               (rules_.holds.empty() || io.column || image_.io_ports[id].uses_ddr());
     }
 
     /// `name` is `owner`, or a port of it.
@@ -128,6 +128,30 @@ private:
                     fmt::format("location<{}>({}) = shim({}{});\n", io.uses_ddr() ? "GMIO" : "PLIO",
                                 as_code(image_.name(io.label)), *io.column,
                                 io.channel ? fmt::format(", {}", *io.channel) : "");
+        }
+        return lines + lines_of_external_buffers();
+    }
+
+    [[nodiscard]] std::string lines_of_external_buffers() const {
+        std::string lines;
+        std::map<std::pair<int, bool>, std::set<unsigned>> taken;  // By column and direction.
+        for (const IoPort& io : image_.io_ports) {
+            if (io.uses_ddr() && io.column && io.channel)
+                taken[{*io.column, io.is_input}].insert(*io.channel);
+        }
+        for (const ExternalNode& buffer : design_.external_buffers) {
+            std::array<unsigned, 2> numbers{};
+            for (const std::size_t port : buffer.ports) {
+                const IoPort& io = image_.io_ports[{static_cast<std::uint32_t>(port)}];
+                unsigned channel = io.channel.value_or(0);
+                while (!io.channel && !taken[{*io.column, io.is_input}].insert(channel).second)
+                    ++channel;
+                lines += fmt::format(
+                    "location<dma>({}.{}[{}]) = dma_channel(shim_tile, {}, 0, {});  // {}\n",
+                    as_code(buffer.name), io.is_input ? "out" : "in",
+                    numbers[io.is_input ? 1 : 0]++, *io.column, channel,
+                    as_code(design_.ios[port].name));
+            }
         }
         return lines;
     }
@@ -255,6 +279,9 @@ PlacementExport placement_for_vitis(const Design& design, const Image& image,
                              image.name(id)),
                  "use the overlay, or the ADF lines");
     }
+    if (!design.external_buffers.empty())
+        warn("the columns of the external buffers' ports matter, and a .aiecst cannot give them",
+             "beside it, paste the location<dma> lines of placement.adf.h");
     std::set<std::pair<Bytes, Bytes>> sizes;
     for (const KernelNode& kernel : design.kernels) {
         if (!kernel.system) sizes.emplace(kernel.stack, kernel.heap);

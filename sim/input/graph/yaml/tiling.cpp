@@ -48,14 +48,38 @@ public:
         }
         const TilingLoop outer = loops.back();
         loops.pop_back();
-        for (std::int64_t pass = 0; pass < outer.count;
-             ++pass, origin[outer.dimension] += outer.step)
-            add(loops, origin);
+        // The passes between those at the edges need no padding that way, and stay one loop.
+        const bool meets_an_edge = passes_inside(loops, origin, outer) < outer.count;
+        for (std::int64_t left = outer.count; left > 0;) {
+            const std::int64_t passes =
+                meets_an_edge
+                    ? std::clamp<std::int64_t>(passes_inside(loops, origin, outer), 1, left)
+                    : 1;
+            std::vector<TilingLoop> part = loops;
+            if (passes > 1) part.push_back({outer.dimension, passes, outer.step});
+            add(std::move(part), origin);
+            origin[outer.dimension] += passes * outer.step;
+            left -= passes;
+        }
     }
 
     std::vector<Descriptor> descriptors;
 
 private:
+    /// How many passes of `outer` around `inner` stay inside the data along its dimension, from
+    /// `origin` on.
+    [[nodiscard]] std::int64_t passes_inside(const std::vector<TilingLoop>& inner,
+                                             const Extents& origin, const TilingLoop& outer) const {
+        if (outer.step == 0) return outer.count;
+        Wide room = boundary_[outer.dimension] - 1 - origin[outer.dimension];
+        for (const TilingLoop& loop : inner) {
+            if (loop.dimension == outer.dimension) room -= Wide{loop.count - 1} * loop.step;
+        }
+        return origin[outer.dimension] < 0 || room < 0
+                   ? 0
+                   : static_cast<std::int64_t>(room / outer.step) + 1;
+    }
+
     /// Cuts the loop that leaves the buffer along `dimension` down to what lies inside. Returns
     /// false if several loops move that way, so that their tiles differ in their padding.
     bool clip(std::size_t dimension, std::vector<TilingLoop>& loops, Extents& origin,

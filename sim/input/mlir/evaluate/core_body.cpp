@@ -61,6 +61,10 @@ public:
                 *builder_.restarts.at(id_),
                 "this restarts a core whose parameters are rewritten, which is not simulated",
                 "simulate each set of parameters by itself", Omission::Matters::always);
+        if (parameters_.has_read_unwritten())
+            builder_.omit(*op, "this core reads a parameter before the host has first written it",
+                          "give its buffer an initial value, or let the core wait at a barrier",
+                          Omission::Matters::always);
         image_.cores[id_].must_finish = !folder_.has_halted;
         const std::optional<Effects> compiled =
             parameters_.has_used_times()
@@ -206,10 +210,11 @@ private:
         const auto& cells = cells_of(memory);
         const auto found = cells.find(cell);
         if (found != cells.end()) return found->second;
+        const MachineState::Cell before{memory.kind, memory.index,
+                                        offset.number.constant - kWordBytes};
         has_passed_parameters_ =
             has_passed_parameters_ ||
-            (is_the_hosts &&
-             cells.contains({memory.kind, memory.index, offset.number.constant - kWordBytes}));
+            (is_the_hosts && (cells.contains(before) || builder_.rewritten.contains(before)));
         return {};
     }
 

@@ -51,8 +51,14 @@ std::optional<Value> ParameterView::load(const MachineState::Cell& cell, const M
     Value value = parameter->second.first;
     for (const auto& [rewrite, next] : parameter->second.later) {
         const auto time = times_->find({core_, rewrite});
+        // Until the rehearsals have settled, the core needs some program even where it reads a word
+        // that has no value yet.
+        const bool is_unwritten =
+            parameter->second.starts_unwritten && rewrite == parameter->second.later.front().first;
+        if (is_unwritten) value = next;
         if (time == times_->end()) break;
         if (std::cmp_less_equal(count.constant, time->second)) {
+            has_read_unwritten_ = has_read_unwritten_ || is_unwritten;
             const std::optional<NotAffine> why = overrun_of(count, passes, time->second);
             return why ? Value::of(*why) : value;
         }
@@ -63,12 +69,15 @@ std::optional<Value> ParameterView::load(const MachineState::Cell& cell, const M
 
 void ParameterView::add_words(BufferId buffer, std::map<MachineState::Cell, Value>& cells,
                               const MachineState& state, const Passes& passes) {
+    // A callee is handed all the words, and need not read any.
+    const bool had_read_unwritten = has_read_unwritten_;
     for (auto word = builder_.rewritten.lower_bound({Value::Kind::buffer, buffer.index, 0});
          word != builder_.rewritten.upper_bound({Value::Kind::buffer, buffer.index, INT64_MAX});
          ++word) {
         const Value& value = cells[word->first] = *load(word->first, state, passes);
         if (value.kind == Value::Kind::not_affine) throw NotAffine(value.why);
     }
+    has_read_unwritten_ = had_read_unwritten;
 }
 
 }  // namespace aiestall::mlir

@@ -35,6 +35,8 @@ public:
     }
     /// Whether the core's program has taken such values in.
     [[nodiscard]] bool has_used_times() const { return has_loaded_ && times_ != nullptr; }
+    /// Whether it has loaded a word that has no initial value, before the host's first write.
+    [[nodiscard]] bool has_read_unwritten() const { return has_read_unwritten_; }
 
 private:
     const ImageBuilder& builder_;
@@ -42,6 +44,7 @@ private:
     const RewriteTimes* times_;
     bool counts_acquires_ = false;
     bool has_loaded_ = false;
+    bool has_read_unwritten_ = false;
 };
 
 }  // namespace aiestall::mlir

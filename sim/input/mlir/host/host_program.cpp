@@ -18,7 +18,7 @@ void HostProgram::take_time(Cycle cycles, const Op& op) {
     if (cycles == 0) return;
     auto* last =
         program_.steps.empty() ? nullptr : std::get_if<step::Delay>(&program_.steps.back().action);
-    if (last == nullptr) return add(step::Delay{cycles}, op);
+    if (last == nullptr || last->is_pause) return add(step::Delay{cycles}, op);
     last->cycles += cycles;
 }
 
@@ -122,10 +122,12 @@ void HostProgram::write_parameter(BufferId buffer, std::int64_t offset, const Va
                                   const Op& op) {
     const MachineState::Cell cell{Value::Kind::buffer, buffer.index, offset};
     builder_.parameter_buffers.insert(buffer);
-    if (written_.insert(cell).second) builder_.first_cells[cell] = value;
+    const bool is_first = written_.insert(cell).second;
+    if (is_first && waits_ == 0) builder_.first_cells[cell] = value;
     const Value before = parameter(buffer, offset);
     if (before == value) return;
-    builder_.rewritten.try_emplace(cell, RewrittenParameter{before})
+    builder_.rewritten
+        .try_emplace(cell, RewrittenParameter{before, {}, is_first && before == Value{}})
         .first->second.later.emplace_back(rewrites_, value);
     builder_.first_cells.erase(cell);
     for (const CoreId core : readers_[buffer]) {
@@ -136,7 +138,7 @@ void HostProgram::write_parameter(BufferId buffer, std::int64_t offset, const Va
 }
 
 void HostProgram::start_again(const Op& op) {
-    take_time(std::max<Cycle>(device_.host_launch_cycles, kCyclesBetweenRuns), op);
+    add(step::Delay{std::max<Cycle>(device_.host_launch_cycles, kCyclesBetweenRuns), true}, op);
 }
 
 bool HostProgram::has_awaited_an_output() const {

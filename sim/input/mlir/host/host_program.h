@@ -29,7 +29,7 @@ public:
     void reset_channel(const StreamEnd& channel, const Op& op);
     void set_lock(LockId lock, int value, const Op& op);
     void control_core(Tile tile, bool runs, bool rewinds, const Op& op);
-    /// The first value of a word holds from the start.
+    /// A word's first value holds from the start, unless the host has waited for something before.
     void write_parameter(BufferId buffer, std::int64_t offset, const Value& value, const Op& op);
     /// What the host has last put there, or the initial value.
     [[nodiscard]] Value parameter(BufferId buffer, std::int64_t offset) const;

@@ -47,6 +47,7 @@ private:
         bool gives_token = false;
         bool is_started = false;
         std::vector<TakenDescriptors> descriptors;
+        std::vector<unsigned> ids;  ///< Of its BDs, even once they are given back.
 
         void give_back() { std::ranges::for_each(descriptors, &TakenDescriptors::give_back); }
     };
@@ -196,25 +197,26 @@ private:
                 op.flag("issue_token") || !end.is_source};
     }
 
-    /// A channel reads a BD only when its task's turn comes.
-    void note_bd_of_memcpy(const Configured& transfer, const Op& op) {
+    void note_bd_of_memcpy(Configured& transfer, const Op& op) {
         const std::optional<std::int64_t> id = op.integer("id", 0, INT32_MAX);
         if (!id || !check_descriptor_id(builder_, transfer.end, *id, op)) return;
-        const std::pair bd(transfer.end.tile, static_cast<unsigned>(*id));
-        registers_.forget_bd(bd.first, bd.second);
-        note_chain(builder_, bd.first, bd.second, transfer.tasks);
-        if (const auto earlier = queued_bds_.find(bd);
-            earlier != queued_bds_.end() && earlier->second.second == program_.waits())
-            builder_.diagnostics.warn(op.where, "bd_reused",
-                                      fmt::format("this writes over the descriptor {}, which the "
-                                                  "transfer in line {} may still be queued with",
-                                                  *id, earlier->second.first->where.line),
-                                      "the device would then run this transfer twice; give it "
-                                      "another id, or wait in between");
-        queued_bds_.erase(bd);
-        if (const auto last = last_pushes_.find(transfer.end);
-            last != last_pushes_.end() && last->second == program_.waits())
-            queued_bds_[bd] = {&op, program_.waits()};
+        write_bd(transfer, static_cast<unsigned>(*id), op);
+        note_chain(builder_, transfer.end.tile, transfer.ids.back(), transfer.tasks);
+    }
+
+    /// A channel reads a BD only when its task's turn comes.
+    void write_bd(Configured& task, unsigned id, const Op& op) {
+        task.ids.push_back(id);
+        registers_.forget_bd(task.end.tile, id);
+        const auto earlier = queued_bds_.extract({task.end.tile, id});
+        if (earlier && earlier.mapped().second == program_.waits())
+            builder_.diagnostics.warn(
+                op.where, "bd_reused",
+                fmt::format("this writes over the descriptor {}, which the transfer in line {} may "
+                            "still be queued with",
+                            id, earlier.mapped().first->where.line),
+                "the device would then run this transfer twice; give it another id, or wait in "
+                "between");
     }
 
     /// `channel` has the name of a shim's, or `(%tile, MM2S, 0)`.
@@ -234,13 +236,14 @@ private:
         check_passes(builder_, passes, op);
         DescriptorWriter writer(builder_, flows_, end,
                                 is_named ? packet_named(channel) : find_packet_id(channel, op));
+        writer.writes_a_task = true;
         Configured task{end, writer.read_chain(chain, 0, passes, scope), writer.control_transfers,
                         op.flag("issue_token")};
         walk(chain, [&](const Op& bd) {
             if (bd.name != "aie.dmabd") return;
             for (const unsigned id :
                  task.descriptors.emplace_back(take_descriptor(builder_, end, bd)).ids) {
-                registers_.forget_bd(end.tile, id);
+                write_bd(task, id, bd);
                 if (task.descriptors.size() == 1) note_chain(builder_, end.tile, id, task.tasks);
             }
         });
@@ -273,6 +276,11 @@ private:
         for (const Task& part : task.tasks) spend(op, 3 * part.chain.size());
         registers_.start(task.end, task.tasks, task.control, task.gives_token, op);
         task.is_started = true;
+        if (const auto last = last_pushes_.find(task.end);
+            last != last_pushes_.end() && last->second == program_.waits()) {
+            for (const unsigned id : task.ids)
+                queued_bds_[{task.end.tile, id}] = {&op, program_.waits()};
+        }
         last_pushes_[task.end] = program_.waits();
     }
 

@@ -198,6 +198,18 @@ void check_fields(ImageBuilder& builder, const StreamEnd& channel, const Transfe
         return report(fmt::format("this transfer has {} dimensions, and a BD of {} has {}",
                                   levels.size(), fields.tile, fields.dimensions),
                       "let a memory tile reorder it");
+    // A BD holds each stride less one. Only a shim's fourth may be 0, and then becomes a repeat.
+    for (std::size_t index = 0;
+         index < std::min<std::size_t>(levels.size(), tile.is_shim() ? 3 : 4); ++index) {
+        const Transfer::Level& level = transfer.levels[levels.size() - 1 - index];
+        if (level.size > 1 && level.stride == 0)
+            return report(
+                fmt::format(
+                    "dimension {}, counted from the innermost, has a stride of 0, which no BD has",
+                    index),
+                "to send the same data again, use a repeat count or the outermost of a shim's four "
+                "dimensions");
+    }
     std::string fault = fault_in(levels, fields, tile.is_shim());
     if (fault.empty()) return;
     if (!tile.is_shim() || !builder.version.splits_transfers.value_or(true))
@@ -212,6 +224,16 @@ void check_fields(ImageBuilder& builder, const StreamEnd& channel, const Transfe
                              .severity = Severity::warning,
                              .rule = "descriptor_fields",
                              .is_unbuildable = !is_split});
+}
+
+void check_task_length(ImageBuilder& builder, const Transfer& transfer, const Op& op) {
+    const std::span levels(transfer.levels);
+    const std::int64_t elements = padded_size(levels.last(std::min<std::size_t>(levels.size(), 3)));
+    if (!levels.empty() && elements != transfer.length)
+        builder.finding(op.where, "descriptor_fields",
+                        fmt::format("this descriptor has the length {}, but its sizes make {}",
+                                    grouped(transfer.length), counted(elements, "element")),
+                        "in a task, the length is the product of the innermost three sizes");
 }
 
 void check_passes(ImageBuilder& builder, std::uint64_t passes, const Op& op) {

@@ -36,4 +36,8 @@ void check_fields(ImageBuilder& builder, const StreamEnd& channel, const Transfe
                   const Op& op);
 void check_passes(ImageBuilder& builder, std::uint64_t passes, const Op& op);
 
+/// For a BD that the host sequence configures, whose length may not end its dimensions early or
+/// late.
+void check_task_length(ImageBuilder& builder, const Transfer& transfer, const Op& op);
+
 }  // namespace aiestall::mlir

@@ -190,6 +190,7 @@ std::optional<Descriptor> DescriptorWriter::read_block(const Block& block, Names
     if (moving == nullptr) return {};
     if (packet) transfer.packet = packet;
     check_fields(builder_, channel_, transfer, *moving);
+    if (writes_a_task && channel_.tile.is_shim()) check_task_length(builder_, transfer, *moving);
     // A shim's fourth dimension is no part of the length: it steps once for each pass of the task.
     const bool iterates = channel_.tile.is_shim() && transfer.levels.size() == kMostLevels &&
                           padded_size(std::span(transfer.levels).subspan(1)) == transfer.length;

@@ -40,6 +40,8 @@ public:
 
     /// Those of the written descriptors that carry control packets, and no data.
     std::vector<ControlTransfer> control_transfers;
+    /// Whether the host sequence configures these descriptors.
+    bool writes_a_task = false;
 
 private:
     void aim(Descriptor& descriptor, const Transfer& transfer, const Op& op);

@@ -21,17 +21,34 @@ struct Output {
     std::set<Wide> lengths;
 };
 
-std::map<IoPortId, Output> outputs_of(const Image& image) {
-    std::map<IoPortId, Output> outputs;
+/// For each output, its tasks up to the last that the host waits for. Later ones need never run.
+std::map<IoPortId, std::vector<const Task*>> awaited_tasks(const Image& image) {
+    std::map<AgentId, std::vector<const Task*>> queued;
+    std::map<IoPortId, std::vector<const Task*>> awaited;
     for (const Host& host : image.hosts) {
         for (const Step& step : host.program.steps) {
-            const auto* queue = std::get_if<step::QueueTask>(&step.action);
-            const IoPortId port = queue != nullptr ? queue->channel.io() : IoPortId{};
-            if (!port || image.io_ports[port].is_input || queue->task.passes == kEndless) continue;
+            if (const auto* queue = std::get_if<step::QueueTask>(&step.action))
+                queued[queue->channel].push_back(&queue->task);
+            const auto* await = std::get_if<step::AwaitTasks>(&step.action);
+            const IoPortId port = await != nullptr ? await->channel.io() : IoPortId{};
+            if (!port || await->is_optional || image.io_ports[port].is_input) continue;
+            const std::vector<const Task*>& all = queued[await->channel];
+            while (awaited[port].size() + await->newest < all.size())
+                awaited[port].push_back(all[awaited[port].size()]);
+        }
+    }
+    return awaited;
+}
+
+std::map<IoPortId, Output> outputs_of(const Image& image) {
+    std::map<IoPortId, Output> outputs;
+    for (const auto& [port, tasks] : awaited_tasks(image)) {
+        for (const Task* task : tasks) {
+            if (task->passes == kEndless) continue;
             Output& output = outputs[port];
-            for (const Descriptor& descriptor : queue->task.chain) {
-                output.words += words_in(descriptor) * queue->task.passes;
-                output.descriptors += queue->task.passes;
+            for (const Descriptor& descriptor : task->chain) {
+                output.words += words_in(descriptor) * task->passes;
+                output.descriptors += task->passes;
                 output.lengths.insert(words_in(descriptor));
             }
         }

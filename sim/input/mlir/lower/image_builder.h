@@ -64,6 +64,7 @@ using ChainMaker = std::function<std::vector<Task>(const StreamEnd&, std::uint64
 struct RewrittenParameter {
     Value first;
     std::vector<std::pair<std::size_t, Value>> later;  ///< Each with the number of its rewrite.
+    bool starts_unwritten = false;  ///< It has no initial value, and the host writes it late.
 };
 
 /// The buffers that descriptors hand over with a lock.

@@ -104,16 +104,22 @@ private:
         return {};
     }
 
+    /// What mlir-aie gives a core's end of a FIFO that has one depth for all; 0 if that depth
+    /// holds.
+    [[nodiscard]] std::int64_t depth_by_use(const Fifo& fifo, std::size_t index) const {
+        const auto acquired = most_acquired_.find({fifo.name, fifo.ends[index].tile, index == 0});
+        return acquired == most_acquired_.end() || (index == 0 && fifo.initial_objects > 0)
+                   ? 0
+                   : acquired->second + 1;
+    }
+
     [[nodiscard]] std::int64_t depth_with_dma(const Fifo& fifo, std::size_t index) const {
         const Fifo::End& end = fifo.ends[index];
-        const auto acquired = most_acquired_.find({fifo.name, end.tile, index == 0});
         // The earlier lowering overlooked a consumer's own depth if it had a layout.
         const bool is_sized_by_use = fifo.has_one_depth || (builder_.version.puts_last_fifo_first &&
                                                             index > 0 && !end.levels.empty());
-        if (!is_sized_by_use || acquired == most_acquired_.end() ||
-            (index == 0 && fifo.initial_objects > 0))
-            return end.depth;
-        return end.depth == 1 && acquired->second == 1 ? 1 : acquired->second + 1;
+        const std::int64_t by_use = is_sized_by_use ? depth_by_use(fifo, index) : 0;
+        return by_use == 0 || (end.depth == 1 && by_use == 2) ? end.depth : by_use;
     }
 
     static std::string stem_of(const Fifo& fifo, std::size_t end) {
@@ -178,6 +184,8 @@ private:
                                                                   !fifo->op->flag("plio")))) {
                 const Pool& pool = add_pool(*fifo, index, tile, depth_with_dma(*fifo, index));
                 if (end.tile.is_compute()) show_to_core(*fifo, index, pool);
+                builder_.image.connections[connections_.at(fifo)].queues[index].depth_among_equals =
+                    static_cast<Words>(depth_by_use(*fifo, index));
             }
         }
     }
@@ -308,6 +316,8 @@ private:
         constexpr unsigned kPastAnyTile = 32;
         while (!end.is_stream && port.number < kPastAnyTile && is_taken()) ++port.number;
         const AgentId agent = builder_.endpoint(port, *fifo.op).agent;
+        if (agent.channel())
+            builder_.image.channels[agent.channel()].serves = connections_.at(&fifo);
         if (agent.io()) {
             builder_.rename(agent, fifo.name);
             builder_.shim_channels.try_emplace(std::string(fifo.name), port);

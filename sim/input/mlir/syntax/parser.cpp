@@ -136,11 +136,13 @@ private:
                std::ranges::count(continuations, peek().text) == 0;
     }
 
+    /// `{aie.end}` is a region, but right behind a region `{aie.processor_bus}` is an attribute.
     [[nodiscard]] bool dictionary_is_next() const {
         const Token& key = peek(1);
         if (key.kind != Kind::word && key.kind != Kind::string) return false;
+        const bool may_be_operation = is_dotted(key) || key.text == "return";
         return peek(2).is("=") || peek(2).is(",") ||
-               (peek(2).is("}") && !is_dotted(key) && key.text != "return");
+               (peek(2).is("}") && (!may_be_operation || tokens_[at_ - 1].is("}")));
     }
 
     Blocks blocks(std::size_t depth) {
