@@ -46,6 +46,16 @@ struct Descriptor {
     FlowId packet;                 ///< If set, a header goes first that takes that flow's route.
     LabelId site;                  ///< Where it was written, if it was.
     Bytes burst = 0;               ///< In the shim: its longest burst, if that is not the port's.
+
+    /// What it moves, with its padding but without a header.
+    [[nodiscard]] Wide words() const {
+        Wide all = 1;
+        for (std::size_t level = 0; level < dimensions.size(); ++level) {
+            const Padding zeros = padding.empty() ? Padding{} : padding[level];
+            all *= Wide{zeros.before} + dimensions[level].count + zeros.after;
+        }
+        return all;
+    }
 };
 
 /// The tasks that can wait behind the one that a channel runs (AM020, "DMA"; aie-rt).

@@ -6,14 +6,7 @@ namespace aiestall {
 
 Words words_in(const std::vector<Descriptor>& transfers) {
     Words all = 0;
-    for (const Descriptor& transfer : transfers) {
-        Words words = 1;
-        for (std::size_t level = 0; level < transfer.dimensions.size(); ++level) {
-            const Padding zeros = transfer.padding.empty() ? Padding{} : transfer.padding[level];
-            words *= Words{zeros.before} + transfer.dimensions[level].count + zeros.after;
-        }
-        all += words;
-    }
+    for (const Descriptor& transfer : transfers) all += static_cast<Words>(transfer.words());
     return all;
 }
 

@@ -275,5 +275,85 @@ TEST_F(MlirRuns, ASweepVariesAnOverlayAndNoticesAChangedFile) {
     EXPECT_THAT(invoke({"import", design}).err, HasSubstr("MLIR has none"));
 }
 
+TEST_F(MlirRuns, AHeaderThatWasKeptInABufferRoutesItsData) {
+    const std::string design = mlir_case("forwarded_header");
+    EXPECT_EQ(bytes_by_channel(run(design))["core_0_3.S2MM0"], 256);
+    run(edited(design, {{"pkt_id = 1", "pkt_id = 0"}}), {}, 3);
+    EXPECT_THAT(refusal(edited(design, {{"{keep_pkt_header = true}", ""}})),
+                HasSubstr("has no header"));
+}
+
+// mlir-aie's link_via_shared_mem tests: the buffers are only those of the link's input.
+TEST_F(MlirRuns, ALinkedFifoThatIsAllocatedInASharedMemoryTakesNoDma) {
+    const Json summary = run(write("link.mlir", R"(aie.device(npu2) {
+%shim = aie.tile(0, 0)
+%a = aie.tile(0, 2)
+%b = aie.tile(0, 3)
+aie.objectfifo @in(%shim, {%a}, 2 : i32) : !aie.objectfifo<memref<16xi32>>
+aie.objectfifo @on(%a, {%b}, 2 : i32) : !aie.objectfifo<memref<16xi32>>
+aie.objectfifo.allocate @on(%a)
+aie.objectfifo.link [@in] -> [@on]([] [])
+aie.objectfifo @back(%b, {%a}, 2 : i32) : !aie.objectfifo<memref<16xi32>>
+aie.objectfifo.allocate @back(%a)
+aie.objectfifo @out(%a, {%shim}, 2 : i32) : !aie.objectfifo<memref<16xi32>>
+aie.objectfifo.link [@back] -> [@out]([] [])
+aie.core(%b) {
+  affine.for %i = 0 to 4 {
+    %x = aie.objectfifo.acquire @on(Consume, 1) : memref<16xi32>
+    %y = aie.objectfifo.acquire @back(Produce, 1) : memref<16xi32>
+    aie.objectfifo.release @on(Consume, 1)
+    aie.objectfifo.release @back(Produce, 1)
+  }
+  aie.end
+}
+aie.runtime_sequence(%x: memref<64xi32>, %y: memref<64xi32>) {
+  aiex.npu.dma_memcpy_nd(%x[0, 0, 0, 0][1, 1, 1, 64][0, 0, 0, 1]) {id = 0 : i64, metadata = @in} : memref<64xi32>
+  aiex.npu.dma_memcpy_nd(%y[0, 0, 0, 0][1, 1, 1, 64][0, 0, 0, 1]) {id = 1 : i64, metadata = @out} : memref<64xi32>
+  aiex.npu.dma_wait {symbol = @out}
+}
+})"));
+    EXPECT_EQ(bytes_by_channel(summary),
+              (std::map<std::string, double>{{"core_0_2.S2MM0", 256}, {"core_0_2.MM2S0", 256}}));
+    EXPECT_THAT(addresses_in(summary),
+                testing::Not(testing::Contains(testing::Key("on_cons_buff_0"))));
+}
+
+// Each of 4 objects of 16 words leaves the memory tile as 24.
+TEST_F(MlirRuns, AnIterationIsAnObjectWithItsPadding) {
+    EXPECT_EQ(run(write("padded.mlir", R"(aie.device(npu2) {
+%shim = aie.tile(0, 0)
+%memory = aie.tile(0, 1)
+aie.objectfifo @in(%shim, {%memory}, 2 : i32) : !aie.objectfifo<memref<16xi32>>
+aie.objectfifo @out(%memory dimensionsToStream [<size = 16, stride = 1>], {%shim}, 2 : i32) {padDimensions = #aie<bd_pad_layout_array[<const_pad_before = 4, const_pad_after = 4>]>} : !aie.objectfifo<memref<24xi32>>
+aie.objectfifo.link [@in] -> [@out]([] [])
+aie.runtime_sequence(%x: memref<64xi32>, %y: memref<96xi32>) {
+  aiex.npu.dma_memcpy_nd(%x[0, 0, 0, 0][1, 1, 1, 64][0, 0, 0, 1]) {id = 0 : i64, metadata = @in} : memref<64xi32>
+  aiex.npu.dma_memcpy_nd(%y[0, 0, 0, 0][1, 1, 1, 96][0, 0, 0, 1]) {id = 1 : i64, metadata = @out} : memref<96xi32>
+  aiex.npu.dma_wait {symbol = @out}
+}
+})"))["iterations"]
+                  .number(),
+              4);
+}
+
+TEST_F(MlirRuns, LinksAndAllocationsThatMlirAieRefusesFailTheCheck) {
+    const auto fifo = [](const char* name, const char* from, const char* to) {
+        return fmt::format(
+            "aie.objectfifo @{}(%{}, {{%{}}}, 1 : i32) : !aie.objectfifo<memref<4xi32>>\n", name,
+            from, to);
+    };
+    const std::string tiles =
+        "%u = aie.tile(1, 4)\n%v = aie.tile(2, 2)\n%w = aie.tile(3, 4)\n" + fifo("a", "t", "u");
+    EXPECT_THAT(
+        findings_of(check(
+            on_one_tile(
+                tiles + fifo("b", "u", "v") + fifo("c", "v", "w") +
+                "aie.objectfifo.link [@a] -> [@b]([] [])\naie.objectfifo.link [@b] -> [@c]([] [])"),
+            {}, 1)),
+        HasSubstr("'b' is in two links"));
+    EXPECT_THAT(findings_of(check(on_one_tile(tiles + "aie.objectfifo.allocate @a(%t)"), {}, 1)),
+                HasSubstr("not both of its cores reach"));
+}
+
 }  // namespace
 }  // namespace aiestall::test

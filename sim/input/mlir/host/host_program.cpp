@@ -46,6 +46,7 @@ void HostProgram::push(const StreamEnd& channel, const std::vector<Task>& tasks,
     for (const Task& task : tasks) {
         add(step::QueueTask{agent, task}, op);
         queue.last = task.passes == kEndless ? nullptr : &op;
+        queue.ends_in_release = !task.chain.back().releases.empty();
     }
     queue.length += tasks.size();
     if (gives_token) push_token(channel);
@@ -156,7 +157,7 @@ Host HostProgram::finish(const Op& sequence) {
     const std::size_t written = program_.steps.size();
     for (const auto& [channel, queue] : queues_) {
         if (queue.last == nullptr) continue;
-        if (is_output(channel) && queue.awaited < queue.length)
+        if (is_output(channel) && queue.awaited < queue.length && !queue.ends_in_release)
             builder_.diagnostics.warn(
                 queue.last->where, "not_awaited",
                 fmt::format("the sequence never waits for this transfer on '{}'", name_of(channel)),

@@ -55,6 +55,7 @@ private:
         std::size_t awaited = 0;
         std::deque<std::size_t> tokens;  ///< For each, the tasks that have ended when it comes.
         const Op* last = nullptr;        ///< None if that task never ends.
+        bool ends_in_release = false;    ///< Another task may then wait for it in the host's place.
     };
 
     template <class Action>

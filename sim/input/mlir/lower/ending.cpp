@@ -8,12 +8,6 @@
 namespace aiestall::mlir {
 namespace {
 
-Wide words_in(const Descriptor& descriptor) {
-    Wide words = 1;
-    for (const Dimension& dimension : descriptor.dimensions) words *= dimension.count;
-    return words;
-}
-
 /// What the host's tasks take from one output.
 struct Output {
     Wide words = 0;
@@ -47,9 +41,9 @@ std::map<IoPortId, Output> outputs_of(const Image& image) {
             if (task->passes == kEndless) continue;
             Output& output = outputs[port];
             for (const Descriptor& descriptor : task->chain) {
-                output.words += words_in(descriptor) * task->passes;
+                output.words += descriptor.words() * task->passes;
                 output.descriptors += task->passes;
-                output.lengths.insert(words_in(descriptor));
+                output.lengths.insert(descriptor.words());
             }
         }
     }
@@ -66,7 +60,7 @@ Wide object_words(const Image& image, IoPortId port) {
         for (const Task& task : image.channels[flow.source.agent.channel()].tasks) {
             std::map<RegionId, std::map<std::uint32_t, Wide>> pieces;
             for (const Descriptor& descriptor : task.chain)
-                pieces[descriptor.region][descriptor.offset] = words_in(descriptor);
+                pieces[descriptor.region][descriptor.offset] = descriptor.words();
             for (const auto& buffer : pieces)
                 sizes.insert(std::accumulate(
                     buffer.second.begin(), buffer.second.end(), Wide{0},

@@ -104,7 +104,8 @@ private:
         if (arguments.empty()) op.malformed("aie.objectfifo.allocate @f(%t)");
         const Tile tile = builder_.tile_in(arguments[0], op);
         if (op.name == "aie.objectfifo.allocate") {
-            fifo.delegate = tile;
+            if (std::exchange(fifo.delegate, tile))
+                op.fail(fmt::format("'{}' is allocated twice", fifo.name), "keep one of them");
             return;
         }
         const auto end = std::ranges::find(fifo.ends, tile, &Fifo::End::tile);
@@ -141,6 +142,15 @@ private:
         for (const auto* side : {&link.inputs, &link.outputs}) {
             for (const auto& [fifo, index] : *side) {
                 Fifo::End& end = fifo->ends[index];
+                if (!end.is_linked && std::ranges::any_of(fifo->ends, &Fifo::End::is_linked))
+                    builder_.diagnostics.add(
+                        {.where = op.where,
+                         .problem = fmt::format("'{}' is in two links, which mlir-aie refuses",
+                                                fifo->name),
+                         .hint = "let a core pass its objects on",
+                         .severity = Severity::warning,
+                         .rule = "vendor_limit",
+                         .is_unbuildable = true});
                 if (end.tile != tile || tile.is_shim() || end.is_stream ||
                     std::exchange(end.is_linked, true))
                     op.fail(

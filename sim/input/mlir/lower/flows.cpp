@@ -1,8 +1,10 @@
 #include "sim/input/mlir/lower/flows.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "sim/input/mlir/lower/forwarded_headers.h"
 
 namespace aiestall::mlir {
 namespace {
@@ -190,14 +192,39 @@ FlowId Flows::route_of(const StreamEnd& source, std::optional<unsigned> id, cons
         return circuit->second;
     if (const FlowId traced = id ? join_traced(source, id, op) : FlowId{}) return traced;
     if (!first_flows_.contains(source) && !switchboxes_.has_rules(source)) return {};
-    builder_.finding(
-        op.where, "route",
-        id ? fmt::format("no flow takes packet {} from {}", *id, builder_.name_of(source))
-           : fmt::format("{} is packet-switched, but this transfer has no header",
-                         builder_.name_of(source)),
-        id ? "add an aie.packet_flow with that id, or correct the id"
-           : "give it a packet attribute");
+    if (!id) {
+        without_header_.try_emplace(source, &op);
+        return {};
+    }
+    builder_.finding(op.where, "route",
+                     fmt::format("no flow takes packet {} from {}", *id, builder_.name_of(source)),
+                     "add an aie.packet_flow with that id, or correct the id");
     return {};
+}
+
+void Flows::forward_headers(const StreamEnd& source, const Op& op) {
+    for (Descriptor* descriptor :
+         descriptors_of(builder_.image, builder_.endpoint(source, op).agent)) {
+        if (descriptor->packet) continue;
+        const std::set<unsigned> ids = header_ids_at(builder_.image, *descriptor);
+        if (ids.empty())
+            return builder_.finding(
+                op.where, "route",
+                fmt::format("{} is packet-switched, but this transfer has no header",
+                            builder_.name_of(source)),
+                "give it a packet attribute, or let a flow with keep_pkt_header fill its buffer");
+        Dimension& words = descriptor->dimensions.front();
+        if (ids.size() > 1 || descriptor->dimensions.size() > 1 || words.count == 1)
+            op.fail(fmt::format("the way of this transfer depends on the header in its buffer, "
+                                "which may be that of packet {}",
+                                fmt::join(ids, " or ")),
+                    "it is simulated for one id and a plain transfer; let the host send one id at "
+                    "a time");
+        // The header that the engine puts in front stands for the buffer's first word.
+        descriptor->packet = route_of(source, *ids.begin(), op);
+        ++descriptor->offset;
+        --words.count;
+    }
 }
 
 std::optional<Tile> Flows::control_target(const StreamEnd& source, unsigned id) const {
@@ -253,6 +280,8 @@ void warn_of_shared_arbiters(const Image& image, Diagnostics& diagnostics) {
 
 void Flows::close() {
     Image& image = builder_.image;
+    for (const auto& entry : without_header_)
+        builder_.diagnostics.attempt([&] { forward_headers(entry.first, *entry.second); });
     // A first-generation cascade is wired, and needs no flow.
     for (const auto& entry : builder_.cores) {
         const StreamEnd source = cascade_end(entry.first, true);

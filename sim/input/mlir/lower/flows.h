@@ -18,8 +18,8 @@ public:
     /// `name` may be empty.
     void connect(const StreamEnd& source, const StreamEnd& sink, std::string_view name,
                  const Op& op);
-    /// The flow that a header with `id` takes from `source`. Without an id it checks that the
-    /// source needs none.
+    /// The flow that a header with `id` takes from `source`. If a packet-switched source gives
+    /// no id, `close` looks for a header in its data.
     FlowId route_of(const StreamEnd& source, std::optional<unsigned> id, const Op& op);
 
     /// Whether only a trace or a control port sends to `sink`.
@@ -42,6 +42,7 @@ public:
 private:
     void read_flow(const Op& op);
     void read_packet_flow(const Op& op);
+    void forward_headers(const StreamEnd& source, const Op& op);
     void read_cascade(const Op& op);
     void read_cascade_directions(const Op& op);
     FlowId join(const StreamEnd& source, std::optional<unsigned> id, const StreamEnd& sink,
@@ -54,6 +55,7 @@ private:
     std::map<StreamEnd, FlowId> first_flows_;  // Of sources and of sinks.
     std::vector<const Op*> written_flows_;
     std::set<StreamEnd> trace_sinks_;
+    std::map<StreamEnd, const Op*> without_header_;
     std::map<std::pair<StreamEnd, unsigned>, Tile> control_targets_;
     std::set<std::pair<Tile, Tile>> cascade_inputs_;
     std::map<std::pair<Tile, Tile>, const Op*> cascade_outputs_;

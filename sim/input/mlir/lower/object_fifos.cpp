@@ -35,6 +35,10 @@ public:
                 with_dma.emplace_back(&fifo, end);
         }
         add_pools();
+        for (const Fifo& fifo : fifos_.all) {
+            if (fifo.ends[0].is_linked && shared_memory(fifo))
+                show_to_core(fifo, 1, *pool_of({&fifo, 0}));
+        }
         take_channels(with_dma);
         for (const Fifo& fifo : fifos_.all) {
             if (!shared_memory(fifo)) add_flow_and_chains(fifo);
@@ -87,19 +91,37 @@ private:
         });
     }
 
+    [[nodiscard]] bool reaches(Tile core, Tile memory) const {
+        return std::ranges::count(builder_.image.device.reach_of(core), memory) > 0;
+    }
+    [[nodiscard]] bool do_both_reach_delegate(const Fifo& fifo) const {
+        return reaches(fifo.ends[0].tile, *fifo.delegate) &&
+               reaches(fifo.ends[1].tile, *fifo.delegate);
+    }
+
+    /// A linked FIFO takes a DMA, unless `aie.objectfifo.allocate` names a memory of both its ends.
+    [[nodiscard]] bool links_through_memory(const Fifo& fifo, const FifoLink& link) const {
+        return link.inputs.size() + link.outputs.size() == 2 && fifo.delegate &&
+               do_both_reach_delegate(fifo) &&
+               FifoLink::type_at(link.inputs[0]).bytes() ==
+                   FifoLink::type_at(link.outputs[0]).bytes();
+    }
+
     [[nodiscard]] std::optional<Tile> shared_memory(const Fifo& fifo) const {
         const Op& op = *fifo.op;
         const bool needs_dma = std::ranges::any_of(fifo.ends, [](const Fifo::End& end) {
-            return !end.tile.is_compute() || !end.levels.empty() || end.is_linked || end.is_stream;
+            return !end.tile.is_compute() || !end.levels.empty() || end.is_stream;
         });
         if (needs_dma || fifo.ends.size() != 2 || fifo.consumer_type || op.flag("via_DMA") ||
             op.attribute("repeat_count"))
             return {};
+        for (std::size_t end = 0; end < 2; ++end) {
+            if (fifo.ends[end].is_linked && !links_through_memory(fifo, *links_.at({&fifo, end})))
+                return {};
+        }
         if (fifo.delegate) return fifo.delegate;
         for (std::size_t end = 0; end < 2; ++end) {
-            if (std::ranges::count(builder_.image.device.reach_of(fifo.ends[1 - end].tile),
-                                   fifo.ends[end].tile) > 0)
-                return fifo.ends[end].tile;
+            if (reaches(fifo.ends[1 - end].tile, fifo.ends[end].tile)) return fifo.ends[end].tile;
         }
         return {};
     }
@@ -175,8 +197,7 @@ private:
             const Fifo::End& end = fifo->ends[index];
             const Tile tile = index == 0 ? fifo->delegate.value_or(end.tile) : end.tile;
             if (const std::optional<Tile> memory = shared_memory(*fifo)) {
-                const Pool& pool = add_pool(*fifo, 0, *memory, end.depth);
-                for (std::size_t user = 0; user < 2; ++user) show_to_core(*fifo, user, pool);
+                if (!end.is_linked) add_shared_pool(*fifo, *memory);
             } else if (end.is_linked) {
                 if (FifoSide(links_.at({fifo, index})->owner()) == FifoSide(fifo, index))
                     add_pool(*fifo, index, tile, end.depth);
@@ -188,6 +209,19 @@ private:
                     static_cast<Words>(depth_by_use(*fifo, index));
             }
         }
+    }
+
+    void add_shared_pool(const Fifo& fifo, Tile memory) {
+        if (fifo.delegate && !do_both_reach_delegate(fifo))
+            builder_.finding(
+                fifo.op->where, "reach",
+                fmt::format("'{}' is allocated in {}, which not both of its cores reach", fifo.name,
+                            tile_phrase(memory)),
+                "name a tile whose memory they share");
+        const Pool& pool = add_pool(fifo, 0, memory, fifo.ends[0].depth);
+        show_to_core(fifo, 0, pool);
+        fifo.ends[1].is_linked ? static_cast<void>(pools_[{&fifo, 1}] = &pool)
+                               : show_to_core(fifo, 1, pool);
     }
 
     Pool& add_pool(const Fifo& fifo, std::size_t end, Tile tile, std::int64_t depth) {
