@@ -268,7 +268,7 @@ void define(py::module_& module) {
             return shared.use([&](const api::Project& own) {
                 if (overlays.empty()) return handle_of(own.with_settings(settings));
                 DesignSource source = own.source().with(settings);
-                source.overlays.insert(source.overlays.end(), overlays.begin(), overlays.end());
+                for (const std::string& overlay : overlays) source = source.with_overlay(overlay);
                 return handle_of(api::Project(source, note_warning));
             });
         },

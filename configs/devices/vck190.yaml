@@ -92,7 +92,7 @@ noc_read_return_ns: 70          # assumed: the same
 noc_write_return_ns: 30         # assumed: the same, for writes
 ddr_ports: 4                    # documented: PG313
 ddr_interleave: 4096            # documented: PG313, with the processor powered
-ddr_range_gap: 262144           # assumed: streams share no DRAM row, as in a run of any real length
+ddr_range_alignment: 262144     # assumed: streams share no DRAM row, and start in the same banks in a run of any length
 ddr:                            # documented: the controllers
   DDR0: {memory: ddr4-3200, address_map: 16R-7C-2B-2BG-3C} # documented: AMD's board file and base platform
   DDR1: {memory: lpddr4-3900}   # documented: AMD's board file

@@ -96,6 +96,6 @@ noc_read_return_ns: 70          # assumed: the same
 noc_write_return_ns: 30         # assumed: the same, for writes
 ddr_ports: 4                    # documented: PG313
 ddr_interleave: 4096            # documented: PG313, with the processor powered
-ddr_range_gap: 262144           # assumed: streams share no DRAM row, as in a run of any real length
+ddr_range_alignment: 262144     # assumed: streams share no DRAM row, and start in the same banks in a run of any length
 ddr:                            # assumed: the controllers
   DDR0: {memory: lpddr4-3733}   # assumed: it depends on the board

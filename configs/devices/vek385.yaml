@@ -96,7 +96,7 @@ noc_read_return_ns: 70          # assumed: as on the first generation
 noc_write_return_ns: 30         # assumed: as on the first generation
 ddr_ports: 2                    # documented: PG456
 ddr_interleave: 128             # documented: public VEK385 designs
-ddr_range_gap: 262144           # assumed: streams share no DRAM row, as in a run of any real length
+ddr_range_alignment: 262144     # assumed: streams share no DRAM row, and start in the same banks in a run of any length
 ddr:                            # documented: the controllers
   DDR0: {memory: lpddr5x-8533}  # documented: public VEK385 designs
   DDR1: {memory: lpddr5x-8533}  # documented: public VEK385 designs

@@ -98,7 +98,7 @@ struct NocShape {
     unsigned controller_ports = 0;
     unsigned default_interleave = 0;
     unsigned default_controllers = 1;  ///< A port that names none stripes over so many.
-    unsigned range_gap = 0;       ///< Left free after each GMIO's range whose address we choose.
+    unsigned range_alignment = 0;      ///< Of each GMIO's range whose address we choose.
     bool scatters_pages = false;  ///< An operating system decides where each page of a buffer lies.
 };
 

@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -53,7 +54,7 @@ class Design:
         return Design(self._project.changed([], setting_words(settings)))
 
     def with_overlays(self, overlays: Paths) -> Design:
-        """The same design with more files such as `--with` takes."""
+        """The same design with files such as `--with` takes, which go over all that it has."""
         return Design(self._project.changed(input_paths(overlays), []))
 
     @_warning_of_what_it_finds()
@@ -77,7 +78,8 @@ class Design:
         def design_of(variant: Design | Path | Settings) -> Design:
             if isinstance(variant, Design):
                 return variant
-            if isinstance(variant, os.PathLike) or isinstance(variant, str) and "=" not in variant:
+            if isinstance(variant, os.PathLike) or isinstance(variant, str) and (
+                    "=" not in variant or os.path.isfile(variant)):
                 return self.with_overlays(variant)
             return self.with_settings(variant)
 
@@ -142,7 +144,7 @@ def open(design: Path | Mapping[str, Any] | object, *, overlays: Paths = (),
     text = None
     if isinstance(design, Mapping):
         name, text = os.fsencode(os.path.abspath("<dict>")), as_json(dict(design), indent=1)
-    elif not isinstance(design, os.PathLike) and "aie.device" in str(design):
+    elif not isinstance(design, os.PathLike) and re.search(r"aie\.device\s*[({]", str(design)):
         name, text = os.fsencode(os.path.abspath("<text>.mlir")), str(design)
     elif isinstance(design, (str, os.PathLike)) and "\n" not in str(design):
         name = input_path(design)

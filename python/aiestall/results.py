@@ -174,7 +174,7 @@ class Comparison(Report):
     def variants(self) -> list[Record]:
         """The design and then each variant, with its figures or the `reason` that it has none."""
         return [{"name": run["name"], "reason": run.get("reason"),
-                 **(_known_figures(run["summary"]) if run["summary"] else {})}
+                 **(_known_figures(run["summary"]) if "kernels" in (run["summary"] or {}) else {})}
                 for run in self.summary["runs"]]
 
 

@@ -32,7 +32,7 @@ struct SlowPorts {
 };
 struct FullNet {};
 struct SlowKernel {
-    bool rests = false;  ///< Its core still waits for a tenth of each period.
+    bool rests = false;  ///< Its core still waits in each period, so a FIFO might help.
 };
 /// The bottleneck rests, while others wait for room in queues of objects.
 struct FullQueues {};

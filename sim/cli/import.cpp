@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include "sim/api/project.h"
 #include "sim/cli/options.h"
+#include "sim/support/text_file.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
@@ -15,6 +16,16 @@ public:
     }
 
     ExitStatus execute(Output& output) override {
+        if (has_extension(path_, ".json"))
+            throw InputError(
+                {}, fmt::format("'import' writes YAML, and '{}' would be read as JSON", path_),
+                "give it a name that ends in .yaml");
+        if (output.json)
+            output.show({{},
+                         "'import' writes YAML, whatever the --format",
+                         "leave that option out",
+                         Severity::warning,
+                         "unused_option"});
         const WrittenDesign written =
             open_project(source_, output).write_design(path_, output.console.out);
         if (!path_.empty() && !output.quiet)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include "sim/api/project.h"
 #include "sim/cli/options.h"
+#include "sim/support/text_file.h"
 #include "sim/support/wording.h"
 
 namespace aiestall {
@@ -24,12 +25,13 @@ public:
 
     ExitStatus execute(Output& output) override {
         if (output.json) throw InputError({}, "'sweep' prints CSV only", "leave out --format");
+        warn_of_idle_options(output);
         const api::Project project = open_project(source_, output);
         if (uses_slurm_) {
             output.console.out << fmt::format(
                 "Submitted job {} with {}. When it has ended, run this with --collect for "
                 "--slurm.\n",
-                project.submit_sweep(sweep_, shards_), counted(shards_, "shard"));
+                project.submit_sweep(sweep_, shards()), counted(shards(), "shard"));
         } else {
             // On a terminal the rows themselves show how far it is.
             if (output.console.keyboard == nullptr)
@@ -44,10 +46,33 @@ public:
     }
 
 private:
+    [[nodiscard]] std::uint64_t shards() const { return shards_ > 0 ? shards_ : 8; }
+
+    void warn_of_idle_options(Output& output) const {
+        const auto warn = [&](std::string problem, std::string hint) {
+            output.show(
+                {{}, std::move(problem), std::move(hint), Severity::warning, "unused_option"});
+        };
+        if (shards_ > 0 && !uses_slurm_ && !sweep_.collect)
+            warn("--shards has no effect without --slurm",
+                 "to run one shard here, give --shard K/N");
+        if (!sweep_.plot.empty() && !has_extension(sweep_.plot, ".svg"))
+            warn(fmt::format("'{}' will be an SVG file", sweep_.plot),
+                 "give it a name that ends in .svg");
+        for (const std::string& axis : sweep_.vary) {
+            const std::string path = axis.substr(0, axis.find('='));
+            if (std::ranges::any_of(source_.settings, [&](const std::string& setting) {
+                    return setting.starts_with(path + '=');
+                }))
+                warn(fmt::format("--set {} has no effect, since --vary gives that path", path),
+                     "add its value to those of --vary");
+        }
+    }
+
     DesignSource source_;
     SweepOptions sweep_;
     bool uses_slurm_ = false;
-    std::uint64_t shards_ = 8;
+    std::uint64_t shards_ = 0;
 };
 
 }  // namespace

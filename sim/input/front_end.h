@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <ostream>
 
@@ -28,6 +29,26 @@ struct DesignSource {
     /// Its files as they were first read, which its variants share. A Project provides it.
     std::shared_ptr<FileSnapshot> files;
 
+    /// Overlays that were added to a design which had settings, each with the number of those.
+    std::multimap<std::size_t, std::string> late_overlays;
+
+    /// Visits the settings and the late overlays, in the order in which they were given.
+    template <class OnSetting, class OnOverlay>
+    void after_overlays(const OnSetting& on_setting, const OnOverlay& on_overlay) const {
+        auto late = late_overlays.begin();
+        for (std::size_t count = 1; count <= settings.size(); ++count) {
+            on_setting(settings[count - 1]);
+            for (; late != late_overlays.end() && late->first == count; ++late)
+                on_overlay(late->second);
+        }
+    }
+    /// The same with an overlay that comes after all else.
+    [[nodiscard]] DesignSource with_overlay(const std::string& path) const {
+        DesignSource changed = *this;
+        settings.empty() ? changed.overlays.push_back(path)
+                         : static_cast<void>(changed.late_overlays.emplace(settings.size(), path));
+        return changed;
+    }
     /// The same with more settings.
     [[nodiscard]] DesignSource with(const std::vector<std::string>& more) const {
         DesignSource changed = *this;

@@ -130,7 +130,8 @@ Change depth_change(const EditedDesign& design, const std::string& name, Words d
             throw InputError({}, fmt::format("{} cannot have a depth of {}", name, depth),
                              fmt::format("give {} to {} {}", knob.least, knob.most, knob.unit));
         return {fmt::format("{}: a depth of {}", name, depth),
-                steadied(design.project.design(), design.build.image, knob.edits(depth), knob.sets)
+                steadied(design.project.design(), design.build.image, knob.edits(depth), knob.sets,
+                         true)
                     .edits};
     }
     throw InputError({}, fmt::format("'{}' has no depth to set", name),

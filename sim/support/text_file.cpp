@@ -143,6 +143,10 @@ std::string text_of(const std::string& bytes, const std::filesystem::path& path,
     return text;
 }
 
+bool has_extension(const std::filesystem::path& path, std::string_view extension) {
+    return fold(path.extension().string()) == extension;
+}
+
 bool is_utf8(std::string_view text) {
     return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
 }

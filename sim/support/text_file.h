@@ -59,4 +59,7 @@ private:
 /// A path that the user wrote at `where`: it is relative to the file that holds it.
 [[nodiscard]] std::filesystem::path beside(const Location& where, const std::string& path);
 
+/// In any letter case. `extension` has its dot, and is in lower case.
+[[nodiscard]] bool has_extension(const std::filesystem::path& path, std::string_view extension);
+
 }  // namespace aiestall

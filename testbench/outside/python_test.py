@@ -78,6 +78,19 @@ class Figures(unittest.TestCase):
             for record in (*design.sweep(vary), *design.compare({"same": {}}).variants):
                 self.assertIsNone(record["iteration_cycles"])
 
+    def test_an_overlay_goes_over_the_settings_before_it(self):
+        with tempfile.TemporaryDirectory() as folder:
+            overlay = Path(folder) / "aie.device=3.yaml"
+            overlay.write_text("iterations: 3\n")
+            design = aiestall.open("vector_add").with_settings({"iterations": 5})
+            later = design.with_overlays(overlay)
+            self.assertEqual(later.run().summary["iterations"], 3)
+            self.assertEqual(later.with_settings({"iterations": 7}).run().summary["iterations"], 7)
+            overlapping = {"place.add.a": {"address": 0}, "place.add.b": {"address": 0}}
+            variants = design.compare({"file": str(overlay), "illegal": overlapping}).variants
+        self.assertEqual([variant.get("iterations") for variant in variants], [5, 3, None])
+        self.assertIn("would overlap", variants[2]["reason"])
+
     def test_a_design_outlasts_its_files_and_the_working_directory(self):
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             Path("own.json").write_text(json.dumps(PAIRED))

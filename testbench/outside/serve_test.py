@@ -107,6 +107,16 @@ class Serve(InFolder):
         cycles = int(text["text"].split()[1].replace(",", ""))
         self.assertTrue(1024 <= cycles < 2048, text)
 
+    def test_the_places_of_earlier_edits_give_way_to_a_new_depth(self):
+        self.start("serve", "iron_add.mlir")
+        self.post("move-buffer", name="a_cons_buff_1", tile="[0,0]", bank=3)
+        for name, depth in (("a at a_cons", 1), ("b at b_cons", 1), ("b at b_cons", 3)):
+            self.post("set-depth", name=name, depth=depth)
+        buffers = self.summary()["buffers"]
+        self.assertEqual([name in buffers for name in ("a_cons_buff_1", "b_cons_buff_2")],
+                         [False, True])
+        self.expect_the_export_to_give_what_is_shown()
+
     def test_an_iron_hang_is_cured_in_irons_terms(self):
         self.start("serve", "iron_hang.mlir")
         self.post("try-advice", run=self.state_when()["run"], advice=0)

@@ -257,5 +257,19 @@ TEST_F(Ddr, ATraceIsReadAsPeopleSaveItOrRefusedAtItsLine) {
     }
 }
 
+TEST_F(Ddr, TheAddressesThatWeChooseGiveOnePeriodForAnyNumberOfIterations) {
+    const std::string design = R"(device: vek280
+kernels: {k: {function: vector_add, args: {n: 2048, type: int32}}}
+io: {a: {kind: input_gmio}, b: {kind: input_gmio}, c: {kind: output_gmio}}
+nets: {x: {from: a, to: k.a}, y: {from: b, to: k.b}, z: {from: k.c, to: c}}
+)";
+    // An iteration reads 2,048 words of each input, at no more than a word a cycle.
+    const auto cycles = [&](const char* iterations) {
+        return figures(design, {iterations, kPlainRun})["cycles"].number();
+    };
+    EXPECT_GE(cycles("iterations=36") - cycles("iterations=32"), 4 * 2048);
+    EXPECT_NEAR(cycles("iterations=36") / cycles("iterations=32"), 36.0 / 32, 0.02);
+}
+
 }  // namespace
 }  // namespace aiestall::test

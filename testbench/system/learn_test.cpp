@@ -39,10 +39,16 @@ TEST_F(Learn, NoExercisePassesByLeavingItToTheAllocatorOrByExcess) {
     const std::map<std::size_t, Strings> cheap{
         {1, {"place: {k.b: null}", "allocator: spread"}},
         {2, {"constraints: null", "place: {south.data: null, north.data: null}"}},
-        {3, {"place: {k.b: null}", "place: {k.b: {bank: 1}}"}},
+        {3,
+         {"place: {k.b: null}", "place: {k.b: {bank: 1}}",
+          "place: {k.a: {address: 0x1ff0}, k.b: {address: 0x1000}}"}},
         {4, {"place: {k.in: null}", "iterations: 1"}},
         {5, {"place: {k.system: null}", "place: {k.a: {bank: 2}}"}},
-        {6, {"iterations: 2"}},
+        {6,
+         {"iterations: 2",
+          "functions: {butterfly: {ports: {x: {kind: table, bytes: 4096}}, pointers: {upper: "
+          "{into: x, at: 2048}}, program: [{loop: 64, schedule: [store x, store upper, mac, "
+          "mac]}]}}"}},
         {7, {"place: {first.out: null}", "nets: {x: {dma: true}}"}},
         {8,
          {"nets: {data: {fifo_depth: 2000}, sum: {fifo_depth: 2000}}",
@@ -119,6 +125,23 @@ TEST_F(Learn, AnyGoodAnswerPassesAndDoingLessDoesNot) {
     fewer.replace(fewer.find("load upper,"), 11, "");
     EXPECT_THAT(mark("6", fewer).out, HasSubstr("no longer make the same accesses"));
     EXPECT_THAT(mark("1", "place: {k.b: {bank: 9}}").err, HasSubstr("mine.yaml:1:"));
+}
+
+TEST_F(Learn, NoAnswerInAFolderIsPassedOver) {
+    namespace fs = std::filesystem;
+    fs::create_directories(path("class/.git"));
+    fs::create_directories(path("elsewhere"));
+    const std::string solution = invoke({"learn", "1", "--solution"}).out;
+    for (const char* file : {"class/.bo.yaml", "class/.git/config", "elsewhere/mine.yaml"})
+        write(file, solution);
+    fs::create_directory_symlink(path("elsewhere"), path("class/cy"));
+    fs::create_directory_symlink(path("class"), path("class/loop"));
+    fs::create_symlink(path("gone.yaml"), path("class/di.yaml"));
+    const std::string marks = invoke({"learn", "1", "--check", path("class")}).out;
+    EXPECT_THAT(marks,
+                testing::StartsWith(
+                    "file,result,reasons\n.bo.yaml,passed,\ncy/mine.yaml,passed,\ndi.yaml,error,"));
+    EXPECT_EQ(std::ranges::count(marks, '\n'), 4);
 }
 
 }  // namespace

@@ -110,5 +110,19 @@ TEST(WorkerPool, AWorkerThatDiesCostsOneAnswer) {
     EXPECT_EQ(answers, "01-345");
 }
 
+TEST_F(Sweep, ANoteInTheLastRowOutlastsAResumeThoughItsLineHasNoEnd) {
+    std::string noted = sweep({out()}).out;
+    noted.replace(noted.size() - 1, 1, "my note");
+    write("out/sweep.csv", noted);
+    EXPECT_EQ(sweep({out(), "--resume"}).status, 0);
+    EXPECT_EQ(contents_of(path("out/sweep.csv")), noted + '\n');
+}
+
+TEST_F(Sweep, AnOptionThatHasNoEffectIsNamed) {
+    EXPECT_THAT(sweep({"--shards=3"}).err, HasSubstr("--shards has no effect"));
+    EXPECT_THAT(sweep({"--set=iterations=9"}).err, HasSubstr("--set iterations has no effect"));
+    EXPECT_THAT(sweep({"--plot=" + path("plot.png")}).err, HasSubstr("will be an SVG file"));
+}
+
 }  // namespace
 }  // namespace aiestall::test

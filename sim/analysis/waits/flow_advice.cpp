@@ -10,6 +10,8 @@ namespace {
 
 using Slack = diagnosis::Slack;
 
+constexpr std::size_t kMostEditsWorthListing = 8;
+
 double cycles_a_word(const Image& image, const IoPort& io) {
     return image.device.clock.megahertz() / io.clock.megahertz() / io.beat_words;
 }
@@ -30,7 +32,6 @@ Edits faster(const Image& image, const IoPort& io) {
 }
 
 std::optional<Advice> advise_on_ports(const Bottleneck& bottleneck, const WaitGraph& waits) {
-    constexpr std::size_t kMostPorts = 8;
     const Image& image = waits.image;
     const IoPort& worst = image.io_ports[bottleneck.culprit.agent.io()];
     if (worst.is_outside) return Advice{diagnosis::OutsideLogic{}};
@@ -48,7 +49,7 @@ std::optional<Advice> advise_on_ports(const Bottleneck& bottleneck, const WaitGr
         if (own.empty() || waits.busy_cycles(AgentId::of(id)) < 0.45 * bottleneck.busy_cycles)
             continue;
         slow.all.push_back(id);
-        if (edits.size() < kMostPorts) edits.push_back(own.front());
+        if (edits.size() < kMostEditsWorthListing) edits.push_back(own.front());
     }
     return Advice{slow, edits};
 }
@@ -155,18 +156,41 @@ std::optional<Advice> advise_on_single_object(const Bottleneck& bottleneck,
     return Advice{diagnosis::SingleBuffer{worst.name}, doubling.edits()};
 }
 
-/// If the bottleneck's core rests, the queues whose producers wait a fifth of the run for room.
-std::optional<Advice> advise_on_full_queues(const Bottleneck& bottleneck, const WaitGraph& waits) {
-    constexpr std::size_t kMostWorthListing = 8;
-    const Image& image = waits.image;
-    if (!bottleneck.culprit.agent.core() || !rests(bottleneck, waits)) return {};
+std::map<LockId, Cycle> waits_by_lock(const Outcome& outcome) {
     std::map<LockId, Cycle> waited;
-    for (const auto& entry : waits.outcome.agents) {
+    for (const auto& entry : outcome.agents) {
         for (const Wait& wait : entry.second.waits) {
             if (wait.resource.kind == Resource::Kind::lock)
                 waited[{wait.resource.index}] += wait.cycles;
         }
     }
+    return waited;
+}
+
+/// If a faster bottleneck would gain nothing, the users of single buffers may be taking turns.
+std::optional<Advice> advise_on_single_buffers(const Bottleneck& bottleneck,
+                                               const WaitGraph& waits) {
+    const Image& image = waits.image;
+    if (!bottleneck.relief || bottleneck.relief->gain_percent >= Gain::kLeastPercent) return {};
+    std::map<BufferSetId, Cycle> waited;
+    for (const auto& [lock, cycles] : waits_by_lock(waits.outcome))
+        waited[image.locks[lock].guards] += cycles;
+    std::optional<Advice> advice;
+    for (const auto& [set, cycles] : waited) {
+        if (!set || image.sets[set].buffers.size() > 1 || !has_own_depth(image, set) ||
+            5 * cycles < waits.outcome.cycles)
+            continue;
+        if (!advice) advice = {diagnosis::SingleBuffer{image.name(set)}};
+        std::ranges::move(with_depth(image, set, 2), std::back_inserter(advice->edits));
+    }
+    return advice && advice->edits.size() <= kMostEditsWorthListing ? advice : std::nullopt;
+}
+
+/// If the bottleneck's core rests, the queues whose producers wait a fifth of the run for room.
+std::optional<Advice> advise_on_full_queues(const Bottleneck& bottleneck, const WaitGraph& waits) {
+    const Image& image = waits.image;
+    if (!bottleneck.culprit.agent.core() || !rests(bottleneck, waits)) return {};
+    std::map<LockId, Cycle> waited = waits_by_lock(waits.outcome);
     Doubling doubling(image);
     for (const Connection& connection : image.connections) {
         for (const Connection::Queue& queue : connection.queues) {
@@ -176,7 +200,7 @@ std::optional<Advice> advise_on_full_queues(const Bottleneck& bottleneck, const 
         }
     }
     Edits edits = doubling.edits();
-    if (edits.empty() || edits.size() > kMostWorthListing) return {};
+    if (edits.empty() || edits.size() > kMostEditsWorthListing) return {};
     return Advice{diagnosis::FullQueues{}, std::move(edits)};
 }
 
@@ -224,9 +248,9 @@ std::optional<Advice> advise_on_slack(AgentId agent, const WaitGraph& waits) {
         if (answer.peer.agent == agent && answer.resource.kind == Resource::Kind::words)
             return advice(Slack::Kind::round_trip);
     }
-    if (const Peer core = shared_core_behind(agent, waits); core.agent && agent.channel())
-        return Advice{Slack{Slack::Kind::shared_core, core}};
     if (state == CoreState::stream) {
+        if (const Peer core = shared_core_behind(agent, waits); core.agent && agent.channel())
+            return Advice{Slack{Slack::Kind::shared_core, core}};
         const FlowId flow = image.links[wait.resource.link()].flow;
         const bool parts = std::ranges::count(image.junctions, flow, &Junction::flow) > 0;
         const IoPortId port = agent.io() ? agent.io() : wait.peer.agent.io();
@@ -263,7 +287,12 @@ std::optional<Advice> advise_on_calls(const Bottleneck& bottleneck, const WaitGr
 
 Advice advise_on_kernel(const Bottleneck& bottleneck, const WaitGraph& waits) {
     const Bottleneck::Cause& next = bottleneck.chain.back();
-    if (next.kind != CoreState::cascade) return {diagnosis::SlowKernel{rests(bottleneck, waits)}};
+    Cycle on_streams = 0;
+    for (const KernelId id : waits.image.cores[bottleneck.culprit.agent.core()].kernels)
+        on_streams += waits.outcome.kernels[id.index].cycles[CoreState::stream];
+    if (next.kind != CoreState::cascade)
+        return {diagnosis::SlowKernel{rests(bottleneck, waits) ||
+                                      100 * on_streams > waits.outcome.cycles}};
     const auto transfers = static_cast<double>(
         std::max<Words>(waits.outcome.link_delivered[next.wait.resource.index], 1));
     return {diagnosis::UnevenCascade{
@@ -306,8 +335,10 @@ std::vector<Advice> advise_on_flow(const WaitGraph& waits, const Result& result)
     if (std::optional<Advice> advice = advise_on_bottleneck(waits, result))
         all.push_back(std::move(*advice));
     if (!all.empty() && !all.front().edits.empty()) return all;
-    if (std::optional<Advice> advice = advise_on_full_queues(result.bottleneck, waits))
-        all.insert(all.begin(), std::move(*advice));
+    for (const auto advise : {advise_on_full_queues, advise_on_single_buffers}) {
+        if (std::optional<Advice> advice = advise(result.bottleneck, waits))
+            all.insert(all.begin(), std::move(*advice));
+    }
     return all;
 }
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <sstream>
 
-#include "sim/analysis/banks/self_conflicts.h"
 #include "sim/analysis/records/stall_log.h"
+#include "sim/explore/course/evasions.h"
 #include "sim/explore/evaluate.h"
 #include "sim/input/front_end.h"
 #include "sim/report/figures.h"
@@ -101,47 +101,24 @@ void fill_in(std::string& prose, const Figures& plain, const Figures& solution) 
     }
 }
 
-/// The first path at which the trees differ and must not.
-std::optional<std::string> forbidden_change(const Node* given, const Node* mine,
-                                            const std::string& path, const Lesson& lesson) {
-    if (std::ranges::any_of(lesson.may_change,
-                            [&](const std::string& open) { return matches(open, path); }))
-        return {};
-    // An answer may add a map to hold what is open.
-    static const Node kEmptyMap{.kind = Node::Kind::map};
-    if (given == nullptr && mine != nullptr && mine->is_map()) given = &kEmptyMap;
-    if (given == nullptr || mine == nullptr)
-        return given == mine ? std::nullopt : std::optional(path);
-    if (given->kind != mine->kind ||
-        (given->is_list() && given->children.size() != mine->children.size()))
-        return path;
-    if (fold(given->text) != fold(mine->text) &&
-        (!parse_integer(given->text) || parse_integer(given->text) != parse_integer(mine->text)))
-        return path;
-    for (const Node* parent : {given, mine}) {
-        for (std::size_t index = 0; index < parent->children.size(); ++index) {
-            const std::string key = fold(parent->children[index].key);
-            const auto child = [&](const Node* of) {
-                return of->is_list() ? &of->children[index] : of->find(key);
-            };
-            const std::string below =
-                parent->is_list() ? path
-                                  : fmt::format("{}{}{}", path, path.empty() ? "" : ".", key);
-            if (auto change = forbidden_change(child(given), child(mine), below, lesson))
-                return change;
+/// Hidden files and folders are no answers, unless their names say so.
+void find_answers(const std::filesystem::path& folder, std::set<std::filesystem::path>& visited,
+                  std::set<std::filesystem::path>& files) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    if (!visited.insert(fs::canonical(folder, error)).second) return;
+    std::set<fs::path> entries{fs::directory_iterator(folder, error), fs::directory_iterator()};
+    if (error) files.insert(folder);
+    for (const fs::path& path : entries) {
+        const std::string name = path.filename();
+        if (name.starts_with("._") || (name.starts_with('.') && !has_extension(path, ".yaml")))
+            continue;
+        if (fs::is_directory(path, error)) {
+            find_answers(path, visited, files);
+        } else if (!fs::is_other(path, error)) {
+            files.insert(path);
         }
     }
-    return {};
-}
-
-/// The accesses and the vector operations of each kernel.
-std::vector<std::pair<std::uint64_t, std::uint64_t>> work_of(const Run& run) {
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> work(run.image.kernels.size());
-    for (const auto& [key, accesses] : forecast(run.image).accesses)
-        work[std::get<KernelId>(key).index].first += accesses;
-    for (std::size_t kernel = 0; kernel < work.size(); ++kernel)
-        work[kernel].second = run.result.kernels[kernel].counters.vector_cycles;
-    return work;
 }
 
 void add_conflicts(const Result& result, std::vector<Mark>& marks) {
@@ -203,16 +180,8 @@ std::vector<Mark> judge(const Lesson& lesson, const std::string& file) {
 std::vector<MarkedAnswer> judge_all(const Lesson& lesson, const std::string& folder) {
     namespace fs = std::filesystem;
     std::set<fs::path> files;
-    for (fs::recursive_directory_iterator
-             entry(folder, fs::directory_options::skip_permission_denied),
-         end;
-         entry != end; ++entry) {
-        if (entry->path().filename().string().starts_with('.')) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file()) {
-            files.insert(entry->path());
-        }
-    }
+    std::set<fs::path> visited;
+    find_answers(folder, visited, files);
     if (files.empty())
         throw InputError(Location::of_file(folder), "the folder has no answers",
                          "put a file for each student there");
@@ -230,9 +199,8 @@ std::vector<Mark> judge(const Lesson& lesson, const DesignSource& source) {
     const auto answer = FrontEnd::open(source);
     std::ignore = answer->build_to_run();
 
-    if (const std::optional<std::string> path =
-            forbidden_change(&given->tree(), &answer->tree(), "", lesson))
-        return {{Mark::Kind::changed, false, *path, join(lesson.may_change)}};
+    if (const std::optional<Mark> mark = forbidden_change(lesson, given->tree(), answer->tree()))
+        return {*mark};
 
     const Figures mine(source);
     const Figures solution = solved(lesson);
@@ -243,7 +211,8 @@ std::vector<Mark> judge(const Lesson& lesson, const DesignSource& source) {
     if (result.status != Status::finished) return {{Mark::Kind::too_long}};
     if (const Diagnostic* broken = mine.run.first_breach())
         return {{Mark::Kind::breach, false, broken->problem}};
-    if (work_of(mine.run) != work_of(solution.run)) return {{Mark::Kind::other_work}};
+    if (const std::optional<Mark> mark = buffer_across_banks(mine.run.image)) return {*mark};
+    if (const std::optional<Mark> mark = other_work(lesson, mine.run, solution.run)) return {*mark};
     std::vector<Mark> marks{{Mark::Kind::finishes, true}};
     for (const LessonGoal& goal : lesson.goals) {
         // Figures are shown to a tenth, and an answer must not fail by less than that.

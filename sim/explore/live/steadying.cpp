@@ -42,27 +42,47 @@ Edits moves_back(const Image& before, const Image& after, const std::set<std::st
     return pinning(before, MemoryPlan::as_placed(before), moved);
 }
 
+/// Adds the edits that leave `sets` to the allocator. Returns whether any had a place.
+bool free_places(const Image& image, const std::vector<BufferSetId>& sets, Edits& edits) {
+    const std::size_t before = edits.size();
+    for (const BufferSetId set : sets) {
+        for (const SetName& name : image.sets[set].names) {
+            if (name.placed) edits.emplace_back(edit::Place{image.name(name.label)});
+        }
+    }
+    return edits.size() > before;
+}
+
 }  // namespace
 
 Steadied steadied(const FrontEnd& design, const Image& before, Edits edits,
-                  const std::vector<BufferSetId>& loose) {
+                  const std::vector<BufferSetId>& loose, bool may_shift_neighbours) {
     constexpr int kMostRounds = 6;
     std::set<std::string> named;
     for (const Edit& change : edits) {
         if (const auto* place = std::get_if<edit::Place>(&change)) named.insert(place->memory);
         if (const auto* move = std::get_if<edit::MoveKernel>(&change)) named.insert(move->kernel);
     }
-    Edits freed = edits;
+    // If the edits are illegal as they are, the places of the loose sets are given up; and then
+    // those of their neighbours, which a deeper FIFO may need.
+    std::set<Tile> tiles;
     for (const BufferSetId set : loose) {
         named.insert(before.name(set));
-        for (const SetName& name : before.sets[set].names) {
-            if (name.placed) freed.emplace_back(edit::Place{before.name(name.label)});
-        }
+        tiles.insert(before.buffers[before.sets[set].buffers.front()].tile);
     }
+    std::vector<BufferSetId> neighbours = movable_sets(before);
+    std::erase_if(neighbours, [&](BufferSetId set) {
+        return !may_shift_neighbours || std::ranges::count(loose, set) > 0 ||
+               !tiles.contains(before.buffers[before.sets[set].buffers.front()].tile);
+    });
     Steadied result{std::move(edits)};
-    if (freed.size() == result.edits.size() ||
-        !Diagnostics().attempt([&] { result.build = legal_build(design, result.edits); }))
-        result = {freed, legal_build(design, freed)};
+    const auto is_legal = [&] {
+        return Diagnostics().attempt([&] { result.build = legal_build(design, result.edits); });
+    };
+    if (!is_legal() && !(free_places(before, loose, result.edits) && is_legal())) {
+        free_places(before, neighbours, result.edits);
+        result.build = legal_build(design, result.edits);
+    }
     for (int round = 0; round < kMostRounds; ++round) {
         Edits more = result.edits;
         std::ranges::move(moves_back(before, result.build.image, named), std::back_inserter(more));

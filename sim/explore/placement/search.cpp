@@ -46,6 +46,19 @@ std::size_t buffers_moved(const Image& before, const Image& after) {
     });
 }
 
+/// How many cores the kernels of `image` take with the edits of a `floorplan`.
+std::size_t cores_in(const Edits& floorplan, const Image& image) {
+    std::map<std::string, Tile> tiles;
+    for (const KernelId id : image.kernels.ids()) tiles[image.name(id)] = image.tile_of(id);
+    for (const Edit& change : floorplan) {
+        const auto* move = std::get_if<edit::MoveKernel>(&change);
+        if (move != nullptr && tiles.contains(move->kernel)) tiles[move->kernel] = move->tile;
+    }
+    std::set<Tile> cores;
+    for (const auto& entry : tiles) cores.insert(entry.second);
+    return cores.size();
+}
+
 /// The best that was found on one floorplan.
 struct Contender {
     SearchedBuffers buffers;
@@ -92,7 +105,12 @@ public:
         }
         std::unique_ptr<const FrontEnd> moved;
         for (const Edits& floorplan : std::span(floorplans).subspan(1, others)) {
-            if (best->buffers.best.is_at_lower_bound() || !effort_.goes_on(effort_.budget)) break;
+            // The bound of kernels that share a core does not hold once they are parted.
+            const Image& so_far = best->buffers.best.run.image;
+            if ((best->buffers.best.is_at_lower_bound() &&
+                 cores_in(floorplan, so_far) <= so_far.cores.size()) ||
+                !effort_.goes_on(effort_.budget))
+                break;
             Diagnostics().attempt([&] {
                 std::unique_ptr<const FrontEnd> other = design_.with(floorplan);
                 std::optional<Contender> contender = on_floorplan(*other, share);

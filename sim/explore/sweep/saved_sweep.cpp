@@ -129,7 +129,10 @@ void SavedSweep::take_rows(Shard shard) {
         if (line + '\n' == header || trim(line).empty()) continue;
         const auto [point, end] = open_points.equal_range(values_in(line, paths));
         const bool is_whole = cells_in(line).size() == cells_in(header).size();
-        if (point != end && is_whole && !lines.eof()) {
+        // An editor may leave out the last line's end, and a stopped sweep part of a reason. A
+        // point that has finished has none.
+        const bool is_cut = lines.eof() && is_whole && cells_in(line)[paths] != "finished";
+        if (point != end && is_whole && !is_cut) {
             if (!has_lost_its_worker(line)) rows_[point->second] = line + '\n';
             open_points.erase(point);
             continue;

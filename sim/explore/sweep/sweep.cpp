@@ -40,7 +40,7 @@ constexpr std::array<EarlierDefault, 11> kEarlierDefaults{{
     {3, "vek385", "hardware.switch_fifo_words", "16"},
     {3, "npu2", "hardware.switch_fifo_words", "16"},
     {3, "npu2", "hardware.packets_wait_for_descriptor", "false"},
-    {3, "", "hardware.ddr_range_gap", "0"},
+    {3, "", "hardware.ddr_range_alignment", "0"},
     {3, "", "hardware.ddr_scattered_pages", "false"},
     {3, "", "hardware.host_write_cycles", "0"},
     {3, "", "hardware.host_task_cycles", "0"},

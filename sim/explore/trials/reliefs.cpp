@@ -108,11 +108,8 @@ void halve_call_overhead(Image& image) {
 
 void join_runs(Image& image, const std::vector<IoPortId>& ports) {
     const auto join = [](Task& task) {
-        for (Descriptor& descriptor : task.chain) {
-            std::uint32_t words = 1;
-            for (const Dimension& dimension : descriptor.dimensions) words *= dimension.count;
-            descriptor.dimensions = {{words, 1}};
-        }
+        for (Descriptor& descriptor : task.chain)
+            descriptor.dimensions = {{static_cast<std::uint32_t>(descriptor.words()), 1}};
     };
     for (const IoPortId id : ports) std::ranges::for_each(image.io_ports[id].tasks, join);
     for (Host& host : image.hosts) {
@@ -136,8 +133,7 @@ void move_ddr_ranges(Image& image, std::uint64_t layout) {
             const DdrAddress start =
                 (divide_up(traffic.address, kStretch) + 2 * traffic.rank) * kStretch;
             const DdrAddress moved =
-                start +
-                (layout == 0 ? 0 : next_random(random) % (kStretch / kPageBytes) * kPageBytes);
+                start + next_random(random) % (kStretch / kPageBytes) * kPageBytes;
             if (moved + traffic.span <=
                 image.device.controllers[traffic.controllers.front()].memory.capacity())
                 traffic.address = moved;

@@ -191,7 +191,7 @@ std::uint64_t settle(Run& run, const RunOptions& options) {
         if (!result.has_fixed_work) steady.iteration_cycles = length;
         result.iteration_cycles = steady.iteration_cycles;
         result.bottleneck = steady.bottleneck;
-        if (result.has_fixed_work) result.least_cycles = steady.cycles;
+        if (result.has_fixed_work) result.least_cycles = std::min(steady.cycles, result.cycles);
         if (!result.latency_cycles) result.latency_cycles = steady.latency_cycles;
     }
     set_rates(run.paced().image, result);

@@ -26,7 +26,7 @@ std::vector<Figure> noc_figures(Device& device) {
             {"noc_read_return_ns", noc.read_return_ns, {0, 1'000'000}},
             {"noc_write_return_ns", noc.write_return_ns, {0, 1'000'000}},
             {"ddr_default_controllers", noc.default_controllers, {1, 64}, false, true},
-            {"ddr_range_gap", noc.range_gap, {0, 1 << 30}, false, true},
+            {"ddr_range_alignment", noc.range_alignment, {0, 1 << 30}, false, true},
             {"ddr_ports", noc.controller_ports, {1, 16}},
             {"ddr_interleave", noc.default_interleave, {64, 1 << 30}, true}};
 }

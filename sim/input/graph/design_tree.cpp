@@ -17,10 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has_extension(const fs::path& path, std::string_view extension) {
-    return fold(path.extension().string()) == extension;
-}
-
 fs::path locate_design(const std::string& name) {
     std::error_code ignored;
     const bool exists = FileSnapshot::has(name) || fs::exists(name, ignored);
@@ -145,7 +141,12 @@ Node load_design_tree(const DesignSource& source, Diagnostics& diagnostics) {
             layers.add_overlay(overlay);
         }
     }
-    for (const std::string& setting : source.settings) layers.add_setting(setting);
+    source.after_overlays([&](const std::string& setting) { layers.add_setting(setting); },
+                          [&](const std::string& overlay) {
+                              has_extension(overlay, ".aiecst")
+                                  ? layers.add_aiecst(overlay, true, layers.root)
+                                  : layers.add_overlay(overlay);
+                          });
     add_code_files(layers.root, code_files);
     for (const std::string& path : source.constraint_files)
         layers.add_aiecst(path, false, layers.root);

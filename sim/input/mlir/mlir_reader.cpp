@@ -369,17 +369,18 @@ private:
 
 Node load_overlays(const DesignSource& source, const Location& file, Diagnostics& diagnostics) {
     Node root = draft::map({}, file);
-    std::vector<std::string> paths = source.overlays;
-    paths.insert(paths.end(), source.constraint_files.begin(), source.constraint_files.end());
-    for (const std::string& path : paths) {
-        if (fold(path).ends_with(".aiecst") ||
-            std::ranges::count(source.constraint_files, path) > 0)
+    const auto add_overlay = [&](const std::string& path) {
+        if (has_extension(path, ".aiecst") || std::ranges::count(source.constraint_files, path) > 0)
             throw InputError(Location::of_file(path),
                              "Vitis constraints name nothing in an MLIR design",
                              "give 'constraints' in a YAML overlay, after --with (docs/mlir.md)");
         apply_overlay(root, load_tree(path, {}, diagnostics));
-    }
-    for (const std::string& setting : source.settings) apply_setting(root, setting, diagnostics);
+    };
+    std::ranges::for_each(source.overlays, add_overlay);
+    std::ranges::for_each(source.constraint_files, add_overlay);
+    source.after_overlays(
+        [&](const std::string& setting) { apply_setting(root, setting, diagnostics); },
+        add_overlay);
     add_code_files(root, source.code_files);
     return root;
 }

@@ -60,6 +60,11 @@ std::string mark_text(const Mark& mark) {
     case Mark::Kind::unreadable:
     case Mark::Kind::breach: return mark.subject;
     case Mark::Kind::other_work:
+        if (!mark.figure.empty())
+            return fmt::format(
+                "the kernels no longer make the same accesses: over the whole run there are {}, "
+                "and the lesson has {}",
+                mark.figure, mark.subject);
         return "the kernels no longer make the same accesses and vector operations";
     case Mark::Kind::finishes: return kGoalToFinish;
     case Mark::Kind::goal: break;

@@ -133,6 +133,10 @@ public:
     }
 
     AdviceText operator()(const diagnosis::SlowKernel& kernel) const {
+        if (const CoreId core = result_.bottleneck.culprit.agent.core();
+            !result_.has_fixed_work && image_.cores[core].kernels.size() > 1)
+            return {fmt::format("The core that {} share sets the pace.", kernels_on(core)),
+                    "Shorten them, or give them cores of their own."};
         if (kernel.rests)
             return {name_ + " is the busiest kernel, though it waits in each iteration too.",
                     "Shorten it, or share its work among more cores; 'aiestall fifos' says whether "
@@ -189,15 +193,11 @@ public:
             return {problem,
                     "Each waits for the other's answer, so the round trip sets the pace and no "
                     "FIFO helps. Move them closer, or send more at a time."};
-        case shared_core: {
-            std::vector<std::string> names;
-            for (const KernelId id : image_.cores[slack.awaited.agent.core()].kernels)
-                names.push_back(image_.name(id));
+        case shared_core:
             return {fmt::format("Nothing is busy all the time: {} share a core, so they and their "
                                 "transfers take turns.",
-                                join(names, " and ", 4)),
+                                kernels_on(slack.awaited.agent.core())),
                     "Give them cores of their own: other tiles, or a runtime above 0.5."};
-        }
         case transfers:
             return {problem,
                     fmt::format(
@@ -306,6 +306,12 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string kernels_on(CoreId core) const {
+        std::vector<std::string> names;
+        for (const KernelId id : image_.cores[core].kernels) names.push_back(image_.name(id));
+        return join(names, " and ", 4);
+    }
+
     [[nodiscard]] std::vector<std::string> names_of(const std::vector<IoPortId>& ports) const {
         std::vector<std::string> names;
         names.reserve(ports.size());

@@ -37,8 +37,10 @@ std::string pace_of(const Run& run) {
     if (agent.core()) {
         const auto iterations =
             static_cast<double>(std::max<std::uint64_t>(counters.iterations.count, 1));
-        return fmt::format("works for {} an iteration",
-                           counted(std::llround(bottleneck.busy_cycles / iterations), "cycle"));
+        return fmt::format(
+            "{}works for {} an iteration",
+            run.image.cores[agent.core()].kernels.size() > 1 ? "shares a core that " : "",
+            counted(std::llround(bottleneck.busy_cycles / iterations), "cycle"));
     }
     const IoPort& io = run.image.io_ports[agent.io()];
     if (io.uses_ddr()) return "is limited by " + ddr_limit_phrase(run, agent.io());

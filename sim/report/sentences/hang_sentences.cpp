@@ -148,7 +148,8 @@ private:
             is_cascade()         ? "cascade " + net.name
             : wait_.is_multicast ? fmt::format("multicast {} is held up by its branch to {}, which",
                                                net.name, receiver)
-                                 : fmt::format("net {} to {}", net.name, receiver);
+            : wait_.receiver.agent.junction() ? fmt::format("net {}, before it branches,", net.name)
+                                              : fmt::format("net {} to {}", net.name, receiver);
         return fmt::format("{}; {} holds {} of {}{}", text, holder, wait_.words,
                            counted(wait_.depth, is_cascade() ? "transfer" : "word"),
                            net.origin.empty() ? "" : " (from " + net.origin + ')');

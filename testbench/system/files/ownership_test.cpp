@@ -129,5 +129,10 @@ TEST_F(Ownership, ASweepNoticesAChangeInAFileThatOnlyALaterPointReads) {
     EXPECT_THAT(invoke(command).err, HasSubstr("in2.csv' has changed"));
 }
 
+TEST_F(Ownership, NoImportIsWrittenUnderANameThatCouldNotBeRead) {
+    EXPECT_EQ(invoke({"import", "vector_add", "--out", path("design.json")}).status, 2);
+    EXPECT_FALSE(std::filesystem::exists(path("design.json")));
+}
+
 }  // namespace
 }  // namespace aiestall::test

@@ -332,5 +332,20 @@ constraints: [{inside: frame.r, columns: [22]}]
     EXPECT_THAT(reply.err, HasSubstr("a .aiecst cannot give them"));
 }
 
+// Together the two kernels take 2 x 500 cycles, and each by itself 500, besides its calls and
+// locks.
+TEST_F(Floorplan, PlacePartsKernelsThatNeedNotShareACore) {
+    const Strings slow{
+        "functions.slow={ports: {in: {kind: input_buffer, bytes: 256}, out: {kind: output_buffer, "
+        "bytes: 256}}, program: [nop 500]}",
+        "kernels.*={function: slow, args: null, runtime: 0.3}"};
+    Strings command = arguments("place", pipeline(2), slow);
+    command.emplace_back("--format=json");
+    const Json found(invoke(command).out);
+    EXPECT_GT(found["before"]["iteration_cycles"].number(), 1000);
+    EXPECT_LT(found["after"]["iteration_cycles"].number(), 600);
+    EXPECT_EQ(found["lower_bound"].number(), found["after"]["iteration_cycles"].number());
+}
+
 }  // namespace
 }  // namespace aiestall::test

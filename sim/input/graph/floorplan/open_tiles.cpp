@@ -169,20 +169,33 @@ std::vector<Edits> floorplans_for(const Design& given, const FloorplanScope& sco
     const GraphNetlist graph = netlist_of(design, scope);
     const Floorplan present = tiles_of(design, graph);
     std::vector<Edits> all{tile_edits(design, graph, present)};
-    if (std::ranges::all_of(graph.netlist.nodes,
-                            [](const Netlist::Node& node) { return node.tile.has_value(); }))
-        return all;
-    std::set<Floorplan> seen{present};
-    for (const FloorplanStyle& style : styles_for(graph.netlist)) {
-        Floorplan plan;
-        if (!Diagnostics().attempt([&] { plan = plan_floor(graph.netlist, style); }) ||
-            !seen.insert(plan).second)
-            continue;
-        Edits& edits = all.emplace_back(tile_edits(design, graph, plan));
-        edits.insert(edits.end(), pins.begin(), pins.end());
-        if (scope.moves_given_tiles)
-            std::ranges::move(openings(design, graph, scope), std::back_inserter(edits));
-    }
+    std::set<std::vector<Tile>> seen;
+    const auto is_new = [&](const GraphNetlist& of, const Floorplan& plan) {
+        std::vector<Tile> tiles(plan.begin() + static_cast<std::ptrdiff_t>(of.cores), plan.end());
+        for (const std::size_t node : of.node_of_kernel) tiles.push_back(plan[node]);
+        return seen.insert(tiles).second;
+    };
+    is_new(graph, present);
+    const auto add_styles = [&](const GraphNetlist& of) {
+        if (std::ranges::all_of(of.netlist.nodes,
+                                [](const Netlist::Node& node) { return node.tile.has_value(); }))
+            return;
+        for (const FloorplanStyle& style : styles_for(of.netlist)) {
+            Floorplan plan;
+            if (!Diagnostics().attempt([&] { plan = plan_floor(of.netlist, style); }) ||
+                !is_new(of, plan))
+                continue;
+            Edits& edits = all.emplace_back(tile_edits(design, of, plan));
+            edits.insert(edits.end(), pins.begin(), pins.end());
+            if (scope.moves_given_tiles)
+                std::ranges::move(openings(design, of, scope), std::back_inserter(edits));
+        }
+    };
+    // Kernels that need not share a core are faster apart, so those floorplans come first.
+    design.prefers_shared_cores = false;
+    if (const GraphNetlist apart = netlist_of(design, scope); apart.cores > graph.cores)
+        add_styles(apart);
+    add_styles(graph);
     return all;
 }
 

@@ -85,6 +85,8 @@ void lower_ddr_ranges(Lowering& lowering) {
         for (const std::size_t io : lowering.design.external_buffers[buffer].ports)
             shared_address_of[io] = &shared_addresses[buffer];
     }
+    // The length of one range then does not decide the DRAM banks in which the next one starts.
+    const DdrAddress alignment = std::max<DdrAddress>(image.device.noc.range_alignment, 1);
     std::vector<TakenRange> taken;
     for (const bool given : {true, false}) {
         for (const IoPortId id : by_name) {
@@ -101,9 +103,11 @@ void lower_ddr_ranges(Lowering& lowering) {
             const DdrAddress capacity = capacity_of(image.device, traffic);
             if (traffic.span == 0) {
                 // Traffic that has no address of its own wraps within its share of the memory.
-                const DdrAddress share =
-                    std::max(capacity / ports / kPageBytes, DdrAddress{2}) * kPageBytes -
-                    (ports > 1 ? kPageBytes : 0);
+                const DdrAddress unit = std::max(
+                    kPageBytes,
+                    port.kind == IoKind::ddr_master ? 0 : alignment * traffic.controllers.size());
+                const DdrAddress share = std::max(capacity / ports / unit, DdrAddress{2}) * unit -
+                                         (ports > 1 ? unit : 0);
                 const bool may_shrink = !given || traffic.pattern == DdrTraffic::Pattern::random;
                 const DdrAddress room =
                     given && traffic.address < capacity ? capacity - traffic.address : share;
@@ -114,9 +118,8 @@ void lower_ddr_ranges(Lowering& lowering) {
                 shared != shared_address_of.end())
                 *shared->second = traffic.address = shared->second->value_or(traffic.address);
             taken.push_back(range_of(traffic));
-            if (!given && port.kind != IoKind::ddr_master &&
-                traffic.span < image.device.noc.range_gap)
-                taken.back().end += image.device.noc.range_gap;
+            if (!given && port.kind != IoKind::ddr_master)
+                taken.back().end = round_up(taken.back().end, alignment);
             if (traffic.address + traffic.span <= capacity) continue;
             const Label& label = image.labels[port.label];
             lowering.diagnostics.add(

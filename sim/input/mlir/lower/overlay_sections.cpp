@@ -79,6 +79,7 @@ void move_buffer(ImageBuilder& builder, const Node& entry, const Scope& scope) {
             read_requested_place(fields, node.where, image.device, buffer.tile);
         requested.tile = buffer.tile;
         buffer.requested = requested;
+        image.sets[buffer.set].names.front().placed = true;
     }
 }
 
