@@ -11,6 +11,15 @@ constexpr std::uint64_t kWorkForASmallDesign = 24'000'000;
 // Without DDR, a run may have skipped all its iterations but about so many.
 constexpr std::uint64_t kIterationsSurelySimulated = 24;
 
+/// In a large design whose islands mostly keep their results, mapping a variant and building its
+/// modules are most of a trial.
+std::uint64_t work_of_building(const Image& image) {
+    constexpr std::uint64_t kWorkForAnAgent = 2000;
+    return is_small(image) ? 0
+                           : kWorkForAnAgent * (image.cores.size() + image.channels.size() +
+                                                image.io_ports.size());
+}
+
 }  // namespace
 
 Trials::Trials(const Run& run, const RunOptions& options, std::uint64_t spent)
@@ -84,7 +93,7 @@ std::optional<Trials::Trial> Trials::book(Attempt attempt) {
     has_tried_ = has_tried_ || attempt.is_legal;
     std::optional<Sample>& sample = attempt.sample;
     if (!sample) return {};
-    left_ -= std::min(left_, sample->work);
+    left_ -= std::min(left_, sample->work + work_of_building(sample->image));
     if (sample->outcome.status != Status::finished || base_length_ == 0) return {};
     const double gain = 100 * (base_length_ - sample->length()) / base_length_;
     return Trial{std::move(*sample), gain};

@@ -290,6 +290,13 @@ TEST_F(Floorplan, KernelsOfUnequalRatesDoNotShareACore) {
                 HasSubstr("k0 and k1 share a core"));
 }
 
+TEST_F(Floorplan, KernelsOfUnequalRatesShareACoreIfThereIsNoOther) {
+    const Strings crowded{"device=ve2302", "kernels.k0={runtime: 0.3, args: {n: 32}}",
+                          "kernels.k1.runtime=0.3", "iterations=1", kPlainRun};
+    const Json summary = figures(pipeline(35, "", 64), crowded);
+    EXPECT_EQ(tile_of(summary, "k0"), tile_of(summary, "k1"));
+}
+
 TEST_F(Floorplan, ARuntimeDoesNotForceKernelsOntoOneCore) {
     // Their two heaps, with a stack, are more than a tile's 32,768 bytes.
     const Json heaps = check(pipeline(2), {"kernels.*.runtime=0.1", "kernels.*.heap=16000"});

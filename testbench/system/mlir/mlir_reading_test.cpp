@@ -202,7 +202,9 @@ TEST_F(MlirReading, TheDefaultAllocatorSaysWhenItFallsBackOrDropsABank) {
 
 TEST_F(MlirReading, AnotherDialectsAttributeMayFollowARegion) {
     EXPECT_THAT(
-        rules_in(check(on_one_tile("aie.core(%t) { aie.end } {aie.processor_bus}")), "warning"),
+        rules_in(check(on_one_tile(
+                     "aie.core(%t) { aie.end } {aie.processor_bus} {stack_bank = 2 : i32}")),
+                 "warning"),
         testing::IsEmpty());
 }
 

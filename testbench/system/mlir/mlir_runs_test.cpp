@@ -285,7 +285,7 @@ TEST_F(MlirRuns, AHeaderThatWasKeptInABufferRoutesItsData) {
 
 // mlir-aie's link_via_shared_mem tests: the buffers are only those of the link's input.
 TEST_F(MlirRuns, ALinkedFifoThatIsAllocatedInASharedMemoryTakesNoDma) {
-    const Json summary = run(write("link.mlir", R"(aie.device(npu2) {
+    const std::string design = write("link.mlir", R"(aie.device(npu2) {
 %shim = aie.tile(0, 0)
 %a = aie.tile(0, 2)
 %b = aie.tile(0, 3)
@@ -311,11 +311,16 @@ aie.runtime_sequence(%x: memref<64xi32>, %y: memref<64xi32>) {
   aiex.npu.dma_memcpy_nd(%y[0, 0, 0, 0][1, 1, 1, 64][0, 0, 0, 1]) {id = 1 : i64, metadata = @out} : memref<64xi32>
   aiex.npu.dma_wait {symbol = @out}
 }
-})"));
+})");
+    const Json summary = run(design);
     EXPECT_EQ(bytes_by_channel(summary),
               (std::map<std::string, double>{{"core_0_2.S2MM0", 256}, {"core_0_2.MM2S0", 256}}));
     EXPECT_THAT(addresses_in(summary),
                 testing::Not(testing::Contains(testing::Key("on_cons_buff_0"))));
+    // With another type of object, it takes its DMA after all.
+    const Json retyped = run(edited(design, {{"{%b}, 2 : i32) : !aie.objectfifo<memref<16xi32>>",
+                                              "{%b}, 2 : i32) : !aie.objectfifo<memref<64xi8>>"}}));
+    EXPECT_EQ(bytes_by_channel(retyped)["core_0_3.S2MM0"], 256);
 }
 
 // Each of 4 objects of 16 words leaves the memory tile as 24.

@@ -45,18 +45,11 @@ public:
         obey_constraints();
         for (const Net& net : design_.nets) {
             if (design_.prefers_shared_cores && passes_a_buffer(net) &&
+                run_equally_often(net.from.node, net.to.node) &&
                 fits(net.from.node, net.to.node, 1))
                 merge(net.from.node, net.to.node, 1);
         }
-        const std::size_t tiles = std::size_t{design_.device.columns} * design_.device.rows;
-        std::vector<std::size_t> with_room;
-        for (std::size_t kernel = 0;
-             kernel < cores_.size() && count_ > tiles && with_room.size() <= tiles; ++kernel) {
-            if (cores_[core_of_[kernel]].runtime > 1 || core_of_[kernel] != kernel) continue;
-            const auto other = std::ranges::find_if(
-                with_room, [&](std::size_t one) { return fits(one, kernel, 0); });
-            other != with_room.end() ? merge(*other, kernel) : with_room.push_back(kernel);
-        }
+        for (const bool of_any_rate : {false, true}) share_until_cores_suffice(of_any_rate);
         std::vector<std::vector<std::size_t>> all;
         for (Core& core : cores_) {
             if (!core.kernels.empty()) all.push_back(std::move(core.kernels));
@@ -89,6 +82,24 @@ private:
         });
     }
 
+    /// Only kernels that run equally often are sure to take turns with no wait for each other.
+    [[nodiscard]] bool run_equally_often(std::size_t one, std::size_t other) const {
+        return design_.kernels[one].repeat == design_.kernels[other].repeat;
+    }
+
+    void share_until_cores_suffice(bool of_any_rate) {
+        const std::size_t tiles = std::size_t{design_.device.columns} * design_.device.rows;
+        std::vector<std::size_t> with_room;
+        for (std::size_t kernel = 0;
+             kernel < cores_.size() && count_ > tiles && with_room.size() <= tiles; ++kernel) {
+            if (cores_[core_of_[kernel]].runtime > 1 || core_of_[kernel] != kernel) continue;
+            const auto other = std::ranges::find_if(with_room, [&](std::size_t one) {
+                return (of_any_rate || run_equally_often(one, kernel)) && fits(one, kernel, 0);
+            });
+            other != with_room.end() ? merge(*other, kernel) : with_room.push_back(kernel);
+        }
+    }
+
     void obey_constraints() {
         for (const ConstraintNode& constraint : design_.constraints) {
             for (const Subject& subject : constraint.subjects) {
@@ -107,15 +118,13 @@ private:
         }
     }
 
-    /// Only kernels that run equally often take turns with no wait for each other. A core may fill
-    /// two tiles. `inner` buffers between the two then need no DMA.
+    /// A core may fill two tiles. `inner` buffers between the two then need no DMA.
     [[nodiscard]] bool fits(std::size_t one, std::size_t other, unsigned inner) const {
         constexpr double kRounding = 1e-9;
         const Core& first = cores_[core_of_[one]];
         const Core& second = cores_[core_of_[other]];
         const TileShape& shape = design_.device.compute_tile;
         bool has_room = &first != &second && !(first.is_given && second.is_given) &&
-                        design_.kernels[one].repeat == design_.kernels[other].repeat &&
                         first.runtime + second.runtime <= 1 + kRounding &&
                         first.bytes + second.bytes <= 2 * std::uint64_t{shape.memory.bytes};
         for (const std::size_t way : {0U, 1U})

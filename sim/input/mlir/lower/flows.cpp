@@ -202,17 +202,12 @@ FlowId Flows::route_of(const StreamEnd& source, std::optional<unsigned> id, cons
     return {};
 }
 
-void Flows::forward_headers(const StreamEnd& source, const Op& op) {
+bool Flows::forward_headers(const StreamEnd& source, const Op& op) {
     for (Descriptor* descriptor :
          descriptors_of(builder_.image, builder_.endpoint(source, op).agent)) {
         if (descriptor->packet) continue;
         const std::set<unsigned> ids = header_ids_at(builder_.image, *descriptor);
-        if (ids.empty())
-            return builder_.finding(
-                op.where, "route",
-                fmt::format("{} is packet-switched, but this transfer has no header",
-                            builder_.name_of(source)),
-                "give it a packet attribute, or let a flow with keep_pkt_header fill its buffer");
+        if (ids.empty()) return false;
         Dimension& words = descriptor->dimensions.front();
         if (ids.size() > 1 || descriptor->dimensions.size() > 1 || words.count == 1)
             op.fail(fmt::format("the way of this transfer depends on the header in its buffer, "
@@ -225,6 +220,24 @@ void Flows::forward_headers(const StreamEnd& source, const Op& op) {
         ++descriptor->offset;
         --words.count;
     }
+    return true;
+}
+
+// A header that one channel sends on may be kept and sent on again, so this takes several rounds.
+void Flows::forward_all_headers() {
+    const auto is_settled = [&](const auto& entry) {
+        bool has_headers = true;
+        builder_.diagnostics.attempt(
+            [&] { has_headers = forward_headers(entry.first, *entry.second); });
+        return has_headers;
+    };
+    while (std::erase_if(without_header_, is_settled) > 0) continue;
+    for (const auto& [source, op] : without_header_)
+        builder_.finding(
+            op->where, "route",
+            fmt::format("{} is packet-switched, but this transfer has no header",
+                        builder_.name_of(source)),
+            "give it a packet attribute, or let a flow with keep_pkt_header fill its buffer");
 }
 
 std::optional<Tile> Flows::control_target(const StreamEnd& source, unsigned id) const {
@@ -280,8 +293,7 @@ void warn_of_shared_arbiters(const Image& image, Diagnostics& diagnostics) {
 
 void Flows::close() {
     Image& image = builder_.image;
-    for (const auto& entry : without_header_)
-        builder_.diagnostics.attempt([&] { forward_headers(entry.first, *entry.second); });
+    forward_all_headers();
     // A first-generation cascade is wired, and needs no flow.
     for (const auto& entry : builder_.cores) {
         const StreamEnd source = cascade_end(entry.first, true);

@@ -42,7 +42,9 @@ public:
 private:
     void read_flow(const Op& op);
     void read_packet_flow(const Op& op);
-    void forward_headers(const StreamEnd& source, const Op& op);
+    /// Returns false if some transfer of `source` has no header that is known yet.
+    bool forward_headers(const StreamEnd& source, const Op& op);
+    void forward_all_headers();
     void read_cascade(const Op& op);
     void read_cascade_directions(const Op& op);
     FlowId join(const StreamEnd& source, std::optional<unsigned> id, const StreamEnd& sink,

@@ -99,12 +99,17 @@ private:
                reaches(fifo.ends[1].tile, *fifo.delegate);
     }
 
-    /// A linked FIFO takes a DMA, unless `aie.objectfifo.allocate` names a memory of both its ends.
+    /// A linked FIFO between neighbours takes a DMA, unless `aie.objectfifo.allocate` names a
+    /// memory of both its ends, and the link passes its input's objects on as they are.
     [[nodiscard]] bool links_through_memory(const Fifo& fifo, const FifoLink& link) const {
-        return link.inputs.size() + link.outputs.size() == 2 && fifo.delegate &&
-               do_both_reach_delegate(fifo) &&
-               FifoLink::type_at(link.inputs[0]).bytes() ==
-                   FifoLink::type_at(link.outputs[0]).bytes();
+        const Fifo::End& from = fifo.ends[0];
+        const Fifo::End& to = fifo.ends[1];
+        const ShapedType& taken = FifoLink::type_at(link.inputs[0]);
+        const ShapedType& given = FifoLink::type_at(link.outputs[0]);
+        return fifo.delegate && do_both_reach_delegate(fifo) && from.is_linked != to.is_linked &&
+               (reaches(from.tile, to.tile) || reaches(to.tile, from.tile)) &&
+               link.inputs.size() + link.outputs.size() == 2 && link.owner() == link.inputs[0] &&
+               taken.elements() == given.elements() && taken.element_bits == given.element_bits;
     }
 
     [[nodiscard]] std::optional<Tile> shared_memory(const Fifo& fifo) const {
