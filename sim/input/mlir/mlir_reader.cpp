@@ -23,6 +23,7 @@
 #include "sim/input/mlir/syntax/attributes.h"
 #include "sim/mapping/routing/router.h"
 #include "sim/support/draft.h"
+#include "sim/support/text_file.h"
 
 namespace aiestall::mlir {
 namespace {

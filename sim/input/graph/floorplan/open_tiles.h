@@ -11,6 +11,6 @@ namespace aiestall {
 void fill_open_tiles(Design& design);
 
 /// As `FrontEnd::floorplans`, for a design whose tiles are filled.
-[[nodiscard]] std::vector<Edits> floorplans_for(const Design& design, const FloorplanScope& scope);
+[[nodiscard]] std::vector<Edits> floorplans_for(const Design& given, const FloorplanScope& scope);
 
 }  // namespace aiestall
