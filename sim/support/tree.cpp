@@ -33,7 +33,7 @@ void drop_repeated_keys(Node& node, Diagnostics& diagnostics) {
 Node load_tree(const std::filesystem::path& path, const Location& named_at,
                Diagnostics& diagnostics) {
     const std::string text = read_text_file(path, named_at);
-    const bool is_json = fold(path.extension().string()) == ".json" ||
+    const bool is_json = has_extension(path, ".json") ||
                          (text.size() > limits::kYamlBytes && trim(text).starts_with('{'));
     Node tree = (is_json ? parse_json : parse_yaml)(text, Location::of_file(path.string()));
     drop_repeated_keys(tree, diagnostics);

@@ -42,15 +42,18 @@ Edits moves_back(const Image& before, const Image& after, const std::set<std::st
     return pinning(before, MemoryPlan::as_placed(before), moved);
 }
 
-/// Adds the edits that leave `sets` to the allocator. Returns whether any had a place.
-bool free_places(const Image& image, const std::vector<BufferSetId>& sets, Edits& edits) {
-    const std::size_t before = edits.size();
-    for (const BufferSetId set : sets) {
-        for (const SetName& name : image.sets[set].names) {
-            if (name.placed) edits.emplace_back(edit::Place{image.name(name.label)});
-        }
-    }
-    return edits.size() > before;
+/// The other sets that may move in the `loose` sets' tiles.
+std::vector<BufferSetId> neighbours_of(const Image& image, const std::vector<BufferSetId>& loose) {
+    const auto tile_of = [&](BufferSetId set) {
+        return image.buffers[image.sets[set].buffers.front()].tile;
+    };
+    std::set<Tile> tiles;
+    for (const BufferSetId set : loose) tiles.insert(tile_of(set));
+    std::vector<BufferSetId> neighbours = movable_sets(image);
+    std::erase_if(neighbours, [&](BufferSetId set) {
+        return std::ranges::count(loose, set) > 0 || !tiles.contains(tile_of(set));
+    });
+    return neighbours;
 }
 
 }  // namespace
@@ -63,24 +66,15 @@ Steadied steadied(const FrontEnd& design, const Image& before, Edits edits,
         if (const auto* place = std::get_if<edit::Place>(&change)) named.insert(place->memory);
         if (const auto* move = std::get_if<edit::MoveKernel>(&change)) named.insert(move->kernel);
     }
-    // If the edits are illegal as they are, the places of the loose sets are given up; and then
-    // those of their neighbours, which a deeper FIFO may need.
-    std::set<Tile> tiles;
-    for (const BufferSetId set : loose) {
-        named.insert(before.name(set));
-        tiles.insert(before.buffers[before.sets[set].buffers.front()].tile);
-    }
-    std::vector<BufferSetId> neighbours = movable_sets(before);
-    std::erase_if(neighbours, [&](BufferSetId set) {
-        return !may_shift_neighbours || std::ranges::count(loose, set) > 0 ||
-               !tiles.contains(before.buffers[before.sets[set].buffers.front()].tile);
-    });
+    for (const BufferSetId set : loose) named.insert(before.name(set));
     Steadied result{std::move(edits)};
     const auto is_legal = [&] {
         return Diagnostics().attempt([&] { result.build = legal_build(design, result.edits); });
     };
+    // If the edits are illegal as they are, the places of the loose sets are given up; and then
+    // those of their neighbours, which a deeper FIFO may need.
     if (!is_legal() && !(free_places(before, loose, result.edits) && is_legal())) {
-        free_places(before, neighbours, result.edits);
+        if (may_shift_neighbours) free_places(before, neighbours_of(before, loose), result.edits);
         result.build = legal_build(design, result.edits);
     }
     for (int round = 0; round < kMostRounds; ++round) {

@@ -65,4 +65,14 @@ std::vector<BufferSetId> movable_sets(const Image& image, const std::vector<std:
     return movable;
 }
 
+bool free_places(const Image& image, const std::vector<BufferSetId>& sets, Edits& edits) {
+    const std::size_t before = edits.size();
+    for (const BufferSetId set : sets) {
+        for (const SetName& name : image.sets[set].names) {
+            if (name.placed) edits.emplace_back(edit::Place{image.name(name.label)});
+        }
+    }
+    return edits.size() > before;
+}
+
 }  // namespace aiestall

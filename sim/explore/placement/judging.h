@@ -54,4 +54,7 @@ struct SearchEffort {
 [[nodiscard]] std::vector<BufferSetId> movable_sets(const Image& image,
                                                     const std::vector<std::string>& keep = {});
 
+/// Adds the edits that leave `sets` to the allocator. Returns whether any had a place.
+bool free_places(const Image& image, const std::vector<BufferSetId>& sets, Edits& edits);
+
 }  // namespace aiestall

@@ -260,13 +260,8 @@ Build legal_start(const FrontEnd& design, const std::vector<std::string>& keep) 
     const auto fault =
         std::ranges::find(given.diagnostics.all(), Severity::error, &Diagnostic::severity);
     Edits freed;
-    if (fault != given.diagnostics.all().end() && !fault->rule.empty()) {
-        for (const BufferSetId id : movable_sets(given.image, keep)) {
-            for (const SetName& name : given.image.sets[id].names) {
-                if (name.placed) freed.emplace_back(edit::Place{given.image.name(name.label)});
-            }
-        }
-    }
+    if (fault != given.diagnostics.all().end() && !fault->rule.empty())
+        free_places(given.image, movable_sets(given.image, keep), freed);
     Build start = freed.empty() ? given : design.build(freed);
     if (!freed.empty()) start.diagnostics.add(new_start_warning(*fault));
     start.diagnostics.throw_if_errors();

@@ -119,6 +119,7 @@ void SavedSweep::take_rows(Shard shard) {
     if (std::error_code ignored; !fs::exists(path, ignored)) return;
     const std::size_t paths = grid_.paths().size();
     const std::string header = sweep_header(grid_.paths());
+    const std::size_t columns = cells_in(header).size();
     std::multimap<std::vector<std::string>, std::uint64_t> open_points;
     for (std::uint64_t point = shard.index; point < grid_.points(); point += shard.of)
         open_points.emplace(values_in(sweep_row(grid_.values_at(point), {}), paths), point);
@@ -128,10 +129,11 @@ void SavedSweep::take_rows(Shard shard) {
         where = {where.file, where.line + 1, 1};
         if (line + '\n' == header || trim(line).empty()) continue;
         const auto [point, end] = open_points.equal_range(values_in(line, paths));
-        const bool is_whole = cells_in(line).size() == cells_in(header).size();
+        const auto cells = cells_in(line);
+        const bool is_whole = cells.size() == columns;
         // An editor may leave out the last line's end, and a stopped sweep part of a reason. A
         // point that has finished has none.
-        const bool is_cut = lines.eof() && is_whole && cells_in(line)[paths] != "finished";
+        const bool is_cut = lines.eof() && is_whole && cells[paths] != "finished";
         if (point != end && is_whole && !is_cut) {
             if (!has_lost_its_worker(line)) rows_[point->second] = line + '\n';
             open_points.erase(point);

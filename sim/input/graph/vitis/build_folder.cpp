@@ -9,6 +9,7 @@
 #include "sim/input/graph/vitis/report/report_sources.h"
 #include "sim/support/draft.h"
 #include "sim/support/expression.h"
+#include "sim/support/text_file.h"
 
 namespace aiestall {
 namespace {
@@ -202,7 +203,7 @@ VitisBuild read_vitis_build(const fs::path& path, bool device_is_given,
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) return read_work_folder(path, code_files, diagnostics);
     const fs::path above = (path.parent_path() / "..").lexically_normal();
-    if (fold(path.extension().string()) != ".csv") {
+    if (!has_extension(path, ".csv")) {
         if (const std::optional<fs::path> report = report_of(above);
             report && fs::equivalent(*report, path, ignored))
             return read_work_folder(above, code_files, diagnostics);

@@ -7,13 +7,14 @@
 #include "sim/input/mlir/syntax/mlir_file.h"
 #include "sim/kernel/assembly/core_view.h"
 #include "sim/kernel/assembly/machine/call.h"
+#include "sim/support/text_file.h"
 
 namespace aiestall::mlir {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_listing(const fs::path& path) { return fold(path.extension().string()) == ".lst"; }
+bool is_listing(const fs::path& path) { return has_extension(path, ".lst"); }
 /// `core_0_2.elf` for itself, and for `core_0_2.elf.lst`.
 fs::path elf_of(const fs::path& path) {
     return is_listing(path) ? fs::path(path).replace_extension() : path;
@@ -31,9 +32,7 @@ std::vector<fs::path> places_of(const fs::path& name, const fs::path& folder) {
     std::vector<fs::path> paths;
     for (const fs::path& file : {name, name.filename()}) {
         paths.push_back(folder / file);
-        if (fold(
-                fs::absolute(folder / "x").lexically_normal().parent_path().extension().string()) ==
-            ".prj")
+        if (has_extension(fs::absolute(folder / "x").lexically_normal().parent_path(), ".prj"))
             paths.push_back((folder / ".." / file).lexically_normal());
     }
     return paths;
@@ -57,7 +56,7 @@ std::multimap<std::string, fs::path> elfs_beside(const fs::path& file) {
         const fs::path elf = elf_of(entry->path());
         const std::string stem = elf.stem().string();
         const std::size_t core = stem.rfind("core_");
-        if (fold(elf.extension().string()) == ".elf" && core != std::string::npos &&
+        if (has_extension(elf, ".elf") && core != std::string::npos &&
             !entry->is_directory(ignored))
             elfs.emplace(stem.substr(core), entry->path());
     }
